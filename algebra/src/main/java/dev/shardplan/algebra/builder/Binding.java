@@ -1,0 +1,224 @@
+package dev.shardplan.algebra.builder;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.UnknownNameException;
+import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.Assignment;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.function.Functions;
+import dev.shardplan.algebra.logical.Guarantees;
+import dev.shardplan.algebra.logical.Join;
+import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.logical.Project;
+import dev.shardplan.algebra.logical.Subplans;
+import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.algebra.type.Type;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Resolves the terms of one clause against a scope, and collects the {@link Steps} that they need.
+ */
+final class Binding {
+  private final PlanBuilder builder;
+  private final Scope scope;
+  private final String clause;
+  private final @Nullable Grouping grouping;
+  private final Steps steps = new Steps();
+  private final Map<Expression, Column> computed = new HashMap<>();
+  private final List<List<? extends Expression>> guards = new ArrayList<>();
+  private Map<String, Expression> aliases = ImmutableMap.of();
+  private boolean takesWindows;
+
+  /** A binding for a clause that takes no aggregates; the clause is named in errors. */
+  Binding(PlanBuilder builder, Scope scope, String clause) {
+    this(builder, scope, clause, null);
+  }
+
+  Binding(PlanBuilder builder, Scope scope, String clause, @Nullable Grouping grouping) {
+    this.builder = builder;
+    this.scope = scope;
+    this.clause = clause;
+    this.grouping = grouping;
+  }
+
+  Steps steps() {
+    return steps;
+  }
+
+  Functions functions() {
+    return builder.catalog().functions();
+  }
+
+  void allowWindows() {
+    takesWindows = true;
+  }
+
+  /** Lets later terms use these names, where no column has them. */
+  void allowAliases(Map<String, Expression> byFoldedName) {
+    aliases = byFoldedName;
+  }
+
+  ImmutableList<Expression> resolve(List<Term> terms) {
+    return mapAll(terms, term -> term.resolve(this));
+  }
+
+  ImmutableList<SortKey> sortKeys(List<Order> order) {
+    return mapAll(order, key -> sortKey(key, key.term().resolve(this)));
+  }
+
+  SortKey sortKey(Order key, Expression value) {
+    return key.term()
+        .locating(
+            () ->
+                new SortKey(column(key.term().name(), value), key.descending(), key.nullsFirst()));
+  }
+
+  /** The column of this name here or, failing that, in the nearest enclosing query. */
+  Expression lookUp(@Nullable String qualifier, String name) {
+    for (Binding query = this; query != null; query = query.builder.enclosing()) {
+      Scope.Field field = query.scope.find(qualifier, name);
+      if (field != null) {
+        return field.column();
+      }
+      Expression aliased =
+          query == this && qualifier == null ? aliases.get(Names.fold(name)) : null;
+      if (aliased != null) {
+        return aliased;
+      }
+    }
+    List<String> known = new ArrayList<>();
+    for (Binding query = this; query != null; query = query.builder.enclosing()) {
+      known.addAll(
+          mapAll(
+              query.scope.fields(), qualifier == null ? Scope.Field::name : Scope.Field::fullName));
+    }
+    throw new UnknownNameException(
+        "column", qualifier == null ? name : qualifier + "." + name, known);
+  }
+
+  /** A column of this query that holds the value. Equal values share one. */
+  Column column(String name, Expression value) {
+    if (value instanceof Column column && !isEnclosing(column)) {
+      return column;
+    }
+    Column column = value.isVolatile() ? null : computed.get(value);
+    if (column == null) {
+      Assignment assignment = Assignment.of(name, value);
+      steps.add(new Project(Steps.INPUT, ImmutableList.of(assignment)));
+      column = assignment.column();
+      computed.put(value, column);
+    }
+    return column;
+  }
+
+  private boolean owns(Column column) {
+    return steps.produced().contains(column)
+        || (grouping != null && grouping.produces(column))
+        || scope.fields().stream().anyMatch(field -> field.column() == column);
+  }
+
+  private boolean isEnclosing(Column column) {
+    return builder.enclosing() != null && !owns(column);
+  }
+
+  /** Resolves something that is evaluated only where the condition is TRUE. */
+  <T> T guarded(Expression condition, Supplier<T> resolution) {
+    return guarded(ImmutableList.of(condition), resolution);
+  }
+
+  <T> T guarded(List<? extends Expression> conditions, Supplier<T> resolution) {
+    guards.add(conditions);
+    T resolved = resolution.get();
+    guards.remove(guards.size() - 1);
+    return resolved;
+  }
+
+  /**
+   * A subquery inside a CASE is joined only to the rows that reach it, if it could fail on others.
+   */
+  private Expression guardIf(boolean canFail) {
+    return canFail
+        ? Junction.and(
+            guards.stream().flatMap(List::stream).filter(guard -> !guard.isVolatile()).toList())
+        : Literal.TRUE;
+  }
+
+  Relation subquery(Terms.Subquery subquery) {
+    PlanBuilder inner = builder.inside(this);
+    return inner.adopt(subquery.build(inner));
+  }
+
+  Column mark(Relation subquery, Expression test) {
+    Column mark = new Column("mark", Type.BOOLEAN);
+    Expression guard =
+        guardIf(!guards.isEmpty() && (test.canFail() || Subplans.canFail(subquery.node())));
+    steps.add(new Join(JoinKind.MARK, Steps.INPUT, subquery.node(), guard, test, mark));
+    return mark;
+  }
+
+  Column scalar(Relation subquery, Column value) {
+    Expression guard =
+        guardIf(
+            !guards.isEmpty()
+                && (!Guarantees.hasAtMostOneRow(subquery.node())
+                    || Subplans.canFail(subquery.node())));
+    steps.add(new Join(JoinKind.SINGLE, Steps.INPUT, subquery.node(), guard));
+    return value;
+  }
+
+  /** As in SQL, an aggregate that reads only an enclosing query's columns belongs to that query. */
+  Column aggregate(Function<Binding, AggregateCall> resolution) {
+    Binding enclosing = builder.enclosing();
+    if (enclosing != null) {
+      Binding trial = new Binding(builder, scope, "an aggregate");
+      Set<Column> read = new HashSet<>();
+      resolution
+          .apply(trial)
+          .expressions()
+          .forEach(expression -> expression.forEachColumn(read::add));
+      if (!read.isEmpty() && read.stream().noneMatch(trial::owns)) {
+        return enclosing.aggregate(resolution);
+      }
+    }
+    if (grouping == null) {
+      throw new InvalidQueryException("an aggregate cannot stand in " + clause);
+    }
+    return grouping.add(resolution);
+  }
+
+  Expression groupingBits(List<Term> keys) {
+    if (grouping == null) {
+      throw new InvalidQueryException("GROUPING cannot stand in " + clause);
+    }
+    return grouping.bits(keys);
+  }
+
+  Column window(Supplier<Window> resolution) {
+    if (!takesWindows) {
+      throw new InvalidQueryException(
+          "a window function can stand only in a select list or ORDER BY, and not inside another");
+    }
+    takesWindows = false;
+    Window window = resolution.get();
+    takesWindows = true;
+    steps.add(window);
+    return window.calls().get(0).column();
+  }
+}

@@ -1,0 +1,189 @@
+package dev.shardplan.algebra.builder;
+
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Maps;
+import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.Case;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Comparison;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.Mapping;
+import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.Guarantees;
+import dev.shardplan.algebra.logical.Join;
+import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Scan;
+import dev.shardplan.algebra.logical.Subplans;
+import dev.shardplan.algebra.type.Type;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/** The keys and aggregates of one {@link Select}, and how terms above the grouping read them. */
+final class Grouping {
+  private final Binding rows;
+  private final Scope scope;
+  private final List<AggregateCall> calls = new ArrayList<>();
+
+  /** Each key as written, with its column below the grouping. */
+  private final Map<Expression, Column> keys = new LinkedHashMap<>();
+
+  private final List<ImmutableSet<Column>> sets = new ArrayList<>();
+  private final Column setNumber = new Column("grouping_set", Type.INTEGER);
+
+  /** What each key, or column that the keys determine, is called above the grouping. */
+  private final Map<Expression, Column> above = new HashMap<>();
+
+  private final Set<Column> determined = new LinkedHashSet<>();
+  private final Map<Column, Column> padded = new LinkedHashMap<>();
+  private final LogicalNode input;
+
+  Grouping(Relation input) {
+    this.input = input.node();
+    this.scope = input.scope();
+    this.rows = new Binding(input.builder(), scope, "GROUP BY or another aggregate");
+  }
+
+  /** Resolves terms on the rows before they are grouped. */
+  Binding rows() {
+    return rows;
+  }
+
+  Column key(String name, Expression value) {
+    Column key = keys.computeIfAbsent(value, unused -> rows.column(name, value));
+    above.put(value, key);
+    return key;
+  }
+
+  void addSet(List<Column> set) {
+    sets.add(ImmutableSet.copyOf(set));
+  }
+
+  Column add(Function<Binding, AggregateCall> resolution) {
+    AggregateCall call = resolution.apply(rows);
+    for (AggregateCall earlier : calls) {
+      if (earlier.sameAs(call)) {
+        return earlier.column();
+      }
+    }
+    calls.add(call);
+    return call.column();
+  }
+
+  boolean produces(Column column) {
+    return column == setNumber
+        || keys.containsValue(column)
+        || calls.stream().anyMatch(call -> call.column() == column);
+  }
+
+  boolean isNeeded() {
+    return !sets.isEmpty() || !calls.isEmpty();
+  }
+
+  Expression bits(List<Term> terms) {
+    List<Column> asked =
+        mapAll(
+            rows.resolve(terms),
+            value -> {
+              Column key = keys.get(value);
+              if (key == null) {
+                throw new InvalidQueryException(
+                    "GROUPING takes only keys of the GROUP BY, and " + value + " is none");
+              }
+              return key;
+            });
+    List<Expression> operands = new ArrayList<>();
+    for (int number = 0; number < sets.size(); number++) {
+      long bits = 0;
+      for (Column key : asked) {
+        bits = 2 * bits + (sets.get(number).contains(key) ? 0 : 1);
+      }
+      if (number < sets.size() - 1) {
+        operands.add(Comparison.equal(setNumber, Literal.of(number)));
+      }
+      operands.add(Literal.of(bits));
+    }
+    return operands.size() == 1 ? operands.get(0) : new Case(Type.INTEGER, operands);
+  }
+
+  /**
+   * Ends the keys. Under several sets a key can turn NULL, so above the grouping it is a new
+   * column.
+   */
+  void close() {
+    if (sets.size() > 1) {
+      keys.values().forEach(key -> padded.computeIfAbsent(key, Column::copy));
+      above.replaceAll((written, key) -> requireNonNull(padded.get(key)));
+      above.putAll(padded);
+    }
+  }
+
+  /** The grouping itself, once all that stands above it has been regrouped. */
+  LogicalNode build() {
+    LogicalNode below = rows.steps().applyTo(input);
+    return sets.size() > 1
+        ? GroupingSets.build(below, sets, padded, setNumber, calls)
+        : new Aggregate(below, concat(keys.values(), determined), calls);
+  }
+
+  /** Restates what was resolved on the input's columns over those of the grouping. */
+  Mapping mapping() {
+    return new Mapping(column -> (Column) regroup(column), this::regroup);
+  }
+
+  LogicalNode regroup(LogicalNode step) {
+    List<LogicalNode> inputs = new ArrayList<>(step.inputs());
+    if (step instanceof Join join) {
+      Map<Column, Column> replacements =
+          new HashMap<>(Maps.toMap(join.right().freeColumns(), column -> (Column) regroup(column)));
+      replacements.entrySet().removeIf(entry -> entry.getKey() == entry.getValue());
+      inputs.set(1, Subplans.replaceFreeColumns(join.right(), replacements));
+    }
+    return step.rebuild(inputs, mapping());
+  }
+
+  private Expression regroup(Expression expression) {
+    Column key = above.get(expression);
+    if (key != null) {
+      return key;
+    }
+    if (expression instanceof Column column && input.columns().contains(column)) {
+      if (!isDeterminedByKeys(column)) {
+        throw new InvalidQueryException(
+            "the column \"" + nameOf(column) + "\" must be in the GROUP BY or inside an aggregate");
+      }
+      determined.add(column);
+    }
+    return expression.mapOperands(this::regroup);
+  }
+
+  /** Grouping by a table's primary key lets a query read that table's other columns. */
+  private boolean isDeterminedByKeys(Column column) {
+    return sets.size() == 1
+        && Subplans.nodes(input).stream()
+            .anyMatch(
+                node ->
+                    node instanceof Scan
+                        && node.columns().contains(column)
+                        && Guarantees.isUnique(node, sets.get(0)));
+  }
+
+  private String nameOf(Column column) {
+    return scope.fields().stream()
+        .filter(field -> field.column() == column)
+        .map(Scope.Field::fullName)
+        .findFirst()
+        .orElse(column.name());
+  }
+}

@@ -1,0 +1,145 @@
+package dev.shardplan.algebra.builder;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.UnsupportedQueryException;
+import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.AggregateFunction;
+import dev.shardplan.algebra.expression.Call;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.FunctionDefinition;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.ScalarFunction;
+import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.expression.WindowCall;
+import dev.shardplan.algebra.expression.WindowFunction;
+import dev.shardplan.algebra.function.Functions;
+import dev.shardplan.algebra.logical.Window;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A function call with all the clauses that an aggregate or a window function can take.
+ *
+ * @param filter the rows that an aggregate counts, or null for all
+ * @param order the order in which an aggregate sees its rows
+ * @param over the window, or null for a scalar function or an aggregate of a group
+ */
+public record Invocation(
+    String function,
+    List<Term> arguments,
+    boolean distinct,
+    @Nullable Term filter,
+    List<Order> order,
+    @Nullable Over over) {
+  public static Invocation of(String function, Object... arguments) {
+    return new Invocation(
+        function, Terms.all(Arrays.asList(arguments)), false, null, ImmutableList.of(), null);
+  }
+
+  public Invocation onDistinct() {
+    return new Invocation(function, arguments, true, filter, order, over);
+  }
+
+  public Invocation where(Term condition) {
+    return new Invocation(function, arguments, distinct, condition, order, over);
+  }
+
+  public Invocation orderBy(Order... keys) {
+    return new Invocation(function, arguments, distinct, filter, ImmutableList.copyOf(keys), over);
+  }
+
+  public Invocation over(Over window) {
+    return new Invocation(function, arguments, distinct, filter, order, window);
+  }
+
+  public Term term() {
+    return new Term(
+        Character.isLetter(function.charAt(0)) ? Names.fold(function) : Term.UNNAMED,
+        null,
+        this::resolve);
+  }
+
+  public Term as(String alias) {
+    return term().as(alias);
+  }
+
+  private Expression resolve(Binding binding) {
+    if (over != null) {
+      return resolveWindow(binding, over);
+    }
+    if (binding.functions().isAggregate(function)) {
+      return binding.aggregate(this::resolveAggregate);
+    }
+    Functions.Resolved resolved = binding.functions().resolve(function, binding.resolve(arguments));
+    if (!(resolved.function() instanceof ScalarFunction scalar)) {
+      throw new InvalidQueryException(function + " needs an OVER clause");
+    }
+    if (distinct || filter != null || !order.isEmpty()) {
+      throw new InvalidQueryException(
+          function + " is not an aggregate, so it takes no DISTINCT, FILTER or ORDER BY");
+    }
+    return new Call(scalar, resolved.arguments());
+  }
+
+  private AggregateCall resolveAggregate(Binding rows) {
+    Expression condition = resolveFilter(rows);
+    Functions.Resolved resolved =
+        rows.guarded(condition, () -> rows.functions().resolve(function, rows.resolve(arguments)));
+    AggregateFunction aggregate = (AggregateFunction) resolved.function();
+    Column column =
+        new Column(aggregate.name(), aggregate.signature().resultType(resolved.arguments()));
+    boolean needsDistinct = distinct && !aggregate.has(AggregateFunction.Trait.IGNORES_DUPLICATES);
+    return new AggregateCall(
+        column, aggregate, resolved.arguments(), needsDistinct, condition, rows.sortKeys(order));
+  }
+
+  private Expression resolveWindow(Binding binding, Over window) {
+    if (distinct || !order.isEmpty()) {
+      throw new UnsupportedQueryException(
+          "DISTINCT or ORDER BY inside a window function's arguments");
+    }
+    return binding.window(
+        () -> {
+          Functions.Resolved resolved =
+              binding.functions().resolve(function, binding.resolve(arguments));
+          FunctionDefinition definition = resolved.function();
+          if (definition instanceof ScalarFunction
+              || (filter != null && definition instanceof WindowFunction)) {
+            throw new InvalidQueryException(
+                function
+                    + " is not an aggregate, so it takes no "
+                    + (filter == null ? "OVER" : "FILTER")
+                    + " clause");
+          }
+          List<Column> partition =
+              mapAll(
+                  window.partition(), term -> binding.column(term.name(), term.resolve(binding)));
+          List<SortKey> keys = binding.sortKeys(window.order());
+          window.frame().checkAgainst(keys);
+          Column column =
+              new Column(
+                  definition.name(), definition.signature().resultType(resolved.arguments()));
+          return new Window(
+              Steps.INPUT,
+              partition,
+              keys,
+              ImmutableList.of(
+                  new WindowCall(
+                      column,
+                      definition,
+                      resolved.arguments(),
+                      resolveFilter(binding),
+                      window.frame())));
+        });
+  }
+
+  private Expression resolveFilter(Binding binding) {
+    return filter == null ? Literal.TRUE : filter.resolveCondition(binding);
+  }
+}

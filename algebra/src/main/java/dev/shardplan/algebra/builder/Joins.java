@@ -1,0 +1,180 @@
+package dev.shardplan.algebra.builder;
+
+import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.UnsupportedQueryException;
+import dev.shardplan.algebra.expression.Coalesce;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Comparison;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.Typing;
+import dev.shardplan.algebra.logical.InnerJoin;
+import dev.shardplan.algebra.logical.Join;
+import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Rename;
+import dev.shardplan.algebra.logical.Scan;
+import dev.shardplan.algebra.type.Type;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Builds joins: on a condition, on shared names, and with a right side that reads the left. */
+final class Joins {
+  private Joins() {}
+
+  /** The right relation with columns of its own, should the left hold the same ones. */
+  static Relation apartFrom(Relation left, Relation right) {
+    return apart(left, ImmutableList.of(right)).get(1);
+  }
+
+  /** The relations, each read through a renaming if it holds columns that an earlier one does. */
+  static List<Relation> apart(Relation first, List<Relation> others) {
+    List<Relation> all = new ArrayList<>(ImmutableList.of(first));
+    Set<LogicalNode> leaves = new HashSet<>();
+    addLeaves(first.node(), leaves);
+    for (Relation other : others) {
+      Relation own = first.builder().adopt(other);
+      all.add(
+          addLeaves(own.node(), leaves) ? own : first.builder().readUnderItsNames(own, "shared"));
+    }
+    return all;
+  }
+
+  /** Adds the operators that introduce the subplan's columns, and tells whether all were new. */
+  private static boolean addLeaves(LogicalNode node, Set<LogicalNode> leaves) {
+    if (node.inputs().isEmpty() || node instanceof Rename) {
+      return leaves.add(node);
+    }
+    boolean allNew = true;
+    for (LogicalNode input : node.inputs()) {
+      allNew &= addLeaves(input, leaves);
+    }
+    return allNew;
+  }
+
+  /** Builds a right side that may read the left row. */
+  static Relation lateral(Relation left, JoinType type, Terms.Subquery right) {
+    Relation built = new Binding(left.builder(), left.scope(), "FROM").subquery(right);
+    if ((type == JoinType.RIGHT || type == JoinType.FULL) && readsLeft(left.node(), built.node())) {
+      throw new InvalidQueryException("the right side of a " + type + " join cannot read the left");
+    }
+    return built;
+  }
+
+  private static boolean readsLeft(LogicalNode left, LogicalNode right) {
+    return !(right instanceof Scan)
+        && right.freeColumns().stream().anyMatch(column -> left.columns().contains(column));
+  }
+
+  static Relation on(Relation left, JoinType type, Relation right, Term condition) {
+    Scope both = left.scope().and(right.scope());
+    Binding binding = new Binding(left.builder(), both, "a join's condition");
+    Expression resolved = condition.resolveCondition(binding);
+    LogicalNode node =
+        type == JoinType.RIGHT
+            ? join(type, right.node(), left.node(), resolved, binding.steps())
+            : join(type, left.node(), right.node(), resolved, binding.steps());
+    return new Relation(left.builder(), node, type.kind().keepsRight() ? both : left.scope());
+  }
+
+  private static LogicalNode join(
+      JoinType type, LogicalNode left, LogicalNode right, Expression condition, Steps steps) {
+    if (type == JoinType.INNER) {
+      Expression on = steps.list().isEmpty() ? condition : Literal.TRUE;
+      LogicalNode joined =
+          readsLeft(left, right)
+              ? new Join(JoinKind.INNER, left, right, on)
+              : InnerJoin.of(ImmutableList.of(left, right), ImmutableList.of(on));
+      return steps.list().isEmpty() ? joined : steps.filter(joined, condition);
+    }
+    // A subquery that reads both sides runs on the right, which then reads the left row.
+    for (LogicalNode step : steps.list()) {
+      if (Collections.disjoint(step.freeColumns(), right.columns())) {
+        left = Steps.apply(step, left);
+      } else if (type == JoinType.FULL && readsLeft(left, step)) {
+        throw new UnsupportedQueryException(
+            "a subquery that reads both sides of a FULL JOIN in its condition");
+      } else {
+        right = Steps.apply(step, right);
+      }
+    }
+    return type.kind().hasTest()
+        ? new Join(type.kind(), left, right, Literal.TRUE, condition, null)
+        : new Join(type.kind(), left, right, condition);
+  }
+
+  static Relation exact(
+      Relation left,
+      JoinKind kind,
+      Terms.Subquery subquery,
+      Term condition,
+      Term test,
+      String markName) {
+    Relation right = lateral(left, kind == JoinKind.FULL ? JoinType.FULL : JoinType.LEFT, subquery);
+    Scope both = left.scope().and(right.scope());
+    Binding binding = new Binding(left.builder(), both, "a join's condition");
+    Column mark = kind == JoinKind.MARK ? new Column(markName, Type.BOOLEAN) : null;
+    Expression on = condition.resolveCondition(binding);
+    Expression tested = test.resolveCondition(binding);
+    Join join =
+        new Join(kind, left.node(), binding.steps().applyTo(right.node()), on, tested, mark);
+    Scope own =
+        mark == null
+            ? left.scope()
+            : left.scope().and(Scope.of(ImmutableList.of(new Scope.Field(null, markName, mark))));
+    return new Relation(left.builder(), join, kind.keepsRight() ? both : own);
+  }
+
+  static List<String> sharedNames(Relation left, Relation right) {
+    return mapAll(
+        keepIf(left.scope().visible(), field -> right.scope().find(null, field.name()) != null),
+        Scope.Field::name);
+  }
+
+  /** Joins on equal names; each pair becomes one column, and those come first. */
+  static Relation using(Relation left, JoinType type, Relation right, List<String> names) {
+    List<Scope.Field> leftKeys = mapAll(names, left.scope()::get);
+    List<Scope.Field> rightKeys = mapAll(names, right.scope()::get);
+    Expression condition =
+        Junction.and(
+            IntStream.range(0, names.size())
+                .mapToObj(
+                    i ->
+                        Typing.compare(
+                            Comparison.Comparator.EQ,
+                            leftKeys.get(i).column(),
+                            rightKeys.get(i).column()))
+                .toList());
+    Relation joined = on(left, type, right, new Term(binding -> condition));
+    if (!type.kind().keepsRight()) {
+      return joined;
+    }
+    Binding binding = new Binding(left.builder(), joined.scope(), "USING");
+    List<Scope.Field> fields = new ArrayList<>();
+    for (int i = 0; i < names.size(); i++) {
+      Coalesce either =
+          Typing.coalesce(ImmutableList.of(leftKeys.get(i).column(), rightKeys.get(i).column()));
+      Expression merged =
+          type == JoinType.FULL ? either : either.operands().get(type == JoinType.RIGHT ? 1 : 0);
+      fields.add(
+          new Scope.Field(
+              null, leftKeys.get(i).name(), binding.column(leftKeys.get(i).name(), merged)));
+    }
+    for (Scope.Field field : joined.scope().fields()) {
+      fields.add(
+          leftKeys.contains(field) || rightKeys.contains(field)
+              ? new Scope.Field(field.qualifier(), field.name(), field.column(), true)
+              : field);
+    }
+    return new Relation(left.builder(), binding.steps().applyTo(joined.node()), Scope.of(fields));
+  }
+}

@@ -1,0 +1,239 @@
+package dev.shardplan.algebra.builder;
+
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.algebra.logical.SetOperation;
+import dev.shardplan.algebra.logical.Sort;
+import java.util.Arrays;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * A query under construction: a bag of rows with named columns. Immutable; each method gives a new
+ * relation. An order lasts through {@link #where}, {@link #select} and {@link #limit}.
+ */
+public final class Relation {
+  private final PlanBuilder builder;
+  private final LogicalNode node;
+  private final Scope scope;
+  private final ImmutableList<SortKey> order;
+
+  Relation(PlanBuilder builder, LogicalNode node, Scope scope, List<SortKey> order) {
+    this.builder = builder;
+    this.node = node;
+    this.scope = scope;
+    this.order = ImmutableList.copyOf(order);
+  }
+
+  Relation(PlanBuilder builder, LogicalNode node, Scope scope) {
+    this(builder, node, scope, ImmutableList.of());
+  }
+
+  public ImmutableList<String> columnNames() {
+    return mapAll(scope.visible(), Scope.Field::name);
+  }
+
+  /** The finished query. */
+  public LogicalPlan build() {
+    boolean isSorted = order.isEmpty() || (node instanceof Sort sort && sort.keys().equals(order));
+    return new LogicalPlan(
+        isSorted ? node : new Sort(node, order, 0, Sort.NO_LIMIT),
+        mapAll(scope.visible(), field -> new LogicalPlan.Output(field.name(), field.column())));
+  }
+
+  /** Renames the relation, so that its columns are {@code alias.column}. */
+  public Relation as(String alias) {
+    return as(alias, ImmutableList.of());
+  }
+
+  /** Renames the relation and its first columns. */
+  public Relation as(String alias, List<String> columnNames) {
+    List<Scope.Field> fields = scope.visible();
+    if (columnNames.size() > fields.size()) {
+      throw new InvalidQueryException(
+          alias
+              + " has "
+              + fields.size()
+              + " columns, but "
+              + columnNames.size()
+              + " names are given");
+    }
+    return withFields(
+        IntStream.range(0, fields.size())
+            .mapToObj(
+                i ->
+                    new Scope.Field(
+                        alias,
+                        i < columnNames.size() ? columnNames.get(i) : fields.get(i).name(),
+                        fields.get(i).column()))
+            .toList());
+  }
+
+  /** Renames columns, all at once, from the map's keys to its values. */
+  public Relation rename(Map<String, String> newNames) {
+    Map<Scope.Field, String> renamed = new IdentityHashMap<>();
+    newNames.forEach((from, to) -> renamed.put(scope.get(from), to));
+    return withFields(
+        mapAll(
+            scope.fields(),
+            field ->
+                new Scope.Field(
+                    field.qualifier(),
+                    renamed.getOrDefault(field, field.name()),
+                    field.column(),
+                    field.needsQualifier())));
+  }
+
+  private Relation withFields(List<Scope.Field> fields) {
+    return new Relation(builder, node, Scope.of(fields), order);
+  }
+
+  public Relation where(Term condition) {
+    Binding binding = new Binding(builder, scope, "WHERE");
+    Expression resolved = condition.resolveCondition(binding);
+    return new Relation(builder, binding.steps().filter(node, resolved), scope, order);
+  }
+
+  /** Projection, with computed columns. */
+  public Relation select(Term... items) {
+    return select(Select.of(items));
+  }
+
+  public Relation select(Select select) {
+    return SelectResolver.resolve(this, select);
+  }
+
+  /** One row for each value of the keys, with the keys and then the aggregates. */
+  public Relation groupBy(List<Term> keys, Term... aggregates) {
+    return select(Select.of(concat(keys, Arrays.asList(aggregates))).groupBy(keys));
+  }
+
+  /** One row, with aggregates of all rows. */
+  public Relation aggregate(Term... aggregates) {
+    return groupBy(ImmutableList.of(), aggregates);
+  }
+
+  public Relation distinct() {
+    return select(Select.of(Terms.allColumns()).distinct());
+  }
+
+  public Relation orderBy(Order... keys) {
+    return select(Select.of(Terms.allColumns()).orderBy(Arrays.asList(keys)));
+  }
+
+  public Relation limit(long rows) {
+    return limit(rows, 0);
+  }
+
+  /** Skips {@code offset} rows and keeps the next; {@link Sort#NO_LIMIT} keeps all of the rest. */
+  public Relation limit(long rows, long offset) {
+    return new Relation(builder, new Sort(node, order, offset, rows), scope, order);
+  }
+
+  public Relation crossJoin(Relation right) {
+    return join(right, Terms.of(true));
+  }
+
+  public Relation join(Relation right, Term condition) {
+    return join(JoinType.INNER, right, condition);
+  }
+
+  public Relation join(JoinType type, Relation right, Term condition) {
+    return Joins.on(this, type, Joins.apartFrom(this, right), condition);
+  }
+
+  /** A join whose right side can read the left row. */
+  public Relation joinLateral(JoinType type, Terms.Subquery right, Term condition) {
+    return Joins.on(this, type, Joins.lateral(this, type, right), condition);
+  }
+
+  /** A join on columns of the same names, each pair of which becomes one column. */
+  public Relation joinUsing(JoinType type, Relation right, List<String> names) {
+    return Joins.using(this, type, Joins.apartFrom(this, right), names);
+  }
+
+  /** A join on all the names that both sides have. */
+  public Relation naturalJoin(JoinType type, Relation right) {
+    return joinUsing(type, right, Joins.sharedNames(this, right));
+  }
+
+  public Relation naturalJoin(Relation right) {
+    return naturalJoin(JoinType.INNER, right);
+  }
+
+  /**
+   * A set operation whose columns pair by position.
+   *
+   * @param all whether to work on bags, and so keep duplicates
+   * @param others one relation, or for a union any number
+   */
+  public Relation combine(SetOperation.Kind kind, boolean all, List<Relation> others) {
+    return SetOperations.combine(kind, all, this, others);
+  }
+
+  public Relation union(Relation other) {
+    return combine(SetOperation.Kind.UNION, false, ImmutableList.of(other));
+  }
+
+  public Relation unionAll(Relation other) {
+    return combine(SetOperation.Kind.UNION, true, ImmutableList.of(other));
+  }
+
+  public Relation intersect(Relation other) {
+    return combine(SetOperation.Kind.INTERSECTION, false, ImmutableList.of(other));
+  }
+
+  public Relation intersectAll(Relation other) {
+    return combine(SetOperation.Kind.INTERSECTION, true, ImmutableList.of(other));
+  }
+
+  public Relation except(Relation other) {
+    return combine(SetOperation.Kind.DIFFERENCE, false, ImmutableList.of(other));
+  }
+
+  public Relation exceptAll(Relation other) {
+    return combine(SetOperation.Kind.DIFFERENCE, true, ImmutableList.of(other));
+  }
+
+  /** The values of this relation's other columns that it pairs with every row of the divisor. */
+  public Relation divide(Relation divisor) {
+    return SetOperations.divide(this, Joins.apartFrom(this, divisor));
+  }
+
+  /**
+   * Any join of the algebra, for front ends that store plans as the algebra has them.
+   *
+   * @param right may read the left row
+   * @param mark the name of a mark join's new column
+   */
+  public Relation join(
+      JoinKind kind, Terms.Subquery right, Term condition, Term test, String mark) {
+    return Joins.exact(this, kind, right, condition, test, mark);
+  }
+
+  PlanBuilder builder() {
+    return builder;
+  }
+
+  LogicalNode node() {
+    return node;
+  }
+
+  Scope scope() {
+    return scope;
+  }
+
+  ImmutableList<SortKey> order() {
+    return order;
+  }
+}

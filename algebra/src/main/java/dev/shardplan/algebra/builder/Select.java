@@ -1,0 +1,49 @@
+package dev.shardplan.algebra.builder;
+
+import com.google.common.collect.ImmutableList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The clauses of a SELECT that must be resolved together, for {@link Relation#select(Select)}. As
+ * in SQL, an aggregate anywhere in them groups the rows, and GROUP BY and ORDER BY may name an item
+ * by its alias or its {@link Terms#position}.
+ *
+ * @param groupingSets one list of keys for a plain GROUP BY, several for a ROLLUP, none for neither
+ */
+public record Select(
+    List<Term> items,
+    boolean isDistinct,
+    List<List<Term>> groupingSets,
+    @Nullable Term having,
+    List<Order> order) {
+  public static Select of(List<Term> items) {
+    return new Select(
+        ImmutableList.copyOf(items), false, ImmutableList.of(), null, ImmutableList.of());
+  }
+
+  public static Select of(Term... items) {
+    return of(Arrays.asList(items));
+  }
+
+  public Select distinct() {
+    return new Select(items, true, groupingSets, having, order);
+  }
+
+  public Select groupBy(List<Term> keys) {
+    return groupBySets(ImmutableList.of(keys));
+  }
+
+  public Select groupBySets(List<List<Term>> sets) {
+    return new Select(items, isDistinct, ImmutableList.copyOf(sets), having, order);
+  }
+
+  public Select having(Term condition) {
+    return new Select(items, isDistinct, groupingSets, condition, order);
+  }
+
+  public Select orderBy(List<Order> keys) {
+    return new Select(items, isDistinct, groupingSets, having, ImmutableList.copyOf(keys));
+  }
+}

@@ -1,0 +1,178 @@
+package dev.shardplan.algebra.builder;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.Mapping;
+import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.LogicalNode;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a {@link Select} into operators: grouping, HAVING, windows, the select list, DISTINCT. */
+final class SelectResolver {
+  /** An item of the select list, with {@code *} spelt out. */
+  private record Item(Term term, @Nullable String qualifier) {}
+
+  private final Relation input;
+  private final Select select;
+  private final Grouping grouping;
+  private final List<Item> items = new ArrayList<>();
+
+  /** The items that GROUP BY named, and so were resolved as keys. */
+  private final Map<Item, Expression> keyItems = new IdentityHashMap<>();
+
+  private SelectResolver(Relation input, Select select) {
+    this.input = input;
+    this.select = select;
+    this.grouping = new Grouping(input);
+  }
+
+  static Relation resolve(Relation input, Select select) {
+    return new SelectResolver(input, select).resolve();
+  }
+
+  private Relation resolve() {
+    select.items().forEach(this::expand);
+    Map<Term, Column> keys = new IdentityHashMap<>();
+    select
+        .groupingSets()
+        .forEach(
+            set -> grouping.addSet(mapAll(set, term -> keys.computeIfAbsent(term, this::key))));
+    Binding having = new Binding(input.builder(), input.scope(), "HAVING", grouping);
+    Expression condition =
+        select.having() == null ? Literal.TRUE : select.having().resolveCondition(having);
+    Binding list = new Binding(input.builder(), input.scope(), "the select list", grouping);
+    list.allowWindows();
+    List<Expression> values =
+        mapAll(
+            items,
+            item -> keyItems.containsKey(item) ? keyItems.get(item) : item.term.resolve(list));
+    List<Column> columns =
+        IntStream.range(0, items.size())
+            .mapToObj(i -> list.column(items.get(i).term.name(), values.get(i)))
+            .toList();
+    List<SortKey> order = order(list, columns);
+
+    boolean groups = grouping.isNeeded() || select.having() != null;
+    LogicalNode node = input.node();
+    if (groups) {
+      grouping.close();
+      having.steps().replaceAll(grouping::regroup);
+      list.steps().replaceAll(grouping::regroup);
+      Mapping above = grouping.mapping();
+      List<Column> ungrouped = columns;
+      columns =
+          IntStream.range(0, items.size())
+              .mapToObj(i -> items.get(i).term.locating(() -> above.column(ungrouped.get(i))))
+              .toList();
+      order = above.order(order);
+      Expression regrouped = above.expression(condition);
+      node = having.steps().filter(grouping.build(), regrouped);
+    }
+    node = list.steps().applyTo(node);
+    if (select.isDistinct()) {
+      if (!columns.containsAll(SortKey.columnsOf(order))) {
+        throw new InvalidQueryException(
+            "with SELECT DISTINCT, ORDER BY can use only what is selected");
+      }
+      node = Aggregate.distinct(node, columns);
+    }
+    List<Scope.Field> fields = new ArrayList<>();
+    for (int i = 0; i < items.size(); i++) {
+      fields.add(new Scope.Field(items.get(i).qualifier, items.get(i).term.name(), columns.get(i)));
+    }
+    boolean keepsOrder = order.isEmpty() && !groups && !select.isDistinct();
+    return new Relation(
+        input.builder(), node, Scope.of(fields), keepsOrder ? input.order() : order);
+  }
+
+  private void expand(Term term) {
+    if (term.form() instanceof Term.Star star) {
+      for (Scope.Field field : term.locating(() -> input.scope().expand(star.qualifier()))) {
+        items.add(
+            new Item(new Term(field.name(), null, binding -> field.column()), field.qualifier()));
+      }
+    } else {
+      Scope.Field field =
+          term.form() instanceof Term.Named named
+              ? term.locating(() -> input.scope().find(named.qualifier(), named.name()))
+              : null;
+      items.add(new Item(term, field == null ? null : field.qualifier()));
+    }
+  }
+
+  /** A name in GROUP BY is an input column if there is one, and else an item's alias. */
+  private Column key(Term term) {
+    boolean isInputColumn =
+        term.form() instanceof Term.Named named
+            && term.locating(() -> input.scope().find(named.qualifier(), named.name()) != null);
+    List<Integer> named = isInputColumn ? ImmutableList.of() : itemsNamedBy(term);
+    if (named.isEmpty()) {
+      return grouping.key(term.name(), term.resolve(grouping.rows()));
+    }
+    Item item = items.get(named.get(0));
+    return grouping.key(
+        item.term.name(),
+        keyItems.computeIfAbsent(item, unused -> item.term.resolve(grouping.rows())));
+  }
+
+  /** A name in ORDER BY is an item's alias if there is one, and else an input column. */
+  private List<SortKey> order(Binding list, List<Column> columns) {
+    if (select.order().isEmpty()) {
+      return ImmutableList.of();
+    }
+    Map<String, Expression> aliases = new HashMap<>();
+    for (int i = 0; i < items.size(); i++) {
+      aliases.putIfAbsent(Names.fold(items.get(i).term.name()), columns.get(i));
+    }
+    list.allowAliases(aliases);
+    return mapAll(
+        select.order(),
+        key -> {
+          Set<Column> named = ImmutableSet.copyOf(mapAll(itemsNamedBy(key.term()), columns::get));
+          return key.term()
+              .locating(
+                  () -> {
+                    if (named.size() > 1) {
+                      throw new InvalidQueryException(
+                          "ORDER BY \"" + key.term().name() + "\" is ambiguous");
+                    }
+                    return list.sortKey(
+                        key, named.isEmpty() ? key.term().resolve(list) : named.iterator().next());
+                  });
+        });
+  }
+
+  private List<Integer> itemsNamedBy(Term term) {
+    if (term.form() instanceof Term.Position position) {
+      return term.locating(
+          () -> {
+            if (position.number() < 1 || position.number() > items.size()) {
+              throw new InvalidQueryException(
+                  "the select list has no position " + position.number());
+            }
+            return ImmutableList.of(position.number() - 1);
+          });
+    }
+    String name =
+        term.form() instanceof Term.Named named && named.qualifier() == null ? named.name() : null;
+    return IntStream.range(0, items.size())
+        .filter(i -> items.get(i).term == term || items.get(i).term.name().equalsIgnoreCase(name))
+        .boxed()
+        .toList();
+  }
+}

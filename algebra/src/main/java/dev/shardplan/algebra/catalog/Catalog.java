@@ -1,0 +1,22 @@
+package dev.shardplan.algebra.catalog;
+
+import dev.shardplan.algebra.function.Functions;
+import java.util.Collection;
+import java.util.Optional;
+
+/** The names that a query can use. Names match without regard to case. */
+public interface Catalog {
+  /** The table of this name, which may stand under a schema, as in {@code sales.orders}. */
+  Optional<? extends Table> table(String name);
+
+  default Optional<View> view(String name) {
+    return Optional.empty();
+  }
+
+  /** The names of all tables and views, from which a misspelt one gets its suggestion. */
+  Collection<String> names();
+
+  default Functions functions() {
+    return Functions.standard();
+  }
+}

@@ -1,0 +1,36 @@
+package dev.shardplan.algebra.catalog;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import dev.shardplan.algebra.UnknownNameException;
+import dev.shardplan.algebra.type.Type;
+import java.util.List;
+
+/** A stored table. Its keys and nullability are promises, on which rewrites may rest. */
+public interface Table {
+  /** A column of a table. */
+  interface Attribute {
+    String name();
+
+    Type type();
+
+    boolean nullable();
+  }
+
+  String name();
+
+  List<? extends Attribute> columns();
+
+  /** The positions of the columns that identify a row and are never NULL; empty if none do. */
+  List<Integer> primaryKey();
+
+  /** The position of the column with this name. */
+  default int positionOf(String column) {
+    for (int i = 0; i < columns().size(); i++) {
+      if (columns().get(i).name().equalsIgnoreCase(column)) {
+        return i;
+      }
+    }
+    throw new UnknownNameException("column", column, mapAll(columns(), Attribute::name));
+  }
+}

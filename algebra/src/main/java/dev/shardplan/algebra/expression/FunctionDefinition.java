@@ -1,0 +1,9 @@
+package dev.shardplan.algebra.expression;
+
+/** One overload of a function. It declares all that the optimizer may assume about it. */
+public sealed interface FunctionDefinition
+    permits ScalarFunction, AggregateFunction, WindowFunction {
+  String name();
+
+  Signature signature();
+}

@@ -1,0 +1,108 @@
+package dev.shardplan.algebra.expression;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A function of one row's values. Unless declared otherwise it is strict (NULL in, NULL out), gives
+ * the same result for the same arguments, and is assumed able to fail.
+ */
+public final class ScalarFunction implements FunctionDefinition {
+  /** Computes the result, in the class of the result type's kind. */
+  @FunctionalInterface
+  public interface Body {
+    @Nullable Object apply(Arguments arguments);
+  }
+
+  private final String name;
+  private final Signature signature;
+  private final Body body;
+  private boolean strict = true;
+  private boolean isVolatile;
+  private Predicate<List<? extends Expression>> canFail = arguments -> true;
+  private @Nullable ScalarFunction withoutOverflow;
+
+  public ScalarFunction(String name, Signature signature, Body body) {
+    this.name = name;
+    this.signature = signature;
+    this.body = body;
+  }
+
+  private ScalarFunction with(Consumer<ScalarFunction> change) {
+    ScalarFunction copy = new ScalarFunction(name, signature, body);
+    copy.strict = strict;
+    copy.isVolatile = isVolatile;
+    copy.canFail = canFail;
+    copy.withoutOverflow = withoutOverflow;
+    change.accept(copy);
+    return copy;
+  }
+
+  /** This function, called on NULL arguments too. */
+  public ScalarFunction acceptingNulls() {
+    return with(copy -> copy.strict = false);
+  }
+
+  /** This function, free to give another result each time. */
+  public ScalarFunction asVolatile() {
+    return with(copy -> copy.isVolatile = true);
+  }
+
+  /** This function, promised to raise no error, so that filters on it may move below joins. */
+  public ScalarFunction neverFailing() {
+    return failingOnly(arguments -> false);
+  }
+
+  /** This function, promised to raise no error unless the test holds of its arguments. */
+  public ScalarFunction failingOnly(Predicate<List<? extends Expression>> test) {
+    return with(copy -> copy.canFail = test);
+  }
+
+  /** This function, which fails only by overflow, where its wider twin gives the exact value. */
+  public ScalarFunction overflowingInto(ScalarFunction wider) {
+    return with(copy -> copy.withoutOverflow = wider);
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public Signature signature() {
+    return signature;
+  }
+
+  public boolean isStrict() {
+    return strict;
+  }
+
+  public boolean isVolatile() {
+    return isVolatile;
+  }
+
+  public boolean canFailOn(List<? extends Expression> arguments) {
+    return canFail.test(arguments);
+  }
+
+  public Optional<ScalarFunction> withoutOverflow() {
+    return Optional.ofNullable(withoutOverflow);
+  }
+
+  /** Whether the name is a symbol that is written between or before the operands. */
+  public boolean isOperator() {
+    return !Character.isUnicodeIdentifierStart(name.charAt(0)) && name.charAt(0) != '_';
+  }
+
+  @Nullable Object apply(Arguments arguments) {
+    return body.apply(arguments);
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

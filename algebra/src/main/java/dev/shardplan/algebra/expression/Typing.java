@@ -1,0 +1,175 @@
+package dev.shardplan.algebra.expression;
+
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.EvaluationException;
+import dev.shardplan.algebra.TypeMismatchException;
+import dev.shardplan.algebra.expression.Comparison.Comparator;
+import dev.shardplan.algebra.type.Casts;
+import dev.shardplan.algebra.type.Type;
+import dev.shardplan.algebra.type.Type.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+
+/**
+ * The typing rules that every front end shares: each method checks its operands and adds the
+ * conversions that PostgreSQL would. A text constant takes the type of what it meets.
+ */
+public final class Typing {
+  private Typing() {}
+
+  public static Expression condition(Expression expression) {
+    if (expression.type().kind() != Kind.BOOLEAN && !isUntyped(expression)) {
+      throw new TypeMismatchException(
+          "expected a condition, but " + expression + " is " + expression.type());
+    }
+    return convert(expression, Type.BOOLEAN);
+  }
+
+  public static Expression text(Expression expression) {
+    if (!expression.type().isText() && !isUntyped(expression)) {
+      throw new TypeMismatchException(
+          "expected text, but " + expression + " is " + expression.type());
+    }
+    return convert(expression, Type.VARCHAR);
+  }
+
+  public static Comparison compare(Comparator comparator, Expression left, Expression right) {
+    Type common = commonType(ImmutableList.of(left, right), "compare");
+    if (comparator.needsOrder() && !common.isOrdered()) {
+      throw new TypeMismatchException(
+          "opaque values have no order, so " + comparator.symbol() + " does not apply");
+    }
+    return new Comparison(comparator, comparable(left, common), comparable(right, common));
+  }
+
+  /** An IN test. Items that are NULL or not constant become equalities beside the list. */
+  public static Expression in(Expression operand, List<Expression> items) {
+    Type common = commonType(concat(ImmutableList.of(operand), items), "compare");
+    Expression value = comparable(operand, common);
+    List<Literal> constants = new ArrayList<>();
+    List<Expression> tests = new ArrayList<>();
+    for (Expression item : items) {
+      Expression converted = comparable(item, common);
+      Literal constant = Evaluator.constant(converted).orElse(null);
+      if (constant != null && !constant.isNull()) {
+        constants.add(constant);
+      } else {
+        tests.add(Comparison.equal(value, converted));
+      }
+    }
+    if (!constants.isEmpty()) {
+      tests.add(0, new InList(value, constants));
+    }
+    return Junction.or(tests);
+  }
+
+  /**
+   * Integers and decimals compare exactly as they are, which keeps a column visible as a key. Only
+   * what a double would round, or a type that must change, is converted.
+   */
+  private static Expression comparable(Expression operand, Type common) {
+    Type type = operand.type();
+    boolean isExact =
+        type.isInteger() && (common.kind() != Kind.DOUBLE || type.kind() != Kind.BIGINT);
+    return isExact ? operand : convert(operand, common.unlimited());
+  }
+
+  /** A CASE from each branch's condition and result in turn, and last the ELSE result. */
+  public static Case caseWhen(List<Expression> operands) {
+    int last = operands.size() - 1;
+    IntPredicate isResult = i -> i % 2 == 1 || i == last;
+    Type common =
+        commonType(
+            IntStream.rangeClosed(0, last).filter(isResult).mapToObj(operands::get).toList(),
+            "combine in a CASE");
+    return new Case(
+        common,
+        IntStream.rangeClosed(0, last)
+            .mapToObj(
+                i ->
+                    isResult.test(i)
+                        ? convert(operands.get(i), common)
+                        : condition(operands.get(i)))
+            .toList());
+  }
+
+  public static Coalesce coalesce(List<Expression> operands) {
+    Type common = commonType(operands, "combine in a COALESCE");
+    return new Coalesce(common, mapAll(operands, operand -> convert(operand, common)));
+  }
+
+  /** An explicit cast. One of a text constant is done at once, so that a typo is found early. */
+  public static Expression cast(Expression operand, Type type) {
+    if (!Casts.exists(operand.type(), type)) {
+      throw new TypeMismatchException(
+          "cannot cast " + operand + " from " + operand.type() + " to " + type);
+    }
+    if (!isUntyped(operand)) {
+      return operand.type().equals(type) ? operand : new Cast(operand, type);
+    }
+    Object value = ((Literal) operand).value();
+    try {
+      return new Literal(value == null ? null : Casts.cast(value, type), type);
+    } catch (EvaluationException e) {
+      throw new TypeMismatchException(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Converts to a type that {@link #commonType} gave, unless the values already fit it. */
+  public static Expression convert(Expression operand, Type type) {
+    if (operand.type().fitsIn(type)
+        && !(operand instanceof Literal && operand.type().kind() == Kind.NULL)) {
+      return operand;
+    }
+    Expression cast = cast(operand, type);
+    return operand instanceof Literal
+        ? Evaluator.constant(cast).map(Expression.class::cast).orElse(cast)
+        : cast;
+  }
+
+  /** The type that all the expressions can take; the purpose completes "cannot ...". */
+  public static Type commonType(List<? extends Expression> expressions, String purpose) {
+    Type common = Type.NULL;
+    Expression first = null;
+    boolean hasTextConstant = false;
+    for (Expression expression : expressions) {
+      if (isUntyped(expression)) {
+        hasTextConstant |= expression.type().isText();
+        continue;
+      }
+      Optional<Type> widened = common.commonWith(expression.type());
+      if (widened.isEmpty()) {
+        throw new TypeMismatchException(
+            "cannot "
+                + purpose
+                + " "
+                + first
+                + " ("
+                + common
+                + ") and "
+                + expression
+                + " ("
+                + expression.type()
+                + ")");
+      }
+      common = widened.get();
+      first = first == null ? expression : first;
+    }
+    if (!hasTextConstant) {
+      return common;
+    }
+    return common.kind() == Kind.NULL ? Type.VARCHAR : common.unlimited();
+  }
+
+  /** Whether this is a bare NULL or a text constant, whose type its context decides. */
+  public static boolean isUntyped(Expression expression) {
+    return expression instanceof Literal
+        && (expression.type().kind() == Kind.NULL || expression.type().equals(Type.VARCHAR));
+  }
+}

@@ -1,0 +1,228 @@
+package dev.shardplan.algebra.function;
+
+import static dev.shardplan.algebra.expression.AggregateFunction.Trait.IGNORES_DUPLICATES;
+import static dev.shardplan.algebra.expression.AggregateFunction.Trait.ORDER_SENSITIVE;
+import static dev.shardplan.algebra.expression.AggregateFunction.Trait.PICKS_A_VALUE;
+import static dev.shardplan.algebra.expression.Signature.Parameter.ANY;
+import static dev.shardplan.algebra.expression.Signature.Parameter.DECIMAL;
+import static dev.shardplan.algebra.expression.Signature.Parameter.DOUBLE;
+import static dev.shardplan.algebra.expression.Signature.Parameter.INTEGER;
+import static dev.shardplan.algebra.expression.Signature.Parameter.ORDERED;
+
+import dev.shardplan.algebra.expression.AggregateFunction;
+import dev.shardplan.algebra.expression.AggregateFunction.Accumulator;
+import dev.shardplan.algebra.expression.Arguments;
+import dev.shardplan.algebra.expression.Call;
+import dev.shardplan.algebra.expression.Cast;
+import dev.shardplan.algebra.expression.ScalarFunction;
+import dev.shardplan.algebra.expression.Signature;
+import dev.shardplan.algebra.type.Type;
+import dev.shardplan.algebra.type.Values;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Counts, sums, averages and extremes. Each splits into phases made of these same functions. */
+public final class Aggregates {
+  private static final AggregateFunction SUM_DECIMALS =
+      new AggregateFunction(
+              "sum",
+              Signature.of(Type.DECIMAL, DECIMAL),
+              () -> new DecimalTotal((sum, count) -> sum))
+          .mergedByItself();
+  private static final AggregateFunction SUM_DOUBLES =
+      new AggregateFunction(
+              "sum",
+              Signature.of(Type.DOUBLE, DOUBLE),
+              () -> new DoubleTotal(false),
+              ORDER_SENSITIVE)
+          .mergedByItself();
+
+  /** As in PostgreSQL, small integers add up to a bigint, and bigints to a decimal. */
+  private static final AggregateFunction SUM_INTEGERS = sumOfIntegers();
+
+  /** Adds up counts: unlike a sum it stays a bigint, and is 0 on no rows. */
+  private static final AggregateFunction SUM_COUNTS =
+      new AggregateFunction(
+              "sum_counts", Signature.of(Type.BIGINT, INTEGER), () -> new Counter(true))
+          .mergedByItself();
+
+  /** {@code count(*)}. */
+  public static final AggregateFunction COUNT_ROWS = count(Signature.of(Type.BIGINT));
+
+  /** {@code count(x)}. */
+  public static final AggregateFunction COUNT_VALUES = count(Signature.of(Type.BIGINT, ANY));
+
+  private Aggregates() {}
+
+  static List<AggregateFunction> all() {
+    return List.of(
+        COUNT_ROWS,
+        COUNT_VALUES,
+        SUM_COUNTS,
+        SUM_INTEGERS,
+        SUM_DECIMALS,
+        SUM_DOUBLES,
+        extreme("min", -1),
+        extreme("max", 1),
+        average(
+            new AggregateFunction(
+                "avg",
+                Signature.of(Type.DECIMAL, DECIMAL),
+                () ->
+                    new DecimalTotal(
+                        (sum, count) -> Arithmetic.divide(sum, BigDecimal.valueOf(count)))),
+            SUM_DECIMALS,
+            Arithmetic.DIVIDE_DECIMALS),
+        average(
+            new AggregateFunction(
+                "avg",
+                Signature.of(Type.DOUBLE, DOUBLE),
+                () -> new DoubleTotal(true),
+                ORDER_SENSITIVE),
+            SUM_DOUBLES,
+            Arithmetic.DIVIDE_DOUBLES));
+  }
+
+  private static AggregateFunction sumOfIntegers() {
+    AggregateFunction sum =
+        new AggregateFunction(
+            "sum", Signature.of(Type.BIGINT, Signature.Parameter.SMALL_INTEGER), IntegerTotal::new);
+    return sum.decomposedBy(
+        (arguments, parts) -> new Cast(parts.merged(sum, arguments, SUM_DECIMALS), Type.BIGINT));
+  }
+
+  private static AggregateFunction count(Signature signature) {
+    AggregateFunction count = new AggregateFunction("count", signature, () -> new Counter(false));
+    return count.decomposedBy((arguments, parts) -> parts.merged(count, arguments, SUM_COUNTS));
+  }
+
+  /** With no rows the sum is NULL, so the division never sees a count of zero. */
+  private static AggregateFunction average(
+      AggregateFunction average, AggregateFunction sum, ScalarFunction divide) {
+    return average.decomposedBy(
+        (arguments, parts) -> {
+          AggregateFunction partial =
+              sum == SUM_DECIMALS && arguments.get(0).type().fitsIn(Type.INTEGER)
+                  ? SUM_INTEGERS
+                  : sum;
+          return new Call(
+              divide,
+              List.of(
+                  parts.merged(partial, arguments, sum),
+                  parts.merged(COUNT_VALUES, arguments, SUM_COUNTS)));
+        });
+  }
+
+  private static AggregateFunction extreme(String name, int sign) {
+    return new AggregateFunction(
+            name,
+            Signature.likeFirst(ORDERED),
+            () -> new Extreme(sign),
+            IGNORES_DUPLICATES,
+            PICKS_A_VALUE)
+        .mergedByItself();
+  }
+
+  private static final class Counter implements Accumulator {
+    private final boolean addsCounts;
+    private long count;
+
+    Counter(boolean addsCounts) {
+      this.addsCounts = addsCounts;
+    }
+
+    @Override
+    public void add(Arguments in) {
+      count += addsCounts ? in.integer(0) : 1;
+    }
+
+    @Override
+    public Object result() {
+      return count;
+    }
+  }
+
+  private static final class IntegerTotal implements Accumulator {
+    private long sum;
+    private boolean seen;
+
+    @Override
+    public void add(Arguments in) {
+      sum = Math.addExact(sum, in.integer(0));
+      seen = true;
+    }
+
+    @Override
+    public @Nullable Object result() {
+      return seen ? sum : null;
+    }
+  }
+
+  private static final class DecimalTotal implements Accumulator {
+    private final BiFunction<BigDecimal, Long, BigDecimal> finish;
+    private BigDecimal sum = BigDecimal.ZERO;
+    private long count;
+
+    DecimalTotal(BiFunction<BigDecimal, Long, BigDecimal> finish) {
+      this.finish = finish;
+    }
+
+    @Override
+    public void add(Arguments in) {
+      sum = sum.add(in.decimal(0));
+      count++;
+    }
+
+    @Override
+    public @Nullable Object result() {
+      return count == 0 ? null : finish.apply(sum, count);
+    }
+  }
+
+  private static final class DoubleTotal implements Accumulator {
+    private final boolean averages;
+    private double sum;
+    private long count;
+
+    DoubleTotal(boolean averages) {
+      this.averages = averages;
+    }
+
+    @Override
+    public void add(Arguments in) {
+      sum += in.real(0);
+      count++;
+    }
+
+    @Override
+    public @Nullable Object result() {
+      if (count == 0) {
+        return null;
+      }
+      return averages ? sum / count : sum;
+    }
+  }
+
+  private static final class Extreme implements Accumulator {
+    private final int sign;
+    private @Nullable Object best;
+
+    Extreme(int sign) {
+      this.sign = sign;
+    }
+
+    @Override
+    public void add(Arguments in) {
+      if (best == null || Integer.signum(Values.compare(in.value(0), best)) == sign) {
+        best = in.value(0);
+      }
+    }
+
+    @Override
+    public @Nullable Object result() {
+      return best;
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package dev.shardplan.algebra.json;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.shardplan.algebra.InvalidInputException;
+import dev.shardplan.algebra.TextFiles;
+import dev.shardplan.algebra.type.Values;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.util.Collection;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Parses and prints JSON, with the leniency that hand-written files need. */
+public final class Json {
+  private static final int DEEPEST_NESTING = 2_000;
+
+  private static final JsonMapper MAPPER =
+      JsonMapper.builder(
+              JsonFactory.builder()
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder().maxNestingDepth(DEEPEST_NESTING).build())
+                  .streamWriteConstraints(
+                      StreamWriteConstraints.builder().maxNestingDepth(Integer.MAX_VALUE).build())
+                  .build())
+          .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
+          .enable(
+              DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS,
+              DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+          .build();
+
+  private Json() {}
+
+  /** Parses text, reporting malformed JSON as the given kind of error. */
+  public static JsonNode parse(
+      String text, Function<String, ? extends InvalidInputException> error) {
+    try {
+      return MAPPER.readTree(TextFiles.withoutByteOrderMark(text));
+    } catch (JsonProcessingException e) {
+      JsonLocation place = e.getLocation();
+      String cause =
+          e.getOriginalMessage()
+              .replaceAll(" \\((start marker|for \\w+ starting|bound as|\\d+, from).*", "");
+      throw error
+          .apply("malformed JSON: " + cause)
+          .at(
+              place == null
+                  ? null
+                  : "line " + place.getLineNr() + ", column " + place.getColumnNr());
+    }
+  }
+
+  /** The JSON on one line. */
+  public static String print(JsonNode node) {
+    try {
+      return MAPPER.writeValueAsString(node);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static ObjectNode object() {
+    return JsonNodeFactory.instance.objectNode();
+  }
+
+  /** An object that starts with its {@code type}. */
+  public static ObjectNode typed(String type) {
+    return object().put("type", type);
+  }
+
+  public static <T> ArrayNode array(
+      Collection<? extends T> items, Function<? super T, ? extends JsonNode> writer) {
+    ArrayNode array = JsonNodeFactory.instance.arrayNode(items.size());
+    items.forEach(item -> array.add(writer.apply(item)));
+    return array;
+  }
+
+  /** A SQL value: JSON's own form where it has one, and else the value's text. */
+  public static JsonNode value(@Nullable Object value) {
+    JsonNodeFactory nodes = JsonNodeFactory.instance;
+    if (value == null) {
+      return nodes.nullNode();
+    }
+    if (value instanceof Boolean truth) {
+      return nodes.booleanNode(truth);
+    }
+    if (value instanceof Long whole) {
+      return nodes.numberNode(whole);
+    }
+    if (value instanceof BigDecimal decimal) {
+      return nodes.numberNode(decimal);
+    }
+    return value instanceof Double real && Double.isFinite(real)
+        ? nodes.numberNode(real)
+        : nodes.textNode(Values.toText(value));
+  }
+}

@@ -1,0 +1,27 @@
+package dev.shardplan.algebra.json;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.shardplan.algebra.InvalidPlanException;
+import dev.shardplan.algebra.catalog.Catalog;
+import dev.shardplan.algebra.physical.Plan;
+
+/** Physical plans as JSON. What is written reads back as the same plan. */
+public final class PlanJson {
+  static final int VERSION = 1;
+
+  private PlanJson() {}
+
+  public static ObjectNode write(Plan plan) {
+    return new PlanWriter().write(plan);
+  }
+
+  /**
+   * Reads a plan as it stands, without checking it against a cluster or pricing it anew.
+   *
+   * @throws InvalidPlanException naming the JSON path of the fault
+   */
+  public static Plan read(String json, Catalog catalog) {
+    return new PlanReader(catalog)
+        .read(JsonInput.of(Json.parse(json, InvalidPlanException::new), InvalidPlanException::new));
+  }
+}

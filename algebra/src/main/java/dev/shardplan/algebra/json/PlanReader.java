@@ -1,0 +1,367 @@
+package dev.shardplan.algebra.json;
+
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import dev.shardplan.algebra.InvalidPlanException;
+import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.UnknownNameException;
+import dev.shardplan.algebra.builder.Invocation;
+import dev.shardplan.algebra.builder.Order;
+import dev.shardplan.algebra.builder.Over;
+import dev.shardplan.algebra.builder.PlanBuilder;
+import dev.shardplan.algebra.builder.Term;
+import dev.shardplan.algebra.builder.Terms;
+import dev.shardplan.algebra.catalog.Catalog;
+import dev.shardplan.algebra.catalog.Table;
+import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.AggregateFunction;
+import dev.shardplan.algebra.expression.Assignment;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Comparison;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.ScalarFunction;
+import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.expression.WindowCall;
+import dev.shardplan.algebra.function.Functions;
+import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.physical.Estimate;
+import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.PhysicalNode;
+import dev.shardplan.algebra.physical.Plan;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Reads what {@link PlanWriter} writes. */
+final class PlanReader {
+  private static final List<String> NODE_FIELDS =
+      List.of("type", "columns", "machines", "estimate", "base", "head", "input");
+
+  private final Catalog catalog;
+  private final Map<String, Column> columns = new LinkedHashMap<>();
+  private final TermReader terms =
+      new TermReader(
+          id -> Terms.resolved(column(id)),
+          json -> {
+            throw json.error("a physical plan has no subqueries");
+          });
+
+  PlanReader(Catalog catalog) {
+    this.catalog = catalog;
+  }
+
+  Plan read(JsonInput json) {
+    json.checkVersion(PlanJson.VERSION);
+    json.allowing(
+        "query",
+        "version",
+        "estimate",
+        "planning",
+        "fragments",
+        "outputs",
+        "columns",
+        "assumptions");
+    for (JsonInput column : json.get("columns").items()) {
+      column.allowing("id", "name", "type", "table");
+      Column declared =
+          new Column(
+              column.optional("table").map(JsonInput::text).orElse(null),
+              column.get("name").text(),
+              column.get("type").type());
+      if (columns.put(column.get("id").text(), declared) != null) {
+        throw column.error("two columns have this id");
+      }
+    }
+    ImmutableList<Fragment> fragments =
+        mapAll(
+            json.get("fragments").items(),
+            fragment ->
+                new Fragment(
+                    fragment
+                        .allowing("id", "machines", "root")
+                        .get("id")
+                        .integer(0, Integer.MAX_VALUE),
+                    node(fragment.get("root"), texts(fragment, "machines"))));
+    ImmutableList<LogicalPlan.Output> outputs =
+        mapAll(
+            json.get("outputs").items(),
+            output ->
+                new LogicalPlan.Output(
+                    output.allowing("name", "column").get("name").text(),
+                    column(output.get("column"))));
+    Plan.Planning planning =
+        json.optional("planning")
+            .map(
+                how ->
+                    new Plan.Planning(
+                        amount(how.allowing("millis", "exact"), "millis"),
+                        how.flag("exact", false)))
+            .orElse(new Plan.Planning(0, false));
+    return new Plan(fragments, outputs, estimate(json), planning, texts(json, "assumptions"));
+  }
+
+  private PhysicalNode node(JsonInput json, ImmutableList<String> readersMachines) {
+    ImmutableList<String> machines =
+        json.has("machines") ? texts(json, "machines") : readersMachines;
+    List<JsonInput> inputs =
+        concat(concat(json.list("base"), json.list("head")), json.list("input"));
+    return new PhysicalNode(
+        json.locating(() -> operator(json)),
+        mapAll(inputs, input -> node(input, machines)),
+        columns(json.list("columns")),
+        machines,
+        estimate(json));
+  }
+
+  private Operator operator(JsonInput json) {
+    String type = Names.fold(json.get("type").text());
+    return switch (type) {
+      case "scan" -> scan(with(json, "table", "as", "read", "condition", "shards"));
+      case "inline" ->
+          new Operator.InlineRows(
+              columns(with(json, "field", "row").list("field")),
+              RelationReader.rows(json, mapAll(columns(json.list("field")), Column::type)));
+      case "selection" -> new Operator.Filter(condition(with(json, "condition"), "condition"));
+      case "projection" ->
+          new Operator.Project(
+              mapAll(
+                  definitions(with(json, "field"), "field"),
+                  field ->
+                      new Assignment(
+                          column(field.get("name")), expression(field.get("expression")))));
+      case "grouping" ->
+          new Operator.Aggregate(
+              with(json, "phase", "key", "aggregate")
+                  .get("phase")
+                  .choice("phase", Operator.Phase.class),
+              columns(json.list("key")),
+              mapAll(definitions(json, "aggregate"), this::aggregate));
+      case "window" -> window(definitions(with(json, "field"), "field"));
+      case "sort" ->
+          new Operator.Sort(
+              order(terms.order(with(json, "order", "count").list("order"))), count(json));
+      case "limit" ->
+          new Operator.Limit(
+              with(json, "offset", "count").optional("offset").map(JsonInput::count).orElse(0L),
+              count(json));
+      case "union" ->
+          new Operator.Union(
+              columns(with(json, "field", "source").list("field")),
+              mapAll(json.list("source"), source -> columns(source.items())));
+      case "send" ->
+          new Operator.Send(
+              with(json, "routing", "to", "key", "order")
+                  .get("routing")
+                  .choice("routing", Operator.Routing.class),
+              texts(json, "to"),
+              mapAll(json.list("key"), this::expression),
+              order(terms.order(json.list("order"))));
+      case "receive" -> new Operator.Receive(fragment(with(json, "fragment")));
+      case "temp" -> new Operator.Temp(with(json, "name").get("name").text());
+      case "temp-scan" ->
+          new Operator.TempScan(
+              fragment(with(json, "fragment", "field", "source")),
+              columns(json.list("field")),
+              columns(json.list("source")));
+      default ->
+          join(
+              AlgebraJson.joinKindOf(type)
+                  .orElseThrow(() -> json.get("type").error("unknown operator \"" + type + "\"")),
+              with(json, "algorithm", "build", "key", "condition", "test", "mark"));
+    };
+  }
+
+  private Operator scan(JsonInput json) {
+    String name = json.get("table").text();
+    Table table =
+        catalog
+            .table(name)
+            .orElseThrow(() -> new UnknownNameException("table", name, catalog.names()));
+    Map<Column, Integer> positions = new LinkedHashMap<>();
+    json.list("read")
+        .forEach(
+            read ->
+                positions.put(
+                    column(read.allowing("name", "column").get("name")),
+                    table.positionOf(read.get("column").text())));
+    return new Operator.Scan(
+        table,
+        json.get("as").text(),
+        ImmutableMap.copyOf(positions),
+        condition(json, "condition"),
+        mapAll(
+            json.list("shards"),
+            read ->
+                new Operator.ShardRead(
+                    read.allowing("shard", "machine").get("shard").integer(0, Integer.MAX_VALUE),
+                    read.get("machine").text())));
+  }
+
+  private Operator join(JoinKind kind, JsonInput json) {
+    ImmutableList<Operator.JoinKey> keys =
+        mapAll(
+            json.list("key"),
+            key -> {
+              if (!(expression(key) instanceof Comparison equality && equality.isEquality())) {
+                throw key.error("a join key must be an equality");
+              }
+              return new Operator.JoinKey(
+                  equality.left(), equality.right(), equality.comparator().isNullSafe());
+            });
+    return new Operator.Join(
+        kind,
+        json.get("algorithm").choice("join algorithm", Operator.JoinAlgorithm.class),
+        json.get("build").choice("side", Operator.Side.class),
+        keys,
+        condition(json, "condition"),
+        condition(json, "test"),
+        json.optional("mark").map(this::column).orElse(null));
+  }
+
+  private AggregateCall aggregate(JsonInput field) {
+    Invocation call = terms.invocation(field.get("expression"));
+    Functions.Resolved resolved = resolve(call);
+    if (!(resolved.function() instanceof AggregateFunction function)) {
+      throw field.error(call.function() + " is not an aggregate");
+    }
+    return new AggregateCall(
+        column(field.get("name")),
+        function,
+        resolved.arguments(),
+        call.distinct(),
+        condition(field.get("expression"), "filter"),
+        order(call.order()));
+  }
+
+  private Operator window(List<JsonInput> fields) {
+    Set<List<?>> windows = new HashSet<>();
+    List<WindowCall> calls = new ArrayList<>();
+    ImmutableList<Column> partition = ImmutableList.of();
+    ImmutableList<SortKey> order = ImmutableList.of();
+    for (JsonInput field : fields) {
+      Invocation call = terms.invocation(field.get("expression"));
+      partition = columns(field.get("expression").get("over").list("partition"));
+      Over over = requireNonNull(call.over());
+      order = order(over.order());
+      windows.add(List.of(partition, order));
+      Functions.Resolved resolved = resolve(call);
+      if (windows.size() > 1 || resolved.function() instanceof ScalarFunction) {
+        throw field.error(
+            "the calls of a window are window functions or aggregates with one partition and order");
+      }
+      calls.add(
+          new WindowCall(
+              column(field.get("name")),
+              resolved.function(),
+              resolved.arguments(),
+              condition(field.get("expression"), "filter"),
+              over.frame()));
+    }
+    return new Operator.Window(partition, order, ImmutableList.copyOf(calls));
+  }
+
+  private Functions.Resolved resolve(Invocation call) {
+    return catalog.functions().resolve(call.function(), mapAll(call.arguments(), this::resolve));
+  }
+
+  private Expression resolve(Term term) {
+    return PlanBuilder.over(catalog).resolve(term);
+  }
+
+  private Expression expression(JsonInput json) {
+    return resolve(terms.read(json));
+  }
+
+  private Expression condition(JsonInput owner, String field) {
+    return resolve(terms.condition(owner, field));
+  }
+
+  private ImmutableList<SortKey> order(List<Order> keys) {
+    return mapAll(
+        keys,
+        key -> {
+          if (!(resolve(key.term()) instanceof Column column)) {
+            throw new InvalidPlanException("a sort key must be a column");
+          }
+          return new SortKey(column, key.descending(), key.nullsFirst());
+        });
+  }
+
+  private Column column(String id) {
+    Column column = columns.get(id);
+    if (column == null) {
+      throw new InvalidPlanException(Names.unknown("column", id, columns.keySet()));
+    }
+    return column;
+  }
+
+  private Column column(JsonInput id) {
+    return id.locating(() -> column(id.text()));
+  }
+
+  private ImmutableList<Column> columns(List<JsonInput> ids) {
+    return mapAll(ids, this::column);
+  }
+
+  private static JsonInput with(JsonInput node, String... fields) {
+    return node.allowing(concat(NODE_FIELDS, List.of(fields)).toArray(new String[0]));
+  }
+
+  private static List<JsonInput> definitions(JsonInput owner, String field) {
+    return mapAll(owner.list(field), definition -> definition.allowing("name", "expression"));
+  }
+
+  private static ImmutableList<String> texts(JsonInput owner, String field) {
+    return mapAll(owner.list(field), JsonInput::text);
+  }
+
+  private static int fragment(JsonInput json) {
+    return json.get("fragment").integer(0, Integer.MAX_VALUE);
+  }
+
+  private static long count(JsonInput json) {
+    return json.optional("count").map(JsonInput::count).orElse(Sort.NO_LIMIT);
+  }
+
+  private static double amount(JsonInput owner, String field) {
+    return owner.optional(field).map(JsonInput::amount).orElse(0.0);
+  }
+
+  /** A plan written by hand may leave its estimates out. */
+  private static Estimate estimate(JsonInput owner) {
+    return owner
+        .optional("estimate")
+        .map(
+            json ->
+                json.allowing(
+                    "seconds",
+                    "rows",
+                    "bytes",
+                    "cpuSeconds",
+                    "diskSeconds",
+                    "networkSeconds",
+                    "networkBytes",
+                    "peakMemoryBytes"))
+        .map(
+            json ->
+                new Estimate(
+                    amount(json, "rows"),
+                    amount(json, "bytes"),
+                    amount(json, "cpuSeconds"),
+                    amount(json, "diskSeconds"),
+                    amount(json, "networkSeconds"),
+                    amount(json, "networkBytes"),
+                    amount(json, "peakMemoryBytes")))
+        .orElse(new Estimate(0, 0, 0, 0, 0, 0, 0));
+  }
+}

@@ -1,0 +1,227 @@
+package dev.shardplan.algebra.json;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.physical.Estimate;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.PhysicalNode;
+import dev.shardplan.algebra.physical.Plan;
+import java.util.List;
+
+/** Writes a physical plan. Columns are declared once, at the top, and used by their {@code id}. */
+final class PlanWriter implements Operator.Visitor<ObjectNode> {
+  private final ColumnNames names = new ColumnNames();
+  private final ExpressionWriter expressions =
+      new ExpressionWriter(column -> Json.value(names.of(column)));
+
+  ObjectNode write(Plan plan) {
+    ObjectNode json = Json.object().set("estimate", estimate(plan.estimate()));
+    json.putObject("planning")
+        .put("millis", plan.planning().millis())
+        .put("exact", plan.planning().exact());
+    json.set(
+        "fragments",
+        Json.array(
+            plan.fragments(),
+            fragment ->
+                Json.object()
+                    .put("id", fragment.id())
+                    .<ObjectNode>set("machines", texts(fragment.machines()))
+                    .set("root", node(fragment.root(), fragment.machines()))));
+    json.set(
+        "outputs",
+        Json.array(
+            plan.outputs(),
+            output ->
+                Json.object().put("name", output.name()).put("column", names.of(output.column()))));
+    json.set("columns", Json.array(names.columns(), this::declaration));
+    json.set("assumptions", texts(plan.assumptions()));
+    return json.put("version", PlanJson.VERSION);
+  }
+
+  private ObjectNode declaration(Column column) {
+    ObjectNode json =
+        Json.object()
+            .put("id", names.of(column))
+            .put("name", column.name())
+            .put("type", column.type().toString());
+    return column.qualifier() == null ? json : json.put("table", column.qualifier());
+  }
+
+  /** A node names its machines only where they differ from its reader's. */
+  private ObjectNode node(PhysicalNode node, List<String> readersMachines) {
+    List<ObjectNode> inputs = mapAll(node.inputs(), input -> node(input, node.machines()));
+    ObjectNode json = node.operator().accept(this);
+    json.set("columns", expressions.writeAll(node.columns()));
+    if (!node.machines().equals(readersMachines)) {
+      json.set("machines", texts(node.machines()));
+    }
+    json.set("estimate", estimate(node.estimate()));
+    if (node.operator() instanceof Operator.Union) {
+      json.putArray("input").addAll(inputs);
+    } else {
+      for (int i = 0; i < inputs.size(); i++) {
+        json.set(i == 0 ? "base" : "head", inputs.get(i));
+      }
+    }
+    return json;
+  }
+
+  private static ObjectNode estimate(Estimate estimate) {
+    return Json.object()
+        .put("seconds", estimate.seconds())
+        .put("rows", estimate.rows())
+        .put("networkBytes", estimate.networkBytes())
+        .put("peakMemoryBytes", estimate.peakMemoryBytes())
+        .put("bytes", estimate.bytes())
+        .put("cpuSeconds", estimate.cpuSeconds())
+        .put("diskSeconds", estimate.diskSeconds())
+        .put("networkSeconds", estimate.networkSeconds());
+  }
+
+  private static ArrayNode texts(List<String> texts) {
+    return Json.array(texts, Json::value);
+  }
+
+  private ObjectNode defining(Column column, JsonNode expression) {
+    return Json.object().put("name", names.of(column)).set("expression", expression);
+  }
+
+  @Override
+  public ObjectNode scan(Operator.Scan scan) {
+    ObjectNode json = Json.typed("scan").put("table", scan.table().name()).put("as", scan.alias());
+    json.set(
+        "read",
+        Json.array(
+            scan.positions().entrySet(),
+            read ->
+                Json.object()
+                    .put("name", names.of(read.getKey()))
+                    .put("column", scan.table().columns().get(read.getValue()).name())));
+    json.set("condition", expressions.conjuncts(scan.filter()));
+    return json.set(
+        "shards",
+        Json.array(
+            scan.shards(),
+            read -> Json.object().put("shard", read.shard()).put("machine", read.machine())));
+  }
+
+  @Override
+  public ObjectNode inlineRows(Operator.InlineRows rows) {
+    return Json.typed("inline")
+        .<ObjectNode>set("field", expressions.writeAll(rows.header()))
+        .set("row", expressions.rows(rows.rows()));
+  }
+
+  @Override
+  public ObjectNode filter(Operator.Filter filter) {
+    return Json.typed("selection").set("condition", expressions.conjuncts(filter.condition()));
+  }
+
+  @Override
+  public ObjectNode project(Operator.Project project) {
+    return Json.typed("projection")
+        .set(
+            "field",
+            Json.array(
+                project.assignments(),
+                assignment ->
+                    defining(assignment.column(), expressions.write(assignment.value()))));
+  }
+
+  @Override
+  public ObjectNode join(Operator.Join join) {
+    ObjectNode json =
+        Json.typed(AlgebraJson.typeOf(join.kind()))
+            .put("algorithm", Names.of(join.algorithm()))
+            .put("build", Names.of(join.build()));
+    json.set("key", Json.array(join.keys(), key -> expressions.write(key.asComparison())));
+    json.set("condition", expressions.conjuncts(join.residual()));
+    if (join.kind().hasTest()) {
+      json.set("test", expressions.conjuncts(join.test()));
+    }
+    return join.mark() == null ? json : json.put("mark", names.of(join.mark()));
+  }
+
+  @Override
+  public ObjectNode aggregate(Operator.Aggregate aggregate) {
+    ObjectNode json =
+        Json.typed("grouping")
+            .put("phase", Names.of(aggregate.phase()))
+            .set("key", expressions.writeAll(aggregate.keys()));
+    return json.set(
+        "aggregate",
+        Json.array(
+            aggregate.calls(), call -> defining(call.column(), expressions.aggregate(call))));
+  }
+
+  @Override
+  public ObjectNode window(Operator.Window window) {
+    return Json.typed("window")
+        .set(
+            "field",
+            Json.array(
+                window.calls(),
+                call ->
+                    defining(
+                        call.column(),
+                        expressions.window(call, window.partition(), window.order()))));
+  }
+
+  @Override
+  public ObjectNode sort(Operator.Sort sort) {
+    return counted(Json.typed("sort").set("order", expressions.order(sort.keys())), sort.limit());
+  }
+
+  @Override
+  public ObjectNode limit(Operator.Limit limit) {
+    return counted(Json.typed("limit").put("offset", limit.offset()), limit.limit());
+  }
+
+  private static ObjectNode counted(ObjectNode json, long limit) {
+    return limit == Sort.NO_LIMIT ? json : json.put("count", limit);
+  }
+
+  @Override
+  public ObjectNode union(Operator.Union union) {
+    return Json.typed("union")
+        .<ObjectNode>set("field", expressions.writeAll(union.outputs()))
+        .set("source", Json.array(union.sources(), expressions::writeAll));
+  }
+
+  @Override
+  public ObjectNode send(Operator.Send send) {
+    ObjectNode json =
+        Json.typed("send")
+            .put("routing", Names.of(send.routing()))
+            .set("to", texts(send.targets()));
+    if (!send.keys().isEmpty()) {
+      json.set("key", expressions.writeAll(send.keys()));
+    }
+    return send.order().isEmpty() ? json : json.set("order", expressions.order(send.order()));
+  }
+
+  @Override
+  public ObjectNode receive(Operator.Receive receive) {
+    return Json.typed("receive").put("fragment", receive.fragment());
+  }
+
+  @Override
+  public ObjectNode temp(Operator.Temp temp) {
+    return Json.typed("temp").put("name", temp.name());
+  }
+
+  @Override
+  public ObjectNode tempScan(Operator.TempScan scan) {
+    return Json.typed("temp-scan")
+        .put("fragment", scan.fragment())
+        .<ObjectNode>set("field", expressions.writeAll(scan.outputs()))
+        .set("source", expressions.writeAll(scan.sources()));
+  }
+}

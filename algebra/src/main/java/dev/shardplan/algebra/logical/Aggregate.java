@@ -1,0 +1,66 @@
+package dev.shardplan.algebra.logical;
+
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Mapping;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+
+/** Grouping: one row for each value of the keys or, with no keys, exactly one row. */
+public final class Aggregate extends LogicalNode {
+  private final ImmutableList<Column> keys;
+  private final ImmutableList<AggregateCall> calls;
+
+  public Aggregate(LogicalNode input, Collection<Column> keys, List<AggregateCall> calls) {
+    super(ImmutableList.of(input));
+    this.keys = ImmutableSet.copyOf(keys).asList();
+    this.calls = ImmutableList.copyOf(calls);
+  }
+
+  /**
+   * The distinct values of some columns. Of no columns, that is one row unless the input is empty.
+   */
+  public static LogicalNode distinct(LogicalNode input, Collection<Column> keys) {
+    return keys.isEmpty()
+        ? new Sort(input, ImmutableList.of(), 0, 1)
+        : new Aggregate(input, keys, ImmutableList.of());
+  }
+
+  public ImmutableList<Column> keys() {
+    return keys;
+  }
+
+  public ImmutableList<AggregateCall> calls() {
+    return calls;
+  }
+
+  @Override
+  public LogicalNode rebuild(List<LogicalNode> newInputs, Mapping mapping) {
+    return new Aggregate(
+        newInputs.get(0), mapping.columns(keys), mapAll(calls, call -> call.map(mapping)));
+  }
+
+  @Override
+  public List<Expression> expressions() {
+    List<Expression> all = new ArrayList<>(keys);
+    calls.forEach(call -> all.addAll(call.expressions()));
+    return all;
+  }
+
+  @Override
+  public <R> R accept(Visitor<R> visitor) {
+    return visitor.aggregate(this);
+  }
+
+  @Override
+  ImmutableSet<Column> deriveColumns() {
+    return ImmutableSet.copyOf(concat(keys, mapAll(calls, AggregateCall::column)));
+  }
+}

@@ -1,0 +1,108 @@
+package dev.shardplan.algebra.logical;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.Mapping;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A join of two inputs whose roles differ. Unless it is a full join, the right input may read the
+ * left row's columns, as a correlated subquery or a LATERAL table does.
+ */
+public final class Join extends LogicalNode {
+  private final JoinKind kind;
+  private final Expression condition;
+  private final Expression test;
+  private final @Nullable Column mark;
+
+  public Join(
+      JoinKind kind,
+      LogicalNode left,
+      LogicalNode right,
+      Expression condition,
+      Expression test,
+      @Nullable Column mark) {
+    super(ImmutableList.of(left, right));
+    checkArgument((mark != null) == (kind == JoinKind.MARK), "only a mark join has a mark");
+    checkArgument(kind.hasTest() || test.equals(Literal.TRUE), "a %s join has no test", kind);
+    this.kind = kind;
+    this.condition = condition;
+    this.test = test;
+    this.mark = mark;
+  }
+
+  public Join(JoinKind kind, LogicalNode left, LogicalNode right, Expression condition) {
+    this(kind, left, right, condition, Literal.TRUE, null);
+  }
+
+  public JoinKind kind() {
+    return kind;
+  }
+
+  public LogicalNode left() {
+    return inputs().get(0);
+  }
+
+  public LogicalNode right() {
+    return inputs().get(1);
+  }
+
+  public Expression condition() {
+    return condition;
+  }
+
+  /** The three-valued test of a mark or null-aware anti join; TRUE for the other kinds. */
+  public Expression test() {
+    return test;
+  }
+
+  public @Nullable Column mark() {
+    return mark;
+  }
+
+  /** Whether the right input reads the left row. */
+  public boolean isDependent() {
+    return !Collections.disjoint(left().columns(), right().freeColumns());
+  }
+
+  /** This join of other inputs on another condition. */
+  public Join with(LogicalNode newLeft, LogicalNode newRight, Expression newCondition) {
+    return new Join(kind, newLeft, newRight, newCondition, test, mark);
+  }
+
+  @Override
+  public LogicalNode rebuild(List<LogicalNode> newInputs, Mapping mapping) {
+    return new Join(
+        kind,
+        newInputs.get(0),
+        newInputs.get(1),
+        mapping.expression(condition),
+        mapping.expression(test),
+        mark == null ? null : mapping.column(mark));
+  }
+
+  @Override
+  public List<Expression> expressions() {
+    return ImmutableList.of(condition, test);
+  }
+
+  @Override
+  public <R> R accept(Visitor<R> visitor) {
+    return visitor.join(this);
+  }
+
+  @Override
+  ImmutableSet<Column> deriveColumns() {
+    if (kind.keepsRight()) {
+      return inputColumnsAnd(right().columns().asList());
+    }
+    return mark == null ? left().columns() : inputColumnsAnd(ImmutableList.of(mark));
+  }
+}

@@ -1,0 +1,89 @@
+package dev.shardplan.algebra.logical;
+
+import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.expression.AggregateFunction;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Mapping;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/** Walks and copies whole subplans, visiting a shared part once. */
+public final class Subplans {
+  private Subplans() {}
+
+  /** Every operator of the subplan, each once, inputs before their readers. */
+  public static List<LogicalNode> nodes(LogicalNode root) {
+    Set<LogicalNode> found = new LinkedHashSet<>();
+    collect(root, found);
+    return ImmutableList.copyOf(found);
+  }
+
+  private static void collect(LogicalNode node, Set<LogicalNode> found) {
+    if (!found.contains(node)) {
+      for (LogicalNode input : node.inputs()) {
+        collect(input, found);
+      }
+      found.add(node);
+    }
+  }
+
+  /** Rewrites from the leaves up. What was shared stays shared. */
+  public static LogicalNode rewrite(LogicalNode root, UnaryOperator<LogicalNode> rule) {
+    return rewrite(root, rule, new IdentityHashMap<>());
+  }
+
+  private static LogicalNode rewrite(
+      LogicalNode node, UnaryOperator<LogicalNode> rule, Map<LogicalNode, LogicalNode> shared) {
+    if (!(node instanceof Rename)) {
+      return rule.apply(node.mapInputs(input -> rewrite(input, rule, shared)));
+    }
+    LogicalNode input = shared.get(node.input());
+    if (input == null) {
+      input = rewrite(node.input(), rule, shared);
+      shared.put(node.input(), input);
+    }
+    return rule.apply(node.withInputs(ImmutableList.of(input)));
+  }
+
+  /** The subplan reading other columns of its enclosing query. */
+  public static LogicalNode replaceFreeColumns(LogicalNode root, Map<Column, Column> replacements) {
+    Mapping mapping = Mapping.renaming(replacements);
+    return rewrite(
+        root,
+        node ->
+            node.freeColumns().stream().anyMatch(replacements::containsKey)
+                ? node.rebuild(node.inputs(), mapping)
+                : node);
+  }
+
+  /** Whether anything in the subplan can end the query with an error. */
+  public static boolean canFail(LogicalNode root) {
+    return nodes(root).stream()
+        .anyMatch(
+            node ->
+                (node instanceof Join join && join.kind() == JoinKind.SINGLE)
+                    || node.expressions().stream().anyMatch(Expression::canFail));
+  }
+
+  /** Whether the subplan gives the same bag of rows each time, however it is planned. */
+  public static boolean isRepeatable(LogicalNode root) {
+    return nodes(root).stream().allMatch(Subplans::isRepeatableItself);
+  }
+
+  private static boolean isRepeatableItself(LogicalNode node) {
+    if (node instanceof Window || (node instanceof Sort sort && sort.dropsRows())) {
+      return false;
+    }
+    if (node instanceof Aggregate aggregate
+        && aggregate.calls().stream()
+            .anyMatch(call -> call.function().has(AggregateFunction.Trait.ORDER_SENSITIVE))) {
+      return false;
+    }
+    return node.expressions().stream().noneMatch(Expression::isVolatile);
+  }
+}

@@ -1,0 +1,323 @@
+package dev.shardplan.algebra.physical;
+
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
+import dev.shardplan.algebra.catalog.Table;
+import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.Assignment;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Comparison;
+import dev.shardplan.algebra.expression.Evaluator;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.expression.WindowCall;
+import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.type.RowHash;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a {@link PhysicalNode} does on each of its machines. */
+public sealed interface Operator {
+  /** Everything that the operator evaluates or reads on a row. */
+  default List<? extends Expression> expressions() {
+    return ImmutableList.of();
+  }
+
+  <R> R accept(Visitor<R> visitor);
+
+  /** Does something with each kind of operator. */
+  interface Visitor<R> {
+    R scan(Scan scan);
+
+    R inlineRows(InlineRows rows);
+
+    R filter(Filter filter);
+
+    R project(Project project);
+
+    R join(Join join);
+
+    R aggregate(Aggregate aggregate);
+
+    R window(Window window);
+
+    R sort(Sort sort);
+
+    R limit(Limit limit);
+
+    R union(Union union);
+
+    R send(Send send);
+
+    R receive(Receive receive);
+
+    R temp(Temp temp);
+
+    R tempScan(TempScan scan);
+  }
+
+  /**
+   * Reads shards of a table and keeps the rows that pass a filter.
+   *
+   * @param positions each column that is read, with its position in the table
+   * @param shards which machine reads which shard; no other shard has a row that passes
+   */
+  record Scan(
+      Table table,
+      String alias,
+      ImmutableMap<Column, Integer> positions,
+      Expression filter,
+      ImmutableList<ShardRead> shards)
+      implements Operator {
+    @Override
+    public List<Expression> expressions() {
+      return ImmutableList.of(filter);
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.scan(this);
+    }
+  }
+
+  /** One machine's reading of its copy of one shard. */
+  record ShardRead(int shard, String machine) {}
+
+  /** Gives all of these rows on each machine. */
+  record InlineRows(ImmutableList<Column> header, ImmutableList<ImmutableList<Literal>> rows)
+      implements Operator {
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.inlineRows(this);
+    }
+  }
+
+  /** Keeps the rows that pass, in their order. See {@link Evaluator#condition}. */
+  record Filter(Expression condition) implements Operator {
+    @Override
+    public List<Expression> expressions() {
+      return ImmutableList.of(condition);
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.filter(this);
+    }
+  }
+
+  /** Computes more columns from the input's, and keeps the order of rows. */
+  record Project(ImmutableList<Assignment> assignments) implements Operator {
+    @Override
+    public List<Expression> expressions() {
+      return mapAll(assignments, Assignment::value);
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.project(this);
+    }
+  }
+
+  /** How a join finds its matches. */
+  enum JoinAlgorithm {
+    /** Hashes the build side on the keys or, with none, on the equality that is the join's test. */
+    HASH,
+    /** Sorts both inputs on the keys, and merges them. */
+    MERGE,
+    /** Holds the build side, and tries it on each row of the other. */
+    NESTED_LOOP
+  }
+
+  /** One of a join's two inputs. */
+  enum Side {
+    LEFT,
+    RIGHT
+  }
+
+  /** An equality between an expression of the left input and one of the right. */
+  record JoinKey(Expression left, Expression right, boolean nullsMatch) {
+    public Comparison asComparison() {
+      return nullsMatch ? Comparison.notDistinct(left, right) : Comparison.equal(left, right);
+    }
+  }
+
+  /**
+   * Joins its left and right input. Two rows match if all keys are equal and the residual, which is
+   * evaluated only then, is TRUE.
+   *
+   * @param test as in the logical join; TRUE unless the kind has one
+   */
+  record Join(
+      JoinKind kind,
+      JoinAlgorithm algorithm,
+      Side build,
+      ImmutableList<JoinKey> keys,
+      Expression residual,
+      Expression test,
+      @Nullable Column mark)
+      implements Operator {
+    @Override
+    public List<Expression> expressions() {
+      return concat(mapAll(keys, JoinKey::asComparison), ImmutableList.of(residual, test));
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.join(this);
+    }
+  }
+
+  /**
+   * The part that an aggregation plays. All three run alike, since the calls say what to compute.
+   */
+  enum Phase {
+    /** Sees whole groups of the input. */
+    COMPLETE,
+    /** Sees what its machine has of each group. */
+    PARTIAL,
+    /** Merges the partial results of whole groups. */
+    FINAL
+  }
+
+  /** Groups its machine's rows. With no keys it gives one row, even from none. */
+  record Aggregate(Phase phase, ImmutableList<Column> keys, ImmutableList<AggregateCall> calls)
+      implements Operator {
+    @Override
+    public List<Expression> expressions() {
+      return concat(keys, calls.stream().flatMap(call -> call.expressions().stream()).toList());
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.aggregate(this);
+    }
+  }
+
+  /** Splits its machine's rows into partitions, sorts each, and computes the calls. */
+  record Window(
+      ImmutableList<Column> partition,
+      ImmutableList<SortKey> order,
+      ImmutableList<WindowCall> calls)
+      implements Operator {
+    @Override
+    public List<Expression> expressions() {
+      return concat(
+          concat(partition, SortKey.columnsOf(order)),
+          calls.stream().flatMap(call -> call.expressions().stream()).toList());
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.window(this);
+    }
+  }
+
+  /** Sorts its machine's rows and keeps the first; {@link Long#MAX_VALUE} keeps all. */
+  record Sort(ImmutableList<SortKey> keys, long limit) implements Operator {
+    @Override
+    public List<Column> expressions() {
+      return SortKey.columnsOf(keys);
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.sort(this);
+    }
+  }
+
+  /** Skips some of its machine's rows and keeps the next, in their order. */
+  record Limit(long offset, long limit) implements Operator {
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.limit(this);
+    }
+  }
+
+  /**
+   * Gives the rows of each input that runs on its machine.
+   *
+   * @param sources for each input, its column for each of the outputs
+   */
+  record Union(ImmutableList<Column> outputs, ImmutableList<ImmutableList<Column>> sources)
+      implements Operator {
+    @Override
+    public List<Column> expressions() {
+      return ImmutableList.copyOf(Iterables.concat(sources));
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.union(this);
+    }
+  }
+
+  /** How a send routes rows. */
+  enum Routing {
+    /** Every row to the one target. */
+    GATHER,
+    /** As a gather; each sender's rows are sorted, and the receiver merges them in that order. */
+    ORDERED_GATHER,
+    /** Every row to every target. */
+    BROADCAST,
+    /** Each row to the target of its bucket, which {@link RowHash} picks from the keys. */
+    HASH
+  }
+
+  /**
+   * Ends a fragment by passing its rows to the machines of one {@link Receive}.
+   *
+   * @param targets the receiving machines; for a hash send, the machine of each bucket
+   * @param keys what a hash send hashes
+   * @param order what an ordered gather merges by
+   */
+  record Send(
+      Routing routing,
+      ImmutableList<String> targets,
+      ImmutableList<Expression> keys,
+      ImmutableList<SortKey> order)
+      implements Operator {
+    @Override
+    public List<Expression> expressions() {
+      return concat(keys, SortKey.columnsOf(order));
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.send(this);
+    }
+  }
+
+  /** Gives the rows that a fragment sent to its machine, with that fragment's columns. */
+  record Receive(int fragment) implements Operator {
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.receive(this);
+    }
+  }
+
+  /** Ends a fragment by keeping each machine's rows there, for any number of {@link TempScan}s. */
+  record Temp(String name) implements Operator {
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.temp(this);
+    }
+  }
+
+  /**
+   * Gives the rows that a fragment kept on its machine.
+   *
+   * @param sources for each of the outputs, the temp's column that it shows
+   */
+  record TempScan(int fragment, ImmutableList<Column> outputs, ImmutableList<Column> sources)
+      implements Operator {
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.tempScan(this);
+    }
+  }
+}

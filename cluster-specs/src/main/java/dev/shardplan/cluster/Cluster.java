@@ -1,0 +1,152 @@
+package dev.shardplan.cluster;
+
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import dev.shardplan.algebra.InvalidInputException;
+import dev.shardplan.algebra.TextFiles;
+import dev.shardplan.algebra.catalog.Catalog;
+import dev.shardplan.algebra.catalog.View;
+import dev.shardplan.algebra.expression.FunctionDefinition;
+import dev.shardplan.algebra.function.Functions;
+import dev.shardplan.algebra.json.Json;
+import dev.shardplan.algebra.json.JsonInput;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** A cluster state: machines, the links between their zones, tables and views. Immutable. */
+public final class Cluster implements Catalog {
+  /** The names of the ready-made specs. */
+  public static final ImmutableList<String> SPECS =
+      ImmutableList.of("one-machine", "tpch-8", "unequal-machines", "two-zones");
+
+  private final ObjectNode document;
+  private final Path directory;
+  private final ImmutableList<Machine> machines;
+  private final ImmutableList<Link> links;
+
+  /** Each a {@link ClusterTable} or a {@link View}. */
+  private final Namespace<Object> relations;
+
+  private final ImmutableList<String> assumptions;
+  private final Functions functions;
+
+  Cluster(
+      ObjectNode document,
+      Path directory,
+      ImmutableList<Machine> machines,
+      ImmutableList<Link> links,
+      Namespace<Object> relations,
+      ImmutableList<String> assumptions,
+      Functions functions) {
+    this.document = document;
+    this.directory = directory;
+    this.machines = machines;
+    this.links = links;
+    this.relations = relations;
+    this.assumptions = assumptions;
+    this.functions = functions;
+  }
+
+  /**
+   * Reads a cluster state from a file.
+   *
+   * @throws InvalidClusterException naming the file, the place in it and the fault
+   */
+  public static Cluster load(Path file) {
+    try {
+      return of(
+          Json.parse(
+              TextFiles.read(file, InvalidClusterException::new), InvalidClusterException::new),
+          file.toAbsolutePath().resolveSibling(""));
+    } catch (InvalidInputException e) {
+      throw e.inside(file.toString());
+    }
+  }
+
+  /** Reads a cluster state from JSON text. Its paths are relative to the working directory. */
+  public static Cluster parse(String json) {
+    return of(Json.parse(json, InvalidClusterException::new), Path.of("").toAbsolutePath());
+  }
+
+  /** Reads a cluster state from a JSON tree, whose paths are relative to the directory. */
+  public static Cluster of(JsonNode json, Path directory) {
+    return ClusterReader.read(
+        JsonInput.of(json.deepCopy(), InvalidClusterException::new), directory);
+  }
+
+  /** One of the ready-made {@link #SPECS}. All hold the TPC-H tables, at different sizes. */
+  public static Cluster spec(String name) {
+    return of(ReadyMadeSpecs.read(name), Path.of("").toAbsolutePath());
+  }
+
+  /** This cluster with more functions for its queries to call. */
+  public Cluster withFunctions(Iterable<? extends FunctionDefinition> more) {
+    return new Cluster(
+        document, directory, machines, links, relations, assumptions, functions.with(more));
+  }
+
+  /** The state as it was written, to change and read again with {@link #of}. */
+  public ObjectNode toJson() {
+    return document.deepCopy();
+  }
+
+  /** Replaces the file, atomically, with this state laid out for reading and diffing. */
+  public void save(Path file) throws IOException {
+    ClusterWriter.write(document, file);
+  }
+
+  /** The folder that the paths of sources are relative to. */
+  public Path directory() {
+    return directory;
+  }
+
+  public ImmutableList<Machine> machines() {
+    return machines;
+  }
+
+  public ImmutableList<Link> links() {
+    return links;
+  }
+
+  public ImmutableList<ClusterTable> tables() {
+    return ImmutableList.copyOf(Iterables.filter(relations.all(), ClusterTable.class));
+  }
+
+  public ImmutableList<View> views() {
+    return ImmutableList.copyOf(Iterables.filter(relations.all(), View.class));
+  }
+
+  /** The defaults that stand in for hardware figures which the state leaves out. */
+  public ImmutableList<String> assumptions() {
+    return assumptions;
+  }
+
+  @Override
+  public Optional<ClusterTable> table(String name) {
+    return relations
+        .find(name)
+        .filter(ClusterTable.class::isInstance)
+        .map(ClusterTable.class::cast);
+  }
+
+  @Override
+  public Optional<View> view(String name) {
+    return relations.find(name).filter(View.class::isInstance).map(View.class::cast);
+  }
+
+  @Override
+  public ImmutableList<String> names() {
+    return concat(mapAll(tables(), ClusterTable::name), mapAll(views(), View::name));
+  }
+
+  @Override
+  public Functions functions() {
+    return functions;
+  }
+}

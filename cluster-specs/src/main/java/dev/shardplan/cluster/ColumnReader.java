@@ -1,0 +1,103 @@
+package dev.shardplan.cluster;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.json.JsonInput;
+import dev.shardplan.algebra.type.Type;
+import dev.shardplan.algebra.type.Values;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.function.Function;
+
+/** Reads columns with their statistics. Real statistics contradict each other, so they may. */
+final class ColumnReader {
+  private ColumnReader() {}
+
+  static TableColumn read(JsonInput json, boolean isKey) {
+    json.allowing(
+        "name",
+        "type",
+        "nullable",
+        "distinct",
+        "nullFraction",
+        "avgWidth",
+        "min",
+        "max",
+        "histogram",
+        "mostCommon");
+    Type type = json.get("type").type();
+    if (isKey && json.flag("nullable", false)) {
+      throw json.get("nullable").error("a column of the primary key cannot be nullable");
+    }
+    // A statistic may lie outside what the column can hold.
+    Type loose = type.isInteger() ? Type.BIGINT : type.unlimited();
+    Function<String, Optional<Object>> bound =
+        field ->
+            json.optional(field)
+                .filter(unused -> type.isOrdered())
+                .map(value -> value(value, loose));
+    ColumnStatistics statistics =
+        new ColumnStatistics(
+            amount(json, "distinct"),
+            json.has("nullFraction")
+                ? OptionalDouble.of(fraction(json.get("nullFraction")))
+                : OptionalDouble.empty(),
+            amount(json, "avgWidth"),
+            bound.apply("min").orElse(null),
+            bound.apply("max").orElse(null),
+            type.isOrdered()
+                ? ImmutableList.sortedCopyOf(
+                    Values.ORDER, mapAll(json.list("histogram"), value -> value(value, loose)))
+                : ImmutableList.of(),
+            mapAll(
+                json.list("mostCommon"),
+                common ->
+                    new ColumnStatistics.CommonValue(
+                        value(common.allowing("value", "fraction").get("value"), loose),
+                        fraction(common.get("fraction")))));
+    return new TableColumn(
+        json.get("name").name(), type, json.flag("nullable", !isKey), statistics);
+  }
+
+  static Object value(JsonInput json, Type type) {
+    Object value = json.value(type);
+    if (value == null) {
+      throw json.error("expected a value of type " + type + ", but found null");
+    }
+    return value;
+  }
+
+  static OptionalDouble amount(JsonInput owner, String field) {
+    return owner.has(field) ? OptionalDouble.of(owner.get(field).amount()) : OptionalDouble.empty();
+  }
+
+  private static double fraction(JsonInput json) {
+    if (json.amount() > 1) {
+      throw json.error("expected a fraction from 0 to 1, but found " + json.node());
+    }
+    return json.amount();
+  }
+
+  /** The positions of the listed columns: at least one, and none twice. */
+  static ImmutableList<Integer> positions(JsonInput list, List<String> columns) {
+    List<String> folded = mapAll(columns, Names::fold);
+    ImmutableList<Integer> positions =
+        mapAll(
+            list.items(),
+            name -> {
+              int position = folded.indexOf(Names.fold(name.text()));
+              if (position < 0) {
+                throw name.error(Names.unknown("column", name.text(), columns));
+              }
+              return position;
+            });
+    if (positions.isEmpty() || ImmutableSet.copyOf(positions).size() < positions.size()) {
+      throw list.error("expected one or more different columns");
+    }
+    return positions;
+  }
+}

@@ -1,0 +1,160 @@
+package dev.shardplan.cluster;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.json.Json;
+import dev.shardplan.algebra.json.JsonInput;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads the machines and links, and then finds machines by the names that placements use. */
+final class MachineReader {
+  static final int MOST_MACHINES = 100_000;
+
+  private final List<Machine> machines = new ArrayList<>();
+  private final Map<String, List<Machine>> byName = new LinkedHashMap<>();
+  private final Map<List<String>, ImmutableList<Machine>> selections = new HashMap<>();
+  private final List<String> assumptions = new ArrayList<>();
+
+  MachineReader(List<JsonInput> groups) {
+    groups.forEach(this::add);
+    if (groups.isEmpty()) {
+      add(JsonInput.of(Json.object().put("name", "local"), InvalidClusterException::new));
+    }
+  }
+
+  private void add(JsonInput group) {
+    JsonInput name =
+        group.allowing("name", "count", "cores", "ram", "zone", "disk", "network").get("name");
+    Hardware hardware = hardware(group);
+    int count = group.optional("count").map(json -> json.integer(1, MOST_MACHINES)).orElse(1);
+    if (machines.size() + count > MOST_MACHINES) {
+      throw group.error("a cluster has at most " + MOST_MACHINES + " machines");
+    }
+    List<Machine> members = new ArrayList<>();
+    for (int number = 1; number <= count; number++) {
+      Machine machine =
+          new Machine(
+              machines.size(),
+              group.has("count") ? name.name() + "-" + number : name.name(),
+              hardware);
+      machines.add(machine);
+      members.add(machine);
+      if (group.has("count")) {
+        register(machine.name(), List.of(machine), name);
+      }
+    }
+    register(name.name(), members, name);
+  }
+
+  private void register(String name, List<Machine> members, JsonInput place) {
+    if (byName.put(Names.fold(name), members) != null) {
+      throw place.error("two machines are named \"" + name + "\"");
+    }
+  }
+
+  private Hardware hardware(JsonInput group) {
+    Hardware usual = Hardware.DEFAULT;
+    Optional<JsonInput> disk =
+        group.optional("disk").map(json -> json.allowing("read", "write", "seek"));
+    List<String> missing =
+        keepIf(List.of("cores", "ram", "disk", "network"), field -> !group.has(field));
+    if (!missing.isEmpty()) {
+      assumptions.add(
+          "machine " + group.get("name").text() + " has the default " + String.join(", ", missing));
+    }
+    return new Hardware(
+        group.optional("zone").map(zone -> Names.fold(zone.name())).orElse(usual.zone()),
+        group
+            .optional("cores")
+            .map(cores -> cores.integer(1, Integer.MAX_VALUE))
+            .orElse(usual.cores()),
+        group.optional("ram").map(Quantity.SIZE::read).orElse(usual.ram()),
+        disk.flatMap(json -> json.optional("read"))
+            .map(Quantity.RATE::read)
+            .orElse(usual.diskRead()),
+        disk.flatMap(json -> json.optional("write"))
+            .map(Quantity.RATE::read)
+            .orElse(usual.diskWrite()),
+        disk.flatMap(json -> json.optional("seek"))
+            .map(Quantity.TIME::read)
+            .orElse(usual.diskSeek()),
+        group.optional("network").map(Quantity.RATE::read).orElse(usual.network()));
+  }
+
+  ImmutableList<Link> links(List<JsonInput> links) {
+    Set<String> zones =
+        machines.stream().map(machine -> machine.hardware().zone()).collect(toImmutableSet());
+    Set<Set<String>> linked = new HashSet<>();
+    return mapAll(
+        links,
+        link -> {
+          JsonInput between = link.allowing("between", "bandwidth", "latency").get("between");
+          List<String> ends =
+              mapAll(
+                  between.items(),
+                  end -> {
+                    if (!zones.contains(Names.fold(end.text()))) {
+                      throw end.error(Names.unknown("zone", end.text(), zones));
+                    }
+                    return Names.fold(end.text());
+                  });
+          if (ends.size() != 2 || ends.get(0).equals(ends.get(1))) {
+            throw between.error("expected two different zones");
+          }
+          if (!linked.add(ImmutableSet.copyOf(ends))) {
+            throw between.error("these zones already have a link");
+          }
+          return new Link(
+              ends.get(0),
+              ends.get(1),
+              link.optional("bandwidth").map(Quantity.RATE::read).orElse(Double.POSITIVE_INFINITY),
+              link.optional("latency").map(Quantity.TIME::read).orElse(0.0));
+        });
+  }
+
+  /** The machines that an owner's {@code on} names, in that order; all if it has none. */
+  ImmutableList<Machine> on(JsonInput owner) {
+    List<JsonInput> names = owner.list("on");
+    if (names.isEmpty() && owner.has("on")) {
+      throw owner.get("on").error("expected at least one machine");
+    }
+    return selections.computeIfAbsent(
+        mapAll(names, JsonInput::text),
+        unused ->
+            names.isEmpty()
+                ? all()
+                : names.stream()
+                    .flatMap(name -> named(name).stream())
+                    .distinct()
+                    .collect(toImmutableList()));
+  }
+
+  private List<Machine> named(JsonInput name) {
+    List<Machine> members = byName.get(Names.fold(name.text()));
+    if (members == null) {
+      throw name.error(Names.unknown("machine", name.text(), byName.keySet()));
+    }
+    return members;
+  }
+
+  ImmutableList<Machine> all() {
+    return ImmutableList.copyOf(machines);
+  }
+
+  ImmutableList<String> assumptions() {
+    return ImmutableList.copyOf(assumptions);
+  }
+}

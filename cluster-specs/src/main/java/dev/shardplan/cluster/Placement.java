@@ -1,0 +1,82 @@
+package dev.shardplan.cluster;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.type.RowHash;
+import dev.shardplan.algebra.type.Values;
+import java.util.List;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a table's rows are divided into shards, and where each shard lies. A replicated table is one
+ * shard with a copy on each of its machines.
+ *
+ * @param columns the positions of a hash or range placement's key
+ * @param function the name of a hash function that is not Shardplan's, if the table uses one
+ * @param bounds for a range placement, the least key of the second and each later shard
+ */
+public record Placement(
+    Kind kind,
+    ImmutableList<Integer> columns,
+    @Nullable String function,
+    ImmutableList<ImmutableList<Object>> bounds,
+    ImmutableList<Shard> shards) {
+  /** The ways to place a table. */
+  public enum Kind {
+    HASH,
+    RANGE,
+    REPLICATED,
+    SINGLE,
+    RANDOM
+  }
+
+  /**
+   * One part of a table.
+   *
+   * @param copies the machines that hold it, the primary one first
+   * @param source its own rows, unless the table has one source for all shards
+   */
+  public record Shard(ImmutableList<Machine> copies, OptionalDouble rows, @Nullable Source source) {
+    public Machine primary() {
+      return copies.get(0);
+    }
+  }
+
+  /** Whether a row's key tells which shard it is in. */
+  public boolean locatesRows() {
+    return kind == Kind.RANGE || (kind == Kind.HASH && function == null);
+  }
+
+  /** The shard of a row with this key, where the placement {@link #locatesRows}. */
+  public int shardOf(List<? extends @Nullable Object> key) {
+    checkState(locatesRows(), "a key does not tell the shard");
+    if (kind == Kind.HASH) {
+      return RowHash.bucket(key, shards.size());
+    }
+    int low = 0;
+    int high = bounds.size();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (compareKeys(key, bounds.get(middle)) < 0) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return low;
+  }
+
+  /** Column by column, with NULL below every value. */
+  static int compareKeys(List<? extends @Nullable Object> key, List<Object> bound) {
+    for (int i = 0; i < bound.size(); i++) {
+      Object value = key.get(i);
+      int order = value == null ? -1 : Values.compare(value, bound.get(i));
+      if (order != 0) {
+        return order;
+      }
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,157 @@
+package dev.shardplan.cluster;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.json.Json;
+import dev.shardplan.algebra.json.JsonInput;
+import dev.shardplan.algebra.type.Type;
+import dev.shardplan.cluster.Placement.Kind;
+import dev.shardplan.cluster.Placement.Shard;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.stream.IntStream;
+
+/** Reads placements. Tables that are laid out alike share one list of shards. */
+final class PlacementReader {
+  private static final int MOST_SHARD_COPIES = 1_000_000;
+
+  private final MachineReader machines;
+  private final Map<List<Machine>, Map<List<Integer>, ImmutableList<Shard>>> layouts =
+      new IdentityHashMap<>();
+
+  PlacementReader(MachineReader machines) {
+    this.machines = machines;
+  }
+
+  Placement read(JsonInput table, List<TableColumn> columns) {
+    JsonInput json =
+        table
+            .optional("placement")
+            .orElse(JsonInput.of(Json.object(), InvalidClusterException::new));
+    json.allowing("type", "columns", "function", "bounds", "shards", "on", "replicas");
+    Kind kind =
+        json.optional("type").map(type -> type.choice("placement", Kind.class)).orElse(Kind.RANDOM);
+    boolean isKeyed = kind == Kind.HASH || kind == Kind.RANGE;
+    refuseUnless(isKeyed, json, "columns", kind);
+    refuseUnless(kind == Kind.HASH, json, "function", kind);
+    refuseUnless(kind == Kind.RANGE, json, "bounds", kind);
+    refuseUnless(kind != Kind.REPLICATED, json, "replicas", kind);
+    ImmutableList<Integer> key =
+        isKeyed
+            ? ColumnReader.positions(json.get("columns"), mapAll(columns, TableColumn::name))
+            : ImmutableList.of();
+    ImmutableList<ImmutableList<Object>> bounds =
+        kind == Kind.RANGE
+            ? bounds(json.get("bounds"), mapAll(key, position -> columns.get(position).type()))
+            : ImmutableList.of();
+    ImmutableList<Shard> shards =
+        json.node().path("shards").isArray() ? listed(json) : counted(json, kind, bounds.size());
+    int expected =
+        kind == Kind.RANGE
+            ? bounds.size() + 1
+            : kind == Kind.SINGLE || kind == Kind.REPLICATED ? 1 : Math.max(1, shards.size());
+    if (shards.size() != expected) {
+      throw json.get("shards")
+          .error(
+              "this "
+                  + Names.of(kind)
+                  + " placement has "
+                  + expected
+                  + " shards, not "
+                  + shards.size());
+    }
+    return new Placement(
+        kind, key, json.optional("function").map(JsonInput::name).orElse(null), bounds, shards);
+  }
+
+  private static void refuseUnless(boolean applies, JsonInput json, String field, Kind kind) {
+    if (!applies && json.has(field)) {
+      throw json.get(field).error("a " + Names.of(kind) + " placement takes no \"" + field + "\"");
+    }
+  }
+
+  private static ImmutableList<ImmutableList<Object>> bounds(JsonInput json, List<Type> types) {
+    if (!types.stream().allMatch(Type::isOrdered)) {
+      throw json.error("opaque values have no order");
+    }
+    List<ImmutableList<Object>> bounds = new ArrayList<>();
+    for (JsonInput bound : json.items()) {
+      List<JsonInput> parts = bound.items();
+      if (parts.size() != types.size()) {
+        throw bound.error("expected a value for each of the " + types.size() + " key columns");
+      }
+      ImmutableList<Object> key =
+          IntStream.range(0, parts.size())
+              .mapToObj(i -> ColumnReader.value(parts.get(i), types.get(i)))
+              .collect(toImmutableList());
+      if (!bounds.isEmpty() && Placement.compareKeys(key, bounds.get(bounds.size() - 1)) <= 0) {
+        throw bound.error("bounds must ascend");
+      }
+      bounds.add(key);
+    }
+    return ImmutableList.copyOf(bounds);
+  }
+
+  private ImmutableList<Shard> listed(JsonInput json) {
+    if (json.has("on") || json.has("replicas")) {
+      throw json.error(
+          "where shards are listed, each has its own \"on\", and the placement has no \"on\" or \"replicas\"");
+    }
+    return mapAll(
+        json.list("shards"),
+        shard -> {
+          shard.allowing("on", "rows", "source").get("on");
+          return new Shard(
+              machines.on(shard),
+              ColumnReader.amount(shard, "rows"),
+              shard.optional("source").map(PlacementReader::source).orElse(null));
+        });
+  }
+
+  private ImmutableList<Shard> counted(JsonInput json, Kind kind, int bounds) {
+    ImmutableList<Machine> on = machines.on(json);
+    int usual =
+        kind == Kind.RANGE
+            ? bounds + 1
+            : kind == Kind.SINGLE || kind == Kind.REPLICATED ? 1 : on.size();
+    int count =
+        json.optional("shards").map(shards -> shards.integer(1, MOST_SHARD_COPIES)).orElse(usual);
+    int copies =
+        kind == Kind.REPLICATED
+            ? on.size()
+            : json.optional("replicas").map(replicas -> replicas.integer(1, on.size())).orElse(1);
+    if ((long) count * copies > MOST_SHARD_COPIES) {
+      throw json.error("a table has at most " + MOST_SHARD_COPIES + " copies of shards");
+    }
+    return layouts
+        .computeIfAbsent(on, unused -> new HashMap<>())
+        .computeIfAbsent(
+            List.of(count, copies),
+            unused ->
+                IntStream.range(0, count)
+                    .mapToObj(
+                        shard ->
+                            new Shard(
+                                IntStream.range(0, copies)
+                                    .mapToObj(copy -> on.get((shard + copy) % on.size()))
+                                    .collect(toImmutableList()),
+                                OptionalDouble.empty(),
+                                null))
+                    .collect(toImmutableList()));
+  }
+
+  static Source source(JsonInput json) {
+    String type = Names.fold(json.get("type").name());
+    if (type.equals("inline")) {
+      json.allowing("type", "rows").get("rows");
+    }
+    return new Source(type, json);
+  }
+}
