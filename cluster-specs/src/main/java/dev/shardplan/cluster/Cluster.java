@@ -15,6 +15,7 @@ import dev.shardplan.algebra.expression.FunctionDefinition;
 import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.JsonInput;
+import dev.shardplan.cluster.adapter.Adapters;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -59,11 +60,17 @@ public final class Cluster implements Catalog {
    * @throws InvalidClusterException naming the file, the place in it and the fault
    */
   public static Cluster load(Path file) {
+    return load(file, Adapters.installed());
+  }
+
+  /** As {@link #load(Path)}, with these factories for its sources and schemas. */
+  public static Cluster load(Path file, Adapters adapters) {
     try {
       return of(
           Json.parse(
               TextFiles.read(file, InvalidClusterException::new), InvalidClusterException::new),
-          file.toAbsolutePath().resolveSibling(""));
+          file.toAbsolutePath().resolveSibling(""),
+          adapters);
     } catch (InvalidInputException e) {
       throw e.inside(file.toString());
     }
@@ -71,13 +78,22 @@ public final class Cluster implements Catalog {
 
   /** Reads a cluster state from JSON text. Its paths are relative to the working directory. */
   public static Cluster parse(String json) {
-    return of(Json.parse(json, InvalidClusterException::new), Path.of("").toAbsolutePath());
+    return parse(json, Adapters.installed());
+  }
+
+  public static Cluster parse(String json, Adapters adapters) {
+    return of(
+        Json.parse(json, InvalidClusterException::new), Path.of("").toAbsolutePath(), adapters);
   }
 
   /** Reads a cluster state from a JSON tree, whose paths are relative to the directory. */
   public static Cluster of(JsonNode json, Path directory) {
+    return of(json, directory, Adapters.installed());
+  }
+
+  public static Cluster of(JsonNode json, Path directory, Adapters adapters) {
     return ClusterReader.read(
-        JsonInput.of(json.deepCopy(), InvalidClusterException::new), directory);
+        JsonInput.of(json.deepCopy(), InvalidClusterException::new), directory, adapters);
   }
 
   /** One of the ready-made {@link #SPECS}. All hold the TPC-H tables, at different sizes. */

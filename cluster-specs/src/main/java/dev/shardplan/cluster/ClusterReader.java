@@ -2,18 +2,22 @@ package dev.shardplan.cluster;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.Names;
-import dev.shardplan.algebra.catalog.View;
 import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.json.JsonInput;
+import dev.shardplan.cluster.Declarations.DeclaredTable;
+import dev.shardplan.cluster.adapter.Adapters;
+import dev.shardplan.cluster.adapter.SourceDefinition;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,40 +26,34 @@ final class ClusterReader {
   private static final int VERSION = 1;
 
   private final PlacementReader placements;
-  private final Namespace<JsonInput> declared = new Namespace<>();
+  private final Path directory;
+  private final Adapters adapters;
+  private final Namespace<DeclaredTable> declared = new Namespace<>();
 
-  private ClusterReader(MachineReader machines) {
+  private ClusterReader(MachineReader machines, Path directory, Adapters adapters) {
     this.placements = new PlacementReader(machines);
+    this.directory = directory;
+    this.adapters = adapters;
   }
 
-  static Cluster read(JsonInput json, Path directory) {
+  static Cluster read(JsonInput json, Path directory, Adapters adapters) {
     json.checkVersion(VERSION);
-    json.allowing("$schema", "version", "description", "machines", "links", "tables", "views");
+    json.allowing(
+        "$schema", "version", "description", "machines", "links", "tables", "views", "schemas");
     json.optional("description").ifPresent(JsonInput::text);
     MachineReader machines = new MachineReader(json.list("machines"));
-    ClusterReader reader = new ClusterReader(machines);
-    for (JsonInput table : json.list("tables")) {
-      table.allowing(
-          "name",
-          "rows",
-          "avgRowBytes",
-          "columns",
-          "primaryKey",
-          "foreignKeys",
-          "placement",
-          "source");
-      add(reader.declared, table, table);
-    }
+    Declarations declarations = new Declarations(json, directory, adapters);
+    ClusterReader reader = new ClusterReader(machines, directory, adapters);
+    // All tables are declared before any is read, since a foreign key may look ahead.
+    List<String> names =
+        mapAll(declarations.tables, table -> table.reading(() -> reader.declare(table)));
     Namespace<Object> relations = new Namespace<>();
-    json.list("tables").forEach(table -> add(relations, table, reader.table(table)));
-    json.list("views")
-        .forEach(
-            view ->
-                add(
-                    relations,
-                    view,
-                    new View(
-                        view.allowing("name", "sql").get("name").name(), view.get("sql").text())));
+    for (int i = 0; i < names.size(); i++) {
+      DeclaredTable table = declarations.tables.get(i);
+      relations.add(names.get(i), table.reading(() -> reader.table(table)));
+    }
+    declarations.views.forEach(
+        view -> add(relations, view.view().name(), view.view(), view.place()));
     return new Cluster(
         (ObjectNode) json.node(),
         directory,
@@ -63,17 +61,35 @@ final class ClusterReader {
         machines.links(json.list("links")),
         relations,
         machines.assumptions(),
-        Functions.standard());
+        declarations.functions.isEmpty()
+            ? Functions.standard()
+            : Functions.standard().with(declarations.functions));
   }
 
-  private static <T> void add(Namespace<T> names, JsonInput owner, T thing) {
-    JsonInput name = owner.get("name");
-    if (!names.add(name.name(), thing)) {
-      throw name.error("two tables or views are named \"" + name.text() + "\"");
+  private String declare(DeclaredTable table) {
+    table
+        .json()
+        .allowing(
+            "name",
+            "rows",
+            "avgRowBytes",
+            "columns",
+            "primaryKey",
+            "foreignKeys",
+            "placement",
+            "source");
+    add(declared, table.name(), table, table.json().get("name"));
+    return table.name();
+  }
+
+  private static <T> void add(Namespace<T> names, String name, T thing, JsonInput place) {
+    if (!names.add(name, thing)) {
+      throw place.error("two tables or views are named \"" + name + "\"");
     }
   }
 
-  private ClusterTable table(JsonInput json) {
+  private ClusterTable table(DeclaredTable table) {
+    JsonInput json = table.json();
     List<JsonInput> written = json.get("columns").items();
     List<String> names = columnNames(json);
     Set<String> seen = new HashSet<>();
@@ -95,10 +111,18 @@ final class ClusterReader {
         IntStream.range(0, written.size())
             .mapToObj(i -> ColumnReader.read(written.get(i), primaryKey.contains(i)))
             .collect(toImmutableList());
-    Placement placement = placements.read(json, columns);
-    Source source = json.optional("source").map(PlacementReader::source).orElse(null);
+    Function<JsonInput, Source> sources = source -> source(source, table.name(), columns);
+    Placement placement = placements.read(json, columns, sources);
+    Source source = json.optional("source").map(sources).orElse(null);
+    if (table.rows() != null) {
+      if (source != null) {
+        throw json.get("source").error("the schema gives this table's rows, so it takes no source");
+      }
+      source = new Source("schema", requireNonNull(table.schema()), table.rows());
+    }
     if (source != null && placement.shards().stream().anyMatch(shard -> shard.source() != null)) {
-      throw json.get("source")
+      throw json.optional("source")
+          .orElse(json)
           .error("give one source for the table or one for each shard, not both");
     }
     OptionalDouble rowBytes =
@@ -106,14 +130,27 @@ final class ClusterReader {
             ? OptionalDouble.of(Quantity.SIZE.read(json.get("avgRowBytes")))
             : OptionalDouble.empty();
     return new ClusterTable(
-        json.get("name").name(),
+        table.name(),
         columns,
         rows(json, placement, source),
         rowBytes,
         primaryKey,
-        mapAll(json.list("foreignKeys"), key -> foreignKey(key, names)),
+        mapAll(json.list("foreignKeys"), key -> foreignKey(key, names, table.prefix())),
         placement,
         source);
+  }
+
+  private Source source(JsonInput json, String table, List<TableColumn> columns) {
+    String type = Names.fold(json.get("type").name());
+    SourceDefinition definition =
+        new SourceDefinition(json, table, ImmutableList.copyOf(columns), directory);
+    return new Source(
+        type,
+        json,
+        adapters
+            .tableFactory(type)
+            .map(factory -> json.locating(() -> factory.create(definition)))
+            .orElse(null));
   }
 
   private static List<String> columnNames(JsonInput table) {
@@ -145,23 +182,23 @@ final class ClusterReader {
 
   private static OptionalDouble inlineRows(@Nullable Source source) {
     return source != null && source.type().equals("inline")
-        ? OptionalDouble.of(source.json().node().get("rows").size())
+        ? OptionalDouble.of(source.json().node().path("rows").size())
         : OptionalDouble.empty();
   }
 
-  private ForeignKey foreignKey(JsonInput json, List<String> columns) {
+  private ForeignKey foreignKey(JsonInput json, List<String> columns, String schema) {
     JsonInput references =
         json.allowing("columns", "references").get("references").allowing("table", "columns");
     JsonInput name = references.get("table");
-    JsonInput target =
-        name.locating(() -> declared.find(name.text()))
+    DeclaredTable found =
+        name.locating(
+                () -> declared.find(schema + name.text()).or(() -> declared.find(name.text())))
             .orElseThrow(
                 () ->
                     name.error(
                         Names.unknown(
-                            "table",
-                            name.text(),
-                            mapAll(declared.all(), table -> table.get("name").text()))));
+                            "table", name.text(), mapAll(declared.all(), DeclaredTable::name))));
+    JsonInput target = found.json();
     ImmutableList<Integer> own = ColumnReader.positions(json.get("columns"), columns);
     boolean usesPrimaryKey = !references.has("columns") && target.has("primaryKey");
     ImmutableList<Integer> referenced =
@@ -172,6 +209,6 @@ final class ClusterReader {
       throw json.error(
           "the key has " + own.size() + " columns, and references " + referenced.size());
     }
-    return new ForeignKey(own, target.get("name").text(), referenced);
+    return new ForeignKey(own, found.name(), referenced);
   }
 }

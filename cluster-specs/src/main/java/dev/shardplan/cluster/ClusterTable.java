@@ -1,7 +1,9 @@
 package dev.shardplan.cluster;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.catalog.Table;
+import dev.shardplan.cluster.adapter.TableLevel;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +18,7 @@ public final class ClusterTable implements Table {
   private final ImmutableList<ForeignKey> foreignKeys;
   private final Placement placement;
   private final @Nullable Source source;
+  private final TableLevel level;
 
   ClusterTable(
       String name,
@@ -34,6 +37,7 @@ public final class ClusterTable implements Table {
     this.foreignKeys = foreignKeys;
     this.placement = placement;
     this.source = source;
+    this.level = levelOf(placement, source);
   }
 
   @Override
@@ -71,6 +75,46 @@ public final class ClusterTable implements Table {
   /** The one source of all shards, to be split on reading. */
   public Optional<Source> source() {
     return Optional.ofNullable(source);
+  }
+
+  /** Where a shard's rows are: in its own source, or among those of the whole table. */
+  public Optional<Source> sourceOf(int shard) {
+    return Optional.ofNullable(source == null ? placement.shards().get(shard).source() : source);
+  }
+
+  /**
+   * How much work every one of its sources can take over. One source that is split into shards on
+   * reading cannot run a subplan for a shard, and so is at most filterable.
+   */
+  public TableLevel level() {
+    return level;
+  }
+
+  private static TableLevel levelOf(Placement placement, @Nullable Source whole) {
+    if (whole != null) {
+      boolean isSplit = placement.shards().size() > 1;
+      return isSplit && whole.level() == TableLevel.TRANSLATABLE
+          ? TableLevel.FILTERABLE
+          : whole.level();
+    }
+    TableLevel least = TableLevel.TRANSLATABLE;
+    for (Placement.Shard shard : placement.shards()) {
+      Source own = shard.source();
+      if (own == null) {
+        return TableLevel.SCANNABLE;
+      }
+      least = Comparators.min(least, own.level());
+    }
+    return least;
+  }
+
+  /** Whether one subplan can read a shard of this table and a shard of another. */
+  public boolean sharesDatabase(int shard, ClusterTable other, int otherShard) {
+    return level == TableLevel.TRANSLATABLE
+        && other.level == TableLevel.TRANSLATABLE
+        && sourceOf(shard)
+            .orElseThrow()
+            .sharesDatabaseWith(other.sourceOf(otherShard).orElseThrow());
   }
 
   @Override

@@ -16,6 +16,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Reads placements. Tables that are laid out alike share one list of shards. */
@@ -30,7 +31,7 @@ final class PlacementReader {
     this.machines = machines;
   }
 
-  Placement read(JsonInput table, List<TableColumn> columns) {
+  Placement read(JsonInput table, List<TableColumn> columns, Function<JsonInput, Source> sources) {
     JsonInput json =
         table
             .optional("placement")
@@ -52,7 +53,9 @@ final class PlacementReader {
             ? bounds(json.get("bounds"), mapAll(key, position -> columns.get(position).type()))
             : ImmutableList.of();
     ImmutableList<Shard> shards =
-        json.node().path("shards").isArray() ? listed(json) : counted(json, kind, bounds.size());
+        json.node().path("shards").isArray()
+            ? listed(json, sources)
+            : counted(json, kind, bounds.size());
     int expected =
         kind == Kind.RANGE
             ? bounds.size() + 1
@@ -99,7 +102,7 @@ final class PlacementReader {
     return ImmutableList.copyOf(bounds);
   }
 
-  private ImmutableList<Shard> listed(JsonInput json) {
+  private ImmutableList<Shard> listed(JsonInput json, Function<JsonInput, Source> sources) {
     if (json.has("on") || json.has("replicas")) {
       throw json.error(
           "where shards are listed, each has its own \"on\", and the placement has no \"on\" or \"replicas\"");
@@ -111,7 +114,7 @@ final class PlacementReader {
           return new Shard(
               machines.on(shard),
               ColumnReader.amount(shard, "rows"),
-              shard.optional("source").map(PlacementReader::source).orElse(null));
+              shard.optional("source").map(sources).orElse(null));
         });
   }
 
@@ -145,13 +148,5 @@ final class PlacementReader {
                                 OptionalDouble.empty(),
                                 null))
                     .collect(toImmutableList()));
-  }
-
-  static Source source(JsonInput json) {
-    String type = Names.fold(json.get("type").name());
-    if (type.equals("inline")) {
-      json.allowing("type", "rows").get("rows");
-    }
-    return new Source(type, json);
   }
 }

@@ -166,6 +166,10 @@ final class PlanReader {
               texts(json, "to"),
               mapAll(json.list("key"), this::expression),
               order(terms.order(json.list("order"))));
+      case "pushed" -> {
+        with(json);
+        yield new Operator.Pushed();
+      }
       case "receive" -> new Operator.Receive(fragment(with(json, "fragment")));
       case "temp" -> new Operator.Temp(with(json, "name").get("name").text());
       case "temp-scan" ->

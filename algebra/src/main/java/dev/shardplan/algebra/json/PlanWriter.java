@@ -196,6 +196,11 @@ final class PlanWriter implements Operator.Visitor<ObjectNode> {
   }
 
   @Override
+  public ObjectNode pushed(Operator.Pushed pushed) {
+    return Json.typed("pushed");
+  }
+
+  @Override
   public ObjectNode send(Operator.Send send) {
     ObjectNode json =
         Json.typed("send")

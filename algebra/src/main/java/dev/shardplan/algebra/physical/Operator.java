@@ -59,6 +59,8 @@ public sealed interface Operator {
     R temp(Temp temp);
 
     R tempScan(TempScan scan);
+
+    R pushed(Pushed pushed);
   }
 
   /**
@@ -253,6 +255,19 @@ public sealed interface Operator {
     @Override
     public <R> R accept(Visitor<R> visitor) {
       return visitor.union(this);
+    }
+  }
+
+  /**
+   * Marks its input, a tree of scans, filters, projections, joins and partial aggregates, as valid
+   * shard by shard. It runs inside the tables' source, once for each shard that its machine reads:
+   * each scan reads that shard of its table, or the only one. An executor that cannot push, or
+   * whose source declines, runs the input as it stands.
+   */
+  record Pushed() implements Operator {
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.pushed(this);
     }
   }
 
