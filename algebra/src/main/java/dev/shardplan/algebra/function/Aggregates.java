@@ -9,6 +9,7 @@ import static dev.shardplan.algebra.expression.Signature.Parameter.DOUBLE;
 import static dev.shardplan.algebra.expression.Signature.Parameter.INTEGER;
 import static dev.shardplan.algebra.expression.Signature.Parameter.ORDERED;
 
+import com.google.common.collect.Ordering;
 import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.expression.AggregateFunction.Accumulator;
 import dev.shardplan.algebra.expression.Arguments;
@@ -16,16 +17,18 @@ import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Cast;
 import dev.shardplan.algebra.expression.ScalarFunction;
 import dev.shardplan.algebra.expression.Signature;
+import dev.shardplan.algebra.type.Interval;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Values;
 import java.math.BigDecimal;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Counts, sums, averages and extremes. Each splits into phases made of these same functions. */
 public final class Aggregates {
-  private static final AggregateFunction SUM_DECIMALS =
+  static final AggregateFunction SUM_DECIMALS =
       new AggregateFunction(
               "sum",
               Signature.of(Type.DECIMAL, DECIMAL),
@@ -39,11 +42,18 @@ public final class Aggregates {
               ORDER_SENSITIVE)
           .mergedByItself();
 
+  private static final AggregateFunction SUM_INTERVALS =
+      new AggregateFunction(
+              "sum",
+              Signature.of(Type.INTERVAL, Signature.Parameter.INTERVAL),
+              () -> new IntervalTotal(false))
+          .mergedByItself();
+
   /** As in PostgreSQL, small integers add up to a bigint, and bigints to a decimal. */
   private static final AggregateFunction SUM_INTEGERS = sumOfIntegers();
 
   /** Adds up counts: unlike a sum it stays a bigint, and is 0 on no rows. */
-  private static final AggregateFunction SUM_COUNTS =
+  static final AggregateFunction SUM_COUNTS =
       new AggregateFunction(
               "sum_counts", Signature.of(Type.BIGINT, INTEGER), () -> new Counter(true))
           .mergedByItself();
@@ -57,6 +67,7 @@ public final class Aggregates {
   private Aggregates() {}
 
   static List<AggregateFunction> all() {
+    Signature truths = Signature.of(Type.BOOLEAN, Signature.Parameter.BOOLEAN);
     return List.of(
         COUNT_ROWS,
         COUNT_VALUES,
@@ -64,8 +75,20 @@ public final class Aggregates {
         SUM_INTEGERS,
         SUM_DECIMALS,
         SUM_DOUBLES,
-        extreme("min", -1),
-        extreme("max", 1),
+        SUM_INTERVALS,
+        extreme("min", Signature.likeFirst(ORDERED), -1),
+        extreme("max", Signature.likeFirst(ORDERED), 1),
+        extreme("bool_and", truths, -1),
+        extreme("every", truths, -1),
+        extreme("bool_or", truths, 1),
+        new AggregateFunction(
+                "any_value",
+                Signature.likeFirst(Signature.Parameter.COMMON),
+                () -> new Extreme(Ordering.allEqual()),
+                IGNORES_DUPLICATES,
+                PICKS_A_VALUE,
+                ORDER_SENSITIVE)
+            .mergedByItself(),
         average(
             new AggregateFunction(
                 "avg",
@@ -82,7 +105,11 @@ public final class Aggregates {
                 () -> new DoubleTotal(true),
                 ORDER_SENSITIVE),
             SUM_DOUBLES,
-            Arithmetic.DIVIDE_DOUBLES));
+            Arithmetic.DIVIDE_DOUBLES),
+        average(
+            new AggregateFunction("avg", SUM_INTERVALS.signature(), () -> new IntervalTotal(true)),
+            SUM_INTERVALS,
+            DateFunctions.DIVIDE_INTERVALS));
   }
 
   private static AggregateFunction sumOfIntegers() {
@@ -115,11 +142,11 @@ public final class Aggregates {
         });
   }
 
-  private static AggregateFunction extreme(String name, int sign) {
+  private static AggregateFunction extreme(String name, Signature signature, int sign) {
     return new AggregateFunction(
             name,
-            Signature.likeFirst(ORDERED),
-            () -> new Extreme(sign),
+            signature,
+            () -> new Extreme(sign > 0 ? Values.ORDER : Values.ORDER.reversed()),
             IGNORES_DUPLICATES,
             PICKS_A_VALUE)
         .mergedByItself();
@@ -205,17 +232,38 @@ public final class Aggregates {
     }
   }
 
-  private static final class Extreme implements Accumulator {
-    private final int sign;
-    private @Nullable Object best;
+  private static final class IntervalTotal implements Accumulator {
+    private final boolean averages;
+    private @Nullable Interval sum;
+    private long count;
 
-    Extreme(int sign) {
-      this.sign = sign;
+    IntervalTotal(boolean averages) {
+      this.averages = averages;
     }
 
     @Override
     public void add(Arguments in) {
-      if (best == null || Integer.signum(Values.compare(in.value(0), best)) == sign) {
+      sum = sum == null ? in.interval(0) : sum.plus(in.interval(0));
+      count++;
+    }
+
+    @Override
+    public @Nullable Object result() {
+      return averages && sum != null ? sum.dividedBy((double) count) : sum;
+    }
+  }
+
+  private static final class Extreme implements Accumulator {
+    private final Comparator<Object> order;
+    private @Nullable Object best;
+
+    Extreme(Comparator<Object> order) {
+      this.order = order;
+    }
+
+    @Override
+    public void add(Arguments in) {
+      if (best == null || order.compare(in.value(0), best) > 0) {
         best = in.value(0);
       }
     }

@@ -117,8 +117,7 @@ public final class Arithmetic {
   }
 
   /** Only a constant divisor is safe, and not -1, by which the least integer overflows. */
-  private static ScalarFunction division(
-      String name, Signature signature, ScalarFunction.Body body) {
+  static ScalarFunction division(String name, Signature signature, ScalarFunction.Body body) {
     return new ScalarFunction(
             name,
             signature,
@@ -153,7 +152,7 @@ public final class Arithmetic {
     return dividend.divide(divisor, scale, RoundingMode.HALF_UP);
   }
 
-  private static int leadingGroup(BigDecimal number) {
+  static int leadingGroup(BigDecimal number) {
     return number.signum() == 0
         ? 0
         : Math.floorDiv(number.precision() - number.scale() - 1, DIGITS_PER_GROUP);

@@ -4,47 +4,34 @@ import static dev.shardplan.algebra.expression.Signature.Parameter.DATE;
 import static dev.shardplan.algebra.expression.Signature.Parameter.DOUBLE;
 import static dev.shardplan.algebra.expression.Signature.Parameter.INTEGER;
 import static dev.shardplan.algebra.expression.Signature.Parameter.INTERVAL;
-import static dev.shardplan.algebra.expression.Signature.Parameter.TEXT;
 import static dev.shardplan.algebra.expression.Signature.Parameter.TIMESTAMP;
 
-import com.google.common.collect.ImmutableMap;
-import dev.shardplan.algebra.EvaluationException;
-import dev.shardplan.algebra.Names;
+import com.google.common.math.DoubleMath;
+import dev.shardplan.algebra.expression.Arguments;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.ScalarFunction;
 import dev.shardplan.algebra.expression.Signature;
 import dev.shardplan.algebra.type.Interval;
 import dev.shardplan.algebra.type.Type;
-import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
-import java.time.temporal.IsoFields;
-import java.time.temporal.TemporalField;
 import java.util.List;
 
-/** Arithmetic on dates, timestamps and intervals, and their fields. */
+/** Arithmetic on dates, timestamps and intervals. */
 final class DateFunctions {
-  private static final ImmutableMap<String, TemporalField> FIELDS =
-      ImmutableMap.of(
-          "year",
-          ChronoField.YEAR,
-          "quarter",
-          IsoFields.QUARTER_OF_YEAR,
-          "month",
-          ChronoField.MONTH_OF_YEAR,
-          "week",
-          IsoFields.WEEK_OF_WEEK_BASED_YEAR,
-          "day",
-          ChronoField.DAY_OF_MONTH,
-          "doy",
-          ChronoField.DAY_OF_YEAR,
-          "isodow",
-          ChronoField.DAY_OF_WEEK,
-          "hour",
-          ChronoField.HOUR_OF_DAY,
-          "minute",
-          ChronoField.MINUTE_OF_HOUR);
+
+  static final ScalarFunction DIVIDE_INTERVALS =
+      Definitions.safeIf(
+          Arithmetic.division(
+              "/",
+              Signature.of(Type.INTERVAL, INTERVAL, DOUBLE),
+              in -> in.interval(0).dividedBy(in.real(1))),
+          1,
+          Number.class,
+          divisor -> divisor.doubleValue() >= 1);
 
   private DateFunctions() {}
 
@@ -96,15 +83,25 @@ final class DateFunctions {
             "*",
             Signature.of(Type.INTERVAL, DOUBLE, INTERVAL),
             in -> in.interval(1).times(in.real(0))),
+        DIVIDE_INTERVALS,
+        Definitions.total(
+            "age",
+            Signature.of(Type.INTERVAL, TIMESTAMP, TIMESTAMP),
+            in -> age(in.timestamp(0), in.timestamp(1))),
+        Definitions.total(
+            "date", Signature.of(Type.DATE, TIMESTAMP), in -> in.timestamp(0).toLocalDate()),
         new ScalarFunction(
-                "extract",
-                Signature.of(Type.DECIMAL, TEXT, TIMESTAMP),
-                in -> extract(in.text(0), in.timestamp(1)))
-            .failingOnly(
-                arguments ->
-                    !(arguments.get(0) instanceof Literal field
-                        && field.value() instanceof String name
-                        && FIELDS.containsKey(Names.fold(name)))));
+            "make_date",
+            Signature.of(Type.DATE, INTEGER, INTEGER, INTEGER),
+            DateFunctions::makeDate),
+        new ScalarFunction(
+            "make_timestamp",
+            Signature.of(Type.TIMESTAMP, INTEGER, INTEGER, INTEGER, INTEGER, INTEGER, DOUBLE),
+            DateFunctions::makeTimestamp),
+        new ScalarFunction(
+            "to_timestamp",
+            Signature.of(Type.TIMESTAMP, DOUBLE),
+            in -> plusSeconds(LocalDate.EPOCH.atStartOfDay(), in.real(0))));
   }
 
   /** A constant distance cannot carry a real date off the calendar; one from a column can. */
@@ -125,11 +122,39 @@ final class DateFunctions {
         0, Math.toIntExact(days), ChronoUnit.MICROS.between(from.plusDays(days), to));
   }
 
-  private static BigDecimal extract(String name, LocalDateTime time) {
-    TemporalField field = FIELDS.get(Names.fold(name));
-    if (field == null) {
-      throw new EvaluationException(Names.unknown("date field", name, FIELDS.keySet()));
+  /** Subtracts field by field, borrowing days from the month of the earlier time. */
+  private static Interval age(LocalDateTime later, LocalDateTime earlier) {
+    if (later.isBefore(earlier)) {
+      return age(/* later= */ earlier, /* earlier= */ later).times(-1);
     }
-    return BigDecimal.valueOf(time.getLong(field));
+    long micros = ChronoUnit.MICROS.between(earlier.toLocalTime(), later.toLocalTime());
+    int days = later.getDayOfMonth() - earlier.getDayOfMonth() - (micros < 0 ? 1 : 0);
+    long months =
+        later.getLong(ChronoField.PROLEPTIC_MONTH) - earlier.getLong(ChronoField.PROLEPTIC_MONTH);
+    return new Interval(
+        Math.toIntExact(days < 0 ? months - 1 : months),
+        days < 0 ? days + earlier.toLocalDate().lengthOfMonth() : days,
+        Math.floorMod(micros, Interval.MICROS_PER_DAY));
+  }
+
+  private static LocalDate makeDate(Arguments in) {
+    Definitions.require(in.integer(0) > 0, "years count from 1");
+    return LocalDate.of(
+        Math.toIntExact(in.integer(0)),
+        Math.toIntExact(in.integer(1)),
+        Math.toIntExact(in.integer(2)));
+  }
+
+  private static LocalDateTime makeTimestamp(Arguments in) {
+    Definitions.require(in.real(5) >= 0 && in.real(5) <= 60, "seconds lie between 0 and 60");
+    return plusSeconds(
+        makeDate(in).atTime(Math.toIntExact(in.integer(3)), Math.toIntExact(in.integer(4))),
+        in.real(5));
+  }
+
+  private static LocalDateTime plusSeconds(LocalDateTime time, double seconds) {
+    return time.plus(
+        DoubleMath.roundToLong(seconds * Interval.MICROS_PER_SECOND, RoundingMode.HALF_EVEN),
+        ChronoUnit.MICROS);
   }
 }

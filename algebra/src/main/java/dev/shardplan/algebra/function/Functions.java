@@ -27,9 +27,16 @@ public final class Functions {
   private static final Functions STANDARD =
       new Functions(ImmutableListMultimap.of())
           .with(Arithmetic.all())
+          .with(MathFunctions.all())
+          .with(Choices.all())
           .with(TextFunctions.all())
+          .with(RegexFunctions.all())
+          .with(FormatFunctions.all())
+          .with(DateFields.all())
           .with(DateFunctions.all())
           .with(Aggregates.all())
+          .with(Statistics.all())
+          .with(OrderedAggregates.all())
           .with(WindowFunctions.all());
 
   private static final int NO_MATCH = 1_000_000;

@@ -76,14 +76,31 @@ public record Interval(int months, int days, long micros) implements Comparable<
 
   /** Scales the span; a fraction of a month spills into days, and of a day into the time. */
   public Interval times(double factor) {
-    double allMonths = months * factor;
-    int wholeMonths = DoubleMath.roundToInt(allMonths, RoundingMode.DOWN);
-    double spiltDays = Math.rint((allMonths - wholeMonths) * DAYS_PER_MONTH * 1e6) / 1e6;
-    double allDays = days * factor + spiltDays;
-    int wholeDays = DoubleMath.roundToInt(allDays, RoundingMode.DOWN);
-    double allMicros = micros * factor + (allDays - wholeDays) * MICROS_PER_DAY;
+    if (Math.abs(factor) == 1) {
+      // Exact, where a double would round a long time.
+      int sign = (int) factor;
+      return new Interval(
+          Math.multiplyExact(months, sign),
+          Math.multiplyExact(days, sign),
+          Math.multiplyExact(micros, sign));
+    }
+    return spilling(months * factor, days * factor, micros * factor);
+  }
+
+  public Interval dividedBy(double divisor) {
+    return spilling(months / divisor, days / divisor, micros / divisor);
+  }
+
+  private static Interval spilling(double months, double days, double micros) {
+    int wholeMonths = DoubleMath.roundToInt(months, RoundingMode.DOWN);
+    int wholeDays = DoubleMath.roundToInt(days, RoundingMode.DOWN);
+    double spiltDays = Math.rint((months - wholeMonths) * DAYS_PER_MONTH * 1e6) / 1e6;
+    long spiltMicros = (long) Math.rint((days - wholeDays + spiltDays % 1) * MICROS_PER_DAY);
     return new Interval(
-        wholeMonths, wholeDays, DoubleMath.roundToLong(allMicros, RoundingMode.HALF_EVEN));
+        wholeMonths,
+        Math.addExact(wholeDays, (int) spiltDays + (int) (spiltMicros / MICROS_PER_DAY)),
+        DoubleMath.roundToLong(
+            micros + (double) (spiltMicros % MICROS_PER_DAY), RoundingMode.HALF_EVEN));
   }
 
   public LocalDateTime addTo(LocalDateTime time) {
