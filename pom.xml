@@ -20,6 +20,7 @@
     <module>cost</module>
     <module>optimizer</module>
     <module>sql</module>
+    <module>connectors/embedded</module>
     <module>cli</module>
   </modules>
 

@@ -1,0 +1,61 @@
+package dev.shardplan.embedded;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.algebra.physical.PhysicalNode;
+import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.cluster.Cluster;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs plans on the calling thread, against the sources that a cluster state names. Each described
+ * machine's rows are kept apart, so a plan that lacks a send gives a wrong answer here as it would
+ * on the cluster. Immutable and thread-safe.
+ */
+public final class EmbeddedExecutor {
+  private final Cluster cluster;
+  private final Machines machines;
+
+  private EmbeddedExecutor(Cluster cluster) {
+    this.cluster = cluster;
+    this.machines = new Machines(cluster.machines());
+  }
+
+  public static EmbeddedExecutor forCluster(Cluster cluster) {
+    return new EmbeddedExecutor(cluster);
+  }
+
+  /**
+   * Gives the whole result or throws. Either way every source is closed.
+   *
+   * @throws EvaluationException if an expression fails on a row
+   * @throws SourceException if a source cannot give its rows
+   * @throws InvalidDataException if a row breaks a promise of the cluster state
+   * @throws InvalidClusterException if a table has no source that can be read
+   * @throws InvalidPlanException if the plan is malformed, or does not fit the cluster
+   */
+  public QueryResult run(Plan plan) {
+    long start = System.nanoTime();
+    PlanShape.check(plan);
+    Meter meter = new Meter(plan, machines);
+    PhysicalNode root = plan.result().root();
+    UnaryOperator<@Nullable Object[]> outputs =
+        Layout.of(root).narrowingTo(mapAll(plan.outputs(), LogicalPlan.Output::column));
+    ImmutableList.Builder<List<@Nullable Object>> rows = ImmutableList.builder();
+    RowStreams.drain(
+        new Execution(plan, cluster, machines, meter).open(root),
+        row -> rows.add(Collections.unmodifiableList(Arrays.asList(outputs.apply(row.values())))));
+    return new QueryResult(
+        mapAll(
+            plan.outputs(),
+            output -> new QueryResult.Heading(output.name(), output.column().type())),
+        rows.build(),
+        meter.profile((System.nanoTime() - start) / 1e9));
+  }
+}

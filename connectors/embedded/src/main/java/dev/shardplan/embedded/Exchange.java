@@ -1,0 +1,73 @@
+package dev.shardplan.embedded;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.PhysicalNode;
+import dev.shardplan.algebra.type.RowHash;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A send: the only operator that moves a row to another machine. */
+final class Exchange {
+  private final Operator.Send send;
+  private final Layout input;
+  private final int[] targets;
+  private final UnaryOperator<@Nullable Object[]> narrow;
+  private final Meter.Gauge gauge;
+
+  Exchange(Operator.Send send, PhysicalNode node, Machines machines, Meter meter) {
+    this.send = send;
+    this.input = Layout.of(node.input());
+    this.targets = machines.numbers(send.targets());
+    this.narrow = input.narrowingTo(node.columns());
+    this.gauge = meter.gaugeOf(node);
+  }
+
+  /** The rows as they arrive at their targets. */
+  Stream<Row> deliver(Stream<Row> rows) {
+    return switch (send.routing()) {
+      case GATHER, BROADCAST -> route(rows, values -> targets);
+      case ORDERED_GATHER -> route(merged(rows), values -> targets);
+      case HASH -> {
+        UnaryOperator<@Nullable Object[]> key = input.computing(send.keys());
+        yield route(
+            rows,
+            values ->
+                new int[] {
+                  targets[RowHash.bucket(Arrays.asList(key.apply(values)), targets.length)]
+                });
+      }
+    };
+  }
+
+  private Stream<Row> route(Stream<Row> rows, Function<@Nullable Object[], int[]> targetsOf) {
+    return rows.mapMulti(
+        (row, out) -> {
+          Row sent = row.with(narrow.apply(row.values()));
+          long bytes = gauge.count(sent);
+          for (int target : targetsOf.apply(row.values())) {
+            gauge.transfer(row.machine(), target, bytes);
+            out.accept(sent.on(target));
+          }
+        });
+  }
+
+  /** Merges and never sorts, so that a sender's missing sort shows in the result. */
+  private Stream<Row> merged(Stream<Row> rows) {
+    PerMachine<List<Row>> senders = new PerMachine<>(ArrayList::new);
+    RowStreams.drain(rows, row -> senders.on(row.machine()).add(row));
+    return Streams.stream(
+        Iterables.mergeSorted(
+            mapAll(senders.machines(), senders::on),
+            Comparator.comparing(Row::values, input.order(send.order()))));
+  }
+}

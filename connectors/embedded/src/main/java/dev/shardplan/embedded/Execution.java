@@ -1,0 +1,203 @@
+package dev.shardplan.embedded;
+
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Ints;
+import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.Assignment;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.WindowCall;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.PhysicalNode;
+import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.cluster.Cluster;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a plan.
+ *
+ * <p>Each operator is one stream, in which the rows of all its machines are mingled and each row
+ * names its machine. An operator keeps its state {@link PerMachine}, and only a send changes a
+ * row's machine. So the machines stay as far apart as real ones, and yet a source is read once for
+ * all of them, and a fragment streams straight into the one that receives it. Rows are held only
+ * where any engine holds them: in hash tables, sorts, windows and temps.
+ *
+ * <p>An operator that must see a whole input reads it when it is opened. A source is opened only
+ * when its first row is wanted, and so always under a {@link RowStreams#drain} that will close it.
+ */
+final class Execution {
+  private final Plan plan;
+  private final Cluster cluster;
+  private final Machines machines;
+  private final Meter meter;
+  private final Map<Integer, PerMachine<List<@Nullable Object[]>>> temps = new HashMap<>();
+
+  Execution(Plan plan, Cluster cluster, Machines machines, Meter meter) {
+    this.plan = plan;
+    this.cluster = cluster;
+    this.machines = machines;
+    this.meter = meter;
+  }
+
+  /** The node's rows, with its columns. */
+  Stream<Row> open(PhysicalNode node) {
+    Stream<Row> rows = node.operator().accept(new Opener(node));
+    // A send counts for itself, before a broadcast multiplies its rows.
+    return node.operator() instanceof Operator.Send ? rows : meter.counting(node, rows);
+  }
+
+  private PhysicalNode rootOf(int fragment) {
+    return plan.fragments().get(fragment).root();
+  }
+
+  /** The columns that stand, in a source, for the wanted ones among some outputs. */
+  private static List<Column> sourcesOf(
+      List<Column> wanted, List<Column> outputs, List<Column> sources) {
+    Layout layout = new Layout(outputs);
+    return mapAll(wanted, column -> sources.get(layout.positionOf(column)));
+  }
+
+  private final class Opener implements Operator.Visitor<Stream<Row>> {
+    private final PhysicalNode node;
+
+    Opener(PhysicalNode node) {
+      this.node = node;
+    }
+
+    private Layout inputLayout() {
+      return Layout.of(node.input());
+    }
+
+    private Stream<Row> narrowed(Stream<Row> inputRows) {
+      return inputLayout().narrow(inputRows, node.columns());
+    }
+
+    private Stream<Row> onEachMachine(IntFunction<List<@Nullable Object[]>> rows) {
+      return RowStreams.inTurn(
+          Ints.asList(machines.numbers(node.machines())),
+          machine -> rows.apply(machine).stream().map(values -> new Row(machine, values)));
+    }
+
+    @Override
+    public Stream<Row> scan(Operator.Scan scan) {
+      return new TableScan(scan, node.columns(), new ShardReads(scan, cluster, machines)).rows();
+    }
+
+    @Override
+    public Stream<Row> pushed(Operator.Pushed pushed) {
+      return narrowed(
+          PushedSubplan.rows(node.input(), cluster, machines).orElseGet(() -> open(node.input())));
+    }
+
+    @Override
+    public Stream<Row> inlineRows(Operator.InlineRows inline) {
+      List<@Nullable Object[]> rows =
+          mapAll(inline.rows(), row -> row.stream().map(Literal::value).toArray());
+      return new Layout(inline.header()).narrow(onEachMachine(machine -> rows), node.columns());
+    }
+
+    @Override
+    public Stream<Row> filter(Operator.Filter filter) {
+      Predicate<@Nullable Object[]> passes = inputLayout().condition(filter.condition());
+      return narrowed(open(node.input()).filter(row -> passes.test(row.values())));
+    }
+
+    @Override
+    public Stream<Row> project(Operator.Project project) {
+      Map<Column, Expression> computed = Assignment.asMap(project.assignments());
+      UnaryOperator<@Nullable Object[]> compute =
+          inputLayout()
+              .computing(mapAll(node.columns(), column -> computed.getOrDefault(column, column)));
+      return open(node.input()).map(row -> row.with(compute.apply(row.values())));
+    }
+
+    @Override
+    public Stream<Row> join(Operator.Join join) {
+      return join.algorithm() == Operator.JoinAlgorithm.MERGE
+          ? new MergeJoin(join, node).rows(Execution.this::open)
+          : new HashJoin(join, node).rows(Execution.this::open);
+    }
+
+    @Override
+    public Stream<Row> aggregate(Operator.Aggregate aggregate) {
+      return new Layout(concat(aggregate.keys(), mapAll(aggregate.calls(), AggregateCall::column)))
+          .narrow(
+              new Aggregation(aggregate, inputLayout())
+                  .rows(open(node.input()), machines.numbers(node.machines())),
+              node.columns());
+    }
+
+    @Override
+    public Stream<Row> window(Operator.Window window) {
+      return new Layout(concat(node.input().columns(), mapAll(window.calls(), WindowCall::column)))
+          .narrow(new Windowing(window, inputLayout()).rows(open(node.input())), node.columns());
+    }
+
+    @Override
+    public Stream<Row> sort(Operator.Sort sort) {
+      return narrowed(
+          Sorting.sort(open(node.input()), inputLayout().order(sort.keys()), sort.limit()));
+    }
+
+    @Override
+    public Stream<Row> limit(Operator.Limit limit) {
+      return limit.limit() == 0
+          ? Stream.empty()
+          : narrowed(Sorting.limit(open(node.input()), limit, node.machines().size()));
+    }
+
+    @Override
+    public Stream<Row> union(Operator.Union union) {
+      return RowStreams.inTurn(
+          IntStream.range(0, node.inputs().size()).boxed().toList(),
+          i -> {
+            PhysicalNode input = node.inputs().get(i);
+            return Layout.of(input)
+                .narrow(
+                    open(input),
+                    sourcesOf(node.columns(), union.outputs(), union.sources().get(i)));
+          });
+    }
+
+    @Override
+    public Stream<Row> send(Operator.Send send) {
+      return new Exchange(send, node, machines, meter).deliver(open(node.input()));
+    }
+
+    @Override
+    public Stream<Row> receive(Operator.Receive receive) {
+      PhysicalNode send = rootOf(receive.fragment());
+      return Layout.of(send).narrow(open(send), node.columns());
+    }
+
+    @Override
+    public Stream<Row> temp(Operator.Temp temp) {
+      return narrowed(open(node.input()));
+    }
+
+    @Override
+    public Stream<Row> tempScan(Operator.TempScan scan) {
+      PhysicalNode temp = rootOf(scan.fragment());
+      // Not computeIfAbsent: filling one temp may fill another.
+      if (!temps.containsKey(scan.fragment())) {
+        temps.put(scan.fragment(), RowStreams.collect(open(temp)));
+      }
+      return Layout.of(temp)
+          .narrow(
+              onEachMachine(requireNonNull(temps.get(scan.fragment()))::on),
+              sourcesOf(node.columns(), scan.outputs(), scan.sources()));
+    }
+  }
+}

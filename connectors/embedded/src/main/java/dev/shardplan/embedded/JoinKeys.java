@@ -1,0 +1,41 @@
+package dev.shardplan.embedded;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.Operator.Side;
+import dev.shardplan.algebra.physical.PhysicalNode;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** One side's values of a join's keys. */
+final class JoinKeys {
+  private final List<Operator.JoinKey> keys;
+  private final UnaryOperator<@Nullable Object[]> values;
+
+  JoinKeys(List<Operator.JoinKey> keys, PhysicalNode join, Side side) {
+    this.keys = keys;
+    this.values =
+        Layout.of(inputOf(join, side))
+            .computing(mapAll(keys, key -> side == Side.LEFT ? key.left() : key.right()));
+  }
+
+  static PhysicalNode inputOf(PhysicalNode join, Side side) {
+    return join.inputs().get(side == Side.LEFT ? 0 : 1);
+  }
+
+  @Nullable Object[] of(@Nullable Object[] row) {
+    return values.apply(row);
+  }
+
+  /** False if there is a NULL where NULLs do not match. */
+  boolean canMatch(@Nullable Object[] key) {
+    for (int i = 0; i < key.length; i++) {
+      if (key[i] == null && !keys.get(i).nullsMatch()) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

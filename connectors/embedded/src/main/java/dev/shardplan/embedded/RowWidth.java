@@ -1,0 +1,55 @@
+package dev.shardplan.embedded;
+
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.type.Type;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The bytes of a row: a fixed number for each type, NULL or not, and for text its UTF-8. */
+final class RowWidth {
+  private static final int DIGITS_IN_A_LONG = 18;
+
+  private final long fixed;
+  private final int[] texts;
+
+  RowWidth(List<Column> columns) {
+    fixed = columns.stream().mapToLong(column -> fixedBytes(column.type())).sum();
+    texts =
+        IntStream.range(0, columns.size()).filter(i -> columns.get(i).type().isText()).toArray();
+  }
+
+  private static int fixedBytes(Type type) {
+    return switch (type.kind()) {
+      case CHAR, VARCHAR, NULL -> 0;
+      case BOOLEAN -> 1;
+      case SMALLINT -> 2;
+      case INTEGER, DATE -> 4;
+      case BIGINT, DOUBLE, TIMESTAMP -> 8;
+      case DECIMAL -> type.precision() > 0 && type.precision() <= DIGITS_IN_A_LONG ? 8 : 16;
+      case INTERVAL, OPAQUE -> 16;
+    };
+  }
+
+  long of(@Nullable Object[] row) {
+    long bytes = fixed;
+    for (int position : texts) {
+      if (row[position] instanceof String text) {
+        bytes += utf8Length(text);
+      }
+    }
+    return bytes;
+  }
+
+  /** Guava's refuses half a surrogate pair, and counting must never end a query. */
+  private static long utf8Length(String text) {
+    long bytes = text.length();
+    for (int i = 0; i < text.length(); i++) {
+      char unit = text.charAt(i);
+      if (unit >= 0x80) {
+        bytes += unit < 0x800 || Character.isSurrogate(unit) ? 1 : 2;
+      }
+    }
+    return bytes;
+  }
+}

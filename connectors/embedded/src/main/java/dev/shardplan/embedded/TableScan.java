@@ -1,0 +1,171 @@
+package dev.shardplan.embedded;
+
+import static dev.shardplan.algebra.Immutables.concat;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.Iterators;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Ints;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.type.Values;
+import dev.shardplan.cluster.ClusterTable;
+import dev.shardplan.cluster.InvalidClusterException;
+import dev.shardplan.cluster.Placement;
+import dev.shardplan.cluster.adapter.FilterableTable;
+import dev.shardplan.cluster.adapter.ScanRequest;
+import dev.shardplan.cluster.adapter.ScannableTable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a table's shards, each source once, and checks what the cluster state promises of them. */
+final class TableScan {
+  private final ShardReads reads;
+  private final ClusterTable table;
+  private final Placement placement;
+  private final Operator.Scan scan;
+  private final List<Column> outputs;
+  private final ColumnCheck[] checks;
+
+  /** Whether each row's key is read, to find its shard or to check it. */
+  private final boolean locates;
+
+  TableScan(Operator.Scan scan, List<Column> outputs, ShardReads reads) {
+    this.reads = reads;
+    this.table = reads.table();
+    this.placement = table.placement();
+    this.scan = scan;
+    this.outputs = outputs;
+    this.checks =
+        table.columns().stream()
+            .map(column -> new ColumnCheck(column.name(), column.type(), column.nullable()))
+            .toArray(ColumnCheck[]::new);
+    this.locates = reads.isSharded() && placement.locatesRows();
+  }
+
+  Stream<Row> rows() {
+    Set<Integer> shards = reads.readers().keySet();
+    if (shards.isEmpty()) {
+      return Stream.empty();
+    }
+    if (table.source().isEmpty()) {
+      return RowStreams.inTurn(shards, this::readShard);
+    }
+    if (reads.isSharded() && placement.function() != null) {
+      throw new InvalidClusterException(
+              "one source cannot be split by the foreign hash function \""
+                  + placement.function()
+                  + "\"; give each shard its own source")
+          .at("table " + table.name());
+    }
+    return RowStreams.inTurn(List.of(reads.sourceOf(0)), this::split);
+  }
+
+  private Stream<Row> readShard(int shard) {
+    String place = reads.placeOf(shard);
+    return read(
+        reads.sourceOf(shard),
+        place,
+        row -> {
+          int home = locates ? placement.shardOf(keyOf(row, place)) : shard;
+          if (home != shard) {
+            throw new InvalidDataException(
+                    "the row with the key "
+                        + Lists.transform(
+                            keyOf(row, place),
+                            value -> value == null ? "NULL" : Values.toText(value))
+                        + " belongs in shard "
+                        + home)
+                .at(place);
+          }
+          return shard;
+        });
+  }
+
+  /** Rows that have no key to be placed by are dealt out in turn. */
+  private Stream<Row> split(ScannableTable whole) {
+    String place = "table " + table.name();
+    Iterator<Integer> turns =
+        Iterators.cycle(IntStream.range(0, placement.shards().size()).boxed().toList());
+    return read(whole, place, row -> locates ? placement.shardOf(keyOf(row, place)) : turns.next());
+  }
+
+  private List<@Nullable Object> keyOf(@Nullable Object[] row, String place) {
+    List<@Nullable Object> key = new ArrayList<>(placement.columns().size());
+    for (int position : placement.columns()) {
+      key.add(checks[position].admit(row[position], place));
+    }
+    return key;
+  }
+
+  private Stream<Row> read(
+      ScannableTable source, String place, ToIntFunction<@Nullable Object[]> shardOf) {
+    List<Expression> taken = new ArrayList<>();
+    List<Expression> left = new ArrayList<>();
+    for (Expression conjunct : Junction.conjuncts(scan.filter())) {
+      // A source may apply filters in any order, so one that needs its guard stays here.
+      boolean isTaken =
+          source instanceof FilterableTable filterable
+              && conjunct.isMovable()
+              && filterable.takes(conjunct, scan.positions());
+      (isTaken ? taken : left).add(conjunct);
+    }
+    Expression filter = Junction.and(left);
+    List<Column> needed =
+        ImmutableSet.<Column>builder().addAll(outputs).addAll(filter.columns()).build().asList();
+    Layout scanned = new Layout(scan.positions().keySet().asList());
+    int[] positions =
+        needed.stream()
+            .mapToInt(column -> scan.positions().values().asList().get(scanned.positionOf(column)))
+            .toArray();
+    Layout layout = new Layout(needed);
+    Predicate<@Nullable Object[]> passes = layout.condition(filter);
+    UnaryOperator<@Nullable Object[]> narrow = layout.narrowingTo(outputs);
+    int[][] readers = new int[placement.shards().size()][];
+    Arrays.setAll(readers, shard -> Ints.toArray(reads.readers().get(shard)));
+    return SourceRows.open(place, checks.length, asking(source, positions, taken))
+        .mapMulti(
+            (row, out) -> {
+              int[] machines = readers[shardOf.applyAsInt(row)];
+              if (machines.length == 0) {
+                return;
+              }
+              @Nullable Object[] values = new Object[positions.length];
+              for (int i = 0; i < values.length; i++) {
+                values[i] = checks[positions[i]].admit(row[positions[i]], place);
+              }
+              for (int machine : machines) {
+                if (passes.test(values)) {
+                  out.accept(new Row(machine, narrow.apply(values)));
+                }
+              }
+            });
+  }
+
+  private ScannableTable asking(ScannableTable source, int[] positions, List<Expression> filters) {
+    if (!(source instanceof FilterableTable filterable)) {
+      return source;
+    }
+    List<Integer> wanted =
+        concat(Ints.asList(positions), locates ? placement.columns() : List.of());
+    ScanRequest request =
+        new ScanRequest(
+            ImmutableSortedSet.copyOf(wanted).asList(),
+            ImmutableList.copyOf(filters),
+            scan.positions());
+    return () -> filterable.scan(request);
+  }
+}
