@@ -166,8 +166,10 @@ final class ClusterReader {
 
   private static OptionalDouble rows(
       JsonInput table, Placement placement, @Nullable Source source) {
-    if (table.has("rows") || source != null) {
-      return table.has("rows") ? ColumnReader.amount(table, "rows") : inlineRows(source);
+    OptionalDouble whole =
+        table.has("rows") ? ColumnReader.amount(table, "rows") : inlineRows(source);
+    if (whole.isPresent()) {
+      return whole;
     }
     double sum = 0;
     for (Placement.Shard shard : placement.shards()) {

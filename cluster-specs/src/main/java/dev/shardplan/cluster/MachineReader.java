@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Reads the machines and links, and then finds machines by the names that placements use. */
 final class MachineReader {
@@ -70,7 +71,13 @@ final class MachineReader {
     Optional<JsonInput> disk =
         group.optional("disk").map(json -> json.allowing("read", "write", "seek"));
     List<String> missing =
-        keepIf(List.of("cores", "ram", "disk", "network"), field -> !group.has(field));
+        new ArrayList<>(
+            keepIf(List.of("cores", "ram", "disk", "network"), field -> !group.has(field)));
+    disk.ifPresent(
+        json ->
+            Stream.of("read", "write", "seek")
+                .filter(field -> !json.has(field))
+                .forEach(field -> missing.add("disk " + field)));
     if (!missing.isEmpty()) {
       assumptions.add(
           "machine " + group.get("name").text() + " has the default " + String.join(", ", missing));

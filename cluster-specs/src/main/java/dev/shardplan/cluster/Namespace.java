@@ -32,7 +32,9 @@ final class Namespace<T> {
   Optional<T> find(String name) {
     String key = key(name);
     List<String> qualified =
-        byName.containsKey(key) ? List.of(key) : byLastPart.getOrDefault(key, List.of(key));
+        byName.containsKey(key) || name.contains(".")
+            ? List.of(key)
+            : byLastPart.getOrDefault(key, List.of(key));
     if (qualified.size() > 1) {
       throw new InvalidQueryException(
           "the name \"" + name + "\" is ambiguous: it could be " + String.join(" or ", qualified));

@@ -8,6 +8,7 @@ import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.JsonInput;
 import dev.shardplan.algebra.type.Type;
+import dev.shardplan.algebra.type.Values;
 import dev.shardplan.cluster.Placement.Kind;
 import dev.shardplan.cluster.Placement.Shard;
 import java.util.ArrayList;
@@ -67,7 +68,7 @@ final class PlacementReader {
                   + Names.of(kind)
                   + " placement has "
                   + expected
-                  + " shards, not "
+                  + (expected == 1 ? " shard, not " : " shards, not ")
                   + shards.size());
     }
     return new Placement(
@@ -92,7 +93,7 @@ final class PlacementReader {
       }
       ImmutableList<Object> key =
           IntStream.range(0, parts.size())
-              .mapToObj(i -> ColumnReader.value(parts.get(i), types.get(i)))
+              .mapToObj(i -> bound(parts.get(i), types.get(i)))
               .collect(toImmutableList());
       if (!bounds.isEmpty() && Placement.compareKeys(key, bounds.get(bounds.size() - 1)) <= 0) {
         throw bound.error("bounds must ascend");
@@ -100,6 +101,15 @@ final class PlacementReader {
       bounds.add(key);
     }
     return ImmutableList.copyOf(bounds);
+  }
+
+  /** A rounded bound would put the rows next to it in the wrong shard. */
+  private static Object bound(JsonInput json, Type type) {
+    Object value = ColumnReader.value(json, type);
+    if (!Values.equal(value, ColumnReader.value(json, type.unlimited()))) {
+      throw json.error(json.node() + " has more digits than " + type);
+    }
+    return value;
   }
 
   private ImmutableList<Shard> listed(JsonInput json, Function<JsonInput, Source> sources) {

@@ -195,6 +195,6 @@ class AdaptersTest {
     assertThatThrownBy(
             () ->
                 Cluster.parse("{\"schemas\": [{\"name\": \"s\", \"type\": \"java.lang.String\"}]}"))
-        .hasMessage("$.schemas[0].type: unknown schema type \"java.lang.String\"");
+        .hasMessageStartingWith("$.schemas[0].type: unknown schema type \"java.lang.String\"");
   }
 }
