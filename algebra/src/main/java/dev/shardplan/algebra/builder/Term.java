@@ -3,16 +3,19 @@ package dev.shardplan.algebra.builder;
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.catalog.Catalog;
 import dev.shardplan.algebra.expression.Comparison.Comparator;
 import dev.shardplan.algebra.expression.Evaluator;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.IsNull;
 import dev.shardplan.algebra.expression.Like;
+import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Typing;
 import dev.shardplan.algebra.type.Type;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -181,6 +184,11 @@ public final class Term {
           Expression value = written.isVolatile() ? binding.column(UNNAMED, written) : written;
           return use.apply(new Term(unused -> value)).resolve(binding);
         });
+  }
+
+  /** The value of a term that is made of constants and standard functions alone. */
+  public Optional<Literal> constant() {
+    return Evaluator.constant(PlanBuilder.over(Catalog.EMPTY).resolve(this));
   }
 
   /** Smallest first, NULLs last. */

@@ -2,10 +2,25 @@ package dev.shardplan.algebra.catalog;
 
 import dev.shardplan.algebra.function.Functions;
 import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 
 /** The names that a query can use. Names match without regard to case. */
 public interface Catalog {
+  /** No tables, and the standard functions. */
+  Catalog EMPTY =
+      new Catalog() {
+        @Override
+        public Optional<Table> table(String name) {
+          return Optional.empty();
+        }
+
+        @Override
+        public Collection<String> names() {
+          return List.of();
+        }
+      };
+
   /** The table of this name, which may stand under a schema, as in {@code sales.orders}. */
   Optional<? extends Table> table(String name);
 

@@ -1,0 +1,55 @@
+package dev.shardplan.cost;
+
+import dev.shardplan.algebra.physical.Operator;
+import java.util.Optional;
+
+/**
+ * Prices operators, in seconds. Each method gives the time of the slowest machine, or infinity for
+ * what must not be chosen, and a plan costs the sum of its operators. Row counts are those of the
+ * whole relation, and the {@link Spread} says how they are divided; widths are bytes a row.
+ *
+ * <p>The search calls these methods millions of times and from many threads, so they should
+ * allocate nothing and keep no state. No price may be negative.
+ */
+public interface CostModel {
+  /** The built-in model. */
+  static CostModel standard() {
+    return StandardCostModel.DEFAULT;
+  }
+
+  /** Reads stored rows, from a table or a temp. */
+  double read(Spread on, double rows, double width, Meter meter);
+
+  /** Stores rows in a temp. */
+  double write(Spread on, double rows, double width, Meter meter);
+
+  /** Evaluates expressions with so many operations in all on each row. */
+  double evaluate(Spread on, double rows, int operations, Meter meter);
+
+  double join(
+      Spread on,
+      JoinShape shape,
+      Operator.JoinAlgorithm algorithm,
+      Operator.Side build,
+      Meter meter);
+
+  /**
+   * Groups rows by hashing.
+   *
+   * @param groups the groups of all machines added up, so that a partial one counts on each
+   * @param width that of an output row
+   */
+  double aggregate(
+      Spread on, double rows, int operations, double groups, double width, Meter meter);
+
+  /** Sorts each machine's rows, of which it keeps at most the first {@code kept}. */
+  double sort(Spread on, double rows, double width, double kept, Meter meter);
+
+  /** Sends rows and receives them. */
+  double send(Route route, double rows, double width, Meter meter);
+
+  /** This model with half the memory for each operator, for a plan that did not fit as a whole. */
+  default Optional<CostModel> withLessMemory() {
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,61 @@
+package dev.shardplan.cost.rows;
+
+import dev.shardplan.algebra.expression.Column;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * What is expected of an operator's output.
+ *
+ * @param columns an estimate for each column; the map is never changed
+ * @param isGuess whether the size rests on a table of unknown size, and so may be far larger
+ */
+public record RelationEstimate(double rows, Map<Column, ColumnEstimate> columns, boolean isGuess) {
+  /** Keeps the prices of huge products finite, and so comparable. */
+  static final double MOST_ROWS = 1e60;
+
+  /** The estimate of a column or, if there is none, a cautious one. */
+  public ColumnEstimate column(Column column) {
+    ColumnEstimate estimate = columns.get(column);
+    return estimate != null ? estimate : ColumnEstimate.unknown(column.type(), rows);
+  }
+
+  /** The bytes of a row with these columns. */
+  public double width(Collection<Column> of) {
+    double width = 0;
+    for (Column column : of) {
+      width += column(column).width();
+    }
+    return width;
+  }
+
+  public RelationEstimate withRows(double other) {
+    return new RelationEstimate(other, columns, isGuess);
+  }
+
+  /** How many different combinations of values the columns have, NULL counted as a value. */
+  public double groups(Collection<Column> keys) {
+    // The columns of one table cannot have more combinations than the table has rows.
+    Map<ColumnEstimate.Origin, Double> byOrigin = new LinkedHashMap<>();
+    double largest = 1;
+    for (Column key : keys) {
+      ColumnEstimate column = column(key);
+      double values = Math.max(1, column.distinct() + (column.nullFraction() > 0 ? 1 : 0));
+      byOrigin.merge(
+          column.origin(),
+          values,
+          (a, b) -> Math.min(a * b, Math.max(column.origin().rows(), Math.max(a, b))));
+      largest = Math.max(largest, values);
+    }
+    double combinations = 1;
+    for (double values : byOrigin.values()) {
+      combinations = Math.min(MOST_ROWS, combinations * values);
+    }
+    return Math.min(rows, Math.max(largest, -combinations * Math.expm1(-rows / combinations)));
+  }
+
+  static double bounded(double rows) {
+    return rows < 1 ? 1 : rows < MOST_ROWS ? rows : MOST_ROWS;
+  }
+}

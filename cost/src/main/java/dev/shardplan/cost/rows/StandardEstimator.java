@@ -1,0 +1,194 @@
+package dev.shardplan.cost.rows;
+
+import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.AggregateFunction;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.Filter;
+import dev.shardplan.algebra.logical.Guarantees;
+import dev.shardplan.algebra.logical.InlineRows;
+import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Project;
+import dev.shardplan.algebra.logical.Rename;
+import dev.shardplan.algebra.logical.Scan;
+import dev.shardplan.algebra.logical.SetOperation;
+import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.cluster.Cluster;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** The built-in estimates. Columns are independent, but for what keys and ranges say. */
+final class StandardEstimator implements RowEstimator {
+  private final Cluster cluster;
+
+  StandardEstimator(Cluster cluster) {
+    this.cluster = cluster;
+  }
+
+  @Override
+  public JoinEstimates estimate(JoinBlock block, Consumer<String> assumptions) {
+    return new StandardJoinEstimates(block, assumptions);
+  }
+
+  @Override
+  public RelationEstimate estimate(
+      LogicalNode node, List<RelationEstimate> inputs, Consumer<String> assumptions) {
+    if (node instanceof Scan scan) {
+      return TableEstimates.of(scan, cluster, assumptions);
+    }
+    if (node instanceof InlineRows rows) {
+      return inline(rows);
+    }
+    if (node instanceof SetOperation union) {
+      return union(union, inputs);
+    }
+    RelationEstimate input = inputs.get(0);
+    Selectivity selectivity = new Selectivity(input, assumptions);
+    if (node instanceof Filter filter) {
+      RelationEstimate kept = selectivity.filter(filter.condition());
+      return kept.isGuess() && Guarantees.hasAtMostOneRow(filter)
+          ? new RelationEstimate(1, kept.columns(), false)
+          : kept;
+    }
+    if (node instanceof Aggregate aggregate) {
+      return aggregate(aggregate, input, selectivity);
+    }
+    Map<Column, ColumnEstimate> columns = new HashMap<>(input.columns());
+    if (node instanceof Sort sort) {
+      double rows =
+          RelationEstimate.bounded(Math.min(input.rows() - sort.offset(), (double) sort.limit()));
+      columns.replaceAll((column, before) -> before.sampled(input.rows(), rows / input.rows()));
+      return new RelationEstimate(rows, columns, input.isGuess() && sort.limit() == Sort.NO_LIMIT);
+    }
+    if (node instanceof Project project) {
+      project
+          .assignments()
+          .forEach(
+              assignment ->
+                  columns.put(assignment.column(), selectivity.value(assignment.value())));
+    }
+    if (node instanceof Rename rename) {
+      for (int i = 0; i < rename.outputs().size(); i++) {
+        columns.put(rename.outputs().get(i), input.column(rename.sources().get(i)));
+      }
+    }
+    if (node instanceof Window window) {
+      double partitionRows = input.rows() / input.groups(window.partition());
+      window
+          .calls()
+          .forEach(
+              call ->
+                  columns.put(
+                      call.column(),
+                      ColumnEstimate.unknown(
+                          call.column().type(),
+                          call.arguments().isEmpty() ? partitionRows : input.rows())));
+    }
+    return new RelationEstimate(input.rows(), columns, input.isGuess());
+  }
+
+  private static RelationEstimate inline(InlineRows inline) {
+    double rows = Math.max(1, inline.rows().size());
+    ColumnEstimate.Origin origin = new ColumnEstimate.Origin(rows);
+    Map<Column, ColumnEstimate> columns = new HashMap<>();
+    for (Column column : inline.columns()) {
+      int position = columns.size();
+      List<Literal> present =
+          keepIf(mapAll(inline.rows(), row -> row.get(position)), value -> !value.isNull());
+      columns.put(
+          column,
+          ColumnEstimate.of(
+              Math.max(1, new HashSet<>(present).size()),
+              1 - present.size() / rows,
+              ColumnEstimate.usualWidth(column.type()),
+              origin));
+    }
+    return new RelationEstimate(rows, columns, false);
+  }
+
+  /**
+   * Branches tend to draw on the same values, so the domain is the largest one's, or their
+   * constants.
+   */
+  private static RelationEstimate union(SetOperation union, List<RelationEstimate> inputs) {
+    double rows =
+        RelationEstimate.bounded(inputs.stream().mapToDouble(RelationEstimate::rows).sum());
+    ColumnEstimate.Origin origin = new ColumnEstimate.Origin(rows);
+    Map<Column, ColumnEstimate> columns = new HashMap<>();
+    for (int position = 0; position < union.outputs().size(); position++) {
+      double distinct = 0;
+      double domain = 0;
+      double constants = 0;
+      double nulls = 0;
+      double bytes = 0;
+      for (int i = 0; i < inputs.size(); i++) {
+        ColumnEstimate part = inputs.get(i).column(union.sources().get(i).get(position));
+        distinct += part.distinct();
+        domain = Math.max(domain, part.domain());
+        constants += part.domain() <= 1 ? 1 : 0;
+        nulls += part.nullFraction() * inputs.get(i).rows();
+        bytes += part.width() * inputs.get(i).rows();
+      }
+      domain = Math.max(domain, constants);
+      columns.put(
+          union.outputs().get(position),
+          new ColumnEstimate(
+              Math.min(distinct, domain),
+              domain,
+              Math.min(1, nulls / rows),
+              bytes / rows,
+              null,
+              origin,
+              null));
+    }
+    return new RelationEstimate(rows, columns, inputs.stream().anyMatch(RelationEstimate::isGuess));
+  }
+
+  private static RelationEstimate aggregate(
+      Aggregate aggregate, RelationEstimate input, Selectivity selectivity) {
+    double rows = input.groups(aggregate.keys());
+    Map<Column, ColumnEstimate> columns = new HashMap<>();
+    for (Column key : aggregate.keys()) {
+      ColumnEstimate before = input.column(key);
+      double nullFraction =
+          Math.min(
+              before.nullFraction(),
+              aggregate.keys().size() == 1 ? 1 / (1 + before.distinct()) : 1);
+      columns.put(
+          key,
+          new ColumnEstimate(
+              Math.min(before.distinct(), rows),
+              before.domain(),
+              nullFraction,
+              before.width(),
+              null,
+              before.origin(),
+              before.guess()));
+    }
+    for (AggregateCall call : aggregate.calls()) {
+      ColumnEstimate result = ColumnEstimate.unknown(call.column().type(), rows);
+      if (call.function().has(AggregateFunction.Trait.PICKS_A_VALUE)) {
+        ColumnEstimate argument = selectivity.value(call.arguments().get(0));
+        result =
+            new ColumnEstimate(
+                Math.min(argument.distinct(), rows),
+                argument.domain(),
+                0,
+                argument.width(),
+                null,
+                result.origin(),
+                null);
+      }
+      columns.put(call.column(), result);
+    }
+    return new RelationEstimate(rows, columns, input.isGuess() && !aggregate.keys().isEmpty());
+  }
+}

@@ -1,0 +1,308 @@
+package dev.shardplan.cost.rows;
+
+import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.primitives.Doubles;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Comparison;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.logical.Join;
+import dev.shardplan.algebra.type.Type;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * The size of a sub-join as a product of factors that each depend on the set alone: one for each
+ * member, each class of equal columns and each other predicate.
+ */
+final class StandardJoinEstimates implements JoinEstimates {
+  /**
+   * Statistics cannot show that every row has a match, so an anti join keeps at least this much.
+   */
+  private static final double LEAST_UNMATCHED = 0.05;
+
+  private static final double LEAST_PRESENT = 1e-9;
+
+  /** Classes that the same members share, and so form one key. Its factor replaces theirs. */
+  private record CompositeKey(BitSet classes, KeySelectivity joint) {}
+
+  private final JoinBlock block;
+  private final Consumer<String> assumptions;
+
+  /** All members' columns side by side. */
+  private final RelationEstimate product;
+
+  private final double[] ownRows;
+
+  /** What joining each member multiplies the rows by, before any class or predicate. */
+  private final double[] factors;
+
+  private final double[] matchedFractions;
+  private final KeySelectivity[] classes;
+  private final List<CompositeKey> compositeKeys = new ArrayList<>();
+  private final long[] predicateMembers;
+  private final double[] predicateFractions;
+
+  StandardJoinEstimates(JoinBlock block, Consumer<String> assumptions) {
+    this.block = block;
+    this.assumptions = assumptions;
+    int size = block.members().size();
+    Map<Column, ColumnEstimate> columns = new HashMap<>();
+    boolean isGuess = false;
+    ownRows = new double[size];
+    for (int i = 0; i < size; i++) {
+      RelationEstimate estimate = block.members().get(i).estimate();
+      columns.putAll(estimate.columns());
+      ownRows[i] = estimate.rows();
+      isGuess |= estimate.isGuess();
+    }
+    product = new RelationEstimate(Doubles.max(ownRows), columns, isGuess);
+    Selectivity selectivity = new Selectivity(product, assumptions);
+    factors = ownRows.clone();
+    matchedFractions = new double[size];
+    for (int i = 0; i < size; i++) {
+      Join attachment = block.members().get(i).attachment();
+      if (attachment != null) {
+        attach(i, attachment, selectivity);
+      }
+    }
+    classes = mapAll(block.equalColumns(), this::classSelectivity).toArray(new KeySelectivity[0]);
+    findCompositeKeys();
+    predicateMembers = new long[block.predicates().size()];
+    predicateFractions = new double[predicateMembers.length];
+    for (int i = 0; i < predicateMembers.length; i++) {
+      predicateMembers[i] = block.membersOf(block.predicates().get(i));
+      predicateFractions[i] = selectivity.of(block.predicates().get(i));
+    }
+  }
+
+  private KeySelectivity classSelectivity(List<Column> equal) {
+    List<ColumnEstimate> columns = mapAll(equal, product::column);
+    List<Double> domains = Selectivity.keyDomains(columns, assumptions);
+    List<KeySelectivity.Part> parts = new ArrayList<>();
+    for (int i = 0; i < equal.size(); i++) {
+      parts.add(
+          new KeySelectivity.Part(
+              block.ownerOf(equal.get(i)), domains.get(i), present(columns.get(i))));
+    }
+    return new KeySelectivity(parts);
+  }
+
+  private static double present(ColumnEstimate column) {
+    return Math.max(LEAST_PRESENT, 1 - column.nullFraction());
+  }
+
+  /** Each pair of members is corrected once, by the widest key that it shares. */
+  private void findCompositeKeys() {
+    Set<BitSet> candidates = new LinkedHashSet<>();
+    for (int a = 0; a < classes.length; a++) {
+      for (int b = 0; b < a; b++) {
+        long shared = classes[a].members() & classes[b].members();
+        if (Long.bitCount(shared) >= 2) {
+          BitSet key = new BitSet();
+          for (int other = 0; other < classes.length; other++) {
+            key.set(other, (classes[other].members() & shared) == shared);
+          }
+          candidates.add(key);
+        }
+      }
+    }
+    for (BitSet key :
+        ImmutableList.sortedCopyOf(
+            Comparator.comparingInt(BitSet::cardinality).reversed(), candidates)) {
+      long members =
+          key.stream().mapToLong(index -> classes[index].members()).reduce(-1, (a, b) -> a & b);
+      if (compositeKeys.stream()
+          .noneMatch(
+              wider ->
+                  wider.classes.intersects(key)
+                      && Long.bitCount(wider.joint.members() & members) >= 2)) {
+        compositeKeys.add(new CompositeKey(key, jointSelectivity(key, members)));
+      }
+    }
+  }
+
+  private KeySelectivity jointSelectivity(BitSet key, long members) {
+    List<Column> all =
+        key.stream().boxed().flatMap(index -> block.equalColumns().get(index).stream()).toList();
+    List<KeySelectivity.Part> parts = new ArrayList<>();
+    for (long rest = members; rest != 0; rest &= rest - 1) {
+      int member = Long.numberOfTrailingZeros(rest);
+      List<ColumnEstimate> own =
+          mapAll(keepIf(all, column -> block.ownerOf(column) == member), product::column);
+      double present =
+          own.stream().mapToDouble(StandardJoinEstimates::present).reduce(1, (a, b) -> a * b);
+      parts.add(
+          new KeySelectivity.Part(
+              member,
+              KeySelectivity.jointDomain(own, mapAll(own, ColumnEstimate::domain)),
+              present));
+    }
+    return new KeySelectivity(parts);
+  }
+
+  /** Works out how many matches a left row has, and how likely it is to have any. */
+  private void attach(int member, Join join, Selectivity selectivity) {
+    Set<Column> own = block.members().get(member).node().columns();
+    List<ColumnEstimate> leftKeys = new ArrayList<>();
+    List<ColumnEstimate> rightKeys = new ArrayList<>();
+    List<Double> domains = new ArrayList<>();
+    double leftPresent = 1;
+    double rightValues = 1;
+    double residual = 1;
+    for (Expression conjunct : Junction.conjuncts(Junction.and(join.condition(), join.test()))) {
+      if (conjunct instanceof Comparison equality
+          && equality.isEquality()
+          && isKey(equality, own)) {
+        boolean isMirrored = equality.left().readsAny(own);
+        ColumnEstimate left = selectivity.value(isMirrored ? equality.right() : equality.left());
+        ColumnEstimate right = selectivity.value(isMirrored ? equality.left() : equality.right());
+        leftKeys.add(left);
+        rightKeys.add(right);
+        domains.add(Collections.max(Selectivity.keyDomains(List.of(left, right), assumptions)));
+        leftPresent *= equality.comparator().isNullSafe() ? 1 : present(left);
+        rightValues *= Math.max(1, right.distinct());
+      } else {
+        residual *= selectivity.of(conjunct);
+      }
+    }
+    double domain =
+        Math.max(
+            KeySelectivity.jointDomain(leftKeys, domains),
+            KeySelectivity.jointDomain(rightKeys, domains));
+    rightValues = Math.min(rightValues, Math.min(ownRows[member], domain));
+    double matches = leftPresent * ownRows[member] / domain * residual;
+    double matched =
+        leftPresent
+            * rightValues
+            / domain
+            * (1 - Math.pow(1 - residual, ownRows[member] / rightValues));
+    matchedFractions[member] = matched;
+    factors[member] =
+        switch (join.kind()) {
+          case INNER -> matches;
+          case LEFT -> matches + 1 - matched;
+          case FULL -> matches + 1 - matched + Math.max(0, ownRows[member] / ownRows[0] - matches);
+          case SINGLE, MARK -> 1;
+          case SEMI -> matched;
+          case ANTI, NULL_AWARE_ANTI -> Math.max(1 - matched, LEAST_UNMATCHED);
+        };
+  }
+
+  private static boolean isKey(Comparison equality, Set<Column> own) {
+    Expression inner = equality.left().readsAny(own) ? equality.left() : equality.right();
+    Expression outer = inner == equality.left() ? equality.right() : equality.left();
+    return inner.readsAny(own)
+        && inner.readsOnly(own)
+        && !outer.readsAny(own)
+        && !outer.columns().isEmpty();
+  }
+
+  @Override
+  public double rows(long members) {
+    long first = Long.lowestOneBit(members);
+    boolean hasFree = (members & block.free()) != 0;
+    // 64 large tables would overflow a plain product before its selectivities bring it back.
+    ScaledProduct rows = new ScaledProduct();
+    for (long rest = members; rest != 0; rest &= rest - 1) {
+      int member = Long.numberOfTrailingZeros(rest);
+      rows.multiply(!hasFree && rest == members ? ownRows[member] : factors[member]);
+    }
+    if (members != first && hasFree) {
+      for (KeySelectivity equal : classes) {
+        rows.multiply(equal.among(members));
+      }
+      for (int i = 0; i < compositeKeys.size(); i++) {
+        rows.multiply(correction(compositeKeys.get(i), members));
+      }
+      for (int i = 0; i < predicateMembers.length; i++) {
+        if ((predicateMembers[i] & ~members) == 0) {
+          rows.multiply(predicateFractions[i]);
+        }
+      }
+    }
+    return RelationEstimate.bounded(rows.value());
+  }
+
+  private double correction(CompositeKey key, long members) {
+    long sharing = members & key.joint.members();
+    double factor = key.joint.among(sharing);
+    for (int index = key.classes.nextSetBit(0);
+        index >= 0;
+        index = key.classes.nextSetBit(index + 1)) {
+      factor /= classes[index].among(sharing);
+    }
+    return factor > 1 && Double.isFinite(factor) ? factor : 1;
+  }
+
+  @Override
+  public RelationEstimate whole() {
+    double rows = rows(block.all());
+    Map<Column, ColumnEstimate> columns = new HashMap<>();
+    for (int i = 0; i < ownRows.length; i++) {
+      JoinBlock.Member member = block.members().get(i);
+      Join attachment = member.attachment();
+      double unmatched =
+          attachment == null ? 0 : (1 - matchedFractions[i]) / Math.max(1, factors[i]);
+      for (Column column : member.node().columns()) {
+        ColumnEstimate kept =
+            member.estimate().column(column).sampled(ownRows[i], rows / ownRows[i]);
+        columns.put(
+            column,
+            unmatched == 0
+                ? kept
+                : kept.withNullFraction(1 - (1 - kept.nullFraction()) * (1 - unmatched)));
+      }
+      if (attachment != null && attachment.mark() != null) {
+        columns.put(attachment.mark(), ColumnEstimate.unknown(Type.BOOLEAN, 2));
+      }
+    }
+    for (List<Column> equal : block.equalColumns()) {
+      double fewest = Double.POSITIVE_INFINITY;
+      for (Column column : equal) {
+        fewest = Math.min(fewest, requireNonNull(columns.get(column)).distinct());
+      }
+      for (Column column : equal) {
+        columns.put(
+            column, requireNonNull(columns.get(column)).withDistinct(fewest).withNullFraction(0));
+      }
+    }
+    return new RelationEstimate(rows, columns, product.isGuess());
+  }
+
+  /** A product that keeps its exponent apart. It does not escape, so it is never allocated. */
+  private static final class ScaledProduct {
+    private static final int STEP = 256;
+
+    private double fraction = 1;
+    private int exponent;
+
+    void multiply(double factor) {
+      fraction *= factor;
+      if (fraction > 0x1p256) {
+        fraction *= 0x1p-256;
+        exponent += STEP;
+      }
+      while (fraction < 1 && fraction > 0 && exponent > 0) {
+        fraction *= 0x1p256;
+        exponent -= STEP;
+      }
+    }
+
+    double value() {
+      return exponent == 0 ? fraction : Math.scalb(fraction, exponent);
+    }
+  }
+}

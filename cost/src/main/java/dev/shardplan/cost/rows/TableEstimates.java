@@ -1,0 +1,136 @@
+package dev.shardplan.cost.rows;
+
+import com.google.common.collect.Maps;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.logical.Scan;
+import dev.shardplan.algebra.type.Type;
+import dev.shardplan.cluster.Cluster;
+import dev.shardplan.cluster.ClusterTable;
+import dev.shardplan.cluster.ColumnStatistics;
+import dev.shardplan.cluster.ForeignKey;
+import dev.shardplan.cluster.TableColumn;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.function.Consumer;
+
+/** Turns a table's statistics, with their gaps and contradictions, into estimates. */
+public final class TableEstimates {
+  /** Unknown never means small. */
+  private static final double UNKNOWN_ROWS = 1e9;
+
+  private static final double UNKNOWN_NULL_FRACTION = 0.01;
+
+  private TableEstimates() {}
+
+  static RelationEstimate of(Scan scan, Cluster cluster, Consumer<String> assumptions) {
+    ClusterTable table = (ClusterTable) scan.table();
+    if (table.rows().isEmpty()) {
+      assumptions.accept(
+          "table "
+              + table
+              + " has no row count: assumed a billion rows, and too large to broadcast");
+    }
+    ColumnEstimate.Origin origin =
+        new ColumnEstimate.Origin(RelationEstimate.bounded(table.rows().orElse(UNKNOWN_ROWS)));
+    Map<Column, ColumnEstimate> columns = Maps.newHashMapWithExpectedSize(scan.positions().size());
+    scan.positions()
+        .forEach(
+            (column, position) ->
+                columns.put(column, column(table, position, origin, cluster, assumptions)));
+    return new RelationEstimate(origin.rows(), columns, table.rows().isEmpty());
+  }
+
+  private static ColumnEstimate column(
+      ClusterTable table,
+      int position,
+      ColumnEstimate.Origin origin,
+      Cluster cluster,
+      Consumer<String> assumptions) {
+    TableColumn column = table.columns().get(position);
+    ColumnStatistics statistics = column.statistics();
+    double nullFraction =
+        column.nullable() ? statistics.nullFraction().orElse(UNKNOWN_NULL_FRACTION) : 0;
+    OptionalDouble known = distinct(table, position, origin.rows(), cluster);
+    double distinct = Math.max(1, Math.min(known.orElse(origin.rows()), origin.rows()));
+    String guess =
+        known.isPresent()
+            ? null
+            : "column " + table + "." + column.name() + " has no distinct count";
+    return new ColumnEstimate(
+        distinct,
+        distinct,
+        nullFraction,
+        width(table, column, assumptions),
+        statistics,
+        origin,
+        guess);
+  }
+
+  private static OptionalDouble distinct(
+      ClusterTable table, int position, double rows, Cluster cluster) {
+    TableColumn column = table.columns().get(position);
+    if (isOnly(table.primaryKey(), position)) {
+      return OptionalDouble.of(rows);
+    }
+    if (column.statistics().distinct().isPresent()) {
+      return column.statistics().distinct();
+    }
+    if (column.type().equals(Type.BOOLEAN)) {
+      return OptionalDouble.of(2);
+    }
+    for (ForeignKey key : table.foreignKeys()) {
+      if (isOnly(key.columns(), position)) {
+        return cluster.table(key.referencedTable()).orElseThrow().rows();
+      }
+    }
+    Object min = column.statistics().min();
+    Object max = column.statistics().max();
+    return min != null && max != null && ValueDistribution.isDiscrete(min)
+        ? OptionalDouble.of(ValueDistribution.position(max) - ValueDistribution.position(min) + 1)
+        : OptionalDouble.empty();
+  }
+
+  private static boolean isOnly(List<Integer> key, int position) {
+    return key.size() == 1 && key.get(0) == position;
+  }
+
+  /** Columns of text without a width of their own share what is left of the table's row size. */
+  private static double width(
+      ClusterTable table, TableColumn column, Consumer<String> assumptions) {
+    if (hasKnownWidth(column)) {
+      return knownWidth(column);
+    }
+    double usual = ColumnEstimate.usualWidth(column.type());
+    if (table.averageRowBytes().isEmpty()) {
+      assumptions.accept(
+          "column "
+              + table
+              + "."
+              + column.name()
+              + " has no average width: assumed "
+              + (int) usual
+              + " bytes");
+      return usual;
+    }
+    double left = table.averageRowBytes().getAsDouble();
+    double claims = 0;
+    for (TableColumn other : table.columns()) {
+      if (hasKnownWidth(other)) {
+        left -= knownWidth(other);
+      } else {
+        claims += ColumnEstimate.usualWidth(other.type());
+      }
+    }
+    return Math.max(1, left * usual / claims);
+  }
+
+  private static boolean hasKnownWidth(TableColumn column) {
+    return column.statistics().averageWidth().isPresent()
+        || !(column.type().isText() || column.type().equals(Type.OPAQUE));
+  }
+
+  private static double knownWidth(TableColumn column) {
+    return column.statistics().averageWidth().orElse(ColumnEstimate.usualWidth(column.type()));
+  }
+}
