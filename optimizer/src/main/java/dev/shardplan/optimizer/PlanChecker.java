@@ -1,0 +1,24 @@
+package dev.shardplan.optimizer;
+
+import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.cluster.Cluster;
+import dev.shardplan.optimizer.check.DistributionCheck;
+import dev.shardplan.optimizer.check.StructureCheck;
+
+/**
+ * Checks that a physical plan can run on a cluster, and that it brings together the rows that each
+ * operator needs. It works from the operators alone, and trusts nothing that the search believed.
+ */
+public final class PlanChecker {
+  private PlanChecker() {}
+
+  /**
+   * Returns if the plan is valid.
+   *
+   * @throws InvalidPlanException naming the fragment, the operator and the rule that it breaks
+   */
+  public static void check(Plan plan, Cluster cluster) {
+    StructureCheck.check(plan);
+    DistributionCheck.check(plan, cluster);
+  }
+}

@@ -1,0 +1,301 @@
+package dev.shardplan.optimizer.check;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import com.google.common.graph.GraphBuilder;
+import com.google.common.graph.Graphs;
+import com.google.common.graph.MutableGraph;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.PhysicalNode;
+import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.cluster.Cluster;
+import dev.shardplan.cluster.ClusterTable;
+import dev.shardplan.cluster.Machine;
+import dev.shardplan.cluster.Placement;
+import dev.shardplan.optimizer.distribution.Partitioning;
+import dev.shardplan.optimizer.planner.ShardPruning;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * Works out where each operator's rows lie, and checks that this is where its reader needs them.
+ */
+public final class DistributionCheck {
+  /** A partitioning, and for each part of its key the expressions that hold it. */
+  private record Key(Partitioning partitioning, List<? extends Set<Expression>> parts) {
+    Key map(UnaryOperator<Set<Expression>> change) {
+      return new Key(partitioning, mapAll(parts, change));
+    }
+  }
+
+  /** Rows that are on each machine in full, or else are partitioned on each of the keys. */
+  private record Rows(boolean isOnEach, List<Key> keys, List<SortKey> order) {
+    Rows withKeys(List<Key> others) {
+      return new Rows(isOnEach, others, List.of());
+    }
+  }
+
+  private final Plan plan;
+  private final Map<String, Machine> machines;
+  private final List<Rows> fragments = new ArrayList<>();
+
+  /** The equalities that the inner joins and projections seen so far establish. */
+  private final MutableGraph<Expression> equal =
+      GraphBuilder.undirected().allowsSelfLoops(true).build();
+
+  private DistributionCheck(Plan plan, Cluster cluster) {
+    this.plan = plan;
+    this.machines = Maps.uniqueIndex(cluster.machines(), Machine::name);
+  }
+
+  public static void check(Plan plan, Cluster cluster) {
+    DistributionCheck check = new DistributionCheck(plan, cluster);
+    plan.fragments()
+        .forEach(fragment -> check.fragments.add(check.rows(new Rules(fragment, fragment.root()))));
+  }
+
+  private Rows rows(Rules rules) {
+    PhysicalNode node = rules.node();
+    Operator operator = node.operator();
+    rules.require(
+        !node.machines().isEmpty() && machines.keySet().containsAll(node.machines()),
+        "it runs on a machine that the cluster lacks");
+    List<Rows> inputs = mapAll(node.inputs(), input -> rows(new Rules(rules.fragment(), input)));
+    boolean isSingle = node.machines().size() == 1;
+    Rows rows;
+    if (operator instanceof Operator.Scan scan) {
+      rows = scan(rules, scan);
+    } else if (operator instanceof Operator.InlineRows) {
+      rows = new Rows(true, List.of(), List.of());
+    } else if (operator instanceof Operator.Receive receive) {
+      rows = receive((Operator.Send) plan.fragments().get(receive.fragment()).root().operator());
+    } else if (operator instanceof Operator.TempScan scan) {
+      rows = renamed(fragments.get(scan.fragment()), scan.sources(), scan.outputs());
+    } else if (operator instanceof Operator.Join join) {
+      rows = join(rules, join, inputs.get(0), inputs.get(1));
+    } else if (operator instanceof Operator.Union union) {
+      rows = union(rules, union, inputs);
+    } else {
+      rows = unary(rules, inputs.get(0));
+    }
+    rules.require(
+        isSingle
+            || !rows.isOnEach
+            || operator.expressions().stream().noneMatch(Expression::isVolatile),
+        "a volatile call would make the copies of a row differ");
+    return isSingle ? new Rows(true, List.of(), rows.order) : rows;
+  }
+
+  private Rows scan(Rules rules, Operator.Scan scan) {
+    Placement placement = ((ClusterTable) scan.table()).placement();
+    Machine[] readers =
+        mapAll(placement.shards(), Placement.Shard::primary).toArray(new Machine[0]);
+    BitSet read = new BitSet();
+    for (Operator.ShardRead shard : scan.shards()) {
+      Machine machine = machines.get(shard.machine());
+      rules.require(
+          shard.shard() < readers.length
+              && placement.shards().get(shard.shard()).copies().contains(machine),
+          "a shard is read where it has no copy");
+      rules.require(
+          rules.node().machines().contains(shard.machine()),
+          "a shard is read outside the scan's machines");
+      readers[shard.shard()] = machine;
+      read.set(shard.shard());
+    }
+    if (placement.kind() == Placement.Kind.REPLICATED) {
+      rules.require(
+          mapAll(scan.shards(), Operator.ShardRead::machine).equals(rules.node().machines()),
+          "each machine reads its own copy of a replicated table");
+      return new Rows(true, List.of(), List.of());
+    }
+    BitSet needed = ShardPruning.shards(placement, scan.positions(), scan.filter());
+    rules.require(read.cardinality() == scan.shards().size(), "a shard is read twice");
+    rules.require(
+        needed == null ? read.cardinality() == readers.length : needed.stream().allMatch(read::get),
+        "a shard that can have rows is not read");
+    List<Set<Expression>> parts =
+        mapAll(
+            placement.columns(),
+            position -> Set.copyOf(Maps.filterValues(scan.positions(), position::equals).keySet()));
+    return new Rows(
+        false,
+        parts.isEmpty()
+            ? List.of()
+            : List.of(
+                new Key(
+                    Partitioning.of((ClusterTable) scan.table(), Arrays.asList(readers)), parts)),
+        List.of());
+  }
+
+  private Rows receive(Operator.Send send) {
+    List<Key> keys =
+        send.routing() == Operator.Routing.HASH
+            ? List.of(
+                new Key(
+                    Partitioning.hashed(mapAll(send.targets(), machines::get)),
+                    mapAll(send.keys(), Set::of)))
+            : List.of();
+    return new Rows(send.routing() == Operator.Routing.BROADCAST, keys, send.order());
+  }
+
+  private Rows renamed(Rows rows, List<? extends Expression> sources, List<Column> outputs) {
+    return rows.withKeys(
+        mapAll(
+            rows.keys,
+            key ->
+                key.map(
+                    part ->
+                        IntStream.range(0, outputs.size())
+                            .filter(i -> holds(part, sources.get(i)))
+                            .<Expression>mapToObj(outputs::get)
+                            .collect(toImmutableSet()))));
+  }
+
+  private Rows union(Rules rules, Operator.Union union, List<Rows> inputs) {
+    List<Key> shared = null;
+    for (int i = 0; i < inputs.size(); i++) {
+      rules.require(
+          !inputs.get(i).isOnEach || rules.node().inputs().get(i).machines().size() == 1,
+          "a replicated input would be counted once for each machine");
+      List<Key> own = renamed(inputs.get(i), union.sources().get(i), union.outputs()).keys;
+      shared =
+          shared == null
+              ? own
+              : shared.stream()
+                  .flatMap(
+                      key ->
+                          own.stream()
+                              .filter(
+                                  other ->
+                                      other.partitioning.equals(key.partitioning)
+                                          && other.parts.size() == key.parts.size())
+                              .map(
+                                  other ->
+                                      new Key(
+                                          key.partitioning,
+                                          IntStream.range(0, key.parts.size())
+                                              .mapToObj(
+                                                  part ->
+                                                      Sets.intersection(
+                                                              key.parts.get(part),
+                                                              other.parts.get(part))
+                                                          .immutableCopy())
+                                              .toList())))
+                  .distinct()
+                  .toList();
+    }
+    return new Rows(false, Objects.requireNonNullElse(shared, List.of()), List.of());
+  }
+
+  private Rows join(Rules rules, Operator.Join join, Rows left, Rows right) {
+    boolean isCopied =
+        right.isOnEach
+            ? left.isOnEach || join.kind() != JoinKind.FULL
+            : left.isOnEach && join.kind() == JoinKind.INNER;
+    rules.require(
+        isCopied
+            || left.keys.stream()
+                .anyMatch(one -> right.keys.stream().anyMatch(other -> meet(one, other, join))),
+        "rows that match could be on different machines, or be kept more than once");
+    List<Key> keys =
+        join.kind() == JoinKind.FULL
+            ? List.of()
+            : join.kind() == JoinKind.INNER ? concat(left.keys, right.keys) : left.keys;
+    if (join.kind() == JoinKind.INNER) {
+      join.keys().forEach(key -> equal.putEdge(key.left(), key.right()));
+    }
+    return new Rows(left.isOnEach && right.isOnEach, keys, List.of());
+  }
+
+  private boolean meet(Key left, Key right, Operator.Join join) {
+    return left.partitioning.equals(right.partitioning)
+        && left.parts.size() == right.parts.size()
+        && IntStream.range(0, left.parts.size())
+            .allMatch(
+                part ->
+                    join.keys().stream()
+                        .anyMatch(
+                            key ->
+                                holds(left.parts.get(part), key.left())
+                                    && holds(right.parts.get(part), key.right())));
+  }
+
+  private Rows unary(Rules rules, Rows input) {
+    Operator operator = rules.node().operator();
+    boolean isSingle = rules.node().machines().size() == 1;
+    if (operator instanceof Operator.Project project) {
+      project
+          .assignments()
+          .forEach(
+              assignment -> {
+                if (assignment.value() instanceof Column) {
+                  equal.putEdge(assignment.column(), assignment.value());
+                }
+              });
+    }
+    if (operator instanceof Operator.Project || operator instanceof Operator.Filter) {
+      return input;
+    }
+    rules.require(
+        isSingle || !input.isOnEach, "a replicated input would be counted once for each machine");
+    if (operator instanceof Operator.Send send) {
+      rules.require(
+          send.routing() == Operator.Routing.HASH
+              ? !send.keys().isEmpty()
+              : send.routing() == Operator.Routing.BROADCAST || send.targets().size() == 1,
+          "a hash send needs a key, and a gather one target");
+      rules.require(
+          send.order().isEmpty() || input.order.equals(send.order()),
+          "an ordered gather needs each machine's rows in that order");
+    }
+    if (operator instanceof Operator.Limit limit) {
+      rules.require(isSingle || limit.offset() == 0, "an offset would apply once for each machine");
+    }
+    List<Column> whole =
+        operator instanceof Operator.Window window
+            ? window.partition()
+            : operator instanceof Operator.Aggregate aggregate
+                    && aggregate.phase() != Operator.Phase.PARTIAL
+                ? aggregate.keys()
+                : null;
+    if (whole == null) {
+      return operator instanceof Operator.Sort sort
+          ? new Rows(false, input.keys, sort.keys())
+          : input;
+    }
+    rules.require(
+        isSingle
+            || input.keys.stream()
+                .anyMatch(
+                    key ->
+                        key.parts.stream()
+                            .allMatch(
+                                part -> whole.stream().anyMatch(column -> holds(part, column)))),
+        "the rows of one group could be on different machines");
+    return input.withKeys(input.keys);
+  }
+
+  /** Whether the expression is, or is known to equal, one of those that hold a part of a key. */
+  private boolean holds(Set<Expression> part, Expression expression) {
+    return part.contains(expression)
+        || (equal.nodes().contains(expression)
+            && !Collections.disjoint(part, Graphs.reachableNodes(equal, expression)));
+  }
+}

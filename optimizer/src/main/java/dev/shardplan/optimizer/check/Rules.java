@@ -1,0 +1,15 @@
+package dev.shardplan.optimizer.check;
+
+import dev.shardplan.algebra.InvalidPlanException;
+import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.PhysicalNode;
+
+/** States what must hold of one operator. */
+record Rules(Fragment fragment, PhysicalNode node) {
+  void require(boolean holds, String rule) {
+    if (!holds) {
+      throw new InvalidPlanException(rule)
+          .at("fragment " + fragment.id() + ", " + node.operator().getClass().getSimpleName());
+    }
+  }
+}

@@ -1,0 +1,168 @@
+package dev.shardplan.optimizer.check;
+
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import dev.shardplan.algebra.InvalidPlanException;
+import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.Assignment;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.WindowCall;
+import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.PhysicalNode;
+import dev.shardplan.algebra.physical.Plan;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Checks that fragments fit together, and that each operator has the columns that it uses. */
+public final class StructureCheck {
+  private final Plan plan;
+  private final Set<Integer> read = new HashSet<>();
+
+  private StructureCheck(Plan plan) {
+    this.plan = plan;
+  }
+
+  public static void check(Plan plan) {
+    if (plan.fragments().isEmpty()) {
+      throw new InvalidPlanException("a plan needs a fragment");
+    }
+    StructureCheck check = new StructureCheck(plan);
+    for (int id = 0; id < plan.fragments().size(); id++) {
+      Fragment fragment = plan.fragments().get(id);
+      new Rules(fragment, fragment.root())
+          .require(fragment.id() == id, "fragments are numbered from 0, in order");
+      fragment.nodes().forEach(node -> check.node(new Rules(fragment, node)));
+    }
+    for (Fragment fragment : plan.fragments()) {
+      new Rules(fragment, fragment.root())
+          .require(
+              fragment == plan.result() || check.read.contains(fragment.id()),
+              "nothing reads this fragment");
+    }
+    Rules result = new Rules(plan.result(), plan.result().root());
+    result.require(plan.result().machines().size() == 1, "the result must be on one machine");
+    result.require(
+        plan.result()
+            .root()
+            .columns()
+            .containsAll(mapAll(plan.outputs(), LogicalPlan.Output::column)),
+        "the result lacks an output column");
+  }
+
+  private void node(Rules rules) {
+    PhysicalNode node = rules.node();
+    Operator operator = node.operator();
+    boolean endsFragment = operator instanceof Operator.Send || operator instanceof Operator.Temp;
+    rules.require(
+        endsFragment == (node == rules.fragment().root() && rules.fragment() != plan.result()),
+        "each fragment but the last ends in a send or a temp, and they stand nowhere else");
+    rules.require(node.inputs().size() == inputCount(operator), "wrong number of inputs");
+    for (PhysicalNode input : node.inputs()) {
+      rules.require(
+          operator instanceof Operator.Union
+              ? node.machines().containsAll(input.machines())
+              : node.machines().equals(input.machines()),
+          "an input runs on other machines, with no send between");
+    }
+    Set<Column> readable = new HashSet<>();
+    node.inputs().forEach(input -> readable.addAll(input.columns()));
+    if (operator instanceof Operator.Scan scan) {
+      readable.addAll(scan.positions().keySet());
+    }
+    for (Expression expression : operator.expressions()) {
+      rules.require(
+          expression.readsOnly(readable), expression + " reads a column that no input has");
+    }
+    rules.require(
+        available(rules, readable).containsAll(node.columns()),
+        "it gives a column that it does not have");
+  }
+
+  private static int inputCount(Operator operator) {
+    boolean isLeaf =
+        operator instanceof Operator.Scan
+            || operator instanceof Operator.InlineRows
+            || operator instanceof Operator.Receive
+            || operator instanceof Operator.TempScan;
+    return isLeaf
+        ? 0
+        : operator instanceof Operator.Union union
+            ? union.sources().size()
+            : operator instanceof Operator.Join ? 2 : 1;
+  }
+
+  private Collection<Column> available(Rules rules, Set<Column> readable) {
+    PhysicalNode node = rules.node();
+    Operator operator = node.operator();
+    if (operator instanceof Operator.InlineRows rows) {
+      return rows.header();
+    }
+    if (operator instanceof Operator.Project project) {
+      return concat(readable, mapAll(project.assignments(), Assignment::column));
+    }
+    if (operator instanceof Operator.Window window) {
+      return concat(readable, mapAll(window.calls(), WindowCall::column));
+    }
+    if (operator instanceof Operator.Aggregate aggregate) {
+      return concat(aggregate.keys(), mapAll(aggregate.calls(), AggregateCall::column));
+    }
+    if (operator instanceof Operator.Union union) {
+      return union.outputs();
+    }
+    if (operator instanceof Operator.Join join) {
+      return join(rules, join, readable);
+    }
+    if (operator instanceof Operator.Receive receive) {
+      PhysicalNode sender = earlier(rules, receive.fragment());
+      rules.require(
+          sender.operator() instanceof Operator.Send send
+              && Set.copyOf(send.targets()).equals(Set.copyOf(node.machines())),
+          "a receive runs on just the machines that a send names");
+      rules.require(read.add(receive.fragment()), "a send has only one receive");
+      return sender.columns();
+    }
+    if (operator instanceof Operator.TempScan scan) {
+      PhysicalNode temp = earlier(rules, scan.fragment());
+      rules.require(
+          temp.operator() instanceof Operator.Temp && temp.machines().equals(node.machines()),
+          "a temp is read on just the machines that hold it");
+      rules.require(
+          temp.columns().containsAll(scan.sources())
+              && scan.sources().size() == scan.outputs().size(),
+          "it reads a column that the temp lacks");
+      read.add(scan.fragment());
+      return scan.outputs();
+    }
+    return readable;
+  }
+
+  private static Collection<Column> join(Rules rules, Operator.Join join, Set<Column> readable) {
+    Set<Column> left = Set.copyOf(rules.node().input().columns());
+    rules.require(
+        join.keys().stream()
+            .allMatch(key -> key.left().readsOnly(left) && !key.right().readsAny(left)),
+        "each side of a key reads only its own input");
+    rules.require(
+        join.algorithm() != Operator.JoinAlgorithm.MERGE || !join.keys().isEmpty(),
+        "a merge join needs a key");
+    rules.require(
+        (join.mark() != null) == (join.kind() == JoinKind.MARK),
+        "a mark join, and no other, has a mark");
+    return join.kind().keepsRight()
+        ? readable
+        : join.mark() == null ? left : concat(left, List.of(join.mark()));
+  }
+
+  private PhysicalNode earlier(Rules rules, int fragment) {
+    rules.require(
+        fragment >= 0 && fragment < rules.fragment().id(), "a fragment reads only earlier ones");
+    return plan.fragments().get(fragment).root();
+  }
+}

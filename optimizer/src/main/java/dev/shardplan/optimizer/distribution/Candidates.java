@@ -1,0 +1,50 @@
+package dev.shardplan.optimizer.distribution;
+
+import static dev.shardplan.algebra.Immutables.keepIf;
+
+import dev.shardplan.cost.rows.RelationEstimate;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+/** The cheapest known way to compute one logical operator in each distribution. */
+public final class Candidates {
+  private final RelationEstimate estimate;
+  private final List<Candidate> all = new ArrayList<>(4);
+
+  public Candidates(RelationEstimate estimate) {
+    this.estimate = estimate;
+  }
+
+  public RelationEstimate estimate() {
+    return estimate;
+  }
+
+  /** Keeps the candidate, unless an earlier one of its distribution costs no more. */
+  public void offer(Candidate candidate) {
+    for (int i = 0; i < all.size(); i++) {
+      if (all.get(i).distribution().equals(candidate.distribution())) {
+        if (candidate.cost() < all.get(i).cost()) {
+          all.set(i, candidate);
+        }
+        return;
+      }
+    }
+    all.add(candidate);
+  }
+
+  public List<Candidate> all() {
+    return all;
+  }
+
+  /** Those that hold each row once. There is always one. */
+  public List<Candidate> unreplicated() {
+    return keepIf(all, candidate -> !candidate.layout().isReplicated());
+  }
+
+  /** The cheapest that holds each row once. */
+  public Candidate cheapest() {
+    return Collections.min(unreplicated(), Comparator.comparingDouble(Candidate::cost));
+  }
+}

@@ -1,0 +1,129 @@
+package dev.shardplan.optimizer.distribution;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.MapMaker;
+import dev.shardplan.cluster.Hardware;
+import dev.shardplan.cluster.Machine;
+import dev.shardplan.cost.Route;
+import dev.shardplan.cost.Spread;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where rows lie: on one machine, on each of several, or divided among several, perhaps by a key.
+ * Its {@link Topology} keeps one object for each layout, so layouts are compared by identity.
+ */
+public final class Layout {
+  private final Topology topology;
+  private final Spread spread;
+  private final @Nullable Partitioning partitioning;
+  private final Layout unkeyed;
+  private final ImmutableList<String> targets;
+  private final Map<Layout, Route> routes = new MapMaker().weakKeys().concurrencyLevel(1).makeMap();
+  private final Supplier<Layout> onEach;
+  private final Supplier<Layout> hashed;
+  private final Supplier<ImmutableList<Layout>> singles;
+
+  Layout(
+      Topology topology,
+      Spread spread,
+      @Nullable Partitioning partitioning,
+      @Nullable Layout unkeyed) {
+    this.topology = topology;
+    this.spread = spread;
+    this.partitioning = partitioning;
+    this.unkeyed = unkeyed == null ? this : unkeyed;
+    this.targets =
+        partitioning == null ? spread.names() : mapAll(partitioning.machines(), Machine::name);
+    this.onEach = Suppliers.memoize(() -> topology.layout(Spread.onEach(spread.machines())));
+    this.hashed = Suppliers.memoize(() -> topology.layout(Partitioning.hashed(spread.machines())));
+    this.singles =
+        Suppliers.memoize(
+            () -> {
+              Map<Hardware, Machine> first = new LinkedHashMap<>();
+              spread.machines().forEach(machine -> first.putIfAbsent(machine.hardware(), machine));
+              return mapAll(
+                  ImmutableList.sortedCopyOf(
+                      Comparator.comparingInt(machine -> -machine.hardware().cores()),
+                      first.values()),
+                  topology::single);
+            });
+  }
+
+  public Spread spread() {
+    return spread;
+  }
+
+  public boolean isSingle() {
+    return spread.isSingle();
+  }
+
+  public boolean isReplicated() {
+    return spread.isReplicated();
+  }
+
+  public boolean isKeyed() {
+    return partitioning != null;
+  }
+
+  /** Whether a send can produce it. */
+  public boolean isReachable() {
+    return partitioning == null ? isSingle() || isReplicated() : partitioning.isReachable();
+  }
+
+  /** Whether each of its machines has an equal share. */
+  boolean isEven() {
+    return spread.groups().stream()
+        .allMatch(group -> group.largestShare() * spread.machines().size() < 1 + 1e-9);
+  }
+
+  /** The same shares, with the key forgotten. */
+  public Layout unkeyed() {
+    return unkeyed;
+  }
+
+  /** All rows on each of the same machines. */
+  public Layout onEach() {
+    return onEach.get();
+  }
+
+  /** Hashed evenly over the same machines. */
+  Layout hashed() {
+    return hashed.get();
+  }
+
+  /** One machine of each kind of hardware, those with the most cores first. */
+  public ImmutableList<Layout> singles() {
+    return singles.get();
+  }
+
+  /** Whether all of the other's machines are among this one's. */
+  public boolean covers(Layout other) {
+    return onEach() == other.onEach()
+        || other.spread.machines().stream()
+            .allMatch(
+                machine ->
+                    Collections.binarySearch(
+                            spread.machines(), machine, Comparator.comparingInt(Machine::index))
+                        >= 0);
+  }
+
+  public Route routeTo(Layout target) {
+    return unkeyed.routes.computeIfAbsent(
+        target.unkeyed, unused -> Route.between(spread, target.spread, topology.cluster().links()));
+  }
+
+  /**
+   * What a send to this layout names: its machines or, if it is keyed, the machine of each bucket.
+   */
+  ImmutableList<String> targets() {
+    return targets;
+  }
+}

@@ -1,0 +1,200 @@
+package dev.shardplan.optimizer.join;
+
+import com.google.common.primitives.Longs;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.expression.NullAnalysis;
+import dev.shardplan.algebra.logical.Join;
+import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.cost.rows.JoinBlock;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Which sets of a block's members may be joined: the hypergraph, and the conflict rules.
+ *
+ * <p>An attached member joins, as the right input, any set that has all the members it requires.
+ * One more reordering is sound: {@code (a LEFT b) LEFT c} equals {@code a LEFT (b LEFT c)} if the
+ * second condition reads nothing of {@code a} and rejects NULLs from {@code b}. Without that, as in
+ * {@code ON coalesce(b.x, 0) = c.x}, a padded row could match in the first form and not in the
+ * second.
+ *
+ * <p>Products are not searched, except for the edges that are added to connect the graph.
+ */
+final class JoinGraph {
+  /** What {@link #joinOf} gives for an inner join. */
+  static final int INNER = -1;
+
+  /** What {@link #joinOf} gives if the sets cannot be joined with the first on the left. */
+  static final int ILLEGAL = -2;
+
+  private final long free;
+  private final long[] adjacent;
+
+  /** Each hyperedge as two neighbouring entries, one for each of its ends. */
+  private long[] hyperedges = new long[0];
+
+  private final long[] required;
+  private long leftJoined;
+  private long associative;
+
+  JoinGraph(JoinBlock block, JoinKeys keys, List<FlatJoins.Part> parts) {
+    free = block.free();
+    adjacent = new long[parts.size()];
+    required = new long[parts.size()];
+    for (long equal : keys.equalMembers) {
+      for (long rest = equal; rest != 0; rest &= rest - 1) {
+        adjacent[Long.numberOfTrailingZeros(rest)] |= equal & ~Long.lowestOneBit(rest);
+      }
+    }
+    for (JoinKeys.Edge edge : keys.innerEdges) {
+      connect(edge.leftMembers(), edge.rightMembers());
+    }
+    for (Expression predicate : block.predicates()) {
+      long members = block.membersOf(predicate);
+      if (Long.bitCount(members) == 2) {
+        connect(Long.lowestOneBit(members), Long.highestOneBit(members));
+      }
+    }
+    for (int member = 0; member < parts.size(); member++) {
+      Join attachment = parts.get(member).attachment();
+      if (attachment != null) {
+        attach(block, keys, member, attachment, parts.get(member).leftStart());
+      }
+    }
+    connectComponents(block);
+  }
+
+  private void attach(JoinBlock block, JoinKeys keys, int member, Join join, int leftStart) {
+    long bit = 1L << member;
+    // What can fail or vary, other than a key, must see only the rows that it was written for.
+    boolean isPinned =
+        join.kind() == JoinKind.SINGLE
+            || !join.test().isMovable()
+            || Junction.conjuncts(join.condition()).stream()
+                .anyMatch(
+                    conjunct -> !conjunct.isMovable() && keys.oriented(conjunct, bit) == null);
+    required[member] =
+        isPinned ? bit - (1L << leftStart) : block.membersOf(join.expressions()) & ~bit;
+    if (required[member] != 0) {
+      connect(required[member], bit);
+    }
+    if (join.kind() == JoinKind.LEFT) {
+      leftJoined |= bit;
+      if (required[member] != 0
+          && (required[member] & free) == 0
+          && NullAnalysis.rejectsNulls(join.condition(), join.left().columns())) {
+        associative |= bit;
+      }
+    }
+  }
+
+  private void connect(long one, long other) {
+    if (Long.bitCount(one | other) == 2) {
+      adjacent[Long.numberOfTrailingZeros(one)] |= other;
+      adjacent[Long.numberOfTrailingZeros(other)] |= one;
+    } else {
+      hyperedges = Longs.concat(hyperedges, new long[] {one, other});
+    }
+  }
+
+  /** Joins whatever can be joined; while parts remain, links the two with the smallest members. */
+  private void connectComponents(JoinBlock block) {
+    List<Long> components = new ArrayList<>();
+    for (int member = 0; member < size(); member++) {
+      absorb(components, 1L << member);
+    }
+    while (components.size() > 1) {
+      long anchor = smallest(block, free);
+      long home =
+          components.stream()
+              .filter(component -> (component & anchor) != 0)
+              .findFirst()
+              .orElseThrow();
+      long reachable = free & ~home;
+      // With all free members in one part, what is left are attachments that read nothing of it.
+      long other =
+          reachable != 0 ? smallest(block, reachable) : Long.lowestOneBit(block.all() & ~home);
+      connect(anchor, other);
+      components.remove(Long.valueOf(home));
+      absorb(components, home);
+    }
+  }
+
+  private void absorb(List<Long> components, long component) {
+    for (int i = 0; i < components.size(); i++) {
+      if (canJoin(components.get(i), component)) {
+        component |= components.remove(i);
+        i = -1;
+      }
+    }
+    components.add(component);
+  }
+
+  private static long smallest(JoinBlock block, long members) {
+    int best = Long.numberOfTrailingZeros(members);
+    for (long rest = members; rest != 0; rest &= rest - 1) {
+      int member = Long.numberOfTrailingZeros(rest);
+      if (block.members().get(member).estimate().rows()
+          < block.members().get(best).estimate().rows()) {
+        best = member;
+      }
+    }
+    return 1L << best;
+  }
+
+  int size() {
+    return adjacent.length;
+  }
+
+  /** {@link #INNER}, {@link #ILLEGAL}, or the attached member whose join this would be. */
+  int joinOf(long left, long right) {
+    if ((right & free) != 0) {
+      return (left & free) != 0 ? INNER : ILLEGAL;
+    }
+    int member = Long.numberOfTrailingZeros(right);
+    boolean leftIsReady =
+        (left & free) != 0
+            || ((associative & 1L << member) != 0 && (leftJoined & Long.lowestOneBit(left)) != 0);
+    return leftIsReady && (required[member] & ~left) == 0 ? member : ILLEGAL;
+  }
+
+  /** Whether an edge links the sets and one way round is legal. */
+  boolean canJoin(long one, long other) {
+    return ((adjacentTo(one) & other) != 0 || hasHyperedge(one, other))
+        && (joinOf(one, other) != ILLEGAL || joinOf(other, one) != ILLEGAL);
+  }
+
+  /** The members that a simple edge links with the set. */
+  long adjacentTo(long set) {
+    long found = 0;
+    for (long rest = set; rest != 0; rest &= rest - 1) {
+      found |= adjacent[Long.numberOfTrailingZeros(rest)];
+    }
+    return found;
+  }
+
+  boolean hasHyperedge(long one, long other) {
+    for (int end = 0; end < hyperedges.length; end++) {
+      if ((hyperedges[end] & ~one) == 0 && (hyperedges[end ^ 1] & ~other) == 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * The members to grow a set by: its simple neighbours, and the first of each hyperedge's far end.
+   */
+  long neighbours(long set, long adjacentToSet, long excluded) {
+    long simple = adjacentToSet & ~excluded;
+    long found = simple;
+    for (int end = 0; end < hyperedges.length; end++) {
+      long far = hyperedges[end ^ 1];
+      if ((hyperedges[end] & ~set) == 0 && (far & (excluded | simple)) == 0) {
+        found |= Long.lowestOneBit(far);
+      }
+    }
+    return found;
+  }
+}

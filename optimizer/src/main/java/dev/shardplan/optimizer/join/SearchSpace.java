@@ -1,0 +1,116 @@
+package dev.shardplan.optimizer.join;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.cost.CostModel;
+import dev.shardplan.cost.rows.JoinBlock;
+import dev.shardplan.cost.rows.JoinEstimates;
+import dev.shardplan.optimizer.distribution.Candidate;
+import dev.shardplan.optimizer.distribution.Candidates;
+import dev.shardplan.optimizer.distribution.Planning;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+
+/** All that is fixed while one block is searched, in the form in which the search reads it. */
+final class SearchSpace {
+  final JoinBlock block;
+  final JoinEstimates estimates;
+  final JoinKeys keys;
+  final JoinGraph graph;
+  final CarriedColumns carried;
+  final JoinStep step;
+  final CostModel model;
+  final Place[] shuffles;
+  final Place[] gathers;
+  final List<SubJoin> leaves = new ArrayList<>();
+
+  private final Place.Places places = new Place.Places();
+  private final Set<Column> needed;
+  private final long guessed;
+
+  /** The classes that have a column which is needed above the block. */
+  private final BitSet neededClasses = new BitSet();
+
+  SearchSpace(FlatJoins flat, List<Candidates> members, Set<Column> needed, Planning planning) {
+    this.needed = needed;
+    this.model = planning.model();
+    List<JoinBlock.Member> described = new ArrayList<>();
+    long guesses = 0;
+    for (int i = 0; i < members.size(); i++) {
+      described.add(
+          new JoinBlock.Member(
+              flat.parts.get(i).node(), members.get(i).estimate(), flat.parts.get(i).attachment()));
+      guesses |= members.get(i).estimate().isGuess() ? 1L << i : 0;
+    }
+    guessed = guesses;
+    block = new JoinBlock(described, flat.conjuncts);
+    estimates = planning.estimate(block);
+    keys = new JoinKeys(block);
+    graph = new JoinGraph(block, keys, flat.parts);
+    carried =
+        new CarriedColumns(
+            block, mapAll(members, member -> member.all().get(0).output().columns()), needed);
+    step = new JoinStep(block, keys, model);
+    shuffles = mapAll(planning.sites().shuffles(), places::of).toArray(new Place[0]);
+    gathers = mapAll(planning.sites().gathers(), places::of).toArray(new Place[0]);
+    for (int number = 0; number < keys.count(); number++) {
+      neededClasses.set(number, !Collections.disjoint(needed, keys.expressions(number)));
+    }
+    for (int i = 0; i < members.size(); i++) {
+      SubJoin leaf = subJoin(1L << i, Double.POSITIVE_INFINITY);
+      for (Candidate candidate : members.get(i).all()) {
+        addLeafPlan(leaf, candidate, places.of(candidate.layout()));
+      }
+      leaves.add(leaf);
+    }
+  }
+
+  /**
+   * Records the plan under each place that it can be said to be in: a key may have several names.
+   */
+  private void addLeafPlan(SubJoin leaf, Candidate candidate, Place prefix) {
+    List<ImmutableSet<Column>> key = candidate.distribution().keys();
+    if (prefix.classes.length < key.size()) {
+      // The names of a long key would multiply, so only its first parts get all of theirs.
+      for (Column column :
+          Iterables.limit(
+              key.get(prefix.classes.length), prefix.classes.length < 3 ? Integer.MAX_VALUE : 1)) {
+        int number = keys.classOf(column);
+        if (needed.contains(column)) {
+          neededClasses.set(number);
+        }
+        addLeafPlan(leaf, candidate, prefix.then(number));
+      }
+      return;
+    }
+    Place place = useful(prefix, leaf.members);
+    SubJoin.Choice known = leaf.at(place);
+    if (known == null || candidate.cost() < known.cost) {
+      leaf.improve(place, candidate.cost()).leaf = candidate;
+    }
+  }
+
+  SubJoin subJoin(long members, double limit) {
+    return new SubJoin(
+        members, estimates.rows(members), carried.width(members), (members & guessed) != 0, limit);
+  }
+
+  /**
+   * The place itself, if a later join or the block's reader could use its key; else without the
+   * key.
+   */
+  Place useful(Place place, long members) {
+    for (int number : place.classes) {
+      if ((keys.users(number) & ~members) == 0 && !neededClasses.get(number)) {
+        return place.unkeyed();
+      }
+    }
+    return place;
+  }
+}

@@ -1,0 +1,138 @@
+package dev.shardplan.optimizer.planner;
+
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.AggregateFunction;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.Operator.Phase;
+import dev.shardplan.cost.CostModel;
+import dev.shardplan.cost.Spread;
+import dev.shardplan.optimizer.distribution.Candidate;
+import dev.shardplan.optimizer.distribution.Candidates;
+import dev.shardplan.optimizer.distribution.Layout;
+import dev.shardplan.optimizer.distribution.Output;
+import dev.shardplan.optimizer.distribution.Planning;
+import dev.shardplan.optimizer.rewrite.AggregatePhases;
+import java.util.List;
+
+/**
+ * Plans a grouping: in place if groups are already whole, and else in one phase or two around a
+ * send.
+ */
+final class AggregatePlanner {
+  private final Planning planning;
+  private final CostModel model;
+  private final Aggregate aggregate;
+  private final Candidates input;
+  private final Candidates result;
+  private final Output output;
+
+  private AggregatePlanner(
+      Planning planning, Aggregate aggregate, Candidates input, List<Column> columns) {
+    this.planning = planning;
+    this.model = planning.model();
+    this.aggregate = aggregate;
+    this.input = input;
+    this.result = new Candidates(planning.estimate(aggregate, ImmutableList.of(input.estimate())));
+    this.output = Output.of(columns, result.estimate());
+  }
+
+  static Candidates plan(
+      Planning planning, Aggregate aggregate, Candidates input, List<Column> columns) {
+    return new AggregatePlanner(planning, aggregate, input, columns).plan();
+  }
+
+  private Candidates plan() {
+    AggregatePhases phases = null;
+    for (Candidate rows : input.unreplicated()) {
+      if (rows.distribution().keepsTogether(aggregate.keys())) {
+        result.offer(group(rows, Phase.COMPLETE, aggregate.calls(), output));
+        continue;
+      }
+      if (phases == null && aggregate.calls().stream().allMatch(AggregateCall::isDecomposable)) {
+        phases = AggregatePhases.of(aggregate.calls());
+      }
+      Candidate partial = phases == null ? null : partial(rows, phases);
+      for (Layout target : planning.sites().targetsFor(aggregate.keys())) {
+        result.offer(
+            group(
+                rows.sentTo(target, aggregate.keys(), model),
+                Phase.COMPLETE,
+                aggregate.calls(),
+                output));
+        if (phases != null && partial != null) {
+          result.offer(finish(partial.sentTo(target, aggregate.keys(), model), phases));
+        }
+      }
+    }
+    return result;
+  }
+
+  private Candidate partial(Candidate rows, AggregatePhases phases) {
+    double groups = output.rows();
+    double rowsPerGroup = Math.max(1, rows.output().rows() / groups);
+    double partialGroups = 0;
+    for (Spread.Group machines : rows.spread().groups()) {
+      double presence =
+          aggregate.keys().isEmpty()
+              ? 1
+              : 1
+                  - Math.pow(
+                      Math.max(0, 1 - machines.totalShare() / machines.machines()), rowsPerGroup);
+      partialGroups += machines.machines() * groups * presence;
+    }
+    double width = result.estimate().width(aggregate.keys());
+    for (AggregateCall call : phases.partial()) {
+      boolean picksColumn =
+          call.function().has(AggregateFunction.Trait.PICKS_A_VALUE)
+              && call.arguments().get(0) instanceof Column;
+      width +=
+          input
+              .estimate()
+              .column(picksColumn ? (Column) call.arguments().get(0) : call.column())
+              .width();
+    }
+    return group(
+        rows,
+        Phase.PARTIAL,
+        phases.partial(),
+        new Output(
+            concat(aggregate.keys(), mapAll(phases.partial(), AggregateCall::column)),
+            partialGroups,
+            width));
+  }
+
+  private Candidate finish(Candidate partials, AggregatePhases phases) {
+    if (phases.finishing().isEmpty()) {
+      return group(partials, Phase.FINAL, phases.merging(), output);
+    }
+    Output merged =
+        Output.of(
+            concat(aggregate.keys(), mapAll(phases.merging(), AggregateCall::column)),
+            result.estimate());
+    return RowPlanner.project(
+        group(partials, Phase.FINAL, phases.merging(), merged), phases.finishing(), output, model);
+  }
+
+  private Candidate group(
+      Candidate rows, Phase phase, ImmutableList<AggregateCall> calls, Output groups) {
+    Operator operator = new Operator.Aggregate(phase, aggregate.keys(), calls);
+    int operations = aggregate.keys().size() + calls.size();
+    return rows.then(
+        operator,
+        groups,
+        meter ->
+            model.aggregate(
+                rows.spread(),
+                rows.output().rows(),
+                operations,
+                groups.rows(),
+                groups.width(),
+                meter));
+  }
+}

@@ -1,0 +1,149 @@
+package dev.shardplan.optimizer.rewrite;
+
+import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableSet;
+import dev.shardplan.algebra.expression.Call;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Comparison;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.InList;
+import dev.shardplan.algebra.expression.IsNull;
+import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.Not;
+import dev.shardplan.algebra.expression.Typing;
+import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.Filter;
+import dev.shardplan.algebra.logical.InnerJoin;
+import dev.shardplan.algebra.logical.Join;
+import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Project;
+import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.algebra.type.Type;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Conditions that follow from others, and that can be pushed where those cannot. */
+final class ImpliedFilters {
+  private ImpliedFilters() {}
+
+  /**
+   * What an OR over several inputs says of one: {@code (a1 AND b1) OR (a2 AND b2)} implies {@code
+   * a1 OR a2}. Nothing is expanded, so the result is no larger than the predicate. TRUE if it says
+   * nothing.
+   */
+  static Expression on(Expression predicate, Set<Column> columns) {
+    if (predicate.isMovable() && predicate.readsOnly(columns)) {
+      return predicate;
+    }
+    if (!(predicate instanceof Junction junction)) {
+      return Literal.TRUE;
+    }
+    List<Expression> parts = mapAll(junction.operands(), operand -> on(operand, columns));
+    if (junction.connective() == Junction.Connective.AND) {
+      return Junction.and(parts);
+    }
+    return parts.contains(Literal.TRUE)
+        ? Literal.TRUE
+        : FactorDisjunction.apply(ImmutableSet.copyOf(parts).asList());
+  }
+
+  /**
+   * Whether this compares a column with constants, and so holds of any equal column, whatever its
+   * type.
+   */
+  static boolean isBound(Expression conjunct) {
+    boolean isAgainstConstants =
+        conjunct instanceof InList
+            || (conjunct instanceof Comparison comparison
+                && !comparison.comparator().isNullSafe()
+                && comparison.right() instanceof Literal);
+    return isAgainstConstants && conjunct.operands().get(0) instanceof Column;
+  }
+
+  static Column boundColumn(Expression bound) {
+    return (Column) bound.operands().get(0);
+  }
+
+  static Expression moved(Expression bound, Column other) {
+    return bound.substitute(Map.of(boundColumn(bound), other));
+  }
+
+  /** Adds the bounds that filters within the subplan put on every row that it gives. */
+  static void addBounds(LogicalNode node, List<Expression> bounds) {
+    if (node instanceof Filter || node instanceof InnerJoin) {
+      bounds.addAll(keepIf(Junction.conjuncts(node.expressions().get(0)), ImpliedFilters::isBound));
+      node.inputs().forEach(input -> addBounds(input, bounds));
+    } else if (node instanceof Project
+        || node instanceof Aggregate
+        || node instanceof Window
+        || node instanceof Sort
+        || (node instanceof Join join && join.kind() != JoinKind.FULL)) {
+      addBounds(node.input(), bounds);
+    }
+  }
+
+  /** The two columns that the conjunct equates, or none. */
+  static List<Column> equatedColumns(Expression conjunct) {
+    return conjunct instanceof Comparison equality
+            && equality.comparator() == Comparison.Comparator.EQ
+            && equality.left() instanceof Column left
+            && equality.right() instanceof Column right
+            && left != right
+        ? List.of(left, right)
+        : List.of();
+  }
+
+  /** For each column that the conjuncts equate with another, all the columns that equal it. */
+  static Map<Column, List<Column>> equalColumns(Collection<Expression> conjuncts) {
+    Map<Column, List<Column>> classes = new LinkedHashMap<>();
+    for (Expression conjunct : conjuncts) {
+      List<List<Column>> ends =
+          mapAll(
+              equatedColumns(conjunct),
+              column ->
+                  classes.computeIfAbsent(column, unused -> new ArrayList<>(List.of(column))));
+      if (!ends.isEmpty() && ends.get(0) != ends.get(1)) {
+        int larger = ends.get(0).size() >= ends.get(1).size() ? 0 : 1;
+        ends.get(larger).addAll(ends.get(1 - larger));
+        ends.get(1 - larger).forEach(column -> classes.put(column, ends.get(larger)));
+      }
+    }
+    return classes;
+  }
+
+  /**
+   * An equal test that cannot overflow, because its integer arithmetic is done on decimals. That
+   * removes an error, and lets {@code a.x + 1 > 5} move below a join.
+   */
+  static Expression withoutOverflow(Expression predicate) {
+    if (!predicate.canFail()) {
+      return predicate;
+    }
+    if (predicate instanceof Junction || predicate instanceof Not) {
+      return predicate.mapOperands(ImpliedFilters::withoutOverflow);
+    }
+    return predicate instanceof Comparison
+            || predicate instanceof InList
+            || predicate instanceof IsNull
+        ? predicate.mapOperands(ImpliedFilters::widened)
+        : predicate;
+  }
+
+  private static Expression widened(Expression number) {
+    if (!(number instanceof Call call) || call.function().withoutOverflow().isEmpty()) {
+      return number;
+    }
+    List<Expression> operands = new ArrayList<>(mapAll(call.operands(), ImpliedFilters::widened));
+    operands.set(0, Typing.convert(operands.get(0), Type.DECIMAL));
+    return new Call(call.function().withoutOverflow().orElseThrow(), operands);
+  }
+}

@@ -1,0 +1,119 @@
+package dev.shardplan.optimizer.rewrite;
+
+import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
+import com.google.common.math.LongMath;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Mapping;
+import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Rename;
+import dev.shardplan.algebra.logical.Subplans;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/**
+ * Decides which shared subplans become temps. One with a single reader is always inlined. One that
+ * could give other rows when run again is never copied. For the rest there are two variants: with
+ * temps, and with a copy for each reader, into which that reader's filters can be pushed.
+ */
+final class InlineSharedSubplans {
+  /** Nested sharing doubles with each level, so past this size the copies are not tried. */
+  private static final int MOST_INLINED_OPERATORS = 2_000;
+
+  private InlineSharedSubplans() {}
+
+  static List<LogicalNode> variants(LogicalNode root) {
+    if (readers(root).isEmpty()) {
+      return List.of(root);
+    }
+    LogicalNode withTemps = inlineSingleReaders(root);
+    Set<LogicalNode> repeatable =
+        ImmutableSet.copyOf(keepIf(readers(withTemps).elementSet(), Subplans::isRepeatable));
+    if (repeatable.isEmpty() || inlinedSize(withTemps, new HashMap<>()) > MOST_INLINED_OPERATORS) {
+      return List.of(withTemps);
+    }
+    return List.of(inline(withTemps, repeatable::contains), withTemps);
+  }
+
+  private static LogicalNode inlineSingleReaders(LogicalNode root) {
+    Multiset<LogicalNode> readers = readers(root);
+    return inline(root, shared -> readers.count(shared) == 1);
+  }
+
+  private static Multiset<LogicalNode> readers(LogicalNode root) {
+    Multiset<LogicalNode> readers = HashMultiset.create();
+    countReaders(root, readers);
+    return readers;
+  }
+
+  private static void countReaders(LogicalNode node, Multiset<LogicalNode> readers) {
+    if (!(node instanceof Rename) || readers.add(node.input(), 1) == 0) {
+      node.inputs().forEach(input -> countReaders(input, readers));
+    }
+  }
+
+  private static long inlinedSize(LogicalNode node, Map<LogicalNode, Long> sizes) {
+    Long known = sizes.get(node);
+    if (known != null) {
+      return known;
+    }
+    long size = 1;
+    for (LogicalNode input : node.inputs()) {
+      size = LongMath.saturatedAdd(size, inlinedSize(input, sizes));
+    }
+    sizes.put(node, size);
+    return size;
+  }
+
+  /** Gives each reader of the chosen subplans a copy of its own. */
+  static LogicalNode inline(LogicalNode root, Predicate<LogicalNode> isChosen) {
+    return inline(root, isChosen, new HashMap<>());
+  }
+
+  private static LogicalNode inline(
+      LogicalNode node, Predicate<LogicalNode> isChosen, Map<LogicalNode, LogicalNode> kept) {
+    if (!(node instanceof Rename reader)) {
+      return node.mapInputs(input -> inline(input, isChosen, kept));
+    }
+    LogicalNode shared = reader.input();
+    if (isChosen.test(shared)) {
+      return inline(copyFor(reader), isChosen, kept);
+    }
+    if (!kept.containsKey(shared)) {
+      kept.put(shared, inline(shared, isChosen, kept));
+    }
+    return reader.withInputs(List.of(kept.get(shared)));
+  }
+
+  /** The reader's input with new columns, among them the reader's own. */
+  private static LogicalNode copyFor(Rename reader) {
+    Map<Column, Column> copies =
+        new HashMap<>(Maps.toMap(reader.input().freeColumns(), column -> column));
+    for (int i = 0; i < reader.sources().size(); i++) {
+      copies.put(reader.sources().get(i), reader.outputs().get(i));
+    }
+    UnaryOperator<Column> copy = column -> copies.computeIfAbsent(column, Column::copy);
+    return copy(
+        reader.input(),
+        new Mapping(
+            copy,
+            expression -> expression.substitute(Maps.toMap(expression.columns(), copy::apply))));
+  }
+
+  private static LogicalNode copy(LogicalNode node, Mapping mapping) {
+    if (node instanceof Rename reader && reader.input().freeColumns().isEmpty()) {
+      return new Rename(
+          reader.input(), reader.name(), reader.sources(), mapping.columns(reader.outputs()));
+    }
+    return node.rebuild(mapAll(node.inputs(), input -> copy(input, mapping)), mapping);
+  }
+}

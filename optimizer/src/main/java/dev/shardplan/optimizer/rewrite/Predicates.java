@@ -1,0 +1,36 @@
+package dev.shardplan.optimizer.rewrite;
+
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Comparison;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.logical.LogicalNode;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Small questions about conditions that several rules ask. */
+final class Predicates {
+  private Predicates() {}
+
+  /** The columns pairwise equal, with NULLs equal too. */
+  static Expression allNotDistinct(List<Column> left, List<Column> right) {
+    return Junction.and(
+        IntStream.range(0, left.size())
+            .mapToObj(i -> Comparison.notDistinct(left.get(i), right.get(i)))
+            .toList());
+  }
+
+  /** Whether the conjunct equates something of some inputs with something of others. */
+  static boolean isJoinKey(Expression conjunct, List<LogicalNode> inputs) {
+    return conjunct instanceof Comparison equality
+        && equality.isEquality()
+        && !equality.isVolatile()
+        && !equality.left().columns().isEmpty()
+        && !equality.right().columns().isEmpty()
+        && inputs.stream()
+            .noneMatch(
+                input ->
+                    equality.left().readsAny(input.columns())
+                        && equality.right().readsAny(input.columns()));
+  }
+}

@@ -1,0 +1,218 @@
+package dev.shardplan.optimizer.rewrite;
+
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.expression.Assignment;
+import dev.shardplan.algebra.expression.Coalesce;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Comparison;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.Mapping;
+import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.Filter;
+import dev.shardplan.algebra.logical.InnerJoin;
+import dev.shardplan.algebra.logical.Join;
+import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Project;
+import dev.shardplan.algebra.logical.Rename;
+import dev.shardplan.algebra.logical.SetOperation;
+import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.logical.Subplans;
+import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.algebra.type.Type;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * General unnesting (Neumann and Kemper, "Unnesting Arbitrary Queries", 2015).
+ *
+ * <p>The <em>domain</em> is the distinct values of the outer columns that the subquery reads. The
+ * subquery is evaluated for all of them at once: each operator carries the domain's columns, and
+ * groups, partitions and limits by them too. The left rows then join the result on those columns,
+ * with NULLs equal, since a subquery can tell a NULL from a value as well as any two values apart.
+ */
+final class PushDownDomain {
+  /** An operator that is evaluated for the whole domain, and its columns for the outer ones. */
+  private record Pushed(LogicalNode node, List<Column> domain) {}
+
+  private final List<Column> outer;
+  private final LogicalNode values;
+  private final List<Column> valueColumns;
+
+  private PushDownDomain(List<Column> outer, LogicalNode values, List<Column> valueColumns) {
+    this.outer = outer;
+    this.values = values;
+    this.valueColumns = valueColumns;
+  }
+
+  static LogicalNode apply(Join join) {
+    List<Column> columns = join.left().columns().asList();
+    List<Column> outer = keepIf(join.right().freeColumns(), join.left().columns()::contains);
+    Rename reader = Rename.fresh(join.left(), "outer", columns);
+    Mapping toReader = renaming(columns, reader.outputs());
+    // Rows that the join's condition rules out must not reach a subquery that could fail on them.
+    List<Expression> guards =
+        keepIf(
+            Junction.conjuncts(join.condition()),
+            conjunct -> !conjunct.isVolatile() && conjunct.readsOnly(join.left().columns()));
+    List<Column> valueColumns = toReader.columns(outer);
+    Pushed right =
+        new PushDownDomain(
+                outer,
+                Aggregate.distinct(Filter.of(reader, toReader.expressions(guards)), valueColumns),
+                valueColumns)
+            .push(join.right());
+    return join.with(
+        new Rename(join.left(), "outer", columns, columns),
+        right.node,
+        Junction.and(Predicates.allNotDistinct(outer, right.domain), join.condition()));
+  }
+
+  private static Mapping renaming(List<Column> from, List<Column> to) {
+    return Mapping.renaming(pairs(from, to));
+  }
+
+  private static Map<Column, Column> pairs(List<Column> from, List<Column> to) {
+    Map<Column, Column> pairs = new HashMap<>();
+    for (int i = 0; i < from.size(); i++) {
+      pairs.put(from.get(i), to.get(i));
+    }
+    return pairs;
+  }
+
+  private Pushed readDomain() {
+    Rename reader = Rename.fresh(values, "domain", valueColumns);
+    return new Pushed(reader, reader.outputs());
+  }
+
+  private boolean isCorrelated(LogicalNode node) {
+    return !Collections.disjoint(node.freeColumns(), outer);
+  }
+
+  private Pushed push(LogicalNode node) {
+    if (!isCorrelated(node)) {
+      Pushed domain = readDomain();
+      return new Pushed(new InnerJoin(List.of(domain.node, node), Literal.TRUE), domain.domain);
+    }
+    if (node instanceof InnerJoin join) {
+      return innerJoin(join);
+    }
+    if (node instanceof Join join) {
+      return join(join);
+    }
+    if (node instanceof SetOperation union) {
+      return union(union);
+    }
+    Pushed input = push(node.input());
+    LogicalNode rebuilt = node.rebuild(List.of(input.node), renaming(outer, input.domain));
+    if (rebuilt instanceof Aggregate aggregate) {
+      return aggregate(aggregate, input);
+    }
+    if (rebuilt instanceof Window window) {
+      return new Pushed(
+          new Window(
+              input.node, concat(input.domain, window.partition()), window.order(), window.calls()),
+          input.domain);
+    }
+    return new Pushed(rebuilt instanceof Sort sort ? limit(sort, input) : rebuilt, input.domain);
+  }
+
+  /** A grouping without keys has a row for each outer value, even for one with no input rows. */
+  private Pushed aggregate(Aggregate aggregate, Pushed input) {
+    Aggregate grouped =
+        new Aggregate(input.node, concat(input.domain, aggregate.keys()), aggregate.calls());
+    if (!aggregate.keys().isEmpty()) {
+      return new Pushed(grouped, input.domain);
+    }
+    Pushed all = readDomain();
+    return new Pushed(
+        PullUpCorrelation.joinKeepingEmptyGroups(
+            all.node, grouped, Predicates.allNotDistinct(all.domain, input.domain)),
+        all.domain);
+  }
+
+  private static LogicalNode limit(Sort sort, Pushed input) {
+    Column number = new Column("row_number", Type.BIGINT);
+    return Filter.of(
+        Window.numbering(input.node, input.domain, sort.keys(), number),
+        List.of(
+            new Comparison(Comparison.Comparator.GT, number, Literal.of(sort.offset())),
+            new Comparison(Comparison.Comparator.LTE, number, Literal.of(sort.end()))));
+  }
+
+  private Pushed union(SetOperation union) {
+    List<Pushed> inputs = mapAll(union.inputs(), this::push);
+    List<Column> domain = mapAll(outer, Column::copy);
+    List<ImmutableList<Column>> sources =
+        IntStream.range(0, inputs.size())
+            .mapToObj(i -> concat(union.sources().get(i), inputs.get(i).domain))
+            .toList();
+    return new Pushed(
+        SetOperation.unionAll(
+            mapAll(inputs, Pushed::node), sources, concat(union.outputs(), domain)),
+        domain);
+  }
+
+  private Pushed innerJoin(InnerJoin join) {
+    List<LogicalNode> inputs =
+        new ArrayList<>(keepIf(join.inputs(), input -> !isCorrelated(input)));
+    List<Pushed> carriers =
+        inputs.size() == join.inputs().size()
+            ? List.of(readDomain())
+            : mapAll(keepIf(join.inputs(), this::isCorrelated), this::push);
+    List<Column> domain = carriers.get(0).domain;
+    inputs.addAll(mapAll(carriers, Pushed::node));
+    List<Expression> conjuncts =
+        mapAll(
+            carriers.subList(1, carriers.size()),
+            other -> Predicates.allNotDistinct(domain, other.domain));
+    return new Pushed(
+        new InnerJoin(
+            inputs,
+            Junction.and(
+                concat(conjuncts, List.of(renaming(outer, domain).expression(join.condition()))))),
+        domain);
+  }
+
+  private Pushed join(Join join) {
+    Pushed left = push(join.left());
+    Mapping toLeft = renaming(outer, left.domain);
+    if (join.kind() != JoinKind.FULL) {
+      // A correlated right input now depends on the left, and is unnested in its turn.
+      return new Pushed(
+          join.rebuild(
+              List.of(
+                  left.node, Subplans.replaceFreeColumns(join.right(), pairs(outer, left.domain))),
+              toLeft),
+          left.domain);
+    }
+    Pushed right = push(join.right());
+    Join full =
+        join.with(
+            left.node,
+            right.node,
+            Junction.and(
+                Predicates.allNotDistinct(left.domain, right.domain),
+                toLeft.expression(join.condition())));
+    List<Assignment> either =
+        IntStream.range(0, outer.size())
+            .mapToObj(
+                i ->
+                    new Assignment(
+                        outer.get(i).copy(),
+                        new Coalesce(
+                            outer.get(i).type(), List.of(left.domain.get(i), right.domain.get(i)))))
+            .toList();
+    return new Pushed(new Project(full, either), mapAll(either, Assignment::column));
+  }
+}
