@@ -1,0 +1,80 @@
+package dev.shardplan.sql;
+
+import dev.shardplan.algebra.InvalidInputException;
+import dev.shardplan.algebra.TextFiles;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import net.sf.jsqlparser.parser.CCJSqlParser;
+import net.sf.jsqlparser.parser.CCJSqlParserConstants;
+import net.sf.jsqlparser.parser.CCJSqlParserUtil;
+import net.sf.jsqlparser.parser.ParseException;
+import net.sf.jsqlparser.parser.Token;
+import net.sf.jsqlparser.parser.TokenMgrException;
+import net.sf.jsqlparser.statement.Statement;
+
+/** Runs JSqlParser on the calling thread, and restates its errors. */
+final class Parser {
+  /** The parser's thorough mode backtracks exponentially in the depth of parentheses. */
+  private static final int DEEPEST_FOR_THOROUGH_MODE = 8;
+
+  private static final Pattern LEXICAL_PLACE = Pattern.compile("line \\d+, column \\d+");
+
+  private Parser() {}
+
+  /** At least one statement. */
+  static List<Statement> parse(String text) {
+    String sql = TextFiles.withoutByteOrderMark(text);
+    try {
+      try {
+        return statements(sql, false);
+      } catch (ParseException e) {
+        if (CCJSqlParserUtil.getNestingDepth(sql) > DEEPEST_FOR_THOROUGH_MODE) {
+          throw e;
+        }
+        return statements(sql, true);
+      }
+    } catch (ParseException e) {
+      throw e.currentToken == null || e.currentToken.next == null
+          ? new SqlSyntaxException(String.valueOf(e.getMessage()))
+          : unexpected(e.currentToken.next);
+    } catch (TokenMgrException e) {
+      Matcher place = LEXICAL_PLACE.matcher(String.valueOf(e.getMessage()));
+      throw new SqlSyntaxException("a quote or comment is not closed, or a character is not SQL")
+          .at(place.find() ? place.group() : null);
+    }
+  }
+
+  private static List<Statement> statements(String sql, boolean thorough) throws ParseException {
+    CCJSqlParser parser =
+        CCJSqlParserUtil.newParser(sql.isEmpty() ? " " : sql).withAllowComplexParsing(thorough);
+    List<Statement> statements = new ArrayList<>();
+    for (boolean isSeparated = true; parser.getToken(1).kind != CCJSqlParserConstants.EOF; ) {
+      if (parser.getToken(1).image.equals(";")) {
+        parser.getNextToken();
+        isSeparated = true;
+      } else if (isSeparated) {
+        statements.add(parser.SingleStatement());
+        isSeparated = false;
+      } else {
+        ParseException unfinished = new ParseException("unfinished statement");
+        unfinished.currentToken = parser.token;
+        throw unfinished;
+      }
+    }
+    if (statements.isEmpty()) {
+      throw new SqlSyntaxException("there is no statement");
+    }
+    return statements;
+  }
+
+  private static InvalidInputException unexpected(Token token) {
+    return new SqlSyntaxException(
+            "syntax error at "
+                + (token.kind == CCJSqlParserConstants.EOF
+                    ? "the end of the text"
+                    : "\"" + token.image.strip() + "\""))
+        .at(Syntax.placeOf(token));
+  }
+}
