@@ -1,0 +1,24 @@
+package dev.shardplan.cli;
+
+import com.google.common.base.CharMatcher;
+import dev.shardplan.cluster.Cluster;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import picocli.CommandLine.Option;
+
+/** The {@code --cluster} option: a file, or the name of a ready-made spec. */
+final class ClusterOption {
+  @Option(
+      names = {"-c", "--cluster"},
+      required = true,
+      paramLabel = "C",
+      description =
+          "A cluster state file, or a ready-made spec: one-machine, tpch-8, unequal-machines or two-zones.")
+  private String cluster = "";
+
+  Cluster load() {
+    boolean namesFile =
+        Files.exists(Path.of(cluster)) || CharMatcher.anyOf("./\\").matchesAnyOf(cluster);
+    return namesFile ? Cluster.load(Path.of(cluster)) : Cluster.spec(cluster);
+  }
+}

@@ -1,0 +1,117 @@
+package dev.shardplan.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Strings;
+import dev.shardplan.algebra.physical.Estimate;
+import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.PhysicalNode;
+import dev.shardplan.algebra.physical.Plan;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * A plan as people read it: totals, then each fragment as a tree beside its figures, then
+ * assumptions.
+ */
+final class PlanText {
+  private static final int COLUMN_WIDTH = 8;
+
+  private final StringBuilder text = new StringBuilder();
+  private final OperatorText operators;
+  private final Function<PhysicalNode, String> remarks;
+
+  private PlanText(Plan plan, Function<PhysicalNode, String> remarks) {
+    this.operators = new OperatorText(plan);
+    this.remarks = remarks;
+  }
+
+  /** The remarks are appended to each operator's line. */
+  static String of(String query, Plan plan, Function<PhysicalNode, String> remarks) {
+    return new PlanText(plan, remarks).write(query, plan);
+  }
+
+  private String write(String query, Plan plan) {
+    Estimate total = plan.estimate();
+    text.append(query)
+        .append(": ")
+        .append(Units.seconds(total.seconds()))
+        .append(" (CPU ")
+        .append(Units.seconds(total.cpuSeconds()))
+        .append(", disk ")
+        .append(Units.seconds(total.diskSeconds()))
+        .append(", network ")
+        .append(Units.seconds(total.networkSeconds()))
+        .append(")\n")
+        .append(Units.rows(total.rows()))
+        .append(", ")
+        .append(Units.bytes(total.networkBytes()))
+        .append(" sent, ")
+        .append(Units.bytes(total.peakMemoryBytes()))
+        .append(" peak memory on one machine\n")
+        .append("Planned in ")
+        .append(Units.seconds(plan.planning().millis() / 1000))
+        .append(
+            plan.planning().exact()
+                ? " by exact search"
+                : ", in part greedily: a join was too large for exact search")
+        .append("\n\n");
+    row("rows", "sent", "memory", "time", "");
+    for (Fragment fragment : plan.fragments()) {
+      row(
+          "",
+          "",
+          "",
+          "",
+          "Fragment "
+              + fragment.id()
+              + " on "
+              + Units.machines(fragment.machines())
+              + (fragment == plan.result() ? ", the result" : ""));
+      node(fragment.root(), fragment.machines(), "", true);
+    }
+    if (!plan.assumptions().isEmpty()) {
+      text.append("\nAssumptions:\n");
+      plan.assumptions().forEach(assumption -> text.append("  - ").append(assumption).append('\n'));
+    }
+    return text.toString();
+  }
+
+  private void node(
+      PhysicalNode node, List<String> readersMachines, String indent, boolean isLast) {
+    Estimate own = node.estimate();
+    String place =
+        node.machines().equals(readersMachines)
+            ? ""
+            : " [on " + Units.machines(node.machines()) + "]";
+    row(
+        Units.count(own.rows()),
+        own.networkBytes() == 0 ? "" : Units.bytes(own.networkBytes()),
+        own.peakMemoryBytes() == 0 ? "" : Units.bytes(own.peakMemoryBytes()),
+        own.seconds() == 0 ? "" : Units.seconds(own.seconds()),
+        indent
+            + (isLast ? "└─ " : "├─ ")
+            + node.operator().accept(operators)
+            + place
+            + remarks.apply(node));
+    for (int i = 0; i < node.inputs().size(); i++) {
+      node(
+          node.inputs().get(i),
+          node.machines(),
+          indent + (isLast ? "   " : "│  "),
+          i == node.inputs().size() - 1);
+    }
+  }
+
+  private void row(String rows, String sent, String memory, String time, String label) {
+    String figures =
+        Stream.of(rows, sent, memory, time)
+            .map(figure -> Strings.padStart(figure, COLUMN_WIDTH, ' '))
+            .collect(joining(" "));
+    text.append(
+            (figures + "  " + CharMatcher.javaIsoControl().replaceFrom(label, ' ')).stripTrailing())
+        .append('\n');
+  }
+}

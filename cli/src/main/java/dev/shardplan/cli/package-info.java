@@ -1,0 +1,5 @@
+/** The {@code shardplan} command and its reports. */
+@NullMarked
+package dev.shardplan.cli;
+
+import org.jspecify.annotations.NullMarked;
