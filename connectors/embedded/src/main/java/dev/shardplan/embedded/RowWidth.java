@@ -21,8 +21,8 @@ final class RowWidth {
 
   private static int fixedBytes(Type type) {
     return switch (type.kind()) {
-      case CHAR, VARCHAR, NULL -> 0;
-      case BOOLEAN -> 1;
+      case CHAR, VARCHAR -> 0;
+      case NULL, BOOLEAN -> 1;
       case SMALLINT -> 2;
       case INTEGER, DATE -> 4;
       case BIGINT, DOUBLE, TIMESTAMP -> 8;
