@@ -1,0 +1,111 @@
+package dev.shardplan.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.shardplan.algebra.ShardplanException;
+import dev.shardplan.algebra.json.Json;
+import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.cluster.Cluster;
+import dev.shardplan.embedded.EmbeddedExecutor;
+import dev.shardplan.embedded.QueryResult;
+import dev.shardplan.optimizer.Optimizer;
+import java.io.PrintWriter;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code shardplan run}. A query's rows are printed only once all of them are there. */
+@Command(
+    name = "run",
+    description =
+        "Plan each query and run it in this process, on the sources that the cluster state names.",
+    footer =
+        "%nExample:%n  shardplan run --cluster examples/shop.json --sql 'SELECT count(*) FROM orders'")
+final class RunCommand implements Callable<Integer> {
+  enum Format {
+    TABLE,
+    CSV,
+    JSON
+  }
+
+  enum Engine {
+    EMBEDDED
+  }
+
+  @Mixin private ClusterOption clusterOption = new ClusterOption();
+  @Mixin private Queries queries = new Queries();
+
+  @Option(
+      names = {"-f", "--format"},
+      paramLabel = "FORMAT",
+      description = "table (the default), csv, or json with one line for each query.")
+  private Format format = Format.TABLE;
+
+  @Option(names = "--engine", paramLabel = "ENGINE", description = "embedded (the default).")
+  private Engine engine = Engine.EMBEDDED;
+
+  @Option(
+      names = "--profile",
+      description =
+          "Show estimated beside actual rows and bytes for each operator. With csv, on standard error.")
+  private boolean profiles;
+
+  @Spec
+  @SuppressWarnings("NullAway.Init")
+  private CommandSpec command;
+
+  @Override
+  public Integer call() {
+    Cluster cluster = clusterOption.load();
+    Optimizer optimizer = Optimizer.forCluster(cluster);
+    Function<Plan, QueryResult> executor =
+        switch (engine) {
+          case EMBEDDED -> EmbeddedExecutor.forCluster(cluster)::run;
+        };
+    return queries.forEach(
+        cluster,
+        (name, query) -> {
+          Plan plan = optimizer.optimize(query);
+          try {
+            print(name, plan, executor.apply(plan));
+          } catch (OutOfMemoryError e) {
+            throw new ShardplanException(
+                "the query needs more than the heap's "
+                    + Units.bytes((double) Runtime.getRuntime().maxMemory())
+                    + "; give it more, as with JAVA_OPTS=-Xmx8g",
+                e);
+          }
+        });
+  }
+
+  private void print(String name, Plan plan, QueryResult result) {
+    PrintWriter out = command.commandLine().getOut();
+    switch (format) {
+      case TABLE -> ResultText.table(result, out);
+      case CSV -> ResultText.csv(result, out);
+      case JSON -> out.println(Json.print(json(name, plan, result)));
+    }
+    if (out.checkError()) {
+      throw new ShardplanException("the result could not be written in full");
+    }
+    if (profiles && format != Format.JSON) {
+      PrintWriter report = format == Format.CSV ? command.commandLine().getErr() : out;
+      report.println(ProfileReport.text(name, plan, result.profile()));
+      report.flush();
+    }
+  }
+
+  private ObjectNode json(String name, Plan plan, QueryResult result) {
+    ObjectNode json = Json.object().put("query", name);
+    json.set("columns", Json.array(result.columns(), column -> Json.value(column.name())));
+    json.set("types", Json.array(result.columns(), column -> Json.value(column.type().toString())));
+    json.set("rows", Json.array(result.rows(), row -> Json.array(row, Json::value)));
+    json.putObject("measured")
+        .put("seconds", result.profile().seconds())
+        .put("networkBytes", result.profile().networkBytes());
+    return profiles ? json.set("profile", ProfileReport.json(plan, result.profile())) : json;
+  }
+}
