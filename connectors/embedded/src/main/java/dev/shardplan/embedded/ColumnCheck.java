@@ -48,8 +48,7 @@ record ColumnCheck(String name, Type type, boolean nullable) {
       case SMALLINT, INTEGER, BIGINT, DECIMAL ->
           value instanceof Number number ? exactly(number) : null;
       case DOUBLE -> value instanceof Number number ? Casts.cast(number, type) : null;
-      case CHAR, VARCHAR ->
-          value instanceof String && Casts.cast(value, type).equals(value) ? value : null;
+      case CHAR, VARCHAR -> value instanceof String text && hasRoomFor(text) ? value : null;
       case DATE -> value instanceof LocalDate ? value : null;
       case TIMESTAMP ->
           value instanceof LocalDate
@@ -63,11 +62,23 @@ record ColumnCheck(String name, Type type, boolean nullable) {
     };
   }
 
+  private boolean hasRoomFor(String text) {
+    return type.precision() == 0
+        || text.length() <= type.precision()
+        || Casts.cast(text, type).equals(text);
+  }
+
   private @Nullable Object exactly(Number given) {
     try {
-      if (given instanceof Long whole && type.isInteger()) {
-        Casts.checkRange(whole, type);
-        return whole;
+      // Nearly every value is one of the first two, which spares it the cast.
+      if (type.isInteger() && (given instanceof Long || given instanceof Integer)) {
+        return Casts.checkRange(given.longValue(), type);
+      }
+      if (type.kind() == Type.Kind.DECIMAL
+          && given instanceof BigDecimal decimal
+          && decimal.scale() == type.scale()
+          && decimal.precision() <= type.precision()) {
+        return decimal;
       }
       if (!((given instanceof BigDecimal ? given : Literal.of(given).value())
           instanceof Number number)) {

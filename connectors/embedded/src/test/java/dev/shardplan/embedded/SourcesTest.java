@@ -367,6 +367,7 @@ class SourcesTest {
         "'integer' | [1.5] | is not a valid integer",
         "'decimal(3,1)' | [1.25] | does not fit column c of type decimal(3,1)",
         "'decimal(3,1)' | [100] | does not fit column c",
+        "'decimal(3,1)' | [100.0] | does not fit column c",
         "'varchar(2)' | ['abc'] | does not fit column c of type varchar(2)",
         "'date' | ['2023-02-30'] | is not a valid date",
         "'integer' | [1, 2] | rows[0]: expected 1 values, but found 2"
