@@ -27,7 +27,10 @@ public final class Names {
     String nearest = null;
     int least = Integer.MAX_VALUE;
     for (String candidate : known) {
-      int distance = editDistance(comparable(name), comparable(candidate));
+      // A bare name may be meant for one that stands under a schema.
+      String meant =
+          name.contains(".") ? candidate : candidate.substring(candidate.lastIndexOf('.') + 1);
+      int distance = editDistance(comparable(name), comparable(meant));
       if (distance < least) {
         least = distance;
         nearest = candidate;

@@ -1,5 +1,6 @@
 package dev.shardplan.algebra.builder;
 
+import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
@@ -92,7 +93,12 @@ final class GroupingSets {
     carried.forEach((argument, column) -> read.put(column, argument));
     List<Column> outputs = ImmutableList.copyOf(read.keySet());
     List<Assignment> assignments =
-        mapAll(read.entrySet(), entry -> new Assignment(entry.getKey().copy(), entry.getValue()));
+        mapAll(
+            read.entrySet(),
+            entry ->
+                new Assignment(
+                    entry.getValue() instanceof Column same ? same : entry.getKey().copy(),
+                    entry.getValue()));
     InlineRows uncounted =
         new InlineRows(
             mapAll(outputs, Column::copy),
@@ -104,7 +110,11 @@ final class GroupingSets {
                         column -> column == setNumber ? set : new Literal(null, column.type()))));
     LogicalNode union =
         SetOperation.unionAll(
-            ImmutableList.of(new Project(paired, assignments), uncounted),
+            ImmutableList.of(
+                new Project(
+                    paired,
+                    keepIf(assignments, assignment -> assignment.column() != assignment.value())),
+                uncounted),
             ImmutableList.of(mapAll(assignments, Assignment::column), uncounted.columns().asList()),
             outputs);
     return new Aggregate(

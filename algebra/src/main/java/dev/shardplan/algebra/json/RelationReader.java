@@ -245,13 +245,12 @@ final class RelationReader {
           json.optional("mark").map(JsonInput::name).orElse("mark"));
     }
     JoinType joinType = type.equals("right-join") ? JoinType.RIGHT : JoinType.valueOf(kind.name());
+    // A theta join that forgot its condition must not turn into a natural one.
+    if (json.flag("lateral", false) || (kind == JoinKind.INNER && !json.has("attribute"))) {
+      json.get("condition");
+    }
     if (json.flag("lateral", false)) {
-      return left.joinLateral(
-          joinType,
-          right,
-          terms.readAll(json.get("condition").items()).stream()
-              .reduce(Term::and)
-              .orElse(condition));
+      return left.joinLateral(joinType, right, condition);
     }
     if (json.has("condition")) {
       return left.join(joinType, right.build(builder), condition);

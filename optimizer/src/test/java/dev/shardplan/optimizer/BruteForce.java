@@ -1,0 +1,348 @@
+package dev.shardplan.optimizer;
+
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.physical.Operator.JoinAlgorithm;
+import dev.shardplan.algebra.physical.Operator.Side;
+import dev.shardplan.cluster.Hardware;
+import dev.shardplan.cluster.Machine;
+import dev.shardplan.cluster.Placement;
+import dev.shardplan.cost.CostModel;
+import dev.shardplan.cost.JoinShape;
+import dev.shardplan.cost.Meter;
+import dev.shardplan.cost.Route;
+import dev.shardplan.cost.Spread;
+import dev.shardplan.optimizer.RandomJoin.Condition;
+import dev.shardplan.optimizer.RandomJoin.Key;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * The least cost over the plan space of docs/architecture.md, found the slow way: every split of
+ * every set of tables, every plan of either part, every send that could be put on top of each, and
+ * every algorithm. It drops a plan only for a cheaper one that leaves the same rows in the same
+ * place, and shares nothing with the search but the cost formulas.
+ */
+final class BruteForce {
+  /** Where rows lie. The scheme is null unless they are partitioned on the keys. */
+  private record Where(Spread spread, Object scheme, List<Set<Key>> keys) {
+    static Where of(Spread spread) {
+      return new Where(spread, null, List.of());
+    }
+
+    Where on(List<Set<Key>> others) {
+      return new Where(spread, scheme, others);
+    }
+
+    boolean isHashed() {
+      return scheme instanceof List;
+    }
+  }
+
+  private final RandomJoin join;
+  private final CostModel model;
+  private final double[] widths;
+  private final Map<List<Spread>, Route> routes = new HashMap<>();
+  private final Map<Spread, Where> replicas = new HashMap<>();
+  private final Set<Where> shuffles = new LinkedHashSet<>();
+  private final Set<Where> gathers = new LinkedHashSet<>();
+  private final Set<Where> copies = new LinkedHashSet<>();
+  private final Map<Integer, Map<Where, Double>> plans = new HashMap<>();
+
+  BruteForce(RandomJoin join, CostModel model) {
+    this.join = join;
+    this.model = model;
+    widths = IntStream.range(0, 1 << join.size()).mapToDouble(this::width).toArray();
+    List<Machine> all = join.cluster.machines();
+    List<Where> homes =
+        IntStream.range(0, join.size())
+            .mapToObj(this::home)
+            .filter(home -> !home.spread.isReplicated())
+            .map(home -> home.on(List.of()))
+            .toList();
+    homes.stream().filter(Where::isHashed).forEach(shuffles::add);
+    for (List<Machine> area :
+        concat(
+            mapAll(homes, home -> home.spread.machines()),
+            List.of(all, all.subList(0, 2), all.subList(2, 4)))) {
+      if (area.size() > 1
+          && shuffles.stream().noneMatch(site -> site.spread.equals(spread(area)))) {
+        shuffles.add(new Where(spread(area), area, List.of()));
+      }
+    }
+    for (List<Machine> area :
+        homes.isEmpty() ? List.of(all) : mapAll(homes, home -> home.spread.machines())) {
+      Set<Hardware> seen = new HashSet<>();
+      area.stream()
+          .filter(machine -> seen.add(machine.hardware()))
+          .forEach(machine -> gathers.add(Where.of(Spread.onEach(List.of(machine)))));
+    }
+    concat(homes, concat(shuffles, gathers)).forEach(site -> copies.add(onEach(site)));
+  }
+
+  private static Spread spread(List<Machine> shards) {
+    return Spread.divided(
+        shards.stream().collect(Collectors.toMap(machine -> machine, machine -> 1.0, Double::sum)));
+  }
+
+  private Where onEach(Where where) {
+    return replicas.computeIfAbsent(
+        where.spread, spread -> Where.of(Spread.onEach(spread.machines())));
+  }
+
+  private Where home(int table) {
+    Placement placement = join.cluster.tables().get(table).placement();
+    List<Machine> shards = mapAll(placement.shards(), Placement.Shard::primary);
+    List<Set<Key>> keys =
+        mapAll(placement.columns(), number -> join.equal.get(new Key(table, number)));
+    return switch (placement.kind()) {
+      case REPLICATED -> Where.of(Spread.onEach(placement.shards().get(0).copies()));
+      case HASH -> new Where(spread(shards), shards, keys);
+      case RANGE -> new Where(spread(shards), placement.bounds().toString(), keys);
+      case SINGLE, RANDOM -> Where.of(spread(shards));
+    };
+  }
+
+  double leastCost() {
+    int all = (1 << join.size()) - 1;
+    double least = Double.POSITIVE_INFINITY;
+    for (Map.Entry<Where, Double> plan : plans(all).entrySet()) {
+      for (Where result : plan.getKey().spread.isSingle() ? Set.of(plan.getKey()) : gathers) {
+        least = Math.min(least, plan.getValue() + moving(all, plan.getKey(), result));
+      }
+    }
+    return least;
+  }
+
+  private Map<Where, Double> plans(int tables) {
+    if (!plans.containsKey(tables)) {
+      Map<Where, Double> found = new HashMap<>();
+      if (Integer.bitCount(tables) == 1) {
+        Where home = home(Integer.numberOfTrailingZeros(tables));
+        for (Where where : home.spread.isReplicated() ? copies : Set.of(home)) {
+          found.put(where, model.read(where.spread, join.rows(tables), widths[tables], Meter.NONE));
+        }
+      }
+      for (int left = 1; left < tables; left++) {
+        if ((left & ~tables) == 0) {
+          addJoins(left, tables & ~left, found);
+        }
+      }
+      plans.put(tables, found);
+    }
+    return plans.get(tables);
+  }
+
+  private boolean hasFree(int tables) {
+    return IntStream.range(0, join.size())
+        .anyMatch(table -> has(tables, table) && join.kinds.get(table) == JoinKind.INNER);
+  }
+
+  private static boolean has(int tables, int table) {
+    return (tables >> table & 1) != 0;
+  }
+
+  private void addJoins(int left, int right, Map<Where, Double> found) {
+    int attached = Integer.numberOfTrailingZeros(right);
+    JoinKind kind = hasFree(right) ? JoinKind.INNER : join.kinds.get(attached);
+    List<List<Set<Key>>> keys = new ArrayList<>();
+    if (kind == JoinKind.INNER) {
+      Predicate<Condition> crosses =
+          condition ->
+              join.kinds.get(condition.later().table()) == JoinKind.INNER
+                  && (condition.tables() & left) != 0
+                  && (condition.tables() & right) != 0;
+      equalKeys().stream()
+          .filter(
+              equal ->
+                  equal.stream().anyMatch(key -> has(left, key.table()))
+                      && equal.stream().anyMatch(key -> has(right, key.table())))
+          .forEach(equal -> keys.add(List.of(equal, equal)));
+      if (!hasFree(left) || (keys.isEmpty() && join.conditions.stream().noneMatch(crosses))) {
+        return;
+      }
+    } else {
+      List<Condition> on =
+          keepIf(join.conditions, condition -> condition.later().table() == attached);
+      boolean leftIsReady =
+          hasFree(left)
+              || (kind == JoinKind.LEFT
+                  && join.kinds.get(Integer.numberOfTrailingZeros(left)) == JoinKind.LEFT);
+      if (!leftIsReady
+          || !on.stream().allMatch(condition -> has(left, condition.earlier().table()))) {
+        return;
+      }
+      on.stream()
+          .filter(Condition::isEquality)
+          .forEach(
+              condition ->
+                  keys.add(
+                      List.of(
+                          join.equal.get(condition.earlier()), join.equal.get(condition.later()))));
+    }
+    plans(left)
+        .forEach(
+            (leftFrom, leftCost) ->
+                plans(right)
+                    .forEach(
+                        (rightFrom, rightCost) -> {
+                          for (List<Where> meeting : meetings(leftFrom, rightFrom, kind, keys)) {
+                            Where leftAt = meeting.get(0);
+                            Where rightAt = meeting.get(1);
+                            Where result = leftAt.spread.isReplicated() ? rightAt : leftAt;
+                            double cost =
+                                leftCost
+                                    + moving(left, leftFrom, leftAt)
+                                    + rightCost
+                                    + moving(right, rightFrom, rightAt)
+                                    + joining(
+                                        left,
+                                        leftAt,
+                                        right,
+                                        rightAt,
+                                        result,
+                                        kind,
+                                        !keys.isEmpty());
+                            found.merge(result, cost, Math::min);
+                          }
+                        }));
+  }
+
+  /** The classes of equal keys, in the order in which a key of several columns lists them. */
+  private List<Set<Key>> equalKeys() {
+    return join.conditions.stream()
+        .filter(condition -> join.equal.get(condition.earlier()).contains(condition.later()))
+        .map(condition -> join.equal.get(condition.earlier()))
+        .distinct()
+        .toList();
+  }
+
+  private List<List<Where>> meetings(
+      Where left, Where right, JoinKind kind, List<List<Set<Key>>> keys) {
+    List<List<Where>> meetings =
+        new ArrayList<>(mapAll(gathers, machine -> List.of(machine, machine)));
+    meetings.add(List.of(left, onEach(left)));
+    if (kind == JoinKind.INNER || right.equals(onEach(right))) {
+      meetings.add(List.of(onEach(right), right));
+    }
+    beside(left, keys, 0).ifPresent(other -> meetings.add(List.of(left, other)));
+    beside(right, keys, 1).ifPresent(other -> meetings.add(List.of(other, right)));
+    if (!keys.isEmpty()) {
+      shuffles.forEach(
+          site ->
+              meetings.add(
+                  List.of(
+                      site.on(mapAll(keys, key -> key.get(0))),
+                      site.on(mapAll(keys, key -> key.get(1))))));
+    }
+    return meetings;
+  }
+
+  private static Optional<Where> beside(Where stays, List<List<Set<Key>>> keys, int side) {
+    List<Set<Key>> others =
+        stays.keys.stream()
+            .flatMap(own -> keys.stream().filter(key -> key.get(side).equals(own)).limit(1))
+            .map(key -> key.get(1 - side))
+            .toList();
+    return stays.scheme != null && others.size() == stays.keys.size()
+        ? Optional.of(stays.on(others))
+        : Optional.empty();
+  }
+
+  private double moving(int tables, Where from, Where to) {
+    if (from.equals(to)) {
+      return 0;
+    }
+    if (from.spread.isReplicated() || (to.scheme != null && !to.isHashed())) {
+      return Double.POSITIVE_INFINITY;
+    }
+    Route route =
+        routes.computeIfAbsent(
+            List.of(from.spread, to.spread),
+            unused -> Route.between(from.spread, to.spread, join.cluster.links()));
+    return model.send(route, join.rows(tables), widths[tables], Meter.NONE);
+  }
+
+  private double joining(
+      int left,
+      Where leftAt,
+      int right,
+      Where rightAt,
+      Where result,
+      JoinKind kind,
+      boolean hasKeys) {
+    JoinShape shape = new JoinShape();
+    shape
+        .left()
+        .set(
+            join.rows(left),
+            widths[left],
+            leftAt.spread.isReplicated() && !result.spread.isReplicated());
+    shape
+        .right()
+        .set(
+            join.rows(right),
+            widths[right],
+            rightAt.spread.isReplicated() && !result.spread.isReplicated());
+    shape.setOutputRows(join.rows(left | right));
+    boolean isCopied = shape.left().isOnEachMachine() || shape.right().isOnEachMachine();
+    double least =
+        hasKeys && !isCopied
+            ? model.join(result.spread, shape, JoinAlgorithm.MERGE, Side.RIGHT, Meter.NONE)
+            : Double.POSITIVE_INFINITY;
+    for (Side build : Side.values()) {
+      boolean isAllowed =
+          isCopied
+              ? (build == Side.LEFT) == shape.left().isOnEachMachine()
+              : build == Side.RIGHT || hasKeys || kind == JoinKind.INNER;
+      if (isAllowed) {
+        least =
+            Math.min(
+                least,
+                model.join(
+                    result.spread,
+                    shape,
+                    hasKeys ? JoinAlgorithm.HASH : JoinAlgorithm.NESTED_LOOP,
+                    build,
+                    Meter.NONE));
+      }
+    }
+    return least;
+  }
+
+  /** Payloads, the keys that conditions still to come will read, and one key of each open class. */
+  private double width(int tables) {
+    Set<Key> carried = new HashSet<>();
+    for (Condition condition : join.conditions) {
+      Set<Key> equal = join.equal.get(condition.earlier());
+      if (!equal.contains(condition.later())) {
+        if ((condition.tables() & ~tables) != 0 || !hasFree(tables)) {
+          carried.addAll(List.of(condition.earlier(), condition.later()));
+        }
+      } else if (!equal.stream().allMatch(key -> has(tables, key.table()))) {
+        equal.stream()
+            .filter(key -> has(tables, key.table()))
+            .min(Comparator.comparingInt(Key::table))
+            .ifPresent(carried::add);
+      }
+    }
+    return RandomJoin.KEY_BYTES * carried.stream().filter(key -> has(tables, key.table())).count()
+        + RandomJoin.PAYLOAD_BYTES
+            * IntStream.range(0, join.size())
+                .filter(table -> has(tables, table) && join.kinds.get(table).keepsRight())
+                .count();
+  }
+}

@@ -1,0 +1,89 @@
+package dev.shardplan.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.shardplan.algebra.UnsupportedQueryException;
+import dev.shardplan.cluster.Cluster;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SqlErrorsTest {
+  private static final Cluster CLUSTER =
+      Cluster.parse(
+          """
+      {"tables": [{"name": "shop.orders", "columns": [{"name": "id", "type": "int"}, {"name": "status", "type": "text"}]}],
+       "views": [{"name": "open", "sql": "SELECT id FROM orders WHERE status = 'O'"}, {"name": "broken", "sql": "SELECT idd FROM open"},
+                 {"name": "hen", "sql": "SELECT * FROM egg"}, {"name": "egg", "sql": "SELECT * FROM hen"}]}""");
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      SELECT id FROM orders WHERE id = = 1 | SqlSyntaxException | line 1, column 34: syntax error at "="
+      SELECT 'abc FROM orders | SqlSyntaxException | line 1, column 24: a quote or comment is not closed, or a character is not SQL
+      -- nothing | SqlSyntaxException | there is no statement
+      SELECT id FROM order_s | UnknownNameException | line 1, column 16: unknown table "order_s"; the nearest is "shop.orders"
+      SELECT id, statos FROM orders | UnknownNameException | line 1, column 12: unknown column "statos"; the nearest is "status"
+      SELECT p.id FROM orders o | UnknownNameException | line 1, column 8: unknown column "p.id"; the nearest is "o.id"
+      SELECT uper(status) FROM orders | UnknownNameException | line 1, column 8: unknown function "uper"; the nearest is "upper"
+      SELECT id FROM orders WHERE status > 5 | TypeMismatchException | line 1, column 29: cannot compare status (varchar) and 5 (integer)
+      SELECT id FROM orders WHERE id = 'x' | TypeMismatchException | line 1, column 29: "x" is not a valid integer
+      SELECT id FROM orders WHERE id | TypeMismatchException | line 1, column 29: expected a condition, but id is integer
+      SELECT id FROM orders a, orders b | InvalidQueryException | line 1, column 8: the column "id" is ambiguous: it could be a.id or b.id
+      SELECT status, count(*) FROM orders o | InvalidQueryException | line 1, column 8: the column "o.status" must be in the GROUP BY or inside an aggregate
+      SELECT id FROM orders WHERE sum(id) > 1 | InvalidQueryException | line 1, column 29: an aggregate cannot stand in WHERE
+      SELECT * FROM broken | UnknownNameException | view broken: line 1, column 8: unknown column "idd"; the nearest is "id"
+      SELECT * FROM hen | InvalidQueryException | view hen: view egg: line 1, column 15: a view reads itself: hen -> egg -> hen
+      """)
+  void anErrorIsTypedAndNamesItsPlace(String sql, String type, String message) {
+    assertThatThrownBy(() -> Sql.parse(sql, CLUSTER))
+        .hasMessage(message)
+        .extracting(error -> error.getClass().getSimpleName())
+        .isEqualTo(type);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      DELETE FROM orders | DELETE
+      SELECT id FROM orders FOR UPDATE | FOR UPDATE
+      SELECT TOP 3 id FROM orders | TOP
+      SELECT id INTO other FROM orders | SELECT INTO
+      SELECT id FROM orders QUALIFY id = 1 | QUALIFY
+      SELECT id FROM orders TABLESAMPLE SYSTEM (10) | TABLESAMPLE
+      SELECT id FROM orders ORDER BY id FETCH FIRST 1 ROWS WITH TIES | WITH TIES
+      SELECT lag(id) IGNORE NULLS OVER (ORDER BY id) FROM orders | IGNORE NULLS
+      SELECT * EXCEPT (id) FROM orders | EXCEPT
+      SELECT id & 1 FROM orders | BITWISE AND
+      SELECT TRY_CAST(status AS int) FROM orders | TRY_CAST
+      SELECT id FROM orders WHERE status SIMILAR TO 'a' | SIMILAR TO
+      WITH RECURSIVE t AS (SELECT 1) SELECT * FROM t | WITH RECURSIVE
+      """)
+  void whatIsNotHandledIsRefusedByName(String sql, String feature) {
+    assertThatThrownBy(() -> Sql.parse(sql, CLUSTER))
+        .isInstanceOf(UnsupportedQueryException.class)
+        .hasMessageContaining(feature);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT id FROM open",
+        "\uFEFFselect\r\n ID from SHOP.Orders;\r\n",
+        "SELECT shop.orders.id FROM orders",
+        "SELECT \"Orders\".\"id\" FROM shop.orders -- last",
+        "WITH orders (id) AS (SELECT 1) SELECT * FROM orders"
+      })
+  void namesAreFoundAsPeopleWriteThem(String sql) {
+    assertThat(Sql.parse(sql, CLUSTER).outputs())
+        .singleElement()
+        .satisfies(output -> assertThat(output.name()).isEqualToIgnoringCase("id"));
+  }
+}

@@ -1,0 +1,67 @@
+package dev.shardplan.sql.planning;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.PhysicalNode;
+import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.cluster.Cluster;
+import dev.shardplan.optimizer.Optimizer;
+import dev.shardplan.optimizer.PlanChecker;
+import dev.shardplan.sql.Sql;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A checked plan, with the questions that tests ask of it. */
+record Planned(Plan plan) {
+  /** A cluster state written with single quotes. */
+  static Cluster cluster(String json) {
+    return Cluster.parse(json.replace('\'', '"'));
+  }
+
+  static Planned of(Cluster cluster, String sql) {
+    Plan plan = Optimizer.forCluster(cluster).optimize(Sql.parse(sql, cluster));
+    PlanChecker.check(plan, cluster);
+    return new Planned(plan);
+  }
+
+  /** A folder of the shared workloads. Without it the test is skipped, but never in CI. */
+  static Path workload(String name) {
+    Path folder = Path.of(System.getProperty("shardplan.root"), "..", "shared", "workloads", name);
+    assumeTrue(
+        Files.isDirectory(folder) || System.getenv("CI") != null, "../shared/workloads is missing");
+    return folder;
+  }
+
+  static List<Path> files(Path folder, String ending) throws IOException {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.filter(file -> file.toString().endsWith(ending)).sorted().toList();
+    }
+  }
+
+  List<PhysicalNode> nodes(Class<? extends Operator> kind) {
+    return plan.fragments().stream()
+        .flatMap(fragment -> fragment.nodes().stream())
+        .filter(node -> kind.isInstance(node.operator()))
+        .toList();
+  }
+
+  <T extends Operator> List<T> all(Class<T> kind) {
+    return mapAll(nodes(kind), node -> kind.cast(node.operator()));
+  }
+
+  List<Operator.Routing> routings() {
+    return mapAll(all(Operator.Send.class), Operator.Send::routing);
+  }
+
+  Operator.Scan scan(String alias) {
+    return all(Operator.Scan.class).stream()
+        .filter(scan -> scan.alias().equals(alias))
+        .findFirst()
+        .orElseThrow();
+  }
+}
