@@ -22,6 +22,7 @@
     <module>sql</module>
     <module>connectors/embedded</module>
     <module>cli</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
