@@ -84,6 +84,7 @@ final class CalciteContender implements Contender {
     volcano.clear();
     IMPLEMENTATIONS.forEach(volcano::addRule);
     volcano.addRule(CoreRules.AGGREGATE_REDUCE_FUNCTIONS);
+    volcano.addRule(CoreRules.AGGREGATE_EXPAND_DISTINCT_AGGREGATES);
     volcano.setRoot(
         volcano.changeTraits(
             trimmed, trimmed.getTraitSet().replace(EnumerableConvention.INSTANCE).simplify()));
