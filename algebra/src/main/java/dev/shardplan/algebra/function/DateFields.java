@@ -1,5 +1,6 @@
 package dev.shardplan.algebra.function;
 
+import static dev.shardplan.algebra.expression.Signature.Parameter.DATE;
 import static dev.shardplan.algebra.expression.Signature.Parameter.INTERVAL;
 import static dev.shardplan.algebra.expression.Signature.Parameter.TEXT;
 import static dev.shardplan.algebra.expression.Signature.Parameter.TIMESTAMP;
@@ -13,6 +14,8 @@ import dev.shardplan.algebra.expression.Signature;
 import dev.shardplan.algebra.type.Interval;
 import dev.shardplan.algebra.type.Type;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
@@ -66,6 +69,7 @@ final class DateFields {
   static List<ScalarFunction> all() {
     List<ScalarFunction> all = new ArrayList<>();
     all.addAll(readers(TIMESTAMP, LocalDateTime.class, timestampFields()));
+    all.addAll(readers(DATE, LocalDate.class, dateFields()));
     all.addAll(readers(INTERVAL, Interval.class, intervalFields()));
     all.add(
         byName(
@@ -138,6 +142,18 @@ final class DateFields {
         time ->
             BigDecimal.valueOf(time.toEpochSecond(ZoneOffset.UTC))
                 .add(BigDecimal.valueOf(time.getLong(ChronoField.MICRO_OF_SECOND), 6)));
+    return fields;
+  }
+
+  private static Map<String, Function<LocalDate, BigDecimal>> dateFields() {
+    Map<String, Function<LocalDate, BigDecimal>> fields = new LinkedHashMap<>();
+    timestampFields()
+        .forEach(
+            (name, reader) ->
+                fields.put(
+                    name,
+                    date ->
+                        reader.apply(date.atStartOfDay()).setScale(0, RoundingMode.UNNECESSARY)));
     return fields;
   }
 

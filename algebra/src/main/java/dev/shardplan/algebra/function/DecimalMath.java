@@ -27,7 +27,9 @@ final class DecimalMath {
   }
 
   static BigDecimal exp(BigDecimal exponent) {
-    return exp(exponent, exponent.scale());
+    int weight = weightOfExp(exponent);
+    int scale = scale(weight, exponent.scale());
+    return round(exp(exponent, context(weight, scale)), scale);
   }
 
   static BigDecimal ln(BigDecimal number) {
@@ -50,19 +52,14 @@ final class DecimalMath {
       return round(exponent.signum() == 0 ? BigDecimal.ONE : BigDecimal.ZERO, DIGITS);
     }
     int weight = weightOfExp(ln(base.abs(), MathContext.DECIMAL64).multiply(exponent));
+    if (Values.key(exponent) instanceof Long whole && whole == whole.shortValue()) {
+      int scale = scale(0, base.scale());
+      return round(base.pow(whole.intValue(), context(weight, scale)), scale);
+    }
     int scale = scale(weight, leastScale);
     MathContext context = context(weight, scale);
-    if (Values.key(exponent) instanceof Long whole && whole == whole.shortValue()) {
-      return round(base.pow(whole.intValue(), context), scale);
-    }
     BigDecimal size = round(exp(ln(base.abs(), context).multiply(exponent), context), scale);
     return base.signum() < 0 && exponent.toBigInteger().testBit(0) ? size.negate() : size;
-  }
-
-  private static BigDecimal exp(BigDecimal exponent, int leastScale) {
-    int weight = weightOfExp(exponent);
-    int scale = scale(weight, leastScale);
-    return round(exp(exponent, context(weight, scale)), scale);
   }
 
   /** Halves the exponent until Taylor's series is quick, and squares the sum as often. */

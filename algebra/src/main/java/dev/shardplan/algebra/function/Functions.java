@@ -67,6 +67,17 @@ public final class Functions {
     return overloads.keySet();
   }
 
+  /** Whether this very function is one of these, rather than another of its name. */
+  public boolean contains(FunctionDefinition function) {
+    return overloads.get(Names.fold(function.name())).stream()
+        .anyMatch(
+            own ->
+                own == function
+                    || (own instanceof AggregateFunction a
+                        && function instanceof AggregateFunction b
+                        && a.accumulators() == b.accumulators()));
+  }
+
   public boolean isAggregate(String name) {
     return Iterables.getFirst(overloads.get(Names.fold(name)), null) instanceof AggregateFunction;
   }

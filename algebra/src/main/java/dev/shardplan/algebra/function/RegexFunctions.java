@@ -59,7 +59,14 @@ final class RegexFunctions {
       all.add(define("regexp_like", Type.BOOLEAN, 2, flags, (in, matcher) -> matcher.find()));
       all.add(define("regexp_replace", Type.VARCHAR, 3, flags, RegexFunctions::replace));
     }
-    all.add(define("regexp_count", Type.INTEGER, 2, 0, (in, matcher) -> matcher.results().count()));
+    all.add(
+        define(
+            "regexp_count",
+            Type.INTEGER,
+            2,
+            0,
+            (in, matcher) ->
+                matcher.results().filter(match -> !splitsCharacter(in.text(0), match)).count()));
     all.add(
         define(
             "regexp_substr",
@@ -175,16 +182,23 @@ final class RegexFunctions {
   private static String replace(Arguments in, Matcher matcher) {
     Function<MatchResult, String> replacement =
         match ->
-            Matcher.quoteReplacement(
-                REFERENCE
-                    .matcher(in.text(2))
-                    .replaceAll(
-                        reference ->
-                            Matcher.quoteReplacement(
-                                referred(reference.group(1).charAt(0), match))));
+            splitsCharacter(in.text(0), match)
+                ? ""
+                : Matcher.quoteReplacement(
+                    REFERENCE
+                        .matcher(in.text(2))
+                        .replaceAll(
+                            reference ->
+                                Matcher.quoteReplacement(
+                                    referred(reference.group(1).charAt(0), match))));
     return in.count() > 3 && in.text(3).contains("g")
         ? matcher.replaceAll(replacement)
         : matcher.replaceFirst(replacement);
+  }
+
+  /** Java also finds an empty match between the halves of a surrogate pair. */
+  private static boolean splitsCharacter(String text, MatchResult match) {
+    return match.start() < text.length() && Character.isLowSurrogate(text.charAt(match.start()));
   }
 
   private static String referred(char reference, MatchResult match) {

@@ -5,6 +5,7 @@ import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.type.Type.Kind;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -21,6 +22,8 @@ public final class Casts {
           "(\\d{4,6})-(\\d\\d?)-(\\d\\d?)(?:[ T](\\d\\d?):(\\d\\d)(?::(\\d\\d)(\\.\\d+)?)?)?");
   private static final Pattern NUMBER =
       Pattern.compile("[+-]?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][+-]?\\d{1,4})?");
+
+  private static final MathContext CERTAIN_DIGITS = new MathContext(15, RoundingMode.HALF_EVEN);
 
   private Casts() {}
 
@@ -40,21 +43,11 @@ public final class Casts {
       return true;
     }
     if (to.kind() == Kind.DECIMAL) {
+      int carry = to.scale() < from.scale() ? 1 : 0;
       return from.kind() == Kind.DOUBLE
-          || (to.precision() > 0 && to.precision() - to.scale() < wholeDigits(from, to));
+          || (to.precision() > 0 && to.precision() - to.scale() < from.wholeDigits() + carry);
     }
     return to.isInteger() && from.isNumber();
-  }
-
-  private static int wholeDigits(Type from, Type to) {
-    int carry = to.scale() < from.scale() ? 1 : 0;
-    return switch (from.kind()) {
-      case SMALLINT -> 5;
-      case INTEGER -> 10;
-      case BIGINT -> 19;
-      default ->
-          from.precision() == 0 ? Integer.MAX_VALUE : from.precision() - from.scale() + carry;
-    };
   }
 
   /**
@@ -67,12 +60,7 @@ public final class Casts {
       return switch (to.kind()) {
         case BOOLEAN -> toBoolean(value);
         case SMALLINT, INTEGER, BIGINT -> checkRange(toLong(value), to);
-        case DECIMAL ->
-            limit(
-                value instanceof String text
-                    ? parseDecimal(text)
-                    : Values.toDecimal((Number) value),
-                to);
+        case DECIMAL -> limit(toDecimal(value), to);
         case DOUBLE ->
             value instanceof String text ? parseDouble(text) : ((Number) value).doubleValue();
         case CHAR, VARCHAR -> cut(Values.toText(value), to.precision());
@@ -117,6 +105,14 @@ public final class Casts {
       return DoubleMath.roundToLong(real, RoundingMode.HALF_EVEN);
     }
     return value instanceof Boolean truth ? (truth ? 1 : 0) : (Long) value;
+  }
+
+  /** A double keeps the 15 digits that are certain, so that 0.1 + 0.2 becomes 0.3. */
+  private static BigDecimal toDecimal(Object value) {
+    if (value instanceof Double real && Double.isFinite(real)) {
+      return parseDecimal(new BigDecimal(real, CERTAIN_DIGITS).stripTrailingZeros().toString());
+    }
+    return value instanceof String text ? parseDecimal(text) : Values.toDecimal((Number) value);
   }
 
   private static BigDecimal parseDecimal(String text) {

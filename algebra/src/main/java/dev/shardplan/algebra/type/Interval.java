@@ -20,6 +20,7 @@ public record Interval(int months, int days, long micros) implements Comparable<
   public static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
   public static final int DAYS_PER_MONTH = 30;
 
+  private static final String AGO = " ago";
   private static final Interval ZERO = new Interval(0, 0, 0);
   private static final Pattern PART =
       Pattern.compile(
@@ -27,7 +28,11 @@ public record Interval(int months, int days, long micros) implements Comparable<
 
   /** Reads PostgreSQL's form, such as {@code 1 year 2 months} or {@code 3 days 04:05:06}. */
   public static Interval parse(String text) {
-    Matcher part = PART.matcher(Names.fold(text));
+    String folded = Names.fold(text).strip();
+    if (folded.endsWith(AGO)) {
+      return parse(folded.substring(0, folded.length() - AGO.length())).times(-1);
+    }
+    Matcher part = PART.matcher(folded);
     Interval sum = ZERO;
     do {
       if (!part.lookingAt()) {
@@ -36,11 +41,18 @@ public record Interval(int months, int days, long micros) implements Comparable<
       sum =
           sum.plus(
               part.group(6) != null
-                  ? unit(part.group(6)).times(Double.parseDouble(part.group(5)))
+                  ? amount(Double.parseDouble(part.group(5)), unit(part.group(6)))
                   : clock(part));
       part.region(part.end(), part.regionEnd());
     } while (part.regionStart() < part.regionEnd());
     return sum;
+  }
+
+  /** A fraction of a year is rounded to months. */
+  private static Interval amount(double count, Interval unit) {
+    return unit.months > 1
+        ? unit("month").times(Math.rint(count * unit.months))
+        : unit.times(count);
   }
 
   private static Interval clock(Matcher part) {
@@ -122,9 +134,10 @@ public record Interval(int months, int days, long micros) implements Comparable<
   @Override
   public String toString() {
     StringJoiner text = new StringJoiner(" ");
-    append(text, months / 12, "year");
-    append(text, months % 12, "mon");
-    append(text, days, "day");
+    // A positive field after a negative one shows its sign.
+    append(text, "", months / 12, "year");
+    append(text, "", months % 12, "mon");
+    append(text, months < 0 && days > 0 ? "+" : "", days, "day");
     if (micros != 0 || text.length() == 0) {
       Duration time = Duration.of(micros, ChronoUnit.MICROS).abs();
       String fraction =
@@ -136,7 +149,7 @@ public record Interval(int months, int days, long micros) implements Comparable<
           String.format(
               Locale.ROOT,
               "%s%02d:%02d:%02d%s",
-              micros < 0 ? "-" : "",
+              micros < 0 ? "-" : (days == 0 ? months : days) < 0 ? "+" : "",
               time.toHours(),
               time.toMinutesPart(),
               time.toSecondsPart(),
@@ -145,9 +158,9 @@ public record Interval(int months, int days, long micros) implements Comparable<
     return text.toString();
   }
 
-  private static void append(StringJoiner text, int count, String unit) {
+  private static void append(StringJoiner text, String sign, int count, String unit) {
     if (count != 0) {
-      text.add(count + " " + unit + (count == 1 ? "" : "s"));
+      text.add(sign + count + " " + unit + (count == 1 ? "" : "s"));
     }
   }
 }

@@ -29,7 +29,8 @@ public record Type(Kind kind, int precision, int scale) {
   public static final Type OPAQUE = of(Kind.OPAQUE);
   public static final Type NULL = of(Kind.NULL);
 
-  private static final int MOST_DIGITS = 1000;
+  /** The greatest precision that a decimal can declare. */
+  public static final int MOST_DIGITS = 1000;
 
   /** The families of types. Numbers stand from the narrowest to the widest. */
   public enum Kind {
@@ -103,6 +104,19 @@ public record Type(Kind kind, int precision, int scale) {
 
   public boolean isOrdered() {
     return kind != Kind.OPAQUE;
+  }
+
+  /**
+   * The most digits before the point of an integer or a decimal; {@link #MOST_DIGITS} + 1 for no
+   * limit.
+   */
+  public int wholeDigits() {
+    return switch (kind) {
+      case SMALLINT -> 5;
+      case INTEGER -> 10;
+      case BIGINT -> 19;
+      default -> precision == 0 ? MOST_DIGITS + 1 : precision - scale;
+    };
   }
 
   /** This type with no limit on digits or length. */
