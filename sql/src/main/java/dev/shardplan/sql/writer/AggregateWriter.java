@@ -1,0 +1,65 @@
+package dev.shardplan.sql.writer;
+
+import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.function.Functions;
+import dev.shardplan.algebra.type.Type;
+
+/** Writes counts, sums, averages and extremes. */
+final class AggregateWriter {
+  private static final int WIDEST_DECIMAL = 38;
+
+  private final Dialect dialect;
+  private final ExpressionWriter expressions;
+
+  AggregateWriter(Dialect dialect, ExpressionWriter expressions) {
+    this.dialect = dialect;
+    this.expressions = expressions;
+  }
+
+  Term write(AggregateCall call) {
+    Declined.unless(Functions.standard().contains(call.function()) && call.order().isEmpty());
+    Type type = call.column().type();
+    if (call.arguments().isEmpty()) {
+      Declined.unless(call.function().name().equals("count"));
+      return apply(call, "count", SqlText.of("*"), type);
+    }
+    Term value = expressions.write(call.arguments().get(0));
+    Declined.unless(!value.type().equals(Type.INTERVAL));
+    boolean isTruth = type.equals(Type.BOOLEAN);
+    return switch (call.function().name()) {
+      case "count" -> apply(call, "count", value.sql(), type);
+      case "min", "bool_and", "every" ->
+          apply(call, isTruth ? "bool_and" : "min", expressions.ordered(value), value.type());
+      case "max", "bool_or" ->
+          apply(call, isTruth ? "bool_or" : "max", expressions.ordered(value), value.type());
+      case "sum" -> sum(call, value);
+      case "avg" -> {
+        // DuckDB averages exact numbers as doubles.
+        Declined.unless(dialect.has(type));
+        yield apply(call, "avg", expressions.convert(value, type).sql(), type);
+      }
+      default -> throw new Declined();
+    };
+  }
+
+  private Term sum(AggregateCall call, Term value) {
+    Type ours = call.column().type();
+    Type type = dialect.has(ours) ? ours : Type.decimal(WIDEST_DECIMAL, value.type().scale());
+    SqlText summand =
+        ours.equals(Type.DOUBLE) ? expressions.convert(value, ours).sql() : value.sql();
+    return new Term(dialect.cast(apply(call, "sum", summand, type).sql(), type), type);
+  }
+
+  private Term apply(AggregateCall call, String function, SqlText argument, Type type) {
+    SqlText sql = SqlText.of(function + (call.distinct() ? "(DISTINCT %s)" : "(%s)"), argument);
+    if (call.filter().equals(Literal.TRUE)) {
+      return new Term(sql, type);
+    }
+    // DuckDB computes the argument also on the rows that the filter drops.
+    Declined.unless(call.arguments().stream().noneMatch(Expression::canFail));
+    return new Term(
+        SqlText.of("%s FILTER (WHERE %s)", sql, expressions.condition(call.filter())), type);
+  }
+}

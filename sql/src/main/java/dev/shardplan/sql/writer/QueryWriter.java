@@ -1,0 +1,176 @@
+package dev.shardplan.sql.writer;
+
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Maps;
+import dev.shardplan.algebra.catalog.Table;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.PhysicalNode;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * Writes a tree of operators as nested queries, which a database flattens again.
+ *
+ * <p>A database orders filters and joins as it likes. So no condition may be able to fail, or stand
+ * above a projection that can: it might meet a row that another condition was meant to remove.
+ */
+final class QueryWriter {
+  /** A query that still lacks its select list; each of its columns is visible by its name. */
+  record Block(SqlText from, ImmutableList<SqlText> conditions, boolean canFail) {
+    Block(SqlText from, boolean canFail) {
+      this(from, ImmutableList.of(), canFail);
+    }
+
+    Block where(SqlText condition) {
+      Declined.unless(!canFail);
+      return new Block(from, concat(conditions, List.of(condition)), false);
+    }
+
+    SqlText select(List<SqlText> items) {
+      SqlText query =
+          SqlText.of(
+              "SELECT %s FROM %s",
+              items.isEmpty() ? SqlText.of("1") : SqlText.join(", ", items), from);
+      return conditions.isEmpty()
+          ? query
+          : SqlText.of("%s WHERE %s", query, SqlText.join(" AND ", conditions));
+    }
+  }
+
+  private final Function<Table, StoredTable> tables;
+  private final Map<Column, Term> named = new HashMap<>();
+  private final ExpressionWriter expressions;
+  private final AggregateWriter aggregates;
+  private int names;
+
+  QueryWriter(Dialect dialect, Function<Table, StoredTable> tables) {
+    this.tables = tables;
+    this.expressions = new ExpressionWriter(dialect, this::termOf);
+    this.aggregates = new AggregateWriter(dialect, expressions);
+  }
+
+  SqlText select(Block block, List<Column> columns) {
+    return block.select(namesOf(columns));
+  }
+
+  Block write(PhysicalNode node) {
+    Operator operator = node.operator();
+    if (operator instanceof Operator.Scan scan) {
+      Map<Column, Integer> read =
+          Maps.filterKeys(
+              scan.positions(),
+              column ->
+                  node.columns().contains(column) || scan.filter().columns().contains(column));
+      return scan(tables.apply(scan.table()), read, scan.filter());
+    }
+    if (operator instanceof Operator.Filter filter) {
+      return filter(write(node.input()), filter.condition());
+    }
+    if (operator instanceof Operator.Project project) {
+      return project(node.input(), project);
+    }
+    if (operator instanceof Operator.Join join) {
+      return join(node.input(), node.inputs().get(1), join);
+    }
+    if (operator instanceof Operator.Aggregate aggregate) {
+      return aggregate(write(node.input()), aggregate);
+    }
+    throw new Declined();
+  }
+
+  Block scan(StoredTable table, Map<Column, Integer> positions, Expression filter) {
+    List<SqlText> items = new ArrayList<>();
+    positions.forEach(
+        (column, position) ->
+            items.add(define(column, new Term(table.column().apply(position), column.type()))));
+    return filter(new Block(nested(new Block(table.from(), false).select(items)), false), filter);
+  }
+
+  private Block filter(Block input, Expression condition) {
+    return condition.equals(Literal.TRUE) ? input : input.where(expressions.condition(condition));
+  }
+
+  private Block project(PhysicalNode input, Operator.Project project) {
+    Block below = write(input);
+    List<SqlText> items =
+        concat(
+            namesOf(input.columns()),
+            mapAll(
+                project.assignments(),
+                each -> define(each.column(), expressions.write(each.value()))));
+    return new Block(
+        nested(below.select(items)),
+        below.canFail || project.expressions().stream().anyMatch(Expression::canFail));
+  }
+
+  private Block aggregate(Block input, Operator.Aggregate aggregate) {
+    List<SqlText> keys = mapAll(aggregate.keys(), key -> expressions.write(key).sql());
+    List<SqlText> items =
+        concat(
+            keys, mapAll(aggregate.calls(), call -> define(call.column(), aggregates.write(call))));
+    Declined.unless(!items.isEmpty());
+    SqlText query = input.select(items);
+    return new Block(
+        nested(
+            keys.isEmpty() ? query : SqlText.of("%s GROUP BY %s", query, SqlText.join(", ", keys))),
+        input.canFail || aggregate.expressions().stream().anyMatch(Expression::canFail));
+  }
+
+  private Block join(PhysicalNode leftInput, PhysicalNode rightInput, Operator.Join join) {
+    // Without a plain equality PostgreSQL compares every pair of rows, and refuses a full join.
+    Declined.unless(join.keys().stream().anyMatch(key -> !key.nullsMatch()));
+    Block left = write(leftInput);
+    Block right = write(rightInput);
+    Declined.unless(!left.canFail && !right.canFail);
+    SqlText condition =
+        expressions.condition(
+            Junction.and(
+                concat(
+                    mapAll(join.keys(), Operator.JoinKey::asComparison),
+                    Junction.conjuncts(join.residual()))));
+    return switch (join.kind()) {
+      case INNER, LEFT, FULL ->
+          new Block(
+              SqlText.of(
+                  "%s " + join.kind().name() + " JOIN %s ON %s",
+                  nested(select(left, leftInput.columns())),
+                  nested(select(right, rightInput.columns())),
+                  condition),
+              false);
+      case SEMI -> left.where(SqlText.of("EXISTS (%s)", right.where(condition).select(List.of())));
+      case ANTI ->
+          left.where(SqlText.of("NOT EXISTS (%s)", right.where(condition).select(List.of())));
+      case SINGLE, NULL_AWARE_ANTI, MARK -> throw new Declined();
+    };
+  }
+
+  private SqlText nested(SqlText query) {
+    return SqlText.of("(%s) AS %s", query, SqlText.name("t" + ++names));
+  }
+
+  /** Gives a column a name that nothing else in the query has. */
+  private SqlText define(Column column, Term value) {
+    SqlText name = SqlText.name("c" + ++names);
+    Declined.unless(named.put(column, new Term(name, value.type())) == null);
+    return SqlText.of("%s AS %s", value.sql(), name);
+  }
+
+  private Term termOf(Column column) {
+    return requireNonNull(named.get(column), "a column is read that no input gives");
+  }
+
+  private List<SqlText> namesOf(List<Column> columns) {
+    return mapAll(columns, column -> termOf(column).sql());
+  }
+}
