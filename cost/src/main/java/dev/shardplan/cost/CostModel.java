@@ -20,6 +20,11 @@ public interface CostModel {
   /** Reads stored rows, from a table or a temp. */
   double read(Spread on, double rows, double width, Meter meter);
 
+  /** Takes rows from a table's source. By default a row costs 100 operations, and a byte one. */
+  default double fetch(Spread on, double rows, double width, Meter meter) {
+    return evaluate(on, rows, (int) (100 + width), meter);
+  }
+
   /** Stores rows in a temp. */
   double write(Spread on, double rows, double width, Meter meter);
 

@@ -58,11 +58,11 @@ public final class PhysicalPlanner {
         ImmutableSet.copyOf(mapAll(rewritten.outputs(), LogicalPlan.Output::column));
     for (CostModel prices = model; ; ) {
       Planning planning = new Planning(topology, estimator, prices, budget, sites);
-      Fragmenter fragmenter =
-          new Fragmenter(
-              onOneMachine(
-                  new OperatorPlanner(planning, reads, tempColumns).plan(rewritten.root(), needed),
-                  planning));
+      Candidate winner =
+          onOneMachine(
+              new OperatorPlanner(planning, reads, tempColumns).plan(rewritten.root(), needed),
+              planning);
+      Fragmenter fragmenter = new Fragmenter(Pushdown.apply(winner, planning, reads.values()));
       Optional<CostModel> thriftier =
           fragmenter.fitsInMemory() ? Optional.empty() : prices.withLessMemory();
       if (thriftier.isEmpty()) {
