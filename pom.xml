@@ -21,6 +21,7 @@
     <module>optimizer</module>
     <module>sql</module>
     <module>connectors/embedded</module>
+    <module>connectors/jdbc</module>
     <module>cli</module>
     <module>benchmarks</module>
   </modules>

@@ -26,6 +26,12 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.shardplan</groupId>
+      <artifactId>jdbc</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

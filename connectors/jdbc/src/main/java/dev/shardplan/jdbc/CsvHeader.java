@@ -1,0 +1,84 @@
+package dev.shardplan.jdbc;
+
+import dev.shardplan.algebra.InvalidInputException;
+import dev.shardplan.algebra.TextFiles;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.zip.GZIPInputStream;
+
+/**
+ * The line of a CSV file that names every declared column. It shows the delimiter too, so nothing
+ * is guessed from the data.
+ *
+ * @param linesAbove the lines before it, such as a title
+ */
+record CsvHeader(int linesAbove, String delimiter, List<String> names) {
+  private static final int LINES_SEARCHED = 20;
+
+  static CsvHeader find(Path file, List<String> delimiters, List<String> declared)
+      throws SQLException {
+    List<String> lines = firstLines(file);
+    CsvHeader best = new CsvHeader(0, delimiters.get(0), List.of());
+    for (int i = 0; i < lines.size(); i++) {
+      for (String delimiter : delimiters) {
+        CsvHeader header = new CsvHeader(i, delimiter, split(lines.get(i), delimiter));
+        if (header.countOf(declared) > best.countOf(declared)
+            || (header.countOf(declared) == best.countOf(declared)
+                && i == best.linesAbove
+                && header.names.size() > best.names.size())) {
+          best = header;
+        }
+      }
+    }
+    if (best.countOf(declared) == 0) {
+      boolean isText = lines.stream().noneMatch(line -> line.contains("\0"));
+      throw new InvalidInputException(
+          isText
+              ? "no header line names the columns "
+                  + String.join(", ", declared)
+                  + "; set \"header\": false if the file has none"
+              : "the file is not UTF-8 text; save it as UTF-8");
+    }
+    return best;
+  }
+
+  private long countOf(List<String> declared) {
+    return declared.stream()
+        .filter(name -> names.stream().anyMatch(name::equalsIgnoreCase))
+        .count();
+  }
+
+  private static List<String> firstLines(Path file) throws SQLException {
+    try (InputStream bytes = Files.newInputStream(file);
+        BufferedReader text =
+            new BufferedReader(
+                new InputStreamReader(
+                    FileTables.isCompressed(file) ? new GZIPInputStream(bytes) : bytes,
+                    StandardCharsets.UTF_8))) {
+      return text.lines().limit(LINES_SEARCHED).map(TextFiles::withoutByteOrderMark).toList();
+    } catch (IOException | UncheckedIOException e) {
+      throw new SQLException("cannot read the file: " + e.getMessage(), e);
+    }
+  }
+
+  private static List<String> split(String line, String delimiter) {
+    String mark = Pattern.quote(delimiter);
+    return Pattern.compile("\\G(?: *\"((?:[^\"]|\"\")*+)\" *|(.*?))" + mark)
+        .matcher(line + delimiter)
+        .results()
+        .map(
+            cell ->
+                (cell.group(1) != null ? cell.group(1).replace("\"\"", "\"") : cell.group(2))
+                    .strip())
+        .toList();
+  }
+}

@@ -1,0 +1,117 @@
+package dev.shardplan.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableSet;
+import dev.shardplan.algebra.json.JsonInput;
+import dev.shardplan.sql.writer.Dialect;
+import java.net.URL;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.Driver;
+import org.postgresql.PGConnection;
+
+/**
+ * A PostgreSQL database. It holds the name of the variable with the password, never the password.
+ */
+record Postgres(String url, @Nullable String user, @Nullable String passwordVariable)
+    implements Database {
+  static final String SCHEME = "jdbc:postgresql:";
+
+  /** The driver's other options include passwords, and classes for it to load. */
+  private static final ImmutableSet<String> OPTIONS =
+      ImmutableSet.of(
+          "user",
+          "currentSchema",
+          "ApplicationName",
+          "ssl",
+          "sslmode",
+          "sslrootcert",
+          "sslcert",
+          "sslkey",
+          "connectTimeout",
+          "loginTimeout",
+          "socketTimeout",
+          "targetServerType",
+          "loadBalanceHosts");
+
+  private static final Pattern URL =
+      Pattern.compile(SCHEME + "//[\\w.,:\\[\\]-]+/[^?@=;&/]*(?:\\?(.*))?");
+  private static final Pattern VARIABLE = Pattern.compile("[A-Z_][A-Z0-9_]*");
+  private static final int LOGIN_SECONDS = 30;
+
+  /** No message repeats what was written, since that may be a password in the wrong place. */
+  static Postgres read(JsonInput source) {
+    JsonInput url = source.get("url");
+    Matcher parts = URL.matcher(url.text());
+    if (!parts.matches()) {
+      throw url.error(
+          "expected " + SCHEME + "//host:port/database, with no user or password before the host");
+    }
+    for (String option :
+        Splitter.on('&').omitEmptyStrings().split(Objects.toString(parts.group(1), ""))) {
+      if (!OPTIONS.contains(option.split("=", 2)[0])) {
+        throw url.error("a URL may set only " + String.join(", ", OPTIONS));
+      }
+    }
+    Optional<JsonInput> variable = source.optional("passwordEnv");
+    if (variable.isPresent() && !VARIABLE.matcher(variable.get().node().asText()).matches()) {
+      throw variable.get().error("expected the name of an environment variable, in capitals");
+    }
+    return new Postgres(
+        url.text(),
+        source.optional("user").map(JsonInput::name).orElse(null),
+        variable.map(JsonInput::text).orElse(null));
+  }
+
+  @Override
+  public Dialect dialect() {
+    return Dialect.POSTGRESQL;
+  }
+
+  @Override
+  public Connection connect() throws SQLException {
+    Properties properties = new Properties();
+    if (user != null) {
+      properties.setProperty("user", user);
+    }
+    properties.setProperty("password", password());
+    properties.setProperty("ApplicationName", "shardplan");
+    properties.setProperty("loginTimeout", Integer.toString(LOGIN_SECONDS));
+    properties.setProperty("tcpKeepAlive", "true");
+    // A parameter then has the type that it is cast to, and is not converted again for each row.
+    properties.setProperty("stringtype", "unspecified");
+    Connection connection = requireNonNull(new Driver().connect(url, properties));
+    if (!"UTF8"
+        .equals(connection.unwrap(PGConnection.class).getParameterStatus("server_encoding"))) {
+      connection.close();
+      throw new SQLException(
+          "the database's encoding is not UTF8, so it would count and compare characters differently");
+    }
+    // Outside a transaction the driver fetches a whole result at once.
+    connection.setAutoCommit(false);
+    connection.setReadOnly(true);
+    return connection;
+  }
+
+  /** Without a variable it is empty, which keeps the driver from looking for one in files. */
+  private String password() throws SQLException {
+    String password = passwordVariable == null ? "" : System.getenv(passwordVariable);
+    if (password == null) {
+      throw new SQLException("the environment variable " + passwordVariable + " is not set");
+    }
+    return password;
+  }
+
+  @Override
+  public String toString() {
+    return url.split("\\?", 2)[0];
+  }
+}

@@ -1,0 +1,12 @@
+package dev.shardplan.jdbc;
+
+import dev.shardplan.algebra.ShardplanException;
+
+/** A file or a database could not give all of its rows. The message names it and the cause. */
+public final class UnreadableSourceException extends ShardplanException {
+  private static final long serialVersionUID = 1;
+
+  UnreadableSourceException(String place, String problem, Throwable cause) {
+    super(place + ": " + problem, cause);
+  }
+}
