@@ -218,7 +218,13 @@ final class OperatorText implements Operator.Visitor<String> {
         + Names.of(send.routing()).replace('-', ' ')
         + list(" on ", send.keys(), this::text)
         + " to "
-        + Units.machines(send.targets());
+        + Units.machines(send.targets())
+        + (send.heavy() == null
+            ? ""
+            : list(
+                send.heavy().replicated() ? ", replicating " : ", spreading ",
+                send.heavy().values(),
+                this::text));
   }
 
   @Override

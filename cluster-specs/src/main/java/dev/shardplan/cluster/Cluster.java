@@ -6,6 +6,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.TextFiles;
@@ -29,6 +30,8 @@ public final class Cluster implements Catalog {
   private final ObjectNode document;
   private final Path directory;
   private final ImmutableList<Machine> machines;
+  private final ImmutableSet<Machine> down;
+  private final Engine engine;
   private final ImmutableList<Link> links;
 
   /** Each a {@link ClusterTable} or a {@link View}. */
@@ -41,6 +44,8 @@ public final class Cluster implements Catalog {
       ObjectNode document,
       Path directory,
       ImmutableList<Machine> machines,
+      ImmutableSet<Machine> down,
+      Engine engine,
       ImmutableList<Link> links,
       Namespace<Object> relations,
       ImmutableList<String> assumptions,
@@ -48,6 +53,8 @@ public final class Cluster implements Catalog {
     this.document = document;
     this.directory = directory;
     this.machines = machines;
+    this.down = down;
+    this.engine = engine;
     this.links = links;
     this.relations = relations;
     this.assumptions = assumptions;
@@ -104,7 +111,15 @@ public final class Cluster implements Catalog {
   /** This cluster with more functions for its queries to call. */
   public Cluster withFunctions(Iterable<? extends FunctionDefinition> more) {
     return new Cluster(
-        document, directory, machines, links, relations, assumptions, functions.with(more));
+        document,
+        directory,
+        machines,
+        down,
+        engine,
+        links,
+        relations,
+        assumptions,
+        functions.with(more));
   }
 
   /** The state as it was written, to change and read again with {@link #of}. */
@@ -124,6 +139,15 @@ public final class Cluster implements Catalog {
 
   public ImmutableList<Machine> machines() {
     return machines;
+  }
+
+  /** The machines that no plan may use. */
+  public ImmutableSet<Machine> down() {
+    return down;
+  }
+
+  public Engine engine() {
+    return engine;
   }
 
   public ImmutableList<Link> links() {

@@ -39,7 +39,16 @@ final class ClusterReader {
   static Cluster read(JsonInput json, Path directory, Adapters adapters) {
     json.checkVersion(VERSION);
     json.allowing(
-        "$schema", "version", "description", "machines", "links", "tables", "views", "schemas");
+        "$schema",
+        "version",
+        "description",
+        "machines",
+        "links",
+        "tables",
+        "views",
+        "schemas",
+        "engine",
+        "down");
     json.optional("description").ifPresent(JsonInput::text);
     MachineReader machines = new MachineReader(json.list("machines"));
     Declarations declarations = new Declarations(json, directory, adapters);
@@ -58,6 +67,8 @@ final class ClusterReader {
         (ObjectNode) json.node(),
         directory,
         machines.all(),
+        machines.down(json.list("down")),
+        json.optional("engine").map(EngineReader::read).orElse(Engine.GENERIC),
         machines.links(json.list("links")),
         relations,
         machines.assumptions(),

@@ -149,6 +149,16 @@ final class MachineReader {
                     .collect(toImmutableList()));
   }
 
+  /** The machines that are marked as down, which must leave one that is not. */
+  ImmutableSet<Machine> down(List<JsonInput> names) {
+    ImmutableSet<Machine> down =
+        names.stream().flatMap(name -> named(name).stream()).collect(toImmutableSet());
+    if (down.size() == machines.size()) {
+      throw names.get(0).error("every machine is down");
+    }
+    return down;
+  }
+
   private List<Machine> named(JsonInput name) {
     List<Machine> members = byName.get(Names.fold(name.text()));
     if (members == null) {

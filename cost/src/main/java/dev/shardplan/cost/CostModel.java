@@ -1,6 +1,7 @@
 package dev.shardplan.cost;
 
 import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.cluster.Engine;
 import java.util.Optional;
 
 /**
@@ -12,9 +13,14 @@ import java.util.Optional;
  * allocate nothing and keep no state. No price may be negative.
  */
 public interface CostModel {
-  /** The built-in model. */
+  /** The built-in model, at the default rates. */
   static CostModel standard() {
-    return StandardCostModel.DEFAULT;
+    return standard(Engine.GENERIC);
+  }
+
+  /** The built-in model, at an engine's rates. */
+  static CostModel standard(Engine engine) {
+    return new StandardCostModel(engine);
   }
 
   /** Reads stored rows, from a table or a temp. */

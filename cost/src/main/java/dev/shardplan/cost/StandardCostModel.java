@@ -1,29 +1,17 @@
 package dev.shardplan.cost;
 
 import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.cluster.Engine;
 import dev.shardplan.cluster.Hardware;
 import java.util.List;
 import java.util.Optional;
 
-/**
- * The built-in prices. The constants are seconds of one core, for a compiled or vectorized engine.
- */
+/** The built-in prices, at an engine's rates. */
 final class StandardCostModel implements CostModel {
   /** The share of a machine's RAM that one operator may hold. */
   private static final double MEMORY_SHARE = 0.25;
 
   private static final double LEAST_MEMORY_SHARE = 1.0 / 1024;
-
-  static final StandardCostModel DEFAULT = new StandardCostModel(MEMORY_SHARE);
-
-  private static final double PASS_ROW = 5e-9;
-  private static final double COPY_BYTE = 0.5e-9;
-  private static final double OPERATION = 2e-9;
-  private static final double HASH_INSERT = 40e-9;
-  private static final double HASH_PROBE = 20e-9;
-  private static final double SORT_COMPARISON = 5e-9;
-  private static final double TRY_PAIR = 5e-9;
-  private static final double PACK_ROW = 20e-9;
 
   private static final double HASH_ENTRY_BYTES = 48;
   private static final double SORT_ENTRY_BYTES = 8;
@@ -31,19 +19,42 @@ final class StandardCostModel implements CostModel {
   /** A disk seeks once for each block of this size. */
   private static final double BLOCK_BYTES = 8 << 20;
 
-  private static final double START_EXCHANGE = 500e-6;
   private static final double OPEN_CONNECTION = 20e-6;
 
+  private final Engine engine;
   private final double memoryShare;
+  private final double passRow;
+  private final double copyByte;
+  private final double operation;
+  private final double hashInsert;
+  private final double hashProbe;
+  private final double sortComparison;
+  private final double tryPair;
+  private final double packRow;
+  private final double startFragment;
 
-  private StandardCostModel(double memoryShare) {
+  StandardCostModel(Engine engine) {
+    this(engine, MEMORY_SHARE);
+  }
+
+  private StandardCostModel(Engine engine, double memoryShare) {
+    this.engine = engine;
     this.memoryShare = memoryShare;
+    passRow = engine.seconds(Engine.Rate.PASS_ROW);
+    copyByte = engine.seconds(Engine.Rate.COPY_BYTE);
+    operation = engine.seconds(Engine.Rate.OPERATION);
+    hashInsert = engine.seconds(Engine.Rate.HASH_INSERT);
+    hashProbe = engine.seconds(Engine.Rate.HASH_PROBE);
+    sortComparison = engine.seconds(Engine.Rate.SORT_COMPARISON);
+    tryPair = engine.seconds(Engine.Rate.TRY_PAIR);
+    packRow = engine.seconds(Engine.Rate.PACK_ROW);
+    startFragment = engine.seconds(Engine.Rate.START_FRAGMENT);
   }
 
   @Override
   public Optional<CostModel> withLessMemory() {
     return memoryShare > LEAST_MEMORY_SHARE
-        ? Optional.of(new StandardCostModel(memoryShare / 2))
+        ? Optional.of(new StandardCostModel(engine, memoryShare / 2))
         : Optional.empty();
   }
 
@@ -54,11 +65,10 @@ final class StandardCostModel implements CostModel {
 
   @Override
   public double write(Spread on, double rows, double width, Meter meter) {
-    return transfer(on, rows, width, true, meter);
+    return startFragment + transfer(on, rows, width, true, meter);
   }
 
-  private static double transfer(
-      Spread on, double rows, double width, boolean writes, Meter meter) {
+  private double transfer(Spread on, double rows, double width, boolean writes, Meter meter) {
     double slowest = 0;
     double itsDisk = 0;
     for (Spread.Group group : on.groups()) {
@@ -68,7 +78,7 @@ final class StandardCostModel implements CostModel {
           hardware.diskSeek()
               + diskSeconds(
                   own * width, writes ? hardware.diskWrite() : hardware.diskRead(), hardware);
-      double seconds = disk + own * (PASS_ROW + width * COPY_BYTE) / hardware.cores();
+      double seconds = disk + own * (passRow + width * copyByte) / hardware.cores();
       if (seconds > slowest) {
         slowest = seconds;
         itsDisk = disk;
@@ -80,7 +90,7 @@ final class StandardCostModel implements CostModel {
 
   @Override
   public double evaluate(Spread on, double rows, int operations, Meter meter) {
-    return run(on, rows * operations * OPERATION, 0, 0, 0, 0, meter);
+    return run(on, rows * operations * operation, 0, 0, 0, 0, meter);
   }
 
   @Override
@@ -92,21 +102,20 @@ final class StandardCostModel implements CostModel {
       Meter meter) {
     JoinShape.Input build = side == Operator.Side.LEFT ? shape.left() : shape.right();
     JoinShape.Input probe = side == Operator.Side.LEFT ? shape.right() : shape.left();
-    double output = shape.outputRows() * PASS_ROW;
+    double output = shape.outputRows() * passRow;
     double bytes = build.rows() * build.width() + probe.rows() * probe.width();
     if (algorithm == Operator.JoinAlgorithm.MERGE) {
       double rows = build.rows() + probe.rows();
       double work =
           sortWork(on, build.rows(), build.rows())
               + sortWork(on, probe.rows(), probe.rows())
-              + rows * HASH_PROBE
-              + bytes * COPY_BYTE;
+              + rows * hashProbe
+              + bytes * copyByte;
       return run(on, work + output, 0, bytes + rows * SORT_ENTRY_BYTES, 0, bytes, meter);
     }
     boolean hashes = algorithm == Operator.JoinAlgorithm.HASH;
-    double building =
-        build.rows() * ((hashes ? HASH_INSERT : PASS_ROW) + build.width() * COPY_BYTE);
-    double probing = output + probe.rows() * (hashes ? HASH_PROBE : build.rows() * TRY_PAIR);
+    double building = build.rows() * ((hashes ? hashInsert : passRow) + build.width() * copyByte);
+    double probing = output + probe.rows() * (hashes ? hashProbe : build.rows() * tryPair);
     double held = build.rows() * (build.width() + (hashes ? HASH_ENTRY_BYTES : 0));
     return build.isOnEachMachine()
         ? run(on, probing, building, 0, held, 0, meter)
@@ -117,7 +126,7 @@ final class StandardCostModel implements CostModel {
   public double aggregate(
       Spread on, double rows, int operations, double groups, double width, Meter meter) {
     double work =
-        rows * (HASH_PROBE + operations * OPERATION) + groups * (HASH_INSERT + width * COPY_BYTE);
+        rows * (hashProbe + operations * operation) + groups * (hashInsert + width * copyByte);
     return run(on, work, 0, groups * (width + HASH_ENTRY_BYTES), 0, rows * width, meter);
   }
 
@@ -126,7 +135,7 @@ final class StandardCostModel implements CostModel {
     double held = Math.min(rows, kept * on.machines().size());
     return run(
         on,
-        sortWork(on, rows, held) + held * width * COPY_BYTE,
+        sortWork(on, rows, held) + held * width * copyByte,
         0,
         held * (width + SORT_ENTRY_BYTES),
         0,
@@ -138,12 +147,12 @@ final class StandardCostModel implements CostModel {
   public double send(Route route, double rows, double width, Meter meter) {
     double bytes = rows * width;
     double network =
-        START_EXCHANGE
+        startFragment
             + route.peers() * OPEN_CONNECTION
             + route.latency()
             + bytes * route.secondsPerByte();
     meter.network(network, bytes * route.copiesSent());
-    return network + (rows * PACK_ROW + bytes * COPY_BYTE) * route.sharePerCore();
+    return network + (rows * packRow + bytes * copyByte) * route.sharePerCore();
   }
 
   /**
@@ -193,9 +202,9 @@ final class StandardCostModel implements CostModel {
     return bytes / rate + bytes / BLOCK_BYTES * hardware.diskSeek();
   }
 
-  private static double sortWork(Spread on, double rows, double held) {
+  private double sortWork(Spread on, double rows, double held) {
     return rows
-        * SORT_COMPARISON
+        * sortComparison
         * roughLog2(2 + (on.isReplicated() ? held : held / on.machines().size()));
   }
 

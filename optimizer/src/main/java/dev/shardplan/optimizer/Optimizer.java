@@ -62,7 +62,7 @@ public final class Optimizer {
     return new Optimizer(
         new Topology(cluster),
         RowEstimator.standard(cluster),
-        CostModel.standard(),
+        CostModel.standard(cluster.engine()),
         ImmutableList.of(),
         DEFAULT_BUDGET);
   }

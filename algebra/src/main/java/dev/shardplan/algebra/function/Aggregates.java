@@ -64,6 +64,23 @@ public final class Aggregates {
   /** {@code count(x)}. */
   public static final AggregateFunction COUNT_VALUES = count(Signature.of(Type.BIGINT, ANY));
 
+  /** {@code any_value(x)}. */
+  public static final AggregateFunction ANY_VALUE =
+      new AggregateFunction(
+              "any_value",
+              Signature.likeFirst(Signature.Parameter.COMMON),
+              () -> new Extreme(Ordering.allEqual()),
+              IGNORES_DUPLICATES,
+              PICKS_A_VALUE,
+              ORDER_SENSITIVE)
+          .mergedByItself();
+
+  /** {@code min(x)}. */
+  public static final AggregateFunction MIN = extreme("min", Signature.likeFirst(ORDERED), -1);
+
+  /** {@code max(x)}. */
+  public static final AggregateFunction MAX = extreme("max", Signature.likeFirst(ORDERED), 1);
+
   private Aggregates() {}
 
   static List<AggregateFunction> all() {
@@ -76,19 +93,12 @@ public final class Aggregates {
         SUM_DECIMALS,
         SUM_DOUBLES,
         SUM_INTERVALS,
-        extreme("min", Signature.likeFirst(ORDERED), -1),
-        extreme("max", Signature.likeFirst(ORDERED), 1),
+        MIN,
+        MAX,
         extreme("bool_and", truths, -1),
         extreme("every", truths, -1),
         extreme("bool_or", truths, 1),
-        new AggregateFunction(
-                "any_value",
-                Signature.likeFirst(Signature.Parameter.COMMON),
-                () -> new Extreme(Ordering.allEqual()),
-                IGNORES_DUPLICATES,
-                PICKS_A_VALUE,
-                ORDER_SENSITIVE)
-            .mergedByItself(),
+        ANY_VALUE,
         average(
             new AggregateFunction(
                 "avg",

@@ -37,7 +37,8 @@ public final class Functions {
           .with(Aggregates.all())
           .with(Statistics.all())
           .with(OrderedAggregates.all())
-          .with(WindowFunctions.all());
+          .with(WindowFunctions.all())
+          .with(KeyFilters.all());
 
   private static final int NO_MATCH = 1_000_000;
   private static final int PARSED_CONSTANT = 3;

@@ -41,6 +41,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link PlanWriter} writes. */
 final class PlanReader {
@@ -160,12 +161,13 @@ final class PlanReader {
               mapAll(json.list("source"), source -> columns(source.items())));
       case "send" ->
           new Operator.Send(
-              with(json, "routing", "to", "key", "order")
+              with(json, "routing", "to", "key", "order", "spread", "replicate")
                   .get("routing")
                   .choice("routing", Operator.Routing.class),
               texts(json, "to"),
               mapAll(json.list("key"), this::expression),
-              order(terms.order(json.list("order"))));
+              order(terms.order(json.list("order"))),
+              heavyKeys(json));
       case "pushed" -> {
         with(json);
         yield new Operator.Pushed();
@@ -183,6 +185,16 @@ final class PlanReader {
                   .orElseThrow(() -> json.get("type").error("unknown operator \"" + type + "\"")),
               with(json, "algorithm", "build", "key", "condition", "test", "mark"));
     };
+  }
+
+  private static Operator.@Nullable HeavyKeys heavyKeys(JsonInput send) {
+    if (send.has("spread") && send.has("replicate")) {
+      throw send.error("a send spreads heavy keys or replicates them, not both");
+    }
+    List<JsonInput> values = concat(send.list("spread"), send.list("replicate"));
+    return values.isEmpty()
+        ? null
+        : new Operator.HeavyKeys(mapAll(values, TermReader::literal), send.has("replicate"));
   }
 
   private Operator scan(JsonInput json) {

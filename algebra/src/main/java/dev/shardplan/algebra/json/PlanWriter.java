@@ -209,6 +209,11 @@ final class PlanWriter implements Operator.Visitor<ObjectNode> {
     if (!send.keys().isEmpty()) {
       json.set("key", expressions.writeAll(send.keys()));
     }
+    if (send.heavy() != null) {
+      json.set(
+          send.heavy().replicated() ? "replicate" : "spread",
+          expressions.writeAll(send.heavy().values()));
+    }
     return send.order().isEmpty() ? json : json.set("order", expressions.order(send.order()));
   }
 

@@ -271,6 +271,14 @@ public sealed interface Operator {
     }
   }
 
+  /**
+   * Values of a key that are too common for one machine. One input of a join spreads them, giving
+   * each such row to any one target, and the other replicates them to every target.
+   *
+   * @param values NULL may be among them
+   */
+  record HeavyKeys(ImmutableList<Literal> values, boolean replicated) {}
+
   /** How a send routes rows. */
   enum Routing {
     /** Every row to the one target. */
@@ -289,13 +297,23 @@ public sealed interface Operator {
    * @param targets the receiving machines; for a hash send, the machine of each bucket
    * @param keys what a hash send hashes
    * @param order what an ordered gather merges by
+   * @param heavy the values of a hash send's one key that do not go by their hash, if any
    */
   record Send(
       Routing routing,
       ImmutableList<String> targets,
       ImmutableList<Expression> keys,
-      ImmutableList<SortKey> order)
+      ImmutableList<SortKey> order,
+      @Nullable HeavyKeys heavy)
       implements Operator {
+    public Send(
+        Routing routing,
+        ImmutableList<String> targets,
+        ImmutableList<Expression> keys,
+        ImmutableList<SortKey> order) {
+      this(routing, targets, keys, order, null);
+    }
+
     @Override
     public List<Expression> expressions() {
       return concat(keys, SortKey.columnsOf(order));

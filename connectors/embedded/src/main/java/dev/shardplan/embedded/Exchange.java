@@ -4,13 +4,18 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
+import com.google.common.primitives.Ints;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.type.RowHash;
+import dev.shardplan.algebra.type.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -37,15 +42,28 @@ final class Exchange {
     return switch (send.routing()) {
       case GATHER, BROADCAST -> route(rows, values -> targets);
       case ORDERED_GATHER -> route(merged(rows), values -> targets);
-      case HASH -> {
-        UnaryOperator<@Nullable Object[]> key = input.computing(send.keys());
-        yield route(
-            rows,
-            values ->
-                new int[] {
-                  targets[RowHash.bucket(Arrays.asList(key.apply(values)), targets.length)]
-                });
+      case HASH -> route(rows, hashing());
+    };
+  }
+
+  private Function<@Nullable Object[], int[]> hashing() {
+    UnaryOperator<@Nullable Object[]> key = input.computing(send.keys());
+    Operator.HeavyKeys heavy = send.heavy();
+    Set<Optional<Object>> heavyValues =
+        heavy == null
+            ? Set.of()
+            : Set.copyOf(
+                mapAll(
+                    heavy.values(),
+                    literal -> Optional.ofNullable(literal.value()).map(Values::key)));
+    int[] machines = Arrays.stream(targets).distinct().toArray();
+    Iterator<Integer> inTurn = Iterables.cycle(Ints.asList(targets)).iterator();
+    return values -> {
+      @Nullable Object[] own = key.apply(values);
+      if (heavy != null && heavyValues.contains(Optional.ofNullable(own[0]).map(Values::key))) {
+        return heavy.replicated() ? machines : new int[] {inTurn.next()};
       }
+      return new int[] {targets[RowHash.bucket(Arrays.asList(own), targets.length)]};
     };
   }
 

@@ -1,6 +1,7 @@
 package dev.shardplan.embedded;
 
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.function.KeyFilters;
 import dev.shardplan.algebra.type.Type;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -11,12 +12,15 @@ final class RowWidth {
   private static final int DIGITS_IN_A_LONG = 18;
 
   private final long fixed;
-  private final int[] texts;
+  private final int[] varying;
 
   RowWidth(List<Column> columns) {
     fixed = columns.stream().mapToLong(column -> fixedBytes(column.type())).sum();
-    texts =
-        IntStream.range(0, columns.size()).filter(i -> columns.get(i).type().isText()).toArray();
+    varying =
+        IntStream.range(0, columns.size())
+            .filter(
+                i -> columns.get(i).type().isText() || columns.get(i).type().equals(Type.OPAQUE))
+            .toArray();
   }
 
   private static int fixedBytes(Type type) {
@@ -33,9 +37,11 @@ final class RowWidth {
 
   long of(@Nullable Object[] row) {
     long bytes = fixed;
-    for (int position : texts) {
+    for (int position : varying) {
       if (row[position] instanceof String text) {
         bytes += utf8Length(text);
+      } else if (row[position] instanceof KeyFilters.KeyFilter filter) {
+        bytes += filter.bytes();
       }
     }
     return bytes;

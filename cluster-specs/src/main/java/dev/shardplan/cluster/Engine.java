@@ -1,0 +1,81 @@
+package dev.shardplan.cluster;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.physical.Operator;
+
+/**
+ * What the engine that will run the plans can do, and how fast. The optimizer plans within this.
+ *
+ * @param joins the join algorithms that it has
+ * @param buildLeft the kinds of join that it can run with the left input as the build side
+ * @param temps whether it can keep rows for several readers
+ * @param storedPartitioning whether it can use a table's placement to join or group without a send
+ * @param skewJoins whether its hash sends can spread and replicate heavy keys
+ * @param rates measured rates; the others keep their defaults
+ */
+public record Engine(
+    ImmutableSet<Operator.JoinAlgorithm> joins,
+    ImmutableSet<JoinKind> buildLeft,
+    boolean bloomFilters,
+    boolean temps,
+    boolean storedPartitioning,
+    boolean skewJoins,
+    ImmutableMap<Rate, Double> rates) {
+  /** An engine that can run any plan, as the embedded one can. */
+  public static final Engine GENERIC =
+      new Engine(
+          ImmutableSet.copyOf(Operator.JoinAlgorithm.values()),
+          ImmutableSet.copyOf(JoinKind.values()),
+          true,
+          true,
+          true,
+          true,
+          ImmutableMap.of());
+
+  public static final Engine SPARK =
+      new Engine(
+          GENERIC.joins,
+          ImmutableSet.of(JoinKind.INNER, JoinKind.LEFT, JoinKind.FULL),
+          true,
+          true,
+          true,
+          false,
+          ImmutableMap.of());
+
+  /** The built-in profiles, by name. */
+  public static final ImmutableMap<String, Engine> PROFILES =
+      ImmutableMap.of("generic", GENERIC, "spark", SPARK);
+
+  /**
+   * The seconds that one core takes for a unit of work. The defaults suit a compiled or vectorized
+   * engine.
+   */
+  public enum Rate {
+    /** Reading, writing or giving out a row. */
+    PASS_ROW(5e-9),
+    COPY_BYTE(0.5e-9),
+    /** One node of an expression, on one row. */
+    OPERATION(2e-9),
+    HASH_INSERT(40e-9),
+    HASH_PROBE(20e-9),
+    SORT_COMPARISON(5e-9),
+    /** Trying one pair of rows in a nested loop. */
+    TRY_PAIR(5e-9),
+    /** Packing or unpacking a row that is sent. */
+    PACK_ROW(20e-9),
+    /** Starting a send or a temp, whatever its size. */
+    START_FRAGMENT(500e-6);
+
+    private final double usual;
+
+    Rate(double usual) {
+      this.usual = usual;
+    }
+  }
+
+  public double seconds(Rate rate) {
+    return rates.getOrDefault(rate, rate.usual);
+  }
+}

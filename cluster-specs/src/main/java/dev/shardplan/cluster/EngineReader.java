@@ -1,0 +1,67 @@
+package dev.shardplan.cluster;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.json.JsonInput;
+import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.physical.Operator;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads an engine: the name of a built-in profile, or an object that changes one. */
+final class EngineReader {
+  private EngineReader() {}
+
+  static Engine read(JsonInput json) {
+    if (json.node().isTextual()) {
+      return profile(json);
+    }
+    json.allowing(
+        "profile",
+        "joins",
+        "buildLeft",
+        "bloomFilters",
+        "temps",
+        "storedPartitioning",
+        "skewJoins",
+        "rates");
+    Engine base = json.optional("profile").map(EngineReader::profile).orElse(Engine.GENERIC);
+    return new Engine(
+        choices(json, "joins", "join algorithm", Operator.JoinAlgorithm.class, base.joins()),
+        choices(json, "buildLeft", "kind of join", JoinKind.class, base.buildLeft()),
+        json.flag("bloomFilters", base.bloomFilters()),
+        json.flag("temps", base.temps()),
+        json.flag("storedPartitioning", base.storedPartitioning()),
+        json.flag("skewJoins", base.skewJoins()),
+        json.optional("rates").map(rates -> rates(rates, base)).orElse(base.rates()));
+  }
+
+  private static Engine profile(JsonInput name) {
+    Engine profile = Engine.PROFILES.get(Names.fold(name.text()));
+    if (profile == null) {
+      throw name.error(Names.unknown("engine profile", name.text(), Engine.PROFILES.keySet()));
+    }
+    return profile;
+  }
+
+  private static <E extends Enum<E>> ImmutableSet<E> choices(
+      JsonInput owner, String field, String what, Class<E> type, ImmutableSet<E> otherwise) {
+    List<E> chosen = mapAll(owner.list(field), item -> item.choice(what, type));
+    return owner.has(field) ? Sets.immutableEnumSet(chosen) : otherwise;
+  }
+
+  private static ImmutableMap<Engine.Rate, Double> rates(JsonInput json, Engine base) {
+    json.allowing(Arrays.stream(Engine.Rate.values()).map(Names::of).toArray(String[]::new));
+    Map<Engine.Rate, Double> rates = new LinkedHashMap<>(base.rates());
+    for (Engine.Rate rate : Engine.Rate.values()) {
+      json.optional(Names.of(rate)).ifPresent(time -> rates.put(rate, Quantity.TIME.read(time)));
+    }
+    return ImmutableMap.copyOf(rates);
+  }
+}
