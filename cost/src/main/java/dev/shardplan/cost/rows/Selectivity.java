@@ -102,8 +102,8 @@ final class Selectivity {
         return before.narrowedTo(1);
       }
     }
-    return before.narrowedTo(
-        before.domain() * kept / Math.max(kept, 1 - before.nullFraction()) + Double.MIN_NORMAL);
+    double present = Math.max(kept, 1 - before.nullFraction());
+    return before.narrowedTo(present > 0 ? before.domain() * kept / present : 1);
   }
 
   double of(Expression predicate) {
