@@ -11,6 +11,7 @@ import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -76,6 +77,8 @@ public final class JoinBlock {
   private boolean merge(Expression conjunct, Map<Column, List<Column>> classes) {
     if (!(conjunct instanceof Comparison equality
         && equality.comparator() == Comparison.Comparator.EQ
+        // An integer compares with a double and with a decimal, but those two not with each other.
+        && equality.left().type().equals(Type.DOUBLE) == equality.right().type().equals(Type.DOUBLE)
         && equality.left() instanceof Column left
         && equality.right() instanceof Column right)) {
       return false;

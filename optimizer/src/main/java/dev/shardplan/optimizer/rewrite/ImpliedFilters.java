@@ -73,8 +73,14 @@ final class ImpliedFilters {
     return (Column) bound.operands().get(0);
   }
 
+  /** The bound on another column, with the conversions that its type needs. */
   static Expression moved(Expression bound, Column other) {
-    return bound.substitute(Map.of(boundColumn(bound), other));
+    if (other.type().equals(boundColumn(bound).type())) {
+      return bound.substitute(Map.of(boundColumn(bound), other));
+    }
+    return bound instanceof Comparison comparison
+        ? Typing.compare(comparison.comparator(), other, comparison.right())
+        : Typing.in(other, List.copyOf(((InList) bound).items()));
   }
 
   /** Adds the bounds that filters within the subplan put on every row that it gives. */
@@ -131,9 +137,13 @@ final class ImpliedFilters {
     if (predicate instanceof Junction || predicate instanceof Not) {
       return predicate.mapOperands(ImpliedFilters::withoutOverflow);
     }
-    return predicate instanceof Comparison
-            || predicate instanceof InList
-            || predicate instanceof IsNull
+    // A decimal would have to be converted to meet a double, which an integer need not be.
+    boolean isExact =
+        predicate.operands().stream().noneMatch(operand -> operand.type().equals(Type.DOUBLE));
+    return isExact
+            && (predicate instanceof Comparison
+                || predicate instanceof InList
+                || predicate instanceof IsNull)
         ? predicate.mapOperands(ImpliedFilters::widened)
         : predicate;
   }
