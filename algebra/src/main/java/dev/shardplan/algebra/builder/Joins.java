@@ -1,11 +1,14 @@
 package dev.shardplan.algebra.builder;
 
+import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Maps;
 import dev.shardplan.algebra.InvalidQueryException;
-import dev.shardplan.algebra.UnsupportedQueryException;
+import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Coalesce;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
@@ -17,14 +20,18 @@ import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Rename;
 import dev.shardplan.algebra.logical.Scan;
+import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Builds joins: on a condition, on shared names, and with a right side that reads the left. */
@@ -79,11 +86,51 @@ final class Joins {
     Scope both = left.scope().and(right.scope());
     Binding binding = new Binding(left.builder(), both, "a join's condition");
     Expression resolved = condition.resolveCondition(binding);
+
     LogicalNode node =
         type == JoinType.RIGHT
             ? join(type, right.node(), left.node(), resolved, binding.steps())
             : join(type, left.node(), right.node(), resolved, binding.steps());
+    if (type == JoinType.FULL && ((Join) node).isDependent()) {
+      return fullAsUnion(left, right, condition);
+    }
     return new Relation(left.builder(), node, type.kind().keepsRight() ? both : left.scope());
+  }
+
+  /**
+   * A subquery that reads both sides can run on neither side of a full join. So that becomes a left
+   * join, and the right rows that have no match.
+   */
+  private static Relation fullAsUnion(Relation left, Relation right, Term condition) {
+    Function<Relation, Relation> read = side -> left.builder().readUnderItsNames(side, "shared");
+    Relation matched = on(read.apply(left), JoinType.LEFT, read.apply(right), condition);
+    Relation unmatched = on(read.apply(right), JoinType.ANTI, read.apply(left), condition);
+    List<Assignment> nulls =
+        mapAll(
+            left.scope().fields(),
+            field -> Assignment.of(field.name(), new Literal(null, field.column().type())));
+    // Fields that name one column must still do so, or their name would become ambiguous.
+    List<Column> columns = columnsOf(matched);
+    List<Column> padded = concat(mapAll(nulls, Assignment::column), columnsOf(unmatched));
+    Map<Column, Column> outputs = Maps.toMap(columns, Column::copy);
+    LogicalNode union =
+        SetOperation.unionAll(
+            List.of(matched.node(), Project.of(unmatched.node(), nulls)),
+            List.of(
+                ImmutableList.copyOf(outputs.keySet()),
+                mapAll(outputs.keySet(), column -> padded.get(columns.indexOf(column)))),
+            ImmutableList.copyOf(outputs.values()));
+    return new Relation(
+        left.builder(),
+        union,
+        Scope.of(
+            mapAll(
+                matched.scope().fields(),
+                field -> field.with(requireNonNull(outputs.get(field.column()))))));
+  }
+
+  private static List<Column> columnsOf(Relation relation) {
+    return mapAll(relation.scope().fields(), Scope.Field::column);
   }
 
   private static LogicalNode join(
@@ -100,9 +147,7 @@ final class Joins {
     for (LogicalNode step : steps.list()) {
       if (Collections.disjoint(step.freeColumns(), right.columns())) {
         left = Steps.apply(step, left);
-      } else if (type == JoinType.FULL && readsLeft(left, step)) {
-        throw new UnsupportedQueryException(
-            "a subquery that reads both sides of a FULL JOIN in its condition");
+
       } else {
         right = Steps.apply(step, right);
       }
