@@ -10,17 +10,24 @@ import org.jspecify.annotations.Nullable;
  * in SQL, an aggregate anywhere in them groups the rows, and GROUP BY and ORDER BY may name an item
  * by its alias or its {@link Terms#position}.
  *
+ * @param distinctOn if any, only the first row is kept of those that are equal in these
  * @param groupingSets one list of keys for a plain GROUP BY, several for a ROLLUP, none for neither
  */
 public record Select(
     List<Term> items,
     boolean isDistinct,
+    List<Term> distinctOn,
     List<List<Term>> groupingSets,
     @Nullable Term having,
     List<Order> order) {
   public static Select of(List<Term> items) {
     return new Select(
-        ImmutableList.copyOf(items), false, ImmutableList.of(), null, ImmutableList.of());
+        ImmutableList.copyOf(items),
+        false,
+        ImmutableList.of(),
+        ImmutableList.of(),
+        null,
+        ImmutableList.of());
   }
 
   public static Select of(Term... items) {
@@ -28,7 +35,11 @@ public record Select(
   }
 
   public Select distinct() {
-    return new Select(items, true, groupingSets, having, order);
+    return new Select(items, true, distinctOn, groupingSets, having, order);
+  }
+
+  public Select distinctOn(List<Term> keys) {
+    return new Select(items, isDistinct, ImmutableList.copyOf(keys), groupingSets, having, order);
   }
 
   public Select groupBy(List<Term> keys) {
@@ -36,14 +47,15 @@ public record Select(
   }
 
   public Select groupBySets(List<List<Term>> sets) {
-    return new Select(items, isDistinct, ImmutableList.copyOf(sets), having, order);
+    return new Select(items, isDistinct, distinctOn, ImmutableList.copyOf(sets), having, order);
   }
 
   public Select having(Term condition) {
-    return new Select(items, isDistinct, groupingSets, condition, order);
+    return new Select(items, isDistinct, distinctOn, groupingSets, condition, order);
   }
 
   public Select orderBy(List<Order> keys) {
-    return new Select(items, isDistinct, groupingSets, having, ImmutableList.copyOf(keys));
+    return new Select(
+        items, isDistinct, distinctOn, groupingSets, having, ImmutableList.copyOf(keys));
   }
 }

@@ -7,12 +7,16 @@ import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -65,7 +69,9 @@ final class SelectResolver {
         IntStream.range(0, items.size())
             .mapToObj(i -> list.column(items.get(i).term.name(), values.get(i)))
             .toList();
-    List<SortKey> order = order(list, columns);
+    List<SortKey> order = sortKeys(select.order(), list, columns);
+    List<SortKey> distinctOn =
+        sortKeys(mapAll(select.distinctOn(), Term::ascending), list, columns);
 
     boolean groups = grouping.isNeeded() || select.having() != null;
     LogicalNode node = input.node();
@@ -80,10 +86,14 @@ final class SelectResolver {
               .mapToObj(i -> items.get(i).term.locating(() -> above.column(ungrouped.get(i))))
               .toList();
       order = above.order(order);
+      distinctOn = above.order(distinctOn);
       Expression regrouped = above.expression(condition);
       node = having.steps().filter(grouping.build(), regrouped);
     }
     node = list.steps().applyTo(node);
+    if (!distinctOn.isEmpty()) {
+      node = firstOfEach(node, SortKey.columnsOf(distinctOn), order);
+    }
     if (select.isDistinct()) {
       if (!columns.containsAll(SortKey.columnsOf(order))) {
         throw new InvalidQueryException(
@@ -98,6 +108,19 @@ final class SelectResolver {
     boolean keepsOrder = order.isEmpty() && !groups && !select.isDistinct();
     return new Relation(
         input.builder(), node, Scope.of(fields), keepsOrder ? input.order() : order);
+  }
+
+  private static LogicalNode firstOfEach(LogicalNode node, List<Column> keys, List<SortKey> order) {
+    Set<Column> distinct = ImmutableSet.copyOf(keys);
+    if (!ImmutableSet.copyOf(SortKey.columnsOf(order)).stream()
+        .limit(distinct.size())
+        .allMatch(distinct::contains)) {
+      throw new InvalidQueryException("ORDER BY must start with the expressions of DISTINCT ON");
+    }
+    Column number = new Column("row_number", Type.BIGINT);
+    return Filter.of(
+        Window.numbering(node, keys, order, number),
+        List.of(Comparison.equal(number, Literal.of(1))));
   }
 
   private void expand(Term term) {
@@ -131,8 +154,8 @@ final class SelectResolver {
   }
 
   /** A name in ORDER BY is an item's alias if there is one, and else an input column. */
-  private List<SortKey> order(Binding list, List<Column> columns) {
-    if (select.order().isEmpty()) {
+  private List<SortKey> sortKeys(List<Order> keys, Binding list, List<Column> columns) {
+    if (keys.isEmpty()) {
       return ImmutableList.of();
     }
     Map<String, Expression> aliases = new HashMap<>();
@@ -141,7 +164,7 @@ final class SelectResolver {
     }
     list.allowAliases(aliases);
     return mapAll(
-        select.order(),
+        keys,
         key -> {
           Set<Column> named = ImmutableSet.copyOf(mapAll(itemsNamedBy(key.term()), columns::get));
           return key.term()
