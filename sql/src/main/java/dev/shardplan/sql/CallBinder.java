@@ -2,20 +2,17 @@ package dev.shardplan.sql;
 
 import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
-import static dev.shardplan.sql.Syntax.orEmpty;
 import static dev.shardplan.sql.Syntax.refuse;
 
 import com.google.common.collect.Lists;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
-import dev.shardplan.algebra.UnknownNameException;
 import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.builder.Invocation;
 import dev.shardplan.algebra.builder.Order;
 import dev.shardplan.algebra.builder.Over;
 import dev.shardplan.algebra.builder.Term;
 import dev.shardplan.algebra.builder.Terms;
-import dev.shardplan.algebra.expression.Frame;
 import dev.shardplan.algebra.type.Type;
 import java.util.List;
 import java.util.Locale;
@@ -28,9 +25,6 @@ import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.TrimFunction;
 import net.sf.jsqlparser.expression.WindowDefinition;
-import net.sf.jsqlparser.expression.WindowElement;
-import net.sf.jsqlparser.expression.WindowOffset;
-import net.sf.jsqlparser.expression.operators.relational.ExpressionList;
 import net.sf.jsqlparser.expression.operators.relational.NamedExpressionList;
 import net.sf.jsqlparser.statement.select.AllColumns;
 import net.sf.jsqlparser.statement.select.AllTableColumns;
@@ -38,11 +32,11 @@ import net.sf.jsqlparser.statement.select.AllTableColumns;
 /** Binds calls of functions, aggregates and window functions, and SQL's special forms of them. */
 final class CallBinder {
   private final ExpressionBinder expressions;
-  private final List<WindowDefinition> windows;
+  private final WindowBinder windows;
 
   CallBinder(ExpressionBinder expressions, List<WindowDefinition> windows) {
     this.expressions = expressions;
-    this.windows = windows;
+    this.windows = new WindowBinder(expressions, windows);
   }
 
   Term bind(Function call) {
@@ -51,8 +45,7 @@ final class CallBinder {
     if (call.getNamedParameters() != null) {
       return withKeywords(name, call.getNamedParameters());
     }
-    ExpressionList<?> written = call.getParameters();
-    List<Term> arguments = arguments(name, orEmpty(written));
+    List<Term> arguments = arguments(name, Syntax.argumentsOf(call));
     if (name.equals("coalesce") || name.equals("grouping")) {
       refuse("DISTINCT or ORDER BY in " + name, call.isDistinct(), call.getOrderByElements());
       return name.equals("grouping")
@@ -143,58 +136,11 @@ final class CallBinder {
     Over over =
         call.getType() == AnalyticType.FILTER_ONLY
             ? null
-            : over(
-                call.getWindowName() == null
-                    ? call.getWindowDefinition()
-                    : named(call.getWindowName()));
+            : call.getWindowName() == null
+                ? windows.over(call.getWindowDefinition())
+                : windows.named(call.getWindowName());
     return new Invocation(
             name, arguments, distinct, filter, expressions.order(call.getFuncOrderBy()), over)
         .term();
-  }
-
-  private WindowDefinition named(String name) {
-    return windows.stream()
-        .filter(
-            window ->
-                Syntax.unquoted(window.getWindowName()).equalsIgnoreCase(Syntax.unquoted(name)))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new UnknownNameException(
-                    "window", name, mapAll(windows, WindowDefinition::getWindowName)));
-  }
-
-  private Over over(WindowDefinition window) {
-    ExpressionList<?> partition = window.getPartitionExpressionList();
-    List<Term> keys =
-        orEmpty(partition).stream().flatMap(key -> expressions.row(key).stream()).toList();
-    WindowElement frame = window.getWindowElement();
-    return new Over(
-        keys,
-        expressions.order(window.getOrderByElements()),
-        frame == null ? Frame.DEFAULT : frame(frame));
-  }
-
-  private Frame frame(WindowElement frame) {
-    refuse(
-        "EXCLUDE in a window frame",
-        frame.getExclusion() != null && frame.getExclusion() != WindowElement.Exclusion.NO_OTHERS);
-    Frame.Unit unit = Frame.Unit.valueOf(frame.getType().name());
-    return frame.getRange() == null
-        ? new Frame(unit, bound(frame.getOffset()), Frame.Bound.CURRENT_ROW)
-        : new Frame(unit, bound(frame.getRange().getStart()), bound(frame.getRange().getEnd()));
-  }
-
-  private Frame.Bound bound(WindowOffset offset) {
-    if (offset.getType() == WindowOffset.Type.CURRENT) {
-      return Frame.Bound.CURRENT_ROW;
-    }
-    boolean precedes = offset.getType() == WindowOffset.Type.PRECEDING;
-    if (offset.getExpression() == null) {
-      return precedes ? Frame.Bound.UNBOUNDED_PRECEDING : Frame.Bound.UNBOUNDED_FOLLOWING;
-    }
-    return new Frame.Bound(
-        precedes ? Frame.Direction.PRECEDING : Frame.Direction.FOLLOWING,
-        expressions.constant(offset.getExpression(), "a frame's offset"));
   }
 }

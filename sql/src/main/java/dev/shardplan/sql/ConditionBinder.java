@@ -18,7 +18,9 @@ import net.sf.jsqlparser.expression.AnyComparisonExpression;
 import net.sf.jsqlparser.expression.AnyType;
 import net.sf.jsqlparser.expression.BinaryExpression;
 import net.sf.jsqlparser.expression.Expression;
+import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.NotExpression;
+import net.sf.jsqlparser.expression.operators.arithmetic.Concat;
 import net.sf.jsqlparser.expression.operators.conditional.AndExpression;
 import net.sf.jsqlparser.expression.operators.conditional.OrExpression;
 import net.sf.jsqlparser.expression.operators.relational.Between;
@@ -107,6 +109,8 @@ final class ConditionBinder {
               expressions.subquery(requireNonNull(subqueryIn(exists.getRightExpression())))));
     }
     if (expression instanceof RegExpMatchOperator match) {
+      // PostgreSQL would match first, and then concatenate.
+      refuse("|| after ~ without parentheses", match.getRightExpression() instanceof Concat);
       String symbol = match.getStringExpression();
       return negatedIf(
           symbol.startsWith("!"),
@@ -150,7 +154,7 @@ final class ConditionBinder {
     if (comparator == null) {
       throw Syntax.unsupported(comparison);
     }
-    if (comparison.getRightExpression() instanceof AnyComparisonExpression quantified) {
+    if (quantified(comparison.getRightExpression()) instanceof AnyComparisonExpression quantified) {
       List<Term> values = expressions.row(comparison.getLeftExpression());
       Terms.Subquery rows = expressions.subquery(quantified.getSelect());
       return quantified.getAnyType() == AnyType.ALL
@@ -164,6 +168,17 @@ final class ConditionBinder {
             comparison.getLeftExpression(),
             differs ? Comparator.EQ : comparator,
             comparison.getRightExpression()));
+  }
+
+  /** The parser takes ANY for a function where a parenthesis follows the subquery's SELECT. */
+  private static Expression quantified(Expression right) {
+    return right instanceof Function call
+            && call.getName().matches("(?i)any|some|all")
+            && call.getParameters() != null
+            && subqueryIn(call.getParameters()) != null
+        ? new AnyComparisonExpression(
+            AnyType.from(call.getName()), subqueryIn(call.getParameters()))
+        : right;
   }
 
   /** Compares two values, or two rows pair by pair. */
@@ -227,6 +242,10 @@ final class ConditionBinder {
   }
 
   private Term between(Between between) {
+    // The parser takes it into the bound, where PostgreSQL compares the whole test.
+    refuse(
+        "a comparison after BETWEEN without parentheses",
+        between.getBetweenExpressionEnd() instanceof ComparisonOperator);
     Term value = term(between.getLeftExpression());
     Term low = term(between.getBetweenExpressionStart());
     Term high = term(between.getBetweenExpressionEnd());

@@ -4,7 +4,6 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import static dev.shardplan.sql.Syntax.refuse;
 
 import com.google.common.base.CharMatcher;
-import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.builder.Order;
@@ -45,8 +44,6 @@ import org.jspecify.annotations.Nullable;
  * binders.
  */
 final class ExpressionBinder {
-  private static final ImmutableSet<String> OPERATORS =
-      ImmutableSet.of("+", "-", "*", "/", "%", "||", "^");
 
   private final QueryBinder queries;
   private final ConditionBinder conditions = new ConditionBinder(this);
@@ -160,12 +157,8 @@ final class ExpressionBinder {
           CharMatcher.is('\'').trimFrom(Names.fold(extract.getName())),
           bind(extract.getExpression()));
     }
-    if (expression instanceof BinaryExpression binary
-        && OPERATORS.contains(binary.getStringExpression())) {
-      return Terms.call(
-          binary.getStringExpression(),
-          bind(binary.getLeftExpression()),
-          bind(binary.getRightExpression()));
+    if (OperatorChain.takes(expression)) {
+      return OperatorChain.bind(expression, this);
     }
     if (expression instanceof SignedExpression signed && signed.getSign() != '~') {
       return signed(signed);

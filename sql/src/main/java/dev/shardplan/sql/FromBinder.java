@@ -114,7 +114,7 @@ final class FromBinder {
             relation =
                 queries.table(
                     Syntax.nameOf(table),
-                    alias == null ? Syntax.nameOf(table) : Syntax.unquoted(alias.getName()),
+                    alias == null ? Syntax.nameOf(table) : Syntax.nameOf(alias),
                     builder);
           } else if (item instanceof ParenthesedFromItem nested) {
             relation = bind(nested.getFromItem(), orEmpty(nested.getJoins()), builder);
@@ -127,7 +127,7 @@ final class FromBinder {
             return relation;
           }
           return relation.as(
-              Syntax.unquoted(alias.getName()),
+              Syntax.nameOf(alias),
               mapAll(
                   orEmpty(alias.getAliasColumns()),
                   column -> {

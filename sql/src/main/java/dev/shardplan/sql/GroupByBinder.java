@@ -31,11 +31,7 @@ final class GroupByBinder {
     for (Expression element : orEmpty(elements)) {
       sets = product(sets, sets(element));
     }
-    List<List<Term>> listed = new ArrayList<>();
-    for (ExpressionList<?> set : orEmpty(groupBy.getGroupingSets())) {
-      listed.addAll(sets(set));
-    }
-    return listed.isEmpty() ? sets : product(sets, listed);
+    return sets;
   }
 
   private List<List<Term>> sets(Expression element) {
@@ -47,11 +43,15 @@ final class GroupByBinder {
       return sets;
     }
     String name = element instanceof Function call ? Names.fold(call.getName()) : "";
+    if (name.equals(Tokens.GROUPING_SETS)) {
+      return Syntax.argumentsOf((Function) element).stream()
+          .flatMap(set -> sets(set).stream())
+          .toList();
+    }
     if (!name.equals("rollup") && !name.equals("cube")) {
       return List.of(List.of(expressions.itemOrExpression(element)));
     }
-    ExpressionList<?> parts = ((Function) element).getParameters();
-    for (Expression part : Lists.reverse(orEmpty(parts))) {
+    for (Expression part : Lists.reverse(Syntax.argumentsOf((Function) element))) {
       List<List<Term>> keys = sets(part);
       sets =
           name.equals("cube")

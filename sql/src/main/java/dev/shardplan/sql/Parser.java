@@ -12,6 +12,7 @@ import net.sf.jsqlparser.parser.CCJSqlParserUtil;
 import net.sf.jsqlparser.parser.ParseException;
 import net.sf.jsqlparser.parser.Token;
 import net.sf.jsqlparser.parser.TokenMgrException;
+import net.sf.jsqlparser.parser.feature.FeatureConfiguration;
 import net.sf.jsqlparser.statement.Statement;
 
 /** Runs JSqlParser on the calling thread, and restates its errors. */
@@ -20,6 +21,8 @@ final class Parser {
   private static final int DEEPEST_FOR_THOROUGH_MODE = 8;
 
   private static final Pattern LEXICAL_PLACE = Pattern.compile("line \\d+, column \\d+");
+
+  private static final Pattern TESTS = Pattern.compile("(?i)IS|IN|BETWEEN|I?LIKE|=");
 
   private Parser() {}
 
@@ -39,6 +42,8 @@ final class Parser {
       throw e.currentToken == null || e.currentToken.next == null
           ? new SqlSyntaxException(String.valueOf(e.getMessage()))
           : unexpected(e.currentToken.next);
+    } catch (IllegalArgumentException e) {
+      throw new SqlSyntaxException("syntax error: " + e.getMessage());
     } catch (TokenMgrException e) {
       Matcher place = LEXICAL_PLACE.matcher(String.valueOf(e.getMessage()));
       throw new SqlSyntaxException("a quote or comment is not closed, or a character is not SQL")
@@ -48,7 +53,13 @@ final class Parser {
 
   private static List<Statement> statements(String sql, boolean thorough) throws ParseException {
     CCJSqlParser parser =
-        CCJSqlParserUtil.newParser(sql.isEmpty() ? " " : sql).withAllowComplexParsing(thorough);
+        new CCJSqlParser(new Tokens(sql)) {
+          // The inherited method fails for a parser that is given its lexer.
+          @Override
+          public FeatureConfiguration getConfiguration() {
+            return token_source.configuration;
+          }
+        }.withAllowComplexParsing(thorough).withDollarQuotedStringTags(true);
     List<Statement> statements = new ArrayList<>();
     for (boolean isSeparated = true; parser.getToken(1).kind != CCJSqlParserConstants.EOF; ) {
       if (parser.getToken(1).image.equals(";")) {
@@ -74,7 +85,10 @@ final class Parser {
             "syntax error at "
                 + (token.kind == CCJSqlParserConstants.EOF
                     ? "the end of the text"
-                    : "\"" + token.image.strip() + "\""))
+                    : "\"" + token.image.strip() + "\"")
+                + (TESTS.matcher(token.image).matches()
+                    ? "; a test of another test's result needs parentheses"
+                    : ""))
         .at(Syntax.placeOf(token));
   }
 }

@@ -23,6 +23,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import net.sf.jsqlparser.expression.AllValue;
@@ -39,6 +41,7 @@ import net.sf.jsqlparser.statement.select.TableStatement;
 import net.sf.jsqlparser.statement.select.UnionOp;
 import net.sf.jsqlparser.statement.select.Values;
 import net.sf.jsqlparser.statement.select.WithItem;
+import org.jspecify.annotations.Nullable;
 
 /** Binds a query of any form, under the common table expressions that are in scope. Immutable. */
 final class QueryBinder {
@@ -72,6 +75,9 @@ final class QueryBinder {
         select,
         () -> {
           Refusals.check(select);
+          if (select instanceof SetOperationList operations) {
+            takeLastClauses(operations);
+          }
           QueryBinder binder = with(orEmpty(select.getWithItemsList()), builder);
           return binder.limited(binder.ordered(select, builder), select);
         });
@@ -127,6 +133,37 @@ final class QueryBinder {
     return builder.values(
         IntStream.rangeClosed(1, rows.get(0).size()).mapToObj(number -> "column" + number).toList(),
         rows);
+  }
+
+  /** The parser leaves on the last operand some of the clauses that end the whole operation. */
+  private static void takeLastClauses(SetOperationList whole) {
+    Select last = whole.getSelects().get(whole.getSelects().size() - 1);
+    for (Select operand : whole.getSelects()) {
+      if (operand != last) {
+        refuse(
+            "ORDER BY or a limit before a set operation without parentheses",
+            operand.getOrderByElements(),
+            operand.getLimit(),
+            operand.getOffset(),
+            operand.getFetch());
+      }
+    }
+    move(last, whole, Select::getOrderByElements, Select::setOrderByElements);
+    move(last, whole, Select::getLimit, Select::setLimit);
+    move(last, whole, Select::getOffset, Select::setOffset);
+    move(last, whole, Select::getFetch, Select::setFetch);
+  }
+
+  private static <T> void move(
+      Select from,
+      Select to,
+      Function<Select, @Nullable T> get,
+      BiConsumer<Select, @Nullable T> set) {
+    if (get.apply(from) != null) {
+      refuse("a second ORDER BY, LIMIT, OFFSET or FETCH", get.apply(to));
+      set.accept(to, get.apply(from));
+      set.accept(from, null);
+    }
   }
 
   /** INTERSECT binds more tightly than UNION and EXCEPT, which go from the left. */

@@ -38,9 +38,7 @@ final class Refusals {
   }
 
   static void checkClauses(PlainSelect select) {
-    refuse(
-        "DISTINCT ON",
-        select.getDistinct() == null ? null : select.getDistinct().getOnSelectItems());
+
     refuse("SELECT AS STRUCT or VALUE", select.getBigQuerySelectQualifier());
     refuse(
         "SELECT INTO",

@@ -30,10 +30,17 @@ final class SelectBinder {
     if (select.getWhere() != null) {
       rows = rows.where(expressions.bind(select.getWhere()));
     }
+    List<Term> distinctOn =
+        select.getDistinct() == null
+            ? List.of()
+            : mapAll(
+                orEmpty(select.getDistinct().getOnSelectItems()),
+                key -> expressions.itemOrExpression(key.getExpression()));
     return rows.select(
         new Select(
             mapAll(select.getSelectItems(), item -> item(item, expressions)),
-            select.getDistinct() != null,
+            select.getDistinct() != null && distinctOn.isEmpty(),
+            distinctOn,
             select.getGroupBy() == null
                 ? List.of()
                 : new GroupByBinder(expressions).bind(select.getGroupBy()),
@@ -58,6 +65,6 @@ final class SelectBinder {
       return term;
     }
     Syntax.refuse("a column alias with a list of names", item.getAlias().getAliasColumns());
-    return term.as(Syntax.unquoted(item.getAlias().getName()));
+    return term.as(Syntax.nameOf(item.getAlias()));
   }
 }

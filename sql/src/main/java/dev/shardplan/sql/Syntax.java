@@ -11,6 +11,11 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
+import net.sf.jsqlparser.expression.Alias;
+import net.sf.jsqlparser.expression.Expression;
+import net.sf.jsqlparser.expression.Function;
+import net.sf.jsqlparser.expression.operators.relational.ExpressionList;
+import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
 import net.sf.jsqlparser.parser.ASTNodeAccess;
 import net.sf.jsqlparser.parser.Token;
 import org.jspecify.annotations.Nullable;
@@ -87,6 +92,18 @@ final class Syntax {
         throw new UnsupportedQueryException(feature);
       }
     }
+  }
+
+  /** The parser gives the one argument of {@code f((a, b))} as the list itself. */
+  static List<? extends Expression> argumentsOf(Function call) {
+    ExpressionList<?> written = call.getParameters();
+    return written instanceof ParenthesedExpressionList ? List.of(written) : orEmpty(written);
+  }
+
+  /** The parser takes text for an alias too, and would so drop the second half of a constant. */
+  static String nameOf(Alias alias) {
+    refuse("a text constant after a value, or as an alias,", alias.getName().startsWith("'"));
+    return unquoted(alias.getName());
   }
 
   static <T> List<T> orEmpty(@Nullable List<T> items) {

@@ -1,0 +1,64 @@
+package dev.shardplan.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableMap;
+import dev.shardplan.algebra.builder.Term;
+import dev.shardplan.algebra.builder.Terms;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import net.sf.jsqlparser.expression.BinaryExpression;
+import net.sf.jsqlparser.expression.Expression;
+
+/**
+ * Binds a run of arithmetic and concatenation. The parser ranks {@code ^} and {@code ||} otherwise
+ * than PostgreSQL, so its tree is read back into written order and grouped again.
+ */
+final class OperatorChain {
+  /** A higher rank binds more tightly. All group from the left. */
+  private static final ImmutableMap<String, Integer> RANKS =
+      ImmutableMap.of("||", 1, "+", 2, "-", 2, "*", 3, "/", 3, "%", 3, "^", 4);
+
+  private final ExpressionBinder expressions;
+  private final Deque<Term> operands = new ArrayDeque<>();
+  private final Deque<String> operators = new ArrayDeque<>();
+
+  private OperatorChain(ExpressionBinder expressions) {
+    this.expressions = expressions;
+  }
+
+  static boolean takes(Expression expression) {
+    return expression instanceof BinaryExpression binary
+        && RANKS.containsKey(binary.getStringExpression());
+  }
+
+  static Term bind(Expression chain, ExpressionBinder expressions) {
+    OperatorChain grouping = new OperatorChain(expressions);
+    grouping.read(chain);
+    grouping.applyDownTo(0);
+    return grouping.operands.pop();
+  }
+
+  private void read(Expression expression) {
+    if (!takes(expression)) {
+      operands.push(expressions.bind(expression));
+      return;
+    }
+    BinaryExpression binary = (BinaryExpression) expression;
+    read(binary.getLeftExpression());
+    applyDownTo(rankOf(binary.getStringExpression()));
+    operators.push(binary.getStringExpression());
+    read(binary.getRightExpression());
+  }
+
+  private void applyDownTo(int rank) {
+    while (!operators.isEmpty() && rankOf(operators.element()) >= rank) {
+      Term right = operands.pop();
+      operands.push(Terms.call(operators.pop(), operands.pop(), right));
+    }
+  }
+
+  private static int rankOf(String operator) {
+    return requireNonNull(RANKS.get(operator));
+  }
+}

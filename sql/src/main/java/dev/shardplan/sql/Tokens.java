@@ -1,0 +1,126 @@
+package dev.shardplan.sql;
+
+import static net.sf.jsqlparser.parser.CCJSqlParserConstants.CLOSING_BRACKET;
+import static net.sf.jsqlparser.parser.CCJSqlParserConstants.EOF;
+import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_BY;
+import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_CASE;
+import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_END;
+import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_PARTITION;
+import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_WHEN;
+import static net.sf.jsqlparser.parser.CCJSqlParserConstants.OPENING_BRACKET;
+import static net.sf.jsqlparser.parser.CCJSqlParserConstants.S_IDENTIFIER;
+import static net.sf.jsqlparser.parser.CCJSqlParserConstants.S_QUOTED_IDENTIFIER;
+
+import com.google.common.collect.ImmutableSet;
+import dev.shardplan.algebra.Names;
+import java.util.ArrayList;
+import java.util.List;
+import net.sf.jsqlparser.parser.CCJSqlParserTokenManager;
+import net.sf.jsqlparser.parser.SimpleCharStream;
+import net.sf.jsqlparser.parser.StringProvider;
+import net.sf.jsqlparser.parser.Token;
+
+/**
+ * JSqlParser's lexer, with PostgreSQL's forms that its grammar misreads or lacks respelt as forms
+ * that it reads. Working on tokens and not on text keeps every line and column as it was written.
+ */
+final class Tokens extends CCJSqlParserTokenManager {
+  /** {@code GROUPING SETS (...)} arrives as a call of this name, so it may stand in any list. */
+  static final String GROUPING_SETS = "grouping sets";
+
+  /** {@code (w ORDER BY x)} arrives as a window partitioned by this prefix and the name. */
+  static final String EXTENDS = "extends ";
+
+  /** Stands for a backslash, which the lexer would take to escape a quote. */
+  private static final char BACKSLASH = '\0';
+
+  private static final ImmutableSet<String> AFTER_WINDOW_NAME =
+      ImmutableSet.of("order", "rows", "range", "groups", ")");
+
+  private final List<Token> ahead = new ArrayList<>();
+  private String last = "";
+
+  Tokens(String sql) {
+    super(new SimpleCharStream(new StringProvider(sql.replace('\\', BACKSLASH) + " ")));
+    if (sql.indexOf(BACKSLASH) >= 0) {
+      throw new SqlSyntaxException("the text has a NUL character");
+    }
+  }
+
+  @Override
+  public Token getNextToken() {
+    respell(peek(0));
+    Token next = peek(0);
+    ahead.remove(0);
+    last = next.image;
+    return next;
+  }
+
+  private void respell(Token next) {
+    if (last.equalsIgnoreCase("natural") && is(0, "inner")) {
+      // The parser forgets the NATURAL when it sees INNER.
+      ahead.remove(0);
+    } else if (is(0, "grouping") && is(1, "sets") && is(2, "(")) {
+      ahead.remove(0);
+      ahead.set(0, at(next, S_IDENTIFIER, GROUPING_SETS));
+    } else if (next.kind == K_CASE && peek(1).kind != K_WHEN) {
+      // The parser takes CASE for a column before a sign, and before some keywords.
+      parenthesize(1, inCase(0, K_WHEN));
+    } else if ((is(0, "substring") || is(0, "position")) && is(1, "(") && peek(2).kind == K_CASE) {
+      // The parser would take a FROM or an IN within the CASE for the function's own.
+      parenthesize(2, inCase(2, K_END) + 1);
+    } else if (is(0, "(")
+        && (last.equalsIgnoreCase("over") || last.equalsIgnoreCase("as"))
+        && (peek(1).kind == S_IDENTIFIER || peek(1).kind == S_QUOTED_IDENTIFIER)
+        && AFTER_WINDOW_NAME.contains(Names.fold(peek(2).image))) {
+      Token name = ahead.remove(1);
+      ahead.addAll(
+          1,
+          List.of(
+              at(name, K_PARTITION, "PARTITION"),
+              at(name, K_BY, "BY"),
+              at(name, S_IDENTIFIER, EXTENDS + name.image)));
+    }
+  }
+
+  /** How far ahead the first token of a kind is, outside the CASEs that are nested in this one. */
+  private int inCase(int start, int kind) {
+    int end = start + 1;
+    for (int depth = 0; peek(end).kind != EOF && (depth > 0 || peek(end).kind != kind); end++) {
+      depth += peek(end).kind == K_CASE ? 1 : peek(end).kind == K_END ? -1 : 0;
+    }
+    return end;
+  }
+
+  private void parenthesize(int start, int end) {
+    ahead.add(end, at(peek(end), CLOSING_BRACKET, ")"));
+    ahead.add(start, at(peek(start), OPENING_BRACKET, "("));
+  }
+
+  private boolean is(int distance, String word) {
+    return peek(distance).image.equalsIgnoreCase(word);
+  }
+
+  private Token peek(int distance) {
+    while (ahead.size() <= distance) {
+      Token token = super.getNextToken();
+      token.image = token.image.replace(BACKSLASH, '\\');
+      for (Token comment = token.specialToken; comment != null; comment = comment.specialToken) {
+        if (comment.image.startsWith("//")) {
+          throw new SqlSyntaxException("syntax error at \"//\"").at(Syntax.placeOf(comment));
+        }
+      }
+      ahead.add(token);
+    }
+    return ahead.get(distance);
+  }
+
+  private static Token at(Token place, int kind, String image) {
+    Token token = Token.newToken(kind, image);
+    token.beginLine = place.beginLine;
+    token.beginColumn = place.beginColumn;
+    token.endLine = place.endLine;
+    token.endColumn = place.endColumn;
+    return token;
+  }
+}
