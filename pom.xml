@@ -24,6 +24,7 @@
     <module>connectors/jdbc</module>
     <module>cli</module>
     <module>benchmarks</module>
+    <module>conformance</module>
   </modules>
 
   <properties>

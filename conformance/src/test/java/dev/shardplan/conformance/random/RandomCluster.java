@@ -1,0 +1,136 @@
+package dev.shardplan.conformance.random;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.shardplan.algebra.json.Json;
+import dev.shardplan.cluster.Cluster;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Draws machines, placements and statistics for given tables. The statistics are mostly false. */
+final class RandomCluster {
+  private static final JsonMapper JSON = new JsonMapper();
+
+  private final Dice dice;
+  private final List<String> machines;
+
+  private RandomCluster(Dice dice) {
+    this.dice = dice;
+    this.machines = IntStream.range(0, dice.between(1, 5)).mapToObj(i -> "m" + i).toList();
+  }
+
+  static Cluster draw(List<RandomTable> tables, Dice dice) {
+    return Cluster.parse(Json.print(new RandomCluster(dice).state(tables)));
+  }
+
+  private ObjectNode state(List<RandomTable> tables) {
+    ObjectNode state = Json.object();
+    boolean hasZones = machines.size() > 1 && dice.oneIn(3);
+    for (int i = 0; i < machines.size(); i++) {
+      state
+          .withArray("machines")
+          .addObject()
+          .put("name", machines.get(i))
+          .put("cores", dice.oneOf(1, 4, 4, 64))
+          .put("ram", dice.oneOf("4 KiB", "1 MiB", "16 GiB", "16 GiB", "1 TiB"))
+          .put("zone", hasZones && i % 2 == 1 ? "far" : "near");
+    }
+    if (hasZones) {
+      state
+          .withArray("links")
+          .addObject()
+          .put("bandwidth", "10 Mbit/s")
+          .put("latency", "50 ms")
+          .putArray("between")
+          .add("near")
+          .add("far");
+    }
+    return state.set("tables", Json.array(tables, this::table));
+  }
+
+  private ObjectNode table(RandomTable table) {
+    ObjectNode json = Json.object().put("name", table.name());
+    if (!dice.oneIn(4)) {
+      json.put("rows", dice.oneOf(0L, 1L, 50L, 10_000L, 1_000_000L, 1_000_000L, 3_000_000_000L));
+    }
+    json.set("columns", Json.array(table.columns(), this::column));
+    if (!table.primaryKey().isEmpty()) {
+      json.set("primaryKey", JSON.valueToTree(table.primaryKey()));
+    }
+    json.set("placement", placement(table));
+    return json.set(
+        "source",
+        Json.typed("inline")
+            .set("rows", Json.array(table.rows(), row -> Json.array(row, RandomCluster::value))));
+  }
+
+  private ObjectNode column(RandomTable.Attribute column) {
+    ObjectNode json =
+        Json.object()
+            .put("name", column.name())
+            .put("type", column.type())
+            .put("nullable", column.nullable());
+    if (dice.oneIn(2)) {
+      json.put("distinct", dice.oneOf(0, 1, 5, 1000, 100_000_000));
+    }
+    if (dice.oneIn(3)) {
+      json.put("nullFraction", dice.oneOf(0.0, 0.3, 1.0));
+    }
+    if (dice.oneIn(3)) {
+      List<Object> ends = ascending(column.kind(), 2);
+      json.set("min", value(ends.get(0)));
+      json.set("max", value(ends.get(ends.size() - 1)));
+    }
+    if (dice.oneIn(5)) {
+      json.withArray("mostCommon")
+          .addObject()
+          .put("fraction", dice.oneOf(0.01, 0.6, 1.0))
+          .set("value", value(dice.pick(column.kind().values)));
+    }
+    return json;
+  }
+
+  private ObjectNode placement(RandomTable table) {
+    String type =
+        dice.oneOf(
+            "hash", "hash", "hash", "hash", "range", "range", "replicated", "single", "random");
+    List<String> on = dice.oneIn(3) ? dice.some(machines, 1, machines.size()) : machines;
+    ObjectNode json =
+        Json.typed(type).set("on", JSON.valueToTree(type.equals("single") ? on.subList(0, 1) : on));
+    if (type.equals("replicated") || type.equals("single")) {
+      return json;
+    }
+    if (dice.oneIn(4)) {
+      json.put("replicas", dice.between(1, on.size()));
+    }
+    // The first two columns are those that queries join on most.
+    List<RandomTable.Attribute> candidates =
+        dice.oneIn(3) ? table.columns() : table.columns().subList(0, 2);
+    if (type.equals("range")) {
+      RandomTable.Attribute key = dice.pick(candidates);
+      json.putArray("columns").add(key.name());
+      return json.set("bounds", Json.array(ascending(key.kind(), 3), RandomCluster::value));
+    }
+    if (type.equals("hash")) {
+      json.set(
+          "columns",
+          JSON.valueToTree(
+              mapAll(dice.some(candidates, 1, dice.oneOf(1, 2)), RandomTable.Attribute::name)));
+    }
+    return dice.oneIn(2) ? json : json.put("shards", dice.between(1, 7));
+  }
+
+  private List<Object> ascending(Kind kind, int most) {
+    return kind.values.stream()
+        .filter(dice.some(kind.values, 1, most)::contains)
+        .distinct()
+        .toList();
+  }
+
+  private static JsonNode value(Object value) {
+    return Json.value(value instanceof Integer whole ? Long.valueOf(whole) : value);
+  }
+}

@@ -1,0 +1,331 @@
+package dev.shardplan.conformance.random;
+
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** Draws one query that has exactly one right answer, in SQL that PostgreSQL and DuckDB share. */
+final class RandomQueries {
+  /** A query, with its output columns. */
+  record Query(String sql, List<Value> columns, boolean isOrdered) {}
+
+  /** Something that can follow FROM, with its columns as an expression names them. */
+  private record Source(String sql, List<Value> columns) {}
+
+  private final Dice dice;
+  private final List<RandomTable> tables;
+  private final RandomExpressions expressions;
+  private final RandomWindows windows;
+
+  /** The common table expressions in scope, each with its name as its SQL. */
+  private final List<Source> shared = new ArrayList<>();
+
+  /** How many more tables and subqueries the query may have. */
+  private int room;
+
+  private int names;
+
+  RandomQueries(List<RandomTable> tables, Dice dice) {
+    this.dice = dice;
+    this.tables = tables;
+    this.expressions = new RandomExpressions(dice, this);
+    this.windows = new RandomWindows(dice, expressions);
+    this.room = dice.between(2, 9);
+  }
+
+  boolean hasRoom() {
+    return room > 0;
+  }
+
+  Query query() {
+    return query(kinds(), List.of());
+  }
+
+  Query query(List<Kind> kinds, List<Value> outer) {
+    room--;
+    if (hasRoom() && dice.oneIn(8)) {
+      Query body = query(kinds(), dice.oneIn(3) ? outer : List.of());
+      Source table = new Source("w" + names++, body.columns);
+      shared.add(table);
+      Query reader = ordered(body(kinds, outer));
+      shared.remove(table);
+      return new Query(
+          "WITH %s AS (%s) %s".formatted(table.sql, body.sql, reader.sql),
+          reader.columns,
+          reader.isOrdered);
+    }
+    return ordered(body(kinds, outer));
+  }
+
+  /** A subquery that has at most one row. */
+  String scalar(Kind kind, List<Value> outer) {
+    room--;
+    RandomTable table = dice.pick(tables);
+    if (!table.primaryKey().isEmpty() && dice.oneIn(3)) {
+      Source source = aliased(source(table));
+      String byKey =
+          table.primaryKey().stream()
+              .map(key -> source.columns.get(table.columnNames().indexOf(key)))
+              .map(
+                  key ->
+                      key.sql()
+                          + " = "
+                          + expressions.value(key.kind(), new Scope(outer, List.of()), 0))
+              .collect(joining(" AND "));
+      return "(SELECT %s FROM %s WHERE %s)"
+          .formatted(
+              expressions.item(kind, new Scope(source.columns, outer)).sql(), source.sql, byKey);
+    }
+    if (dice.oneIn(4)) {
+      return "("
+          + body(List.of(kind), outer).sql
+          + windows.orderBy(List.of("1"))
+          + " LIMIT 1"
+          + dice.maybe(4, " OFFSET 1")
+          + ")";
+    }
+    return "(" + grouped(List.of(kind), filtered(from(outer), outer), outer, List.of()).sql + ")";
+  }
+
+  private List<Kind> kinds() {
+    return concat(List.of(Kind.WHOLE), dice.repeat(0, 2, () -> Kind.draw(dice)));
+  }
+
+  /** Orders by every column, so that a limit has no tie to break. */
+  private Query ordered(Query query) {
+    if (!dice.oneIn(5)) {
+      return query;
+    }
+    int width = query.columns.size();
+    List<String> keys =
+        dice.some(
+            IntStream.rangeClosed(1, width).mapToObj(Integer::toString).toList(), width, width);
+    return new Query(
+        query.sql
+            + windows.orderBy(keys)
+            + (dice.oneIn(4) ? "" : " LIMIT " + dice.below(6))
+            + dice.maybe(3, " OFFSET " + dice.below(3)),
+        query.columns,
+        true);
+  }
+
+  private Query body(List<Kind> kinds, List<Value> outer) {
+    if (hasRoom() && dice.oneIn(7)) {
+      String operator = dice.oneOf("UNION", "UNION", "INTERSECT", "EXCEPT") + dice.maybe(2, " ALL");
+      List<Query> operands = dice.repeat(2, dice.oneOf(2, 3), () -> query(kinds, outer));
+      return new Query(
+          operands.stream()
+              .map(operand -> "(" + operand.sql + ")")
+              .collect(joining(" " + operator + " ")),
+          mapAll(operands.get(0).columns, column -> new Value(column.sql(), column.kind())),
+          false);
+    }
+    Source rows = filtered(from(outer), outer);
+    Scope scope = new Scope(rows.columns, outer);
+    return switch (dice.below(8)) {
+      case 0, 1 -> grouped(kinds, rows, outer, dice.some(rows.columns, 0, 3));
+      case 2 -> windowed(kinds, rows.sql, scope.with(dice.some(rows.columns, 1, 3)));
+      default -> select(mapAll(kinds, kind -> expressions.item(kind, scope)), rows.sql);
+    };
+  }
+
+  private Query select(List<Value> items, String rest) {
+    List<Value> columns =
+        IntStream.range(0, items.size()).mapToObj(i -> items.get(i).named("c" + i)).toList();
+    String list =
+        IntStream.range(0, items.size())
+            .mapToObj(i -> items.get(i).sql() + " AS c" + i)
+            .collect(joining(", "));
+    return new Query(
+        "SELECT " + dice.maybe(7, "DISTINCT ") + list + " FROM " + rest, columns, false);
+  }
+
+  private Query windowed(List<Kind> kinds, String rest, Scope scope) {
+    int counting = dice.below(kinds.size() * 2);
+    List<Value> items = new ArrayList<>();
+    for (Kind kind : kinds) {
+      items.add(
+          items.size() == counting
+              ? new Value(windows.byRows(kind, scope), kind)
+              : dice.oneIn(2)
+                  ? new Value(windows.byPeers(kind, scope), kind)
+                  : expressions.item(kind, scope));
+    }
+    return select(items, rest);
+  }
+
+  private Query grouped(List<Kind> kinds, Source rows, List<Value> outer, List<Value> keys) {
+    Scope input = new Scope(rows.columns, outer);
+    boolean hasSets = !keys.isEmpty() && dice.oneIn(3);
+    Function<Kind, Value> aggregate =
+        kind -> new Value(expressions.aggregate(kind, input, true, ""), kind);
+    List<Value> results = new ArrayList<>(keys);
+    results.addAll(mapAll(kinds, aggregate));
+    if (hasSets && dice.oneIn(2)) {
+      results.add(new Value("GROUPING(" + Value.list(dice.some(keys, 1, 2)) + ")", Kind.WHOLE));
+    }
+    Scope groups = input.with(results);
+    // Without keys, only an aggregate or a HAVING makes it one group.
+    List<Value> items =
+        mapAll(
+            kinds,
+            kind ->
+                keys.isEmpty() && dice.oneIn(2)
+                    ? aggregate.apply(kind)
+                    : expressions.item(kind, groups));
+    boolean isGrouped =
+        !keys.isEmpty()
+            || items.stream()
+                .anyMatch(item -> item.sql().matches("(count|sum|min|max|bool_\\w+)\\(.*"));
+    String having =
+        !isGrouped
+            ? " HAVING count(*) >= " + dice.oneOf(0, 0, 1, 2)
+            : dice.oneIn(4) ? " HAVING " + expressions.condition(groups, 1) : "";
+    return select(
+        items,
+        rows.sql
+            + (keys.isEmpty()
+                ? ""
+                : " GROUP BY " + (hasSets ? groupingSets(keys) : Value.list(keys)))
+            + having);
+  }
+
+  private String groupingSets(List<Value> keys) {
+    return switch (dice.below(4)) {
+      case 0 -> "ROLLUP (" + Value.list(keys) + ")";
+      case 1 -> "CUBE (" + Value.list(keys) + ")";
+      case 2 -> dice.pick(keys).sql() + ", ROLLUP (" + Value.list(keys) + ")";
+      default ->
+          concat(List.of(keys), dice.repeat(1, 2, () -> dice.some(keys, 0, 2))).stream()
+              .map(set -> "(" + Value.list(set) + ")")
+              .collect(joining(", ", "GROUPING SETS (", ")"));
+    };
+  }
+
+  private Source filtered(Source source, List<Value> outer) {
+    List<String> conjuncts =
+        new ArrayList<>(
+            dice.repeat(
+                0,
+                dice.oneOf(1, 1, 2),
+                () -> expressions.condition(new Scope(source.columns, outer), 2)));
+    if (!outer.isEmpty() && !dice.oneIn(3)) {
+      conjuncts.add(expressions.link(source.columns, outer));
+    }
+    List<Value> columns = new ArrayList<>(source.columns);
+    int guarded = dice.below(columns.size());
+    if (columns.get(guarded).kind() == Kind.WHOLE && dice.oneIn(5)) {
+      conjuncts.add(
+          columns.get(guarded).sql()
+              + dice.oneOf(" <> 0", " > 0", " IN (SELECT k FROM t0 WHERE k <> 0)"));
+      columns.set(guarded, new Value(columns.get(guarded).sql(), Kind.WHOLE, true));
+    }
+    return new Source(
+        source.sql + (conjuncts.isEmpty() ? "" : " WHERE " + String.join(" AND ", conjuncts)),
+        columns);
+  }
+
+  private Source from(List<Value> outer) {
+    if (hasRoom() && dice.oneIn(12)) {
+      return joinedByName();
+    }
+    return joined(1 + dice.below(Math.max(1, Math.min(room + 1, dice.oneOf(2, 3, 6)))), outer);
+  }
+
+  private Source joined(int size, List<Value> outer) {
+    if (size == 1) {
+      return item(outer);
+    }
+    room--;
+    int rightSize = dice.oneIn(3) ? dice.between(1, size - 1) : 1;
+    Source left = joined(size - rightSize, outer);
+    boolean isLateral = rightSize == 1 && hasRoom() && dice.oneIn(6);
+    Source right =
+        isLateral ? derived("LATERAL ", concat(outer, left.columns)) : joined(rightSize, outer);
+    List<Value> columns = concat(left.columns, right.columns);
+    String type =
+        isLateral
+            ? dice.oneOf("CROSS", "INNER", "LEFT")
+            : dice.oneIn(15)
+                ? "CROSS"
+                : dice.oneOf("INNER", "INNER", "INNER", "LEFT", "LEFT", "RIGHT", "FULL");
+    String sql =
+        left.sql + " " + type + " JOIN " + (rightSize == 1 ? right.sql : "(" + right.sql + ")");
+    if (type.equals("CROSS")) {
+      return new Source(sql, columns);
+    }
+    Supplier<String> link = () -> expressions.link(left.columns, right.columns);
+    String condition = isLateral && dice.oneIn(2) ? "true" : link.get();
+    if (dice.oneIn(3)) {
+      condition +=
+          dice.oneOf(" AND ", " AND ", " AND ", " OR ")
+              + (dice.oneIn(3) ? link.get() : expressions.condition(new Scope(columns, outer), 1));
+    }
+    return new Source(sql + " ON " + condition, columns);
+  }
+
+  /** A join with USING or NATURAL, whose merged columns have names without a table. */
+  private Source joinedByName() {
+    room--;
+    RandomTable first = dice.pick(tables);
+    RandomTable second = dice.pick(tables);
+    Source left = aliased(source(first));
+    Source right = aliased(source(second));
+    List<RandomTable.Attribute> common =
+        keepIf(first.columns(), column -> second.columnNames().contains(column.name()));
+    boolean isNatural = dice.oneIn(3);
+    List<Value> merged =
+        mapAll(
+            isNatural ? common : dice.some(common, 1, 2),
+            column -> new Value(column.name(), column.kind()));
+    String join = dice.oneOf(" INNER", " LEFT", " RIGHT", " FULL") + " JOIN " + right.sql;
+    return new Source(
+        left.sql + (isNatural ? " NATURAL" + join : join + " USING (" + Value.list(merged) + ")"),
+        concat(merged, concat(left.columns, right.columns)));
+  }
+
+  private Source item(List<Value> outer) {
+    if (!shared.isEmpty() && !dice.oneIn(3)) {
+      return aliased(dice.pick(shared));
+    }
+    if (hasRoom() && dice.oneIn(4)) {
+      return derived("", outer);
+    }
+    return dice.oneIn(20) ? values() : aliased(source(dice.pick(tables)));
+  }
+
+  private Source derived(String keyword, List<Value> outer) {
+    Query query = query(kinds(), outer);
+    return aliased(new Source(keyword + "(" + query.sql + ")", query.columns));
+  }
+
+  private Source values() {
+    List<Kind> kinds = kinds();
+    List<Value> columns =
+        IntStream.range(0, kinds.size()).mapToObj(i -> new Value("c" + i, kinds.get(i))).toList();
+    List<String> rows =
+        dice.repeat(
+            1, 4, () -> kinds.stream().map(expressions::literal).collect(joining(", ", "(", ")")));
+    Source source = aliased(new Source("(VALUES " + String.join(", ", rows) + ")", columns));
+    return new Source(source.sql + " (" + Value.list(columns) + ")", source.columns);
+  }
+
+  private static Source source(RandomTable table) {
+    return new Source(
+        table.name(), mapAll(table.columns(), column -> new Value(column.name(), column.kind())));
+  }
+
+  private Source aliased(Source source) {
+    String alias = "x" + names++;
+    return new Source(
+        source.sql + " AS " + alias,
+        mapAll(source.columns, column -> column.named(alias + "." + column.sql())));
+  }
+}

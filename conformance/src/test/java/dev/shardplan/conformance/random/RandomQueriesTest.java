@@ -1,0 +1,129 @@
+package dev.shardplan.conformance.random;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shardplan.algebra.json.Json;
+import dev.shardplan.conformance.Reference;
+import dev.shardplan.conformance.Rows;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.lifecycle.AfterProperty;
+import net.jqwik.api.lifecycle.BeforeProperty;
+
+/** Random queries on random clusters give DuckDB's rows. See docs/testing.md. */
+class RandomQueriesTest {
+  /** The JDBC URL of a PostgreSQL that settles the queries on which DuckDB fails or differs. */
+  private static final String REFEREE = System.getProperty("shardplan.referee");
+
+  private enum Verdict {
+    AGREES_WITH_DUCKDB,
+    AGREES_WITH_REFEREE,
+    UNANSWERED,
+    FAILS
+  }
+
+  private final Map<Verdict, Integer> verdicts = new EnumMap<>(Verdict.class);
+  private int queries;
+  private int withRows;
+  private Reference duckDb;
+
+  @BeforeProperty
+  void open() throws SQLException {
+    duckDb = Reference.duckDb();
+  }
+
+  @Provide
+  Arbitrary<Long> seeds() {
+    return Arbitraries.randomValue(Random::nextLong);
+  }
+
+  /** A long run should show all its failures, so they are printed here and asserted at the end. */
+  @Property(seed = "2015", shrinking = ShrinkingMode.OFF)
+  void noPlanChangesAnAnswer(@ForAll("seeds") long seed) throws SQLException {
+    Trial.Batch batch = Trial.batch(seed);
+    batch.loadInto(duckDb);
+    for (Trial trial : batch.trials()) {
+      Verdict verdict;
+      try {
+        verdict = judge(trial, batch.script());
+      } catch (AssertionError | RuntimeException e) {
+        verdict = Verdict.FAILS;
+        System.out.printf(
+            "%nSeed %d/%d: %s%n%s%s;%n%s%n",
+            seed,
+            batch.trials().indexOf(trial),
+            e,
+            batch.script(),
+            trial.sql(),
+            Json.print(trial.cluster().toJson()));
+      }
+      verdicts.merge(verdict, 1, Integer::sum);
+      if (++queries % 10_000 == 0) {
+        report();
+      }
+    }
+  }
+
+  @AfterProperty
+  void noneFailed() throws SQLException {
+    duckDb.close();
+    report();
+    assertThat(verdicts).doesNotContainKey(Verdict.FAILS);
+    assertThat(verdicts.getOrDefault(Verdict.UNANSWERED, 0)).isLessThan(queries / 100);
+    assertThat(withRows).isGreaterThan(queries / 3);
+  }
+
+  private void report() {
+    System.out.printf("%d queries, %d with rows: %s%n", queries, withRows, verdicts);
+  }
+
+  private Verdict judge(Trial trial, String script) throws SQLException {
+    Optional<List<List<Object>>> expected = answer(duckDb, trial);
+    if (expected.isEmpty()) {
+      // An internal error can leave DuckDB unusable.
+      duckDb.close();
+      open();
+      duckDb.execute(script);
+    }
+    List<List<Object>> actual = trial.runEveryWay();
+    withRows += actual.isEmpty() ? 0 : 1;
+    if (expected.isPresent() && trial.agree(expected.get(), actual)) {
+      return Verdict.AGREES_WITH_DUCKDB;
+    }
+    Optional<List<List<Object>>> settled = referee(trial, script).or(() -> expected);
+    if (settled.isPresent() && !trial.agree(settled.get(), actual)) {
+      throw new AssertionError(Rows.difference(settled.get(), actual));
+    }
+    return settled.isPresent() ? Verdict.AGREES_WITH_REFEREE : Verdict.UNANSWERED;
+  }
+
+  private static Optional<List<List<Object>>> referee(Trial trial, String script)
+      throws SQLException {
+    if (REFEREE == null) {
+      return Optional.empty();
+    }
+    try (Reference referee = new Reference(DriverManager.getConnection(REFEREE))) {
+      referee.execute(script);
+      return answer(referee, trial);
+    }
+  }
+
+  private static Optional<List<List<Object>>> answer(Reference reference, Trial trial) {
+    try {
+      return Optional.of(reference.query(trial.sql()));
+    } catch (SQLException refusal) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,150 @@
+package dev.shardplan.conformance.random;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shardplan.algebra.builder.PlanBuilder;
+import dev.shardplan.algebra.json.AlgebraJson;
+import dev.shardplan.algebra.json.Json;
+import dev.shardplan.algebra.json.PlanJson;
+import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.cluster.Cluster;
+import dev.shardplan.conformance.Reference;
+import dev.shardplan.conformance.Rows;
+import dev.shardplan.cost.CostModel;
+import dev.shardplan.embedded.EmbeddedExecutor;
+import dev.shardplan.optimizer.Optimizer;
+import dev.shardplan.optimizer.PlanChecker;
+import dev.shardplan.sql.Sql;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * One random query on one random cluster, with the optimizer that is to plan it.
+ *
+ * @param sql what the reference runs
+ * @param query the same for Shardplan: that text, or builder calls for what SQL lacks
+ */
+record Trial(
+    Cluster cluster,
+    Optimizer optimizer,
+    String sql,
+    Supplier<LogicalPlan> query,
+    boolean isOrdered) {
+  private static final int QUERIES_PER_SEED = 20;
+  private static final int MOST_TRIPS = 5;
+
+  /** Tables, and the trials that share them. */
+  record Batch(List<RandomTable> tables, List<Trial> trials) {
+    String script() {
+      return tables.stream().map(RandomTable::script).collect(joining());
+    }
+
+    /** Puts these tables in place of an earlier batch's. */
+    void loadInto(Reference duckDb) throws SQLException {
+      duckDb.execute(script().replace("CREATE ", "CREATE OR REPLACE "));
+    }
+  }
+
+  static Batch batch(long seed) {
+    Dice dice = new Dice(seed);
+    List<RandomTable> tables =
+        IntStream.range(0, 4).mapToObj(i -> RandomTable.draw("t" + i, dice)).toList();
+    return new Batch(
+        tables,
+        dice.repeat(QUERIES_PER_SEED, QUERIES_PER_SEED, () -> draw(tables, new Dice(dice.seed()))));
+  }
+
+  private static Trial draw(List<RandomTable> tables, Dice dice) {
+    Cluster cluster = RandomCluster.draw(tables, dice);
+    Optimizer optimizer =
+        Optimizer.forCluster(cluster)
+            .withCostModel(
+                new PerturbedCosts(CostModel.standard(), dice.seed(), dice.oneOf(0, 1, 3, 6)));
+    if (dice.oneIn(5)) {
+      optimizer = optimizer.withSearchBudget(0);
+    }
+    if (dice.oneIn(50)) {
+      return division(cluster, optimizer, dice);
+    }
+    RandomQueries.Query query = new RandomQueries(tables, dice).query();
+    if (dice.oneIn(30)) {
+      // An average is inexact, so nothing may be computed from it.
+      String sql =
+          "SELECT avg(c0), avg(DISTINCT c0), var_pop(c0) FROM (%s) AS q%s"
+              .formatted(query.sql(), dice.maybe(2, " GROUP BY c0 % 2"));
+      return new Trial(cluster, optimizer, sql, () -> Sql.parse(sql, cluster), false);
+    }
+    return new Trial(
+        cluster, optimizer, query.sql(), () -> Sql.parse(query.sql(), cluster), query.isOrdered());
+  }
+
+  private static Trial division(Cluster cluster, Optimizer optimizer, Dice dice) {
+    String dividend = "SELECT k, a FROM t" + dice.below(4);
+    String divisor = "SELECT a FROM t%d WHERE k = %d".formatted(dice.below(4), dice.below(4));
+    String sql =
+        """
+        WITH r AS (%s), s AS (%s) SELECT DISTINCT k FROM r WHERE NOT EXISTS (SELECT 1 FROM s WHERE NOT EXISTS \
+        (SELECT 1 FROM r AS o WHERE o.k IS NOT DISTINCT FROM r.k AND o.a IS NOT DISTINCT FROM s.a))"""
+            .formatted(dividend, divisor);
+    PlanBuilder builder = PlanBuilder.over(cluster);
+    return new Trial(
+        cluster,
+        optimizer,
+        sql,
+        () -> Sql.relation(dividend, builder).divide(Sql.relation(divisor, builder)).build(),
+        false);
+  }
+
+  boolean agree(List<List<Object>> expected, List<List<Object>> actual) {
+    return isOrdered ? Rows.sameInOrder(expected, actual) : Rows.sameBag(expected, actual);
+  }
+
+  List<List<Object>> run(Plan plan) {
+    return EmbeddedExecutor.forCluster(cluster).run(plan).rows();
+  }
+
+  /** The query's rows, which must be the same by way of both JSON forms. */
+  List<List<Object>> runEveryWay() {
+    LogicalPlan logical = query.get();
+    Plan plan = optimizer.optimize(logical);
+    PlanChecker.check(plan, cluster);
+    List<List<Object>> rows = run(plan);
+    verify("algebra JSON", optimizer.optimize(throughJson(logical)), rows);
+
+    String json = Json.print(PlanJson.write(plan));
+    Plan restored = PlanJson.read(json, cluster);
+    assertThat(Json.print(PlanJson.write(restored))).as("plan JSON, read back").isEqualTo(json);
+    verify("plan JSON", restored, rows);
+    return rows;
+  }
+
+  /**
+   * Reading merges nested joins and drops copies of columns, so the JSON may need a few trips to
+   * settle.
+   */
+  private LogicalPlan throughJson(LogicalPlan logical) {
+    String json = Json.print(AlgebraJson.write(logical));
+    for (int trip = 0; trip < MOST_TRIPS; trip++) {
+      LogicalPlan read = AlgebraJson.read(json, cluster);
+      String again = Json.print(AlgebraJson.write(read));
+      if (again.equals(json)) {
+        return read;
+      }
+      json = again;
+    }
+    throw new AssertionError("the algebra JSON changes each time it is read");
+  }
+
+  private void verify(String form, Plan plan, List<List<Object>> expected) {
+    PlanChecker.check(plan, cluster);
+    List<List<Object>> actual = run(plan);
+    if (!agree(expected, actual)) {
+      throw new AssertionError(
+          "the plan from " + form + " gives " + Rows.difference(expected, actual));
+    }
+  }
+}
