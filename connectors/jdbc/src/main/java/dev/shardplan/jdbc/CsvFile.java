@@ -41,14 +41,22 @@ record CsvFile(Path file, @Nullable String delimiter, boolean hasHeader, String 
     CsvHeader header =
         hasHeader
             ? CsvHeader.find(file, delimiters, declared)
-            : new CsvHeader(0, delimiters.get(0), declared);
+            : new CsvHeader(0, delimiters.get(0), declared, false);
     List<SqlText> values =
         mapAll(
             columns,
             column ->
-                value(cell(StoredColumn.indexOf("column", column.name(), header.names())), column));
+                value(
+                    content(header, StoredColumn.indexOf("column", column.name(), header.names())),
+                    column));
     return new StoredTable(
         rows(header, columns.stream().allMatch(Table.Attribute::nullable)), values::get);
+  }
+
+  private static SqlText content(CsvHeader header, int index) {
+    return header.isSpaced() && index > 0
+        ? SqlText.of("regexp_replace(NULLIF(%s, ' '), '^ ', '')", cell(index))
+        : cell(index);
   }
 
   private static SqlText cell(int index) {

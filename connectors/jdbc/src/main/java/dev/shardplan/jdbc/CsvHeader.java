@@ -1,5 +1,6 @@
 package dev.shardplan.jdbc;
 
+import com.google.common.base.Splitter;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.TextFiles;
 import java.io.BufferedReader;
@@ -20,17 +21,22 @@ import java.util.zip.GZIPInputStream;
  * is guessed from the data.
  *
  * @param linesAbove the lines before it, such as a title
+ * @param isSpaced whether a space follows each delimiter, and so belongs to no value
  */
-record CsvHeader(int linesAbove, String delimiter, List<String> names) {
+record CsvHeader(int linesAbove, String delimiter, List<String> names, boolean isSpaced) {
   private static final int LINES_SEARCHED = 20;
 
   static CsvHeader find(Path file, List<String> delimiters, List<String> declared)
       throws SQLException {
     List<String> lines = firstLines(file);
-    CsvHeader best = new CsvHeader(0, delimiters.get(0), List.of());
+    CsvHeader best = new CsvHeader(0, delimiters.get(0), List.of(), false);
     for (int i = 0; i < lines.size(); i++) {
       for (String delimiter : delimiters) {
-        CsvHeader header = new CsvHeader(i, delimiter, split(lines.get(i), delimiter));
+        List<String> names = split(lines.get(i), delimiter);
+        boolean isSpaced =
+            names.size() > 1
+                && Splitter.on(delimiter + " ").splitToList(lines.get(i)).size() >= names.size();
+        CsvHeader header = new CsvHeader(i, delimiter, names, isSpaced);
         if (header.countOf(declared) > best.countOf(declared)
             || (header.countOf(declared) == best.countOf(declared)
                 && i == best.linesAbove

@@ -76,6 +76,9 @@ record DuckDb(@Nullable Path file) implements Database {
     } catch (SQLException found) {
       cause = found;
     }
+    if (String.valueOf(cause.getMessage()).contains("CSV Parser state machine")) {
+      return "the file mixes kinds of line ending, or has a stray quote";
+    }
     return CharMatcher.is('\n')
         .collapseFrom(ADVICE.matcher(String.valueOf(cause.getMessage())).replaceAll(""), ' ');
   }

@@ -38,6 +38,7 @@ class FileTablesTest {
   @ValueSource(
       strings = {
         "id,zip,price,sold\n1,007,1.5,2024-02-29\n2,,,\n",
+        "id, zip, price, sold\n1, 007, 1.5, 2024-02-29\n2, , , \n",
         "id;zip;price;sold\n1;007;1.5;2024-02-29\n2;;;",
         "id\tzip\tprice\tsold\n1\t007\t1.5\t2024-02-29\n2\t\t\t\n",
         "\uFEFF\"ID\",\"Zip\",\"PRICE\",\"sold\"\r\n\"1\",\"007\",\"1.50\",\"2024-02-29\"\r\n2,,\"\",\"\"\r\n",
@@ -116,6 +117,8 @@ class FileTablesTest {
     assertThatThrownBy(() -> read("1,2\n", "a integer")).hasMessageContaining("no header line");
     assertThatThrownBy(() -> read("a,b\n1,\"open\n2,x\n", "a integer", "b varchar"))
         .hasMessageContaining("quote");
+    assertThatThrownBy(() -> read("a,b\r\n1,2\n3,4\r\n", "a integer"))
+        .hasMessageContaining("line ending");
     Files.writeString(folder.resolve("latin.csv"), "a\né\n", StandardCharsets.ISO_8859_1);
     assertThatThrownBy(() -> Sources.rows(Sources.open(folder, file("latin.csv"), "a varchar")))
         .hasMessageContaining("utf-8");

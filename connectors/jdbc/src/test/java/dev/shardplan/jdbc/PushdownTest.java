@@ -42,7 +42,7 @@ class PushdownTest {
   private static final Logger LOG = Logger.getLogger("dev.shardplan.jdbc");
   private static final Map<Shop.Kind, Shop> SHOPS = new EnumMap<>(Shop.Kind.class);
 
-  /** Each query, after the clauses that must be in the SQL that its sources get. */
+  /** Each query, after a pattern that must be found in the SQL that its sources get. */
   private static final List<String> QUERIES =
       List.of(
           "WHERE | SELECT id, note FROM orders WHERE total > 50.5 AND status < 'a'",
@@ -55,13 +55,13 @@ class PushdownTest {
           " | SELECT count(*), sum(total), max(placed) FROM orders WHERE total < 0",
           " | SELECT count(DISTINCT customer) FROM orders",
           "JOIN | SELECT o.id, quantity FROM orders o JOIN items ON o.id = order_id WHERE status = 'F'",
-          "JOIN,GROUP BY | SELECT status, sum(quantity * total) FROM orders o JOIN items ON o.id = order_id GROUP BY status",
-          "JOIN,GROUP BY | SELECT o.id, count(quantity) FROM orders o LEFT JOIN items ON o.id = order_id AND quantity > 2 GROUP BY o.id",
+          "JOIN.*GROUP BY | SELECT status, sum(quantity * total) FROM orders o JOIN items ON o.id = order_id GROUP BY status",
+          "JOIN.*GROUP BY | SELECT o.id, count(quantity) FROM orders o LEFT JOIN items ON o.id = order_id AND quantity > 2 GROUP BY o.id",
           "JOIN | SELECT order_id, count(*) FROM orders o LEFT JOIN items ON o.id = order_id AND quantity > 2 GROUP BY order_id",
           "JOIN | SELECT count(o.id), count(quantity), count(*) FROM orders o FULL JOIN items ON o.id = order_id",
           "JOIN | SELECT count(*), sum(total) FROM orders o JOIN items ON o.id = order_id WHERE o.id = 7",
-          "EXISTS | SELECT count(*) FROM orders o WHERE EXISTS (SELECT 1 FROM items WHERE order_id = o.id AND quantity > customer)",
-          "NOT EXISTS | SELECT id FROM orders o WHERE NOT EXISTS (SELECT 1 FROM items WHERE order_id = o.id)",
+          "EXISTS|SEMI JOIN | SELECT count(*) FROM orders o WHERE EXISTS (SELECT 1 FROM items WHERE order_id = o.id AND quantity > customer)",
+          "NOT EXISTS|ANTI JOIN | SELECT id FROM orders o WHERE NOT EXISTS (SELECT 1 FROM items WHERE order_id = o.id)",
           " | SELECT count(*) FROM orders WHERE id NOT IN (SELECT order_id FROM items)",
           " | SELECT count(*), sum(quantity) FROM orders JOIN items ON customer = quantity",
           " | SELECT count(*), sum(quantity) FROM orders JOIN items ON customer = order_id",
@@ -134,7 +134,7 @@ class PushdownTest {
           .containsExactlyInAnyOrderElementsOf(expected);
       assertThat(sent)
           .as("on %s machines", machines)
-          .anySatisfy(sql -> assertThat(sql).contains(clauses.split(",")));
+          .anySatisfy(sql -> assertThat(sql).containsPattern(clauses));
     }
   }
 

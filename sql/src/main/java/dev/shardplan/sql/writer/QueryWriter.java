@@ -11,6 +11,7 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import java.util.ArrayList;
@@ -48,6 +49,7 @@ final class QueryWriter {
     }
   }
 
+  private final Dialect dialect;
   private final Function<Table, StoredTable> tables;
   private final Map<Column, Term> named = new HashMap<>();
   private final ExpressionWriter expressions;
@@ -55,6 +57,7 @@ final class QueryWriter {
   private int names;
 
   QueryWriter(Dialect dialect, Function<Table, StoredTable> tables) {
+    this.dialect = dialect;
     this.tables = tables;
     this.expressions = new ExpressionWriter(dialect, this::termOf);
     this.aggregates = new AggregateWriter(dialect, expressions);
@@ -139,20 +142,22 @@ final class QueryWriter {
                 concat(
                     mapAll(join.keys(), Operator.JoinKey::asComparison),
                     Junction.conjuncts(join.residual()))));
-    return switch (join.kind()) {
-      case INNER, LEFT, FULL ->
-          new Block(
-              SqlText.of(
-                  "%s " + join.kind().name() + " JOIN %s ON %s",
-                  nested(select(left, leftInput.columns())),
-                  nested(select(right, rightInput.columns())),
-                  condition),
-              false);
-      case SEMI -> left.where(SqlText.of("EXISTS (%s)", right.where(condition).select(List.of())));
-      case ANTI ->
-          left.where(SqlText.of("NOT EXISTS (%s)", right.where(condition).select(List.of())));
-      case SINGLE, NULL_AWARE_ANTI, MARK -> throw new Declined();
-    };
+    JoinKind kind = join.kind();
+    Declined.unless(kind != JoinKind.SINGLE && !kind.hasTest());
+    // DuckDB has words for semi and anti joins, and may run an EXISTS as a cross product.
+    if (!kind.keepsRight() && dialect == Dialect.POSTGRESQL) {
+      return left.where(
+          SqlText.of(
+              kind == JoinKind.SEMI ? "EXISTS (%s)" : "NOT EXISTS (%s)",
+              right.where(condition).select(List.of())));
+    }
+    return new Block(
+        SqlText.of(
+            "%s " + kind.name() + " JOIN %s ON %s",
+            nested(select(left, leftInput.columns())),
+            nested(select(right, rightInput.columns())),
+            condition),
+        false);
   }
 
   private SqlText nested(SqlText query) {
