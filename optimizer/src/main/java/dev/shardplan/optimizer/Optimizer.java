@@ -40,6 +40,7 @@ public final class Optimizer {
   private final CostModel model;
   private final ImmutableList<RewriteRule> rules;
   private final int budget;
+  private final boolean triesPricedRewrites;
   private final Rewriter rewriter;
   private final PhysicalPlanner planner;
 
@@ -48,14 +49,16 @@ public final class Optimizer {
       RowEstimator estimator,
       CostModel model,
       ImmutableList<RewriteRule> rules,
-      int budget) {
+      int budget,
+      boolean triesPricedRewrites) {
+    this.triesPricedRewrites = triesPricedRewrites;
     this.topology = topology;
     this.estimator = estimator;
     this.model = model;
     this.rules = rules;
     this.budget = budget;
     this.rewriter = new Rewriter(mapAll(rules, Optimizer::checked));
-    this.planner = new PhysicalPlanner(topology, estimator, model, budget);
+    this.planner = new PhysicalPlanner(topology, estimator, model, budget, triesPricedRewrites);
   }
 
   public static Optimizer forCluster(Cluster cluster) {
@@ -64,20 +67,22 @@ public final class Optimizer {
         RowEstimator.standard(cluster),
         CostModel.standard(cluster.engine()),
         ImmutableList.of(),
-        DEFAULT_BUDGET);
+        DEFAULT_BUDGET,
+        true);
   }
 
   public Optimizer withEstimator(RowEstimator other) {
-    return new Optimizer(topology, other, model, rules, budget);
+    return new Optimizer(topology, other, model, rules, budget, triesPricedRewrites);
   }
 
   public Optimizer withCostModel(CostModel other) {
-    return new Optimizer(topology, estimator, other, rules, budget);
+    return new Optimizer(topology, estimator, other, rules, budget, triesPricedRewrites);
   }
 
   /** This optimizer with one more rule, which runs after those added before. */
   public Optimizer withRule(RewriteRule rule) {
-    return new Optimizer(topology, estimator, model, concat(rules, List.of(rule)), budget);
+    return new Optimizer(
+        topology, estimator, model, concat(rules, List.of(rule)), budget, triesPricedRewrites);
   }
 
   /**
@@ -86,7 +91,15 @@ public final class Optimizer {
    */
   public Optimizer withSearchBudget(int subJoins) {
     checkArgument(subJoins >= 0, "the budget cannot be negative");
-    return new Optimizer(topology, estimator, model, rules, subJoins);
+    return new Optimizer(topology, estimator, model, rules, subJoins, triesPricedRewrites);
+  }
+
+  /**
+   * This optimizer without the rewrites that only a price can justify, such as early aggregation
+   * and Bloom filters. Its plans have just the joins and groupings of the query.
+   */
+  public Optimizer withoutPricedRewrites() {
+    return new Optimizer(topology, estimator, model, rules, budget, false);
   }
 
   public Cluster cluster() {
@@ -96,7 +109,7 @@ public final class Optimizer {
   /** The cheapest plan for a query that was built over this optimizer's cluster. */
   public Plan optimize(LogicalPlan query) {
     long start = System.nanoTime();
-    List<Plan> plans = mapAll(rewriter.variants(query), planner::plan);
+    List<Plan> plans = mapAll(rewriter.variants(query, cluster().engine()), planner::plan);
     Plan best =
         Collections.min(plans, Comparator.comparingDouble(plan -> plan.estimate().seconds()));
     boolean exact = plans.stream().allMatch(plan -> plan.planning().exact());

@@ -3,6 +3,7 @@ package dev.shardplan.optimizer;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.optimizer.check.DistributionCheck;
+import dev.shardplan.optimizer.check.EngineCheck;
 import dev.shardplan.optimizer.check.StructureCheck;
 
 /**
@@ -20,5 +21,6 @@ public final class PlanChecker {
   public static void check(Plan plan, Cluster cluster) {
     StructureCheck.check(plan);
     DistributionCheck.check(plan, cluster);
+    EngineCheck.check(plan, cluster);
   }
 }

@@ -18,6 +18,7 @@ import dev.shardplan.cost.Spread;
 import dev.shardplan.optimizer.RandomJoin.Condition;
 import dev.shardplan.optimizer.RandomJoin.Key;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -81,6 +82,14 @@ final class BruteForce {
       if (area.size() > 1
           && shuffles.stream().noneMatch(site -> site.spread.equals(spread(area)))) {
         shuffles.add(new Where(spread(area), area, List.of()));
+      }
+      List<Machine> byCores =
+          area.stream()
+              .flatMap(
+                  machine -> Collections.nCopies(machine.hardware().cores() / 4, machine).stream())
+              .toList();
+      if (area.stream().map(Machine::hardware).distinct().count() > 1) {
+        shuffles.add(new Where(spread(byCores), byCores, List.of()));
       }
     }
     for (List<Machine> area :

@@ -150,7 +150,7 @@ class LibraryAloneTest {
                   .plus(i)
                   .eq(column("s" + i + ".s_nationkey")));
     }
-    Plan plan = Optimizer.forCluster(cluster).optimize(joined.build());
+    Plan plan = Optimizer.forCluster(cluster).withoutPricedRewrites().optimize(joined.build());
     PlanChecker.check(plan, cluster);
     assertThat(plan.planning().exact()).isEqualTo(exact);
     assertThat(

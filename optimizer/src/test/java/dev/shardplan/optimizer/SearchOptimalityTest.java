@@ -32,6 +32,7 @@ class SearchOptimalityTest {
             .withEstimator(join.estimator())
             .withCostModel(MODEL)
             .withSearchBudget(budget)
+            .withoutPricedRewrites()
             .optimize(join.query());
     PlanChecker.check(plan, join.cluster);
     return plan;

@@ -11,6 +11,7 @@ import com.google.common.graph.Graphs;
 import com.google.common.graph.MutableGraph;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.physical.Operator;
@@ -32,6 +33,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works out where each operator's rows lie, and checks that this is where its reader needs them.
@@ -45,7 +47,12 @@ public final class DistributionCheck {
   }
 
   /** Rows that are on each machine in full, or else are partitioned on each of the keys. */
-  private record Rows(boolean isOnEach, List<Key> keys, List<SortKey> order) {
+  private record Rows(
+      boolean isOnEach, List<Key> keys, List<SortKey> order, Operator.@Nullable HeavyKeys heavy) {
+    Rows(boolean isOnEach, List<Key> keys, List<SortKey> order) {
+      this(isOnEach, keys, order, null);
+    }
+
     Rows withKeys(List<Key> others) {
       return new Rows(isOnEach, others, List.of());
     }
@@ -78,6 +85,9 @@ public final class DistributionCheck {
         "it runs on a machine that the cluster lacks");
     List<Rows> inputs = mapAll(node.inputs(), input -> rows(new Rules(rules.fragment(), input)));
     boolean isSingle = node.machines().size() == 1;
+    rules.require(
+        operator instanceof Operator.Join || inputs.stream().allMatch(input -> input.heavy == null),
+        "only a join can read rows with spread or replicated heavy keys");
     Rows rows;
     if (operator instanceof Operator.Scan scan) {
       rows = scan(rules, scan);
@@ -152,7 +162,7 @@ public final class DistributionCheck {
                     Partitioning.hashed(mapAll(send.targets(), machines::get)),
                     mapAll(send.keys(), Set::of)))
             : List.of();
-    return new Rows(send.routing() == Operator.Routing.BROADCAST, keys, send.order());
+    return new Rows(send.routing() == Operator.Routing.BROADCAST, keys, send.order(), send.heavy());
   }
 
   private Rows renamed(Rows rows, List<? extends Expression> sources, List<Column> outputs) {
@@ -214,14 +224,36 @@ public final class DistributionCheck {
             || left.keys.stream()
                 .anyMatch(one -> right.keys.stream().anyMatch(other -> meet(one, other, join))),
         "rows that match could be on different machines, or be kept more than once");
+    boolean hasHeavyKeys = left.heavy != null || right.heavy != null;
+    rules.require(
+        !hasHeavyKeys
+            || (!isCopied
+                && join.keys().size() == 1
+                && join.kind() != JoinKind.FULL
+                && (covers(left, right, join)
+                    || (join.kind() == JoinKind.INNER && covers(right, left, join)))),
+        "each heavy key that one input spreads must be replicated by the other, whose rows the join does not preserve");
     List<Key> keys =
-        join.kind() == JoinKind.FULL
+        hasHeavyKeys || join.kind() == JoinKind.FULL
             ? List.of()
             : join.kind() == JoinKind.INNER ? concat(left.keys, right.keys) : left.keys;
     if (join.kind() == JoinKind.INNER) {
       join.keys().forEach(key -> equal.putEdge(key.left(), key.right()));
     }
     return new Rows(left.isOnEach && right.isOnEach, keys, List.of());
+  }
+
+  private static boolean covers(Rows spreading, Rows replicating, Operator.Join join) {
+    if (spreading.heavy == null
+        || spreading.heavy.replicated()
+        || (replicating.heavy != null && !replicating.heavy.replicated())) {
+      return false;
+    }
+    List<Literal> replicated = replicating.heavy == null ? List.of() : replicating.heavy.values();
+    return spreading.heavy.values().stream()
+        .allMatch(
+            value ->
+                replicated.contains(value) || (value.isNull() && !join.keys().get(0).nullsMatch()));
   }
 
   private boolean meet(Key left, Key right, Operator.Join join) {

@@ -12,7 +12,9 @@ import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.Meter;
 import dev.shardplan.cost.Route;
 import dev.shardplan.cost.Spread;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * One way to compute part of a query: a tree of operators that is not yet cut into fragments. A
@@ -20,13 +22,14 @@ import java.util.List;
  */
 public final class Candidate {
   /**
-   * An operator's own price. It is asked once for the number, and again for a winner's breakdown.
+   * An operator's own price. It is asked for the number, again if sizes change, and for a winner's
+   * breakdown.
    */
   @FunctionalInterface
   public interface Price {
-    Price FREE = meter -> 0;
+    Price FREE = (inputs, output, meter) -> 0;
 
-    double seconds(Meter meter);
+    double seconds(List<Candidate> inputs, Output output, Meter meter);
   }
 
   /** Stands for a fragment's id until the plan is cut. */
@@ -37,6 +40,7 @@ public final class Candidate {
   private final Output output;
   private final Distribution distribution;
   private final Price price;
+  private final double ownCost;
   private final double cost;
 
   public Candidate(
@@ -50,7 +54,8 @@ public final class Candidate {
     this.output = output;
     this.distribution = distribution;
     this.price = price;
-    double sum = price.seconds(Meter.NONE);
+    this.ownCost = price.seconds(this.inputs, output, Meter.NONE);
+    double sum = ownCost;
     // A temp is paid for once, and not by each of its readers.
     if (!(operator instanceof Operator.TempScan)) {
       for (Candidate input : inputs) {
@@ -88,7 +93,23 @@ public final class Candidate {
     return price;
   }
 
-  /** The seconds of this operator and all below it. */
+  public double ownCost() {
+    return ownCost;
+  }
+
+  /** This operator on other inputs that lie in the same places. */
+  public Candidate with(List<Candidate> newInputs, Output newOutput) {
+    return newInputs.equals(inputs) && newOutput == output
+        ? this
+        : new Candidate(operator, newInputs, newOutput, distribution, price);
+  }
+
+  /** The first input. */
+  public Candidate input() {
+    return inputs.get(0);
+  }
+
+  /** The seconds of this operator and all below it, but for the temps that they read. */
   public double cost() {
     return cost;
   }
@@ -105,50 +126,88 @@ public final class Candidate {
 
   /** These rows gathered or broadcast or, for a keyed layout, hashed on the keys. */
   public Candidate sentTo(Layout target, List<? extends Expression> keys, CostModel model) {
-    Operator.Routing routing =
-        target.isSingle()
-            ? Operator.Routing.GATHER
-            : target.isReplicated() ? Operator.Routing.BROADCAST : Operator.Routing.HASH;
-    return sent(
-        new Operator.Send(
-            routing,
-            target.targets(),
-            target.isKeyed() ? ImmutableList.copyOf(keys) : ImmutableList.of(),
-            ImmutableList.of()),
-        target,
-        model);
+    return sent(target.send(keys, null), target, target, 1, model);
   }
 
   /** These rows, which are sorted on each machine, merged on one. */
   public Candidate mergedOn(Layout target, ImmutableList<SortKey> order, CostModel model) {
-    return sent(
-        new Operator.Send(
-            order.isEmpty() ? Operator.Routing.GATHER : Operator.Routing.ORDERED_GATHER,
-            target.targets(),
-            ImmutableList.of(),
-            order),
-        target,
-        model);
+    return order.isEmpty()
+        ? sentTo(target, List.of(), model)
+        : sent(
+            new Operator.Send(
+                Operator.Routing.ORDERED_GATHER,
+                target.spread().names(),
+                ImmutableList.of(),
+                order),
+            target,
+            target,
+            1,
+            model);
   }
 
-  private Candidate sent(Operator.Send send, Layout target, CostModel model) {
-    Route route = layout().routeTo(target);
+  /**
+   * These rows after any send.
+   *
+   * @param load the target's machines with the shares that they really get
+   * @param traffic the rows that move, as a multiple of all rows
+   */
+  public Candidate sent(
+      Operator.Send send, Layout target, Layout load, double traffic, CostModel model) {
+    Route route = layout().routeTo(load);
     Candidate sender =
         new Candidate(
             send,
             ImmutableList.of(this),
             output,
             distribution,
-            meter -> model.send(route, output.rows(), output.width(), meter));
+            (in, out, meter) -> model.send(route, out.rows() * traffic, out.width(), meter));
     List<ImmutableSet<Column>> keys =
         mapAll(
             send.keys(),
-            key -> key instanceof Column column ? ImmutableSet.of(column) : ImmutableSet.of());
+            key ->
+                key instanceof Column column && send.heavy() == null
+                    ? ImmutableSet.of(column)
+                    : ImmutableSet.of());
     return new Candidate(
         new Operator.Receive(UNCUT),
         ImmutableList.of(sender),
         output,
         Distribution.of(target, keys),
         Price.FREE);
+  }
+
+  /** These rows kept where they are, for {@link #readAs} to read any number of times. */
+  public Candidate keptAs(String name, CostModel model) {
+    return then(
+        new Operator.Temp(name),
+        output,
+        (in, out, meter) -> model.write(spread(), out.rows(), out.width(), meter));
+  }
+
+  /** A reader of this temp, which keeps its partitioning. */
+  public Candidate readAs(
+      ImmutableList<Column> outputs, ImmutableList<Column> sources, Output read, CostModel model) {
+    return new Candidate(
+        new Operator.TempScan(UNCUT, outputs, sources),
+        ImmutableList.of(this),
+        read,
+        distribution.through(outputs, sources).among(read.columns()),
+        (in, out, meter) -> model.read(spread(), out.rows(), out.width(), meter));
+  }
+
+  /** The seconds of the whole tree, with each temp counted once. */
+  public double costWithTemps() {
+    return cost + tempCosts(new HashSet<>());
+  }
+
+  private double tempCosts(Set<Candidate> seen) {
+    if (operator instanceof Operator.TempScan) {
+      return seen.add(input()) ? input().cost + input().tempCosts(seen) : 0;
+    }
+    double sum = 0;
+    for (Candidate input : inputs) {
+      sum += input.tempCosts(seen);
+    }
+    return sum;
   }
 }

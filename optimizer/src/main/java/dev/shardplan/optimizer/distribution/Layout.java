@@ -1,18 +1,26 @@
 package dev.shardplan.optimizer.distribution;
 
 import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.MapMaker;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.type.RowHash;
 import dev.shardplan.cluster.Hardware;
 import dev.shardplan.cluster.Machine;
 import dev.shardplan.cost.Route;
 import dev.shardplan.cost.Spread;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  * Its {@link Topology} keeps one object for each layout, so layouts are compared by identity.
  */
 public final class Layout {
+  private static final int MOST_BUCKETS_A_MACHINE = 16;
+
   private final Topology topology;
   private final Spread spread;
   private final @Nullable Partitioning partitioning;
@@ -29,6 +39,7 @@ public final class Layout {
   private final Map<Layout, Route> routes = new MapMaker().weakKeys().concurrencyLevel(1).makeMap();
   private final Supplier<Layout> onEach;
   private final Supplier<Layout> hashed;
+  private final Supplier<Optional<Layout>> weighted = Suppliers.memoize(this::weigh);
   private final Supplier<ImmutableList<Layout>> singles;
 
   Layout(
@@ -120,10 +131,56 @@ public final class Layout {
         target.unkeyed, unused -> Route.between(spread, target.spread, topology.cluster().links()));
   }
 
-  /**
-   * What a send to this layout names: its machines or, if it is keyed, the machine of each bucket.
-   */
-  ImmutableList<String> targets() {
-    return targets;
+  /** The send that produces this layout; only a keyed one uses the keys. */
+  public Operator.Send send(List<? extends Expression> keys, Operator.@Nullable HeavyKeys heavy) {
+    Operator.Routing routing =
+        isSingle()
+            ? Operator.Routing.GATHER
+            : isReplicated() ? Operator.Routing.BROADCAST : Operator.Routing.HASH;
+    return new Operator.Send(
+        routing,
+        targets,
+        isKeyed() ? ImmutableList.copyOf(keys) : ImmutableList.of(),
+        ImmutableList.of(),
+        heavy);
+  }
+
+  /** The shares that this keyed layout gives when a fraction of the rows have one key. */
+  public Layout skewedBy(@Nullable Object key, double fraction) {
+    Map<Machine, Double> shares = new HashMap<>();
+    for (int i = 0; i < spread.machines().size(); i++) {
+      shares.put(spread.machines().get(i), spread.share(i) * (1 - fraction));
+    }
+    List<Machine> buckets = requireNonNull(partitioning).machines();
+    shares.merge(
+        buckets.get(RowHash.bucket(Collections.singletonList(key), buckets.size())),
+        fraction,
+        Double::sum);
+    return topology.layout(Spread.divided(shares));
+  }
+
+  /** Hashed over the same machines in proportion to their cores, unless that is evenly. */
+  Optional<Layout> weighted() {
+    return weighted.get();
+  }
+
+  private Optional<Layout> weigh() {
+    double fewest =
+        spread.groups().stream().mapToInt(group -> group.hardware().cores()).min().orElseThrow();
+    List<Machine> buckets = new ArrayList<>();
+    spread
+        .machines()
+        .forEach(
+            machine ->
+                buckets.addAll(
+                    Collections.nCopies(
+                        (int)
+                            Math.min(
+                                MOST_BUCKETS_A_MACHINE,
+                                Math.round(machine.hardware().cores() / fewest)),
+                        machine)));
+    return buckets.size() == spread.machines().size()
+        ? Optional.empty()
+        : Optional.of(topology.layout(Partitioning.hashed(buckets)));
   }
 }

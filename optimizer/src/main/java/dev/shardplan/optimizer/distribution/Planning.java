@@ -1,6 +1,7 @@
 package dev.shardplan.optimizer.distribution;
 
 import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.cluster.Engine;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.rows.JoinBlock;
 import dev.shardplan.cost.rows.JoinEstimates;
@@ -31,6 +32,10 @@ public final class Planning {
 
   public Topology topology() {
     return topology;
+  }
+
+  public Engine engine() {
+    return topology.cluster().engine();
   }
 
   public CostModel model() {

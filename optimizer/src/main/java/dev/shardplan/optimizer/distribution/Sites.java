@@ -18,7 +18,8 @@ import java.util.Set;
  * other input of their join already is.
  *
  * @param shuffles hashed layouts: those of the query's tables, and even ones over their machines,
- *     over the whole cluster and over each kind of machine
+ *     over the whole cluster and over each kind of machine Where machines differ, also ones in
+ *     proportion to their cores.
  * @param gathers single machines: one of each kind that holds any of the query's tables
  * @param copies where a replicated table is worth reading: on each machine of a table or a site
  */
@@ -39,6 +40,7 @@ public record Sites(
           && shuffles.stream().noneMatch(site -> site.onEach() == area.onEach() && site.isEven())) {
         shuffles.add(area.hashed());
       }
+      area.weighted().filter(site -> !shuffles.contains(site)).ifPresent(shuffles::add);
     }
     Set<Layout> gathers = new LinkedHashSet<>();
     (homes.isEmpty() ? concat(tables, topology.regions()).subList(0, 1) : homes)

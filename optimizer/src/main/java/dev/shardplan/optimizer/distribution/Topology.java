@@ -2,6 +2,7 @@ package dev.shardplan.optimizer.distribution;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.base.Suppliers;
@@ -16,31 +17,33 @@ import dev.shardplan.cluster.Machine;
 import dev.shardplan.cluster.Placement;
 import dev.shardplan.cost.Spread;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** The layouts of one cluster, each worked out once and shared by all queries and threads. */
 public final class Topology {
   /**
-   * How a table is read when no shard is pruned.
+   * One way to read some shards of a table.
    *
    * @param stored the layout, with its key if it has one
-   * @param loaded the same machines, with shares that follow the shards' stated rows
+   * @param loaded the machines that have any of what is read, and their shares of it
    */
-  public record TableLayout(
-      Layout stored, Layout loaded, ImmutableList<Operator.ShardRead> reads) {}
+  public record Reading(Layout stored, Layout loaded, ImmutableList<Operator.ShardRead> reads) {}
 
   private final Cluster cluster;
 
   /** By spread or partitioning. Weak, because pruned scans and unions bring ever new spreads. */
   private final Map<Object, Layout> layouts = new MapMaker().weakValues().makeMap();
 
-  private final Map<ClusterTable, TableLayout> tables = new ConcurrentHashMap<>();
+  private final Map<ClusterTable, ImmutableList<Reading>> tables = new ConcurrentHashMap<>();
   private final Supplier<ImmutableList<Layout>> regions;
 
   public Topology(Cluster cluster) {
@@ -48,17 +51,17 @@ public final class Topology {
     this.regions =
         Suppliers.memoize(
             () -> {
+              List<Machine> live =
+                  keepIf(cluster.machines(), machine -> !cluster.down().contains(machine));
               Map<Hardware, List<Machine>> kinds = new LinkedHashMap<>();
-              cluster
-                  .machines()
-                  .forEach(
-                      machine ->
-                          kinds
-                              .computeIfAbsent(machine.hardware(), unused -> new ArrayList<>())
-                              .add(machine));
+              live.forEach(
+                  machine ->
+                      kinds
+                          .computeIfAbsent(machine.hardware(), unused -> new ArrayList<>())
+                          .add(machine));
               return ImmutableSet.copyOf(
                       mapAll(
-                          concat(List.of(cluster.machines()), kinds.values()),
+                          concat(List.of(live), kinds.values()),
                           machines -> layout(Partitioning.hashed(machines))))
                   .asList();
             });
@@ -68,7 +71,7 @@ public final class Topology {
     return cluster;
   }
 
-  /** Hashed over the whole cluster and then, if they differ, over each kind of machine. */
+  /** Hashed over all machines that are up and then, if they differ, over each kind of machine. */
   public ImmutableList<Layout> regions() {
     return regions.get();
   }
@@ -92,35 +95,53 @@ public final class Topology {
             partitioning, unused -> new Layout(this, unkeyed.spread(), partitioning, unkeyed));
   }
 
-  public TableLayout of(ClusterTable table) {
-    return tables.computeIfAbsent(table, this::locate);
+  /** The ways to read a whole table. A replicated one has a single way, on each of its copies. */
+  public ImmutableList<Reading> readings(ClusterTable table) {
+    return tables.computeIfAbsent(
+        table,
+        unused -> {
+          if (table.placement().kind() == Placement.Kind.REPLICATED) {
+            Layout copies = layout(Spread.onEach(Replicas.liveCopies(table, 0, cluster.down())));
+            return ImmutableList.of(new Reading(copies, copies, ImmutableList.of()));
+          }
+          BitSet all = new BitSet();
+          all.set(0, table.placement().shards().size());
+          return readings(table, all);
+        });
   }
 
-  private TableLayout locate(ClusterTable table) {
-    Placement placement = table.placement();
-    if (placement.kind() == Placement.Kind.REPLICATED) {
-      Layout copies = layout(Spread.onEach(placement.shards().get(0).copies()));
-      return new TableLayout(copies, copies, ImmutableList.of());
+  /** The ways to read some shards. */
+  public ImmutableList<Reading> readings(ClusterTable table, BitSet shards) {
+    if (shards.isEmpty()) {
+      Layout anywhere = regions().get(0).singles().get(0);
+      return ImmutableList.of(new Reading(anywhere, anywhere, ImmutableList.of()));
     }
-    BitSet all = new BitSet();
-    all.set(0, placement.shards().size());
-    Layout loaded = loaded(placement, all);
-    Layout stored =
-        placement.columns().isEmpty()
-            ? loaded
-            : layout(Partitioning.of(table, mapAll(placement.shards(), Placement.Shard::primary)));
-    return new TableLayout(stored, loaded, reads(placement, all));
+    return mapAll(
+        Replicas.choices(table, shards, cluster.down()),
+        machines -> reading(table, shards.stream().toArray(), machines));
   }
 
-  /** Where the rows of some shards lie. */
-  public Layout loaded(Placement placement, BitSet shards) {
-    Map<Machine, Double> weights = new HashMap<>();
+  private Reading reading(ClusterTable table, int[] shards, List<Machine> machines) {
+    Placement placement = table.placement();
     double[] rows = weights(placement);
-    shards.stream()
-        .forEach(
-            shard ->
-                weights.merge(placement.shards().get(shard).primary(), rows[shard], Double::sum));
-    return layout(Spread.divided(weights));
+    Map<Machine, Double> shares = new HashMap<>();
+    Machine[] owners = mapAll(placement.shards(), Placement.Shard::primary).toArray(new Machine[0]);
+    for (int i = 0; i < shards.length; i++) {
+      shares.merge(machines.get(i), rows[shards[i]], Double::sum);
+      owners[shards[i]] = machines.get(i);
+    }
+    Layout loaded = layout(Spread.divided(shares));
+    boolean keepsKey =
+        !placement.columns().isEmpty()
+            && !loaded.isSingle()
+            && cluster.engine().storedPartitioning()
+            && Collections.disjoint(Arrays.asList(owners), cluster.down());
+    return new Reading(
+        keepsKey ? layout(Partitioning.of(table, Arrays.asList(owners))) : loaded,
+        loaded,
+        IntStream.range(0, shards.length)
+            .mapToObj(i -> new Operator.ShardRead(shards[i], machines.get(i).name()))
+            .collect(toImmutableList()));
   }
 
   /** The relative size of each shard: its stated rows, if all state theirs. */
@@ -129,12 +150,5 @@ public final class Topology {
     return placement.shards().stream()
         .mapToDouble(shard -> allStated ? Math.max(1, shard.rows().orElseThrow()) : 1)
         .toArray();
-  }
-
-  public static ImmutableList<Operator.ShardRead> reads(Placement placement, BitSet shards) {
-    return shards.stream()
-        .mapToObj(
-            shard -> new Operator.ShardRead(shard, placement.shards().get(shard).primary().name()))
-        .collect(toImmutableList());
   }
 }

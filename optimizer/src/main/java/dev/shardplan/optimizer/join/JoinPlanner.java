@@ -8,7 +8,11 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.cost.CostModel;
+import dev.shardplan.cost.Spread;
 import dev.shardplan.cost.rows.JoinBlock;
+import dev.shardplan.optimizer.distribution.Candidate;
 import dev.shardplan.optimizer.distribution.Candidates;
 import dev.shardplan.optimizer.distribution.Planning;
 import java.util.HashMap;
@@ -34,6 +38,16 @@ public final class JoinPlanner {
   public JoinPlanner(Planning planning, BiFunction<LogicalNode, Set<Column>, Candidates> inputs) {
     this.planning = planning;
     this.inputs = inputs;
+  }
+
+  /**
+   * The price of a join whose right input is built, and is on each machine unless there is only
+   * one.
+   */
+  public static Candidate.Price priceAgainstCopy(
+      Spread on, Operator.JoinAlgorithm algorithm, CostModel model) {
+    return JoinStep.fixedPrice(
+        on, algorithm, Operator.Side.RIGHT, on.isSingle() ? null : Operator.Side.RIGHT, model);
   }
 
   /** Whether the operator is the top of a tree of joins. */
@@ -82,7 +96,7 @@ public final class JoinPlanner {
     SubJoin whole = search(space);
     if (whole == null) {
       throw new ShardplanException(
-          "the estimator or the cost model gives every order of a join an infinite price");
+          "no order of a join has a finite price: the engine lacks a join algorithm that the query needs, or the estimator or cost model forbids them all");
     }
     Candidates candidates = new Candidates(space.estimates.whole());
     WinnerBuilder builder = new WinnerBuilder(space);

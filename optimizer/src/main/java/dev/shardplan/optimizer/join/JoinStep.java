@@ -2,6 +2,7 @@ package dev.shardplan.optimizer.join;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Sets;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.logical.Join;
@@ -9,12 +10,14 @@ import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Operator.JoinAlgorithm;
 import dev.shardplan.algebra.physical.Operator.Side;
+import dev.shardplan.cluster.Engine;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.JoinShape;
 import dev.shardplan.cost.Meter;
 import dev.shardplan.cost.Spread;
 import dev.shardplan.cost.rows.JoinBlock;
 import dev.shardplan.optimizer.distribution.Candidate;
+import java.util.EnumSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +28,10 @@ final class JoinStep {
   private final JoinBlock block;
   private final JoinKeys keys;
   private final CostModel model;
+  private final boolean hasHash;
+  private final boolean hasMerge;
+  private final boolean hasNestedLoop;
+  private final EnumSet<JoinKind> buildLeft;
   private final JoinShape shape = new JoinShape();
 
   /** The attached members whose join has no key, but a test that can be hashed. */
@@ -57,7 +64,11 @@ final class JoinStep {
   Side build = Side.RIGHT;
   private double least;
 
-  JoinStep(JoinBlock block, JoinKeys keys, CostModel model) {
+  JoinStep(JoinBlock block, JoinKeys keys, CostModel model, Engine engine) {
+    hasHash = engine.joins().contains(JoinAlgorithm.HASH);
+    hasMerge = engine.joins().contains(JoinAlgorithm.MERGE);
+    hasNestedLoop = engine.joins().contains(JoinAlgorithm.NESTED_LOOP);
+    buildLeft = Sets.newEnumSet(engine.buildLeft(), JoinKind.class);
     this.block = block;
     this.keys = keys;
     this.model = model;
@@ -85,7 +96,7 @@ final class JoinStep {
     leftMembers = left.members;
     rightMembers = right.members;
     keyCount = 0;
-    canMerge = true;
+    canMerge = hasMerge;
     shape.left().set(left.rows, left.width, false);
     shape.right().set(right.rows, right.width, false);
     shape.setOutputRows(outputRows);
@@ -154,8 +165,9 @@ final class JoinStep {
 
   /** The side that each machine has in full while the other is divided, or null if neither. */
   static @Nullable Side copiedSide(Place leftAt, Place rightAt) {
-    boolean left = leftAt.layout.isReplicated();
-    return left == rightAt.layout.isReplicated() ? null : left ? Side.LEFT : Side.RIGHT;
+    return leftAt.isReplicated == rightAt.isReplicated
+        ? null
+        : leftAt.isReplicated ? Side.LEFT : Side.RIGHT;
   }
 
   /** The least price of joining on each machine. A copied side must be the one that is built. */
@@ -164,18 +176,24 @@ final class JoinStep {
     shape.left().set(shape.left().rows(), shape.left().width(), copied == Side.LEFT);
     shape.right().set(shape.right().rows(), shape.right().width(), copied == Side.RIGHT);
     boolean hashes =
-        keyCount > 0 || (attached != JoinGraph.INNER && (hashableTests & 1L << attached) != 0);
-    JoinAlgorithm usual = hashes ? JoinAlgorithm.HASH : JoinAlgorithm.NESTED_LOOP;
-    algorithm = usual;
-    build = copied == null ? Side.RIGHT : copied;
-    least = model.join(on, shape, algorithm, build, Meter.NONE);
+        hasHash
+            && (keyCount > 0
+                || (attached != JoinGraph.INNER && (hashableTests & 1L << attached) != 0));
     boolean isSymmetric =
         kind == JoinKind.INNER || (keyCount > 0 && !kind.hasTest() && kind != JoinKind.SINGLE);
-    if (copied == null && isSymmetric) {
+    JoinAlgorithm usual = hashes ? JoinAlgorithm.HASH : JoinAlgorithm.NESTED_LOOP;
+    least = Double.POSITIVE_INFINITY;
+    if (copied != Side.LEFT && (hashes || hasNestedLoop)) {
+      consider(on, usual, Side.RIGHT);
+    }
+    if (copied != Side.RIGHT
+        && (hashes || hasNestedLoop)
+        && isSymmetric
+        && buildLeft.contains(kind)) {
       consider(on, usual, Side.LEFT);
-      if (keyCount > 0 && canMerge) {
-        consider(on, JoinAlgorithm.MERGE, Side.RIGHT);
-      }
+    }
+    if (copied == null && isSymmetric && keyCount > 0 && canMerge) {
+      consider(on, JoinAlgorithm.MERGE, Side.RIGHT);
     }
     return least;
   }
@@ -191,13 +209,29 @@ final class JoinStep {
 
   /** What {@link #price} last found, in a form that outlasts this object's next use. */
   Candidate.Price lastPrice(Spread on) {
-    JoinShape kept = new JoinShape();
-    kept.left().set(shape.left().rows(), shape.left().width(), shape.left().isOnEachMachine());
-    kept.right().set(shape.right().rows(), shape.right().width(), shape.right().isOnEachMachine());
-    kept.setOutputRows(shape.outputRows());
-    JoinAlgorithm chosen = algorithm;
-    Side side = build;
-    return meter -> model.join(on, kept, chosen, side, meter);
+    return fixedPrice(
+        on,
+        algorithm,
+        build,
+        shape.left().isOnEachMachine()
+            ? Side.LEFT
+            : shape.right().isOnEachMachine() ? Side.RIGHT : null,
+        model);
+  }
+
+  static Candidate.Price fixedPrice(
+      Spread on, JoinAlgorithm algorithm, Side build, @Nullable Side copied, CostModel model) {
+    return (inputs, output, meter) -> {
+      JoinShape sizes = new JoinShape();
+      sizes
+          .left()
+          .set(inputs.get(0).output().rows(), inputs.get(0).output().width(), copied == Side.LEFT);
+      sizes
+          .right()
+          .set(inputs.get(1).output().rows(), inputs.get(1).output().width(), copied == Side.RIGHT);
+      sizes.setOutputRows(output.rows());
+      return model.join(on, sizes, algorithm, build, meter);
+    };
   }
 
   Operator.JoinKey key(int index) {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <ul>
  *   <li>one input stays on a key that the join equates, and the other is, or is hashed to be,
  *       beside it;
- *   <li>both are hashed on all keys, to one of the query's sites;
+ *   <li>both are hashed on all keys, to one of the query's sites, perhaps as a {@link SpreadJoin};
  *   <li>one input stays, and the other is, or is sent to be, on each of its machines;
  *   <li>both are gathered on one of the query's sites.
  * </ul>
@@ -133,6 +133,24 @@ final class Memo {
           rightAt,
           left.costAt(leftAt, model),
           right.costAt(rightAt, model));
+      if (space.spreadsHeavyKeys && step.keyCount == 1 && step.kind != JoinKind.FULL) {
+        offerSpread(
+            result,
+            left,
+            leftAt,
+            right,
+            rightAt,
+            SpreadJoin.of(space, Side.LEFT, left, leftAt, right, rightAt));
+        if (step.kind == JoinKind.INNER) {
+          offerSpread(
+              result,
+              left,
+              leftAt,
+              right,
+              rightAt,
+              SpreadJoin.of(space, Side.RIGHT, right, rightAt, left, leftAt));
+        }
+      }
     }
     for (Place machine : space.gathers) {
       offer(
@@ -159,7 +177,7 @@ final class Memo {
     }
     Side copied = JoinStep.copiedSide(leftAt, rightAt);
     Place place = copied == Side.LEFT ? rightAt : leftAt;
-    if (place.layout.isReplicated() && step.isVolatile()) {
+    if (place.isReplicated && step.isVolatile()) {
       return;
     }
     // Rows that a full join pads have a NULL key on every machine.
@@ -195,7 +213,7 @@ final class Memo {
     if (inputsCost >= toBeat) {
       return;
     }
-    double cost = inputsCost + localPrice(place.layout.spread(), copied);
+    double cost = inputsCost + localPrice(SubJoin.spreadOf(left, leftAt, right, rightAt), copied);
     if (cost < toBeat && cost <= result.limit) {
       SubJoin.Choice choice = result.improve(place, cost);
       choice.left = left;
@@ -204,6 +222,30 @@ final class Memo {
       choice.rightAt = rightAt;
       choice.leftCost = leftCost;
       choice.rightCost = rightCost;
+      choice.spread = null;
+    }
+  }
+
+  private void offerSpread(
+      SubJoin result,
+      SubJoin left,
+      Place leftAt,
+      SubJoin right,
+      Place rightAt,
+      @Nullable SpreadJoin spread) {
+    if (spread == null) {
+      return;
+    }
+    Place place = leftAt.unkeyed();
+    SubJoin.Choice known = result.at(place);
+    double cost = spread.cost() + localPrice(place.layout.spread(), null);
+    if (cost < (known == null ? Double.POSITIVE_INFINITY : known.cost) && cost <= result.limit) {
+      SubJoin.Choice choice = result.improve(place, cost);
+      choice.left = left;
+      choice.right = right;
+      choice.leftAt = leftAt;
+      choice.rightAt = rightAt;
+      choice.spread = spread;
     }
   }
 

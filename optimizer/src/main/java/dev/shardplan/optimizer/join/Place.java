@@ -5,7 +5,9 @@ import dev.shardplan.cost.Route;
 import dev.shardplan.optimizer.distribution.Layout;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * identity and finds them without allocating.
  */
 final class Place {
+  private static final Skew[] NO_SKEWS = {};
+
   final Layout layout;
 
   /** The same for all places of one layout, and small, so that it can index an array. */
@@ -21,6 +25,12 @@ final class Place {
 
   final int[] classes;
   final Place root;
+  final boolean isReplicated;
+
+  /** The heavy values that a key of one class can have, and the load that each would give. */
+  private final Skew[] skews;
+
+  private final @Nullable Place[] loads;
 
   private final Places places;
   private @Nullable Place[] longer = new Place[0];
@@ -31,6 +41,13 @@ final class Place {
   /** The roots of one search. */
   static final class Places {
     private final Map<Layout, Place> roots = new IdentityHashMap<>();
+
+    private final IntFunction<List<Skew>> skews;
+
+    /** The function gives the skews of a class. */
+    Places(IntFunction<List<Skew>> skews) {
+      this.skews = skews;
+    }
 
     Place of(Layout layout) {
       return roots.computeIfAbsent(
@@ -49,6 +66,12 @@ final class Place {
     this.layoutNumber = layoutNumber;
     this.classes = classes;
     this.root = root == null ? this : root;
+    this.isReplicated = layout.isReplicated();
+    this.skews =
+        classes.length == 1 && layout.isReachable()
+            ? places.skews.apply(classes[0]).toArray(NO_SKEWS)
+            : NO_SKEWS;
+    this.loads = new Place[skews.length];
   }
 
   /** This place with one more class in its key. */
@@ -63,6 +86,38 @@ final class Place {
       longer[number] = next;
     }
     return next;
+  }
+
+  /** The worst skew that the key has in a sub-join, or null if a hash spreads it evenly. */
+  @Nullable Skew skewIn(long members) {
+    int index = worstSkew(members);
+    return index < 0 ? null : skews[index];
+  }
+
+  private int worstSkew(long members) {
+    for (int i = 0; i < skews.length; i++) {
+      if (skews[i].isIn(members)) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  /**
+   * This place or, if the sub-join's key is skewed, one with the shares that its rows really have.
+   */
+  Place loadOf(long members) {
+    int index = worstSkew(members);
+    if (index < 0) {
+      return this;
+    }
+    Place load = loads[index];
+    if (load == null) {
+      load =
+          places.of(layout.skewedBy(skews[index].values().get(0).value(), skews[index].largest()));
+      loads[index] = load;
+    }
+    return load;
   }
 
   Place unkeyed() {

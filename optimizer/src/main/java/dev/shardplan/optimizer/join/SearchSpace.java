@@ -30,7 +30,9 @@ final class SearchSpace {
   final Place[] gathers;
   final List<SubJoin> leaves = new ArrayList<>();
 
-  private final Place.Places places = new Place.Places();
+  final boolean spreadsHeavyKeys;
+
+  private final Place.Places places;
   private final Set<Column> needed;
   private final long guessed;
 
@@ -56,7 +58,10 @@ final class SearchSpace {
     carried =
         new CarriedColumns(
             block, mapAll(members, member -> member.all().get(0).output().columns()), needed);
-    step = new JoinStep(block, keys, model);
+    step = new JoinStep(block, keys, model, planning.engine());
+    spreadsHeavyKeys = planning.engine().skewJoins();
+    int machines = planning.topology().cluster().machines().size();
+    places = new Place.Places(number -> Skew.of(keys.expressions(number), block, machines));
     shuffles = mapAll(planning.sites().shuffles(), places::of).toArray(new Place[0]);
     gathers = mapAll(planning.sites().gathers(), places::of).toArray(new Place[0]);
     for (int number = 0; number < keys.count(); number++) {

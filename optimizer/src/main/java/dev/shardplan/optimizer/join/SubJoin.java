@@ -2,6 +2,7 @@ package dev.shardplan.optimizer.join;
 
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.Meter;
+import dev.shardplan.cost.Spread;
 import dev.shardplan.optimizer.distribution.Candidate;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,7 @@ final class SubJoin {
     @Nullable Place rightAt;
     double leftCost;
     double rightCost;
+    @Nullable SpreadJoin spread;
 
     private Choice(Place place, @Nullable Choice next) {
       this.place = place;
@@ -64,6 +66,15 @@ final class SubJoin {
     return choice;
   }
 
+  /** The shares of the machines that join two inputs: those of the larger, if its key is skewed. */
+  static Spread spreadOf(SubJoin left, Place leftAt, SubJoin right, Place rightAt) {
+    if (leftAt.isReplicated || rightAt.isReplicated) {
+      return (leftAt.isReplicated ? rightAt : leftAt).layout.spread();
+    }
+    return (left.rows >= right.rows ? leftAt.loadOf(left.members) : rightAt.loadOf(right.members))
+        .layout.spread();
+  }
+
   /** Lowers the cost for a place, and gives the choice in which to record how. */
   Choice improve(Place place, double cost) {
     Choice choice = at(place);
@@ -87,7 +98,7 @@ final class SubJoin {
   }
 
   double sentCost(Place target, CostModel model) {
-    int number = target.layoutNumber;
+    int number = target.loadOf(members).layoutNumber;
     if (number >= sentCosts.length) {
       int known = sentCosts.length;
       sentCosts = Arrays.copyOf(sentCosts, number + 4);
@@ -109,7 +120,7 @@ final class SubJoin {
     Choice best = null;
     double least = Double.POSITIVE_INFINITY;
     for (Choice choice = choices; choice != null; choice = choice.next) {
-      if (choice.cost < least && !choice.place.layout.isReplicated()) {
+      if (choice.cost < least && !choice.place.isReplicated) {
         double cost = costWhenSent(choice, target, model);
         if (cost < least) {
           least = cost;
@@ -121,6 +132,7 @@ final class SubJoin {
   }
 
   private double costWhenSent(Choice choice, Place target, CostModel model) {
-    return choice.cost + model.send(choice.place.routeTo(target), rows, width, Meter.NONE);
+    return choice.cost
+        + model.send(choice.place.routeTo(target.loadOf(members)), rows, width, Meter.NONE);
   }
 }

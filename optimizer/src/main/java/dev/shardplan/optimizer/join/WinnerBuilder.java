@@ -53,7 +53,11 @@ final class WinnerBuilder {
     Place leftAt = requireNonNull(choice.leftAt);
     Place rightAt = requireNonNull(choice.rightAt);
     step.pointAt(left, right, space.graph.joinOf(left.members, right.members), result.rows);
-    Spread on = choice.place.layout.spread();
+    SpreadJoin spread = choice.spread;
+    Spread on =
+        spread == null
+            ? SubJoin.spreadOf(left, leftAt, right, rightAt)
+            : choice.place.layout.spread();
     step.price(on, JoinStep.copiedSide(leftAt, rightAt));
     Candidate.Price price = step.lastPrice(on);
     List<Expression> predicates =
@@ -71,9 +75,13 @@ final class WinnerBuilder {
 
     // From here on the step points elsewhere.
     List<Candidate> inputs =
-        ImmutableList.of(
-            delivered(left, leftAt, choice.leftCost, leftKeys),
-            delivered(right, rightAt, choice.rightCost, rightKeys));
+        spread == null
+            ? ImmutableList.of(
+                delivered(left, leftAt, choice.leftCost, leftKeys),
+                delivered(right, rightAt, choice.rightCost, rightKeys))
+            : ImmutableList.of(
+                delivered(left, leftAt, spread, Side.LEFT, leftKeys),
+                delivered(right, rightAt, spread, Side.RIGHT, rightKeys));
     Output output = new Output(space.carried.columns(result.members), result.rows, result.width);
     Distribution distribution = distribution(choice.place, output.columns());
     if (isInner || predicates.isEmpty()) {
@@ -139,7 +147,25 @@ final class WinnerBuilder {
       return build(input, own);
     }
     return build(input, requireNonNull(input.bestSender(place, space.model)))
-        .sentTo(place.layout, keys, space.model);
+        .sent(
+            place.layout.send(keys, null),
+            place.layout,
+            place.loadOf(input.members).layout,
+            1,
+            space.model);
+  }
+
+  private Candidate delivered(
+      SubJoin input, Place place, SpreadJoin join, Side side, List<Expression> keys) {
+    boolean spreads = join.side() == side;
+    Operator.HeavyKeys heavy = spreads ? join.spread() : join.replicated();
+    return build(input, spreads ? join.spreader() : join.replicator())
+        .sent(
+            place.layout.send(keys, heavy.values().isEmpty() ? null : heavy),
+            place.layout,
+            place.layout,
+            spreads ? 1 : join.replicatedRows() / input.rows,
+            space.model);
   }
 
   private Distribution distribution(Place place, List<Column> columns) {

@@ -121,18 +121,23 @@ final class AggregatePlanner {
 
   private Candidate group(
       Candidate rows, Phase phase, ImmutableList<AggregateCall> calls, Output groups) {
-    Operator operator = new Operator.Aggregate(phase, aggregate.keys(), calls);
-    int operations = aggregate.keys().size() + calls.size();
+    return group(rows, new Operator.Aggregate(phase, aggregate.keys(), calls), groups, model);
+  }
+
+  static Candidate group(
+      Candidate rows, Operator.Aggregate operator, Output groups, CostModel model) {
+    // A key is hashed and compared.
+    int operations = 2 * operator.keys().size() + operator.calls().size();
     return rows.then(
         operator,
         groups,
-        meter ->
+        (in, out, meter) ->
             model.aggregate(
                 rows.spread(),
-                rows.output().rows(),
+                in.get(0).output().rows(),
                 operations,
-                groups.rows(),
-                groups.width(),
+                out.rows(),
+                out.width(),
                 meter));
   }
 }

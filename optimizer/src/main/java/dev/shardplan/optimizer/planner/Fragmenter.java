@@ -106,7 +106,7 @@ final class Fragmenter {
       inputs = mapAll(candidate.inputs(), input -> node(input, ownPeaks));
     }
     Reading own = new Reading();
-    double seconds = candidate.price().seconds(own);
+    double seconds = candidate.price().seconds(candidate.inputs(), candidate.output(), own);
     own.cpu = Math.max(0, seconds - own.disk - own.network);
     total.cpu += own.cpu;
     total.disk(own.disk);

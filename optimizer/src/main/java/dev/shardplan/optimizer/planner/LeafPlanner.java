@@ -21,6 +21,7 @@ import dev.shardplan.optimizer.distribution.Distribution;
 import dev.shardplan.optimizer.distribution.Layout;
 import dev.shardplan.optimizer.distribution.Output;
 import dev.shardplan.optimizer.distribution.Planning;
+import dev.shardplan.optimizer.distribution.Topology;
 import java.util.List;
 
 /** Plans the operators that have no input: scans and inline rows. */
@@ -40,7 +41,7 @@ final class LeafPlanner {
     Output output = Output.of(columns, filtered);
     Candidates candidates = new Candidates(filtered);
     if (read.table().placement().kind() == Placement.Kind.REPLICATED) {
-      for (Layout copies : copies(read.layout(), read.filter().isVolatile())) {
+      for (Layout copies : copies(read.readings().get(0).stored(), read.filter().isVolatile())) {
         candidates.offer(
             scan(
                 read,
@@ -54,16 +55,18 @@ final class LeafPlanner {
     }
     List<Column> key =
         scan.columnsAt(read.table().placement().columns()).orElse(ImmutableList.of());
-    Distribution keyed =
-        Distribution.of(read.layout(), mapAll(key, ImmutableSet::of)).among(columns);
-    candidates.offer(
-        scan(
-            read,
-            stored,
-            output,
-            keyed.layout().isKeyed() ? keyed : Distribution.of(read.loaded()),
-            read.loaded(),
-            read.reads()));
+    for (Topology.Reading reading : read.readings()) {
+      Distribution keyed =
+          Distribution.of(reading.stored(), mapAll(key, ImmutableSet::of)).among(columns);
+      candidates.offer(
+          scan(
+              read,
+              stored,
+              output,
+              keyed.layout().isKeyed() ? keyed : Distribution.of(reading.loaded()),
+              reading.loaded(),
+              reading.reads()));
+    }
     return candidates;
   }
 
@@ -84,7 +87,7 @@ final class LeafPlanner {
         ImmutableList.of(),
         output,
         distribution,
-        meter ->
+        (in, out, meter) ->
             model.read(loaded.spread(), rows, width, meter)
                 + model.evaluate(loaded.spread(), rows, operations, meter));
   }

@@ -5,6 +5,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.Aggregate;
 import dev.shardplan.algebra.logical.Filter;
@@ -12,54 +13,108 @@ import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Rename;
-import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Window;
-import dev.shardplan.algebra.physical.Operator;
-import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.rows.RelationEstimate;
 import dev.shardplan.optimizer.distribution.Candidate;
 import dev.shardplan.optimizer.distribution.Candidates;
-import dev.shardplan.optimizer.distribution.Distribution;
 import dev.shardplan.optimizer.distribution.Output;
 import dev.shardplan.optimizer.distribution.Planning;
 import dev.shardplan.optimizer.join.JoinPlanner;
+import dev.shardplan.optimizer.rewrite.PlannedSizes;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Plans each logical operator for the columns that are needed of it. */
-final class OperatorPlanner {
-  /** A subplan that is computed once, and the estimate of all its columns. */
-  private record Temp(Candidate writer, RelationEstimate estimate) {}
-
+/**
+ * Plans each logical operator for the columns that are needed of it. It remembers what it has
+ * planned, so a variant of the query pays only for the operators that it changes.
+ */
+final class OperatorPlanner implements PlannedSizes {
   private final Planning planning;
-  private final Map<Scan, TableRead> reads;
-  private final Map<LogicalNode, Set<Column>> tempColumns;
-  private final Map<LogicalNode, Temp> temps = new HashMap<>();
+  private final Map<LogicalNode, Candidates> planned = new LinkedHashMap<>();
+  private final Map<LogicalNode, Candidate> temps = new HashMap<>();
   private final LeafPlanner leaves;
   private final JoinPlanner joins;
+  private Survey survey;
 
-  OperatorPlanner(
-      Planning planning, Map<Scan, TableRead> reads, Map<LogicalNode, Set<Column>> tempColumns) {
+  OperatorPlanner(Planning planning, Survey survey) {
     this.planning = planning;
-    this.reads = reads;
-    this.tempColumns = tempColumns;
+    this.survey = survey;
     this.leaves = new LeafPlanner(planning);
     this.joins = new JoinPlanner(planning, this::plan);
   }
 
-  /** The needed columns may include others' than this node's. */
-  Candidates plan(LogicalNode node, Set<Column> needed) {
-    if (JoinPlanner.takes(node)) {
-      return joins.plan(node, needed);
+  /** The cheapest way to have the surveyed query's result on one machine. */
+  Candidate planResult(Survey query, Set<Column> outputs) {
+    survey = query;
+    Candidates root = plan(query.root(), outputs);
+    Candidates gathered = new Candidates(root.estimate());
+    for (Candidate rows : root.unreplicated()) {
+      if (rows.layout().isSingle()) {
+        gathered.offer(rows);
+      } else {
+        planning
+            .sites()
+            .gathers()
+            .forEach(
+                machine ->
+                    gathered.offer(rows.sentTo(machine, ImmutableList.of(), planning.model())));
+      }
     }
+    return gathered.cheapest();
+  }
+
+  @Override
+  public Optional<RelationEstimate> estimateOf(LogicalNode node) {
+    return Optional.ofNullable(planned.get(node)).map(Candidates::estimate);
+  }
+
+  @Override
+  public List<Column> neededOf(LogicalNode node) {
+    Candidates known = planned.get(node);
+    return known == null ? node.columns().asList() : known.all().get(0).output().columns();
+  }
+
+  /**
+   * The estimate of the lowest operator that has the column, or null if it is no logical
+   * operator's.
+   */
+  @Nullable RelationEstimate originOf(Column column) {
+    for (Candidates known : planned.values()) {
+      if (known.estimate().columns().containsKey(column)) {
+        return known.estimate();
+      }
+    }
+    return null;
+  }
+
+  /** The needed columns may include others' than this node's. */
+  private Candidates plan(LogicalNode node, Set<Column> needed) {
     List<Column> columns = keepIf(node.columns(), needed::contains);
-    if ((node instanceof Filter ? node.input() : node) instanceof Scan scan) {
-      return leaves.scan(requireNonNull(reads.get(scan)), node, columns);
+    Candidates known = planned.get(node);
+    if (known == null
+        || !ImmutableSet.copyOf(columns)
+            .equals(ImmutableSet.copyOf(known.all().get(0).output().columns()))) {
+      known =
+          JoinPlanner.takes(node)
+              ? joins.plan(node, ImmutableSet.copyOf(columns))
+              : planAnew(node, columns);
+      planned.put(node, known);
+    }
+    return known;
+  }
+
+  private Candidates planAnew(LogicalNode node, List<Column> columns) {
+    TableRead scan = survey.reads().get(node);
+    if (scan != null) {
+      return leaves.scan(scan, node, columns);
     }
     if (node instanceof InlineRows rows) {
       return leaves.inlineRows(rows, columns);
@@ -89,35 +144,21 @@ final class OperatorPlanner {
     return OrderPlanner.sort(planning, (Sort) node, input, columns);
   }
 
-  /** A temp stays where its cheapest plan leaves it, and keeps its partitioning. */
+  /** A temp stays where its cheapest plan leaves it. */
   private Candidates readTemp(Rename reader, List<Column> columns) {
-    CostModel model = planning.model();
-    Temp temp = temps.get(reader.input());
-    if (temp == null) {
-      Candidates computed = plan(reader.input(), requireNonNull(tempColumns.get(reader.input())));
-      Candidate rows = computed.cheapest();
-      Output all = rows.output();
-      temp =
-          new Temp(
-              rows.then(
-                  new Operator.Temp(reader.name()),
-                  all,
-                  meter -> model.write(rows.spread(), all.rows(), all.width(), meter)),
-              computed.estimate());
-      temps.put(reader.input(), temp);
-    }
-    Candidate writer = temp.writer;
-    Candidates result = new Candidates(planning.estimate(reader, ImmutableList.of(temp.estimate)));
-    Output output = Output.of(columns, result.estimate());
-    Distribution distribution =
-        writer.distribution().through(reader.outputs(), reader.sources()).among(columns);
+    Candidates computed =
+        plan(reader.input(), requireNonNull(survey.tempColumns().get(reader.input())));
+    Candidate writer =
+        temps.computeIfAbsent(
+            reader.input(), unused -> computed.cheapest().keptAs(reader.name(), planning.model()));
+    Candidates result =
+        new Candidates(planning.estimate(reader, ImmutableList.of(computed.estimate())));
     result.offer(
-        new Candidate(
-            new Operator.TempScan(Candidate.UNCUT, reader.outputs(), reader.sources()),
-            ImmutableList.of(writer),
-            output,
-            distribution,
-            meter -> model.read(writer.spread(), output.rows(), output.width(), meter)));
+        writer.readAs(
+            reader.outputs(),
+            reader.sources(),
+            Output.of(columns, result.estimate()),
+            planning.model()));
     return result;
   }
 }

@@ -65,7 +65,8 @@ final class OrderPlanner {
     return rows.then(
         new Operator.Sort(sort.keys(), sort.end()),
         output,
-        meter -> model.sort(rows.spread(), in.rows(), in.width(), (double) sort.end(), meter));
+        (inputs, out, meter) ->
+            model.sort(rows.spread(), in.rows(), in.width(), (double) sort.end(), meter));
   }
 
   private static Candidate limit(Candidate rows, Sort sort, Output output) {
@@ -93,9 +94,9 @@ final class OrderPlanner {
             whole.then(
                 operator,
                 output,
-                meter ->
-                    model.sort(whole.spread(), in.rows(), in.width(), in.rows(), meter)
-                        + calls.seconds(meter)));
+                (inputs, out, meter) ->
+                    model.sort(whole.spread(), out.rows(), in.width(), out.rows(), meter)
+                        + calls.seconds(inputs, out, meter)));
       }
     }
     return result;

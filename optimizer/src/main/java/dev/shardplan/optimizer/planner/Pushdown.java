@@ -12,7 +12,6 @@ import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Operator.Phase;
-import dev.shardplan.cluster.Placement;
 import dev.shardplan.cluster.Source;
 import dev.shardplan.cluster.adapter.FilterableTable;
 import dev.shardplan.cluster.adapter.TableLevel;
@@ -76,12 +75,7 @@ final class Pushdown {
     best =
         node.operator() instanceof Operator.Scan scan
             ? fetching(node, scan)
-            : new Candidate(
-                node.operator(),
-                mapAll(node.inputs(), this::cheapest),
-                node.output(),
-                node.distribution(),
-                node.price());
+            : node.with(mapAll(node.inputs(), this::cheapest), node.output());
     Optional<Candidate> pushed = pushed(node).or(() -> pushedInPart(node));
     if (pushed.isPresent() && pushed.get().cost() < best.cost()) {
       best = pushed.get();
@@ -109,9 +103,11 @@ final class Pushdown {
     }
     return charged(
         node,
-        read.table().placement().kind() == Placement.Kind.REPLICATED
-            ? node.spread()
-            : read.loaded().spread(),
+        read.readings().stream()
+            .filter(reading -> reading.reads() == scan.shards())
+            .findFirst()
+            .map(reading -> reading.loaded().spread())
+            .orElse(node.spread()),
         leaving);
   }
 
@@ -142,8 +138,9 @@ final class Pushdown {
         scan.inputs(),
         scan.output(),
         scan.distribution(),
-        meter ->
-            scan.price().seconds(meter) + model.fetch(on, leaving.rows(), leaving.width(), meter));
+        (in, out, meter) ->
+            scan.price().seconds(in, out, meter)
+                + model.fetch(on, leaving.rows(), leaving.width(), meter));
   }
 
   private Optional<Candidate> pushed(Candidate tree) {
@@ -169,7 +166,8 @@ final class Pushdown {
               return tree.then(
                   new Operator.Pushed(),
                   tree.output().withRows(rows),
-                  meter -> model.fetch(tree.spread(), rows, tree.output().width(), meter));
+                  (in, out, meter) ->
+                      model.fetch(tree.spread(), rows, tree.output().width(), meter));
             });
   }
 
@@ -205,17 +203,11 @@ final class Pushdown {
                       ? node.output()
                       : groups(node, whole, phases.merging());
               Candidate merging =
-                  parts.then(
+                  AggregatePlanner.group(
+                      parts,
                       new Operator.Aggregate(Phase.FINAL, whole.keys(), phases.merging()),
                       merged,
-                      meter ->
-                          model.aggregate(
-                              parts.spread(),
-                              parts.output().rows(),
-                              merged.columns().size(),
-                              merged.rows(),
-                              merged.width(),
-                              meter));
+                      model);
               return phases.finishing().isEmpty()
                   ? merging
                   : RowPlanner.project(merging, phases.finishing(), node.output(), model);

@@ -72,6 +72,7 @@ final class RowPlanner {
       operations += expression.size();
     }
     int bounded = Ints.saturatedCast(operations);
-    return meter -> model.evaluate(rows.spread(), rows.output().rows(), bounded, meter);
+    return (in, out, meter) ->
+        model.evaluate(rows.spread(), in.get(0).output().rows(), bounded, meter);
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
@@ -37,11 +38,11 @@ public record AggregatePhases(
                       add(
                           merging,
                           AggregateCall.of(
-                              merge,
+                              whole(merge, call),
                               List.of(
                                   add(
                                       partial,
-                                      AggregateCall.of(first, arguments)
+                                      AggregateCall.of(whole(first, call), arguments)
                                           .filteredBy(call.filter()))))));
       if (!(value instanceof Column merged && direct.putIfAbsent(merged, call.column()) == null)) {
         finishing.add(new Assignment(call.column(), value));
@@ -54,7 +55,16 @@ public record AggregatePhases(
         mapAll(finishing, assignment -> assignment.map(renaming)));
   }
 
-  private static Column add(List<AggregateCall> calls, AggregateCall call) {
+  /**
+   * A decomposition names its own function as it was before it had one, yet a part may be split
+   * again.
+   */
+  private static AggregateFunction whole(AggregateFunction part, AggregateCall call) {
+    return part.accumulators() == call.function().accumulators() ? call.function() : part;
+  }
+
+  /** The column of the call, which is added unless the list has one that computes the same. */
+  static Column add(List<AggregateCall> calls, AggregateCall call) {
     for (AggregateCall earlier : calls) {
       if (earlier.sameAs(call)) {
         return earlier.column();

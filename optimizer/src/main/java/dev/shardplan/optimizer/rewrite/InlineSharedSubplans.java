@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.math.LongMath;
+import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.logical.LogicalNode;
@@ -31,7 +32,7 @@ final class InlineSharedSubplans {
 
   private InlineSharedSubplans() {}
 
-  static List<LogicalNode> variants(LogicalNode root) {
+  static List<LogicalNode> variants(LogicalNode root, boolean hasTemps) {
     if (readers(root).isEmpty()) {
       return List.of(root);
     }
@@ -39,9 +40,18 @@ final class InlineSharedSubplans {
     Set<LogicalNode> repeatable =
         ImmutableSet.copyOf(keepIf(readers(withTemps).elementSet(), Subplans::isRepeatable));
     if (repeatable.isEmpty() || inlinedSize(withTemps, new HashMap<>()) > MOST_INLINED_OPERATORS) {
-      return List.of(withTemps);
+      return List.of(hasTemps ? withTemps : withoutTemps(withTemps));
     }
-    return List.of(inline(withTemps, repeatable::contains), withTemps);
+    LogicalNode inlined = inline(withTemps, repeatable::contains);
+    return hasTemps ? List.of(inlined, withTemps) : List.of(withoutTemps(inlined));
+  }
+
+  private static LogicalNode withoutTemps(LogicalNode root) {
+    if (!readers(root).isEmpty()) {
+      throw new UnsupportedQueryException(
+          "on an engine without temps, a shared subquery that cannot be run again for each reader");
+    }
+    return root;
   }
 
   private static LogicalNode inlineSingleReaders(LogicalNode root) {
@@ -95,7 +105,7 @@ final class InlineSharedSubplans {
   }
 
   /** The reader's input with new columns, among them the reader's own. */
-  private static LogicalNode copyFor(Rename reader) {
+  static LogicalNode copyFor(Rename reader) {
     Map<Column, Column> copies =
         new HashMap<>(Maps.toMap(reader.input().freeColumns(), column -> column));
     for (int i = 0; i < reader.sources().size(); i++) {

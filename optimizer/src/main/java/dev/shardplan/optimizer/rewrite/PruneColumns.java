@@ -149,7 +149,8 @@ final class PruneColumns implements LogicalNode.Visitor<LogicalNode> {
 
   @Override
   public LogicalNode innerJoin(InnerJoin join) {
-    return descend(join);
+    LogicalNode fewer = RemoveKeyJoins.apply(join, needed);
+    return fewer == join ? descend(join) : fewer.accept(this);
   }
 
   @Override

@@ -10,6 +10,7 @@ import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.Rename;
 import dev.shardplan.algebra.logical.Subplans;
+import dev.shardplan.cluster.Engine;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -46,12 +47,12 @@ public final class Rewriter {
   }
 
   /** The rewritten query in each of the forms between which only a price can decide. */
-  public List<LogicalPlan> variants(LogicalPlan query) {
+  public List<LogicalPlan> variants(LogicalPlan query, Engine engine) {
     LogicalNode root =
         UnnestSubqueries.apply(Subplans.rewrite(query.root(), LowerSetOperations::apply));
     List<Column> outputs = mapAll(query.outputs(), LogicalPlan.Output::column);
     return mapAll(
-        InlineSharedSubplans.variants(root),
+        InlineSharedSubplans.variants(root, engine.temps()),
         variant -> new LogicalPlan(rewriteStages(variant, outputs), query.outputs()));
   }
 

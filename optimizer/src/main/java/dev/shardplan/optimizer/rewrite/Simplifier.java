@@ -86,6 +86,13 @@ final class Simplifier {
     if (rebuilt instanceof Not not && isNegatable(not.operand())) {
       return simplify(rebuilt, nullIsFalse);
     }
+    if (nullIsFalse
+        && rebuilt instanceof Comparison same
+        && same.comparator() == Comparison.Comparator.EQ
+        && same.left() instanceof Column
+        && same.left() == same.right()) {
+      return value(new Not(new IsNull(same.left())));
+    }
     if (rebuilt instanceof Comparison comparison) {
       return comparison(comparison.left() instanceof Literal ? comparison.mirrored() : comparison);
     }

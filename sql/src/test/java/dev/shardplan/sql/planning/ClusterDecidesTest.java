@@ -34,7 +34,8 @@ class ClusterDecidesTest {
   }
 
   private static Planned plan(String machines, String a, String b, String sql) {
-    return Planned.of(Planned.cluster("{" + machines + ", 'tables': [" + a + ", " + b + "]}"), sql);
+    return Planned.plainly(
+        Planned.cluster("{" + machines + ", 'tables': [" + a + ", " + b + "]}"), sql);
   }
 
   private static Planned planLarge(String placementOfB, String sql) {
@@ -104,8 +105,7 @@ class ClusterDecidesTest {
                 .nodes(Operator.Join.class)
                 .get(0)
                 .machines())
-        .hasSize(8)
-        .allMatch(name -> name.startsWith("far"));
+        .contains("far-1", "far-8");
     assertThat(
             plan(
                     zones.formatted("100 Mbit/s"),

@@ -32,7 +32,7 @@ class PlanCheckerTest {
       SELECT o_clerk FROM orders WHERE o_custkey = 1 | "columns":["orders.o_clerk"] | "columns":["orders.o_custkey"] | the result lacks an output column
       """)
   void aBrokenRuleIsNamed(String sql, String valid, String broken, String rule) {
-    String json = Json.print(PlanJson.write(Planned.of(CLUSTER, sql).plan()));
+    String json = Json.print(PlanJson.write(Planned.plainly(CLUSTER, sql).plan()));
     assertThat(json).contains(valid);
     Plan edited = PlanJson.read(json.replace(valid, broken), CLUSTER);
     assertThatThrownBy(() -> PlanChecker.check(edited, CLUSTER))

@@ -24,8 +24,17 @@ record Planned(Plan plan) {
   }
 
   static Planned of(Cluster cluster, String sql) {
-    Plan plan = Optimizer.forCluster(cluster).optimize(Sql.parse(sql, cluster));
-    PlanChecker.check(plan, cluster);
+    return of(Optimizer.forCluster(cluster), sql);
+  }
+
+  /** With just the query's own joins and groupings. */
+  static Planned plainly(Cluster cluster, String sql) {
+    return of(Optimizer.forCluster(cluster).withoutPricedRewrites(), sql);
+  }
+
+  private static Planned of(Optimizer optimizer, String sql) {
+    Plan plan = optimizer.optimize(Sql.parse(sql, optimizer.cluster()));
+    PlanChecker.check(plan, optimizer.cluster());
     return new Planned(plan);
   }
 

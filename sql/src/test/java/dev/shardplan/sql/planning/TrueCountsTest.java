@@ -153,6 +153,7 @@ class TrueCountsTest {
                       .withEstimator(
                           new TrueCounts(RowEstimator.standard(cluster), aliases, counts))
                       .withCostModel(new SumOfJoinSizes())
+                      .withoutPricedRewrites()
                       .optimize(Sql.parse(sql, cluster));
               PlanChecker.check(plan, cluster);
               assertThat(plan.estimate().seconds())

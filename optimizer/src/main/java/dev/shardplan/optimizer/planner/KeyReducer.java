@@ -1,0 +1,231 @@
+package dev.shardplan.optimizer.planner;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Sets;
+import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.Call;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.function.KeyFilters;
+import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.Operator.JoinAlgorithm;
+import dev.shardplan.algebra.physical.Operator.Phase;
+import dev.shardplan.cluster.Engine;
+import dev.shardplan.cost.CostModel;
+import dev.shardplan.cost.Meter;
+import dev.shardplan.cost.rows.ColumnEstimate;
+import dev.shardplan.optimizer.distribution.Candidate;
+import dev.shardplan.optimizer.distribution.Distribution;
+import dev.shardplan.optimizer.distribution.Layout;
+import dev.shardplan.optimizer.distribution.Output;
+import dev.shardplan.optimizer.distribution.Planning;
+import dev.shardplan.optimizer.join.JoinPlanner;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Builds one reduction: collects a source's keys, exactly or in a Bloom filter, and tests a
+ * target's rows.
+ */
+final class KeyReducer {
+  /**
+   * A filter is built for more keys than expected, since one that is too full passes everything.
+   */
+  private static final double HEADROOM = 1.5;
+
+  /** What testing or adding one key costs, in operations of the cost model. */
+  private static final int OPERATIONS_PER_KEY = 7;
+
+  private static final double FEWEST_DUPLICATES_WORTH_REMOVING = 1.5;
+
+  /**
+   * A join's two inputs after a reduction.
+   *
+   * @param tempCost what the source's new temp costs, which its readers do not show
+   */
+  record Reduced(Candidate source, Candidate target, double tempCost) {}
+
+  private final Engine engine;
+  private final CostModel model;
+  private final Set<Operator> tests = Sets.newIdentityHashSet();
+
+  KeyReducer(Planning planning) {
+    this.engine = planning.engine();
+    this.model = planning.model();
+  }
+
+  /** Whether this join is a reduction's own test. */
+  boolean made(Operator.Join join) {
+    return tests.contains(join);
+  }
+
+  double roughTestCost(Candidate target) {
+    return model.evaluate(target.spread(), target.output().rows(), OPERATIONS_PER_KEY, Meter.NONE);
+  }
+
+  double roughCollectCost(Candidate source) {
+    double kept =
+        model.write(source.spread(), source.output().rows(), source.output().width(), Meter.NONE)
+            + model.read(
+                source.spread(), source.output().rows(), source.output().width(), Meter.NONE);
+    return roughTestCost(source) + (canReadAgain(source) ? Math.min(source.cost(), kept) : kept);
+  }
+
+  boolean canCollectFrom(Candidate source) {
+    return engine.temps() || canReadAgain(source);
+  }
+
+  private static boolean canReadAgain(Candidate source) {
+    return source.operator() instanceof Operator.TempScan
+        || (source.operator() instanceof Operator.Scan scan && !scan.filter().isVolatile());
+  }
+
+  /** The ways to keep only the fraction of the target's rows that have one of the source's keys. */
+  List<Reduced> options(KeyTrail source, double keys, KeyTrail target, double fraction) {
+    Candidate rows = source.node();
+    Output justKeys =
+        new Output(
+            ImmutableList.of(source.column()),
+            rows.output().rows(),
+            Math.min(rows.output().width(), ColumnEstimate.usualWidth(source.column().type())));
+    Candidate joined = rows;
+    Candidate collected =
+        canReadAgain(rows)
+            ? new Candidate(
+                rows.operator(),
+                rows.inputs(),
+                justKeys,
+                Distribution.of(rows.layout()),
+                rows.price())
+            : null;
+    double tempCost = 0;
+    if (engine.temps() && !(rows.operator() instanceof Operator.TempScan)) {
+      Candidate temp = rows.keptAs("keys", model);
+      Candidate all =
+          temp.readAs(rows.output().columns(), rows.output().columns(), rows.output(), model);
+      Candidate onlyKeys = temp.readAs(justKeys.columns(), justKeys.columns(), justKeys, model);
+      if (collected == null || temp.ownCost() + all.cost() + onlyKeys.cost() < collected.cost()) {
+        joined = all;
+        collected = onlyKeys;
+        tempCost = temp.cost();
+      }
+    }
+    Candidate sourceInput = source.replacedBy(joined, 1);
+    List<Reduced> options = new ArrayList<>();
+    if (engine.joins().contains(JoinAlgorithm.HASH)) {
+      options.add(
+          new Reduced(
+              sourceInput, exactly(requireNonNull(collected), keys, target, fraction), tempCost));
+    }
+    if (engine.bloomFilters()
+        && engine.joins().contains(JoinAlgorithm.NESTED_LOOP)
+        && keys * HEADROOM <= KeyFilters.MOST_KEYS) {
+      options.add(
+          new Reduced(
+              sourceInput,
+              byBloomFilter(
+                  requireNonNull(collected),
+                  keys,
+                  target,
+                  fraction + (1 - fraction) * KeyFilters.FALSE_POSITIVE_RATE),
+              tempCost));
+    }
+    return options;
+  }
+
+  private Candidate exactly(Candidate source, double keys, KeyTrail target, double fraction) {
+    Output all = source.output();
+    double localKeys = keys * source.spread().machines().size();
+    Candidate distinct =
+        all.rows() < localKeys * FEWEST_DUPLICATES_WORTH_REMOVING
+            ? source
+            : AggregatePlanner.group(
+                source,
+                new Operator.Aggregate(Phase.PARTIAL, all.columns(), ImmutableList.of()),
+                all.withRows(localKeys),
+                model);
+    return test(
+        target,
+        distinct,
+        JoinAlgorithm.HASH,
+        ImmutableList.of(new Operator.JoinKey(target.column(), all.columns().get(0), false)),
+        Literal.TRUE,
+        fraction);
+  }
+
+  private Candidate byBloomFilter(Candidate source, double keys, KeyTrail target, double fraction) {
+    long expected = (long) Math.ceil(keys * HEADROOM);
+    double bytes = KeyFilters.bytesFor((double) expected);
+    int machines = source.spread().machines().size();
+    AggregateCall call =
+        AggregateCall.of(
+            KeyFilters.BUILD, List.of(source.output().columns().get(0), Literal.of(expected)));
+    Candidate filter =
+        aggregate(source, machines == 1 ? Phase.COMPLETE : Phase.PARTIAL, call, machines, bytes);
+    if (machines > 1) {
+      call = AggregateCall.of(KeyFilters.MERGE, List.of(call.column()));
+      filter =
+          aggregate(
+              filter.sentTo(source.layout().singles().get(0), List.of(), model),
+              Phase.FINAL,
+              call,
+              1,
+              bytes);
+    }
+    return test(
+        target,
+        filter,
+        JoinAlgorithm.NESTED_LOOP,
+        ImmutableList.of(),
+        new Call(KeyFilters.MIGHT_CONTAIN, List.of(call.column(), target.column())),
+        fraction);
+  }
+
+  private Candidate aggregate(
+      Candidate rows, Phase phase, AggregateCall call, int filters, double bytes) {
+    return AggregatePlanner.group(
+        rows,
+        new Operator.Aggregate(phase, ImmutableList.of(), ImmutableList.of(call)),
+        new Output(ImmutableList.of(call.column()), filters, bytes),
+        model);
+  }
+
+  private Candidate test(
+      KeyTrail target,
+      Candidate against,
+      JoinAlgorithm algorithm,
+      ImmutableList<Operator.JoinKey> keys,
+      Expression residual,
+      double fraction) {
+    Candidate rows = target.node();
+    Layout everywhere = rows.layout().onEach();
+    Operator.Join semiJoin =
+        new Operator.Join(
+            JoinKind.SEMI, algorithm, Operator.Side.RIGHT, keys, residual, Literal.TRUE, null);
+    tests.add(semiJoin);
+    Candidate.Price joining = JoinPlanner.priceAgainstCopy(rows.spread(), algorithm, model);
+    int operations = keys.isEmpty() ? OPERATIONS_PER_KEY : 0;
+    Candidate.Price price =
+        (in, out, meter) ->
+            joining.seconds(in, out, meter)
+                + model.evaluate(rows.spread(), in.get(0).output().rows(), operations, meter);
+    List<Candidate> inputs =
+        List.of(
+            rows,
+            against.layout() == everywhere
+                ? against
+                : against.sentTo(everywhere, List.of(), model));
+    return target.replacedBy(
+        new Candidate(
+            semiJoin,
+            inputs,
+            rows.output().withRows(Math.max(1, rows.output().rows() * fraction)),
+            rows.distribution(),
+            price),
+        fraction);
+  }
+}

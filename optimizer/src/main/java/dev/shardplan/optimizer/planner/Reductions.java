@@ -1,0 +1,199 @@
+package dev.shardplan.optimizer.planner;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.cluster.Engine;
+import dev.shardplan.cost.rows.ColumnEstimate;
+import dev.shardplan.cost.rows.RelationEstimate;
+import dev.shardplan.optimizer.distribution.Candidate;
+import dev.shardplan.optimizer.distribution.Planning;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Semi-join and Bloom-filter reduction. At each join, the keys of one input are collected, and the
+ * rows of the other that cannot match are dropped as far down as that pays: below its sends, its
+ * other joins and its groupings.
+ *
+ * <p>Joins are visited from the top, so an input that has been reduced passes the reduction on to
+ * its own partners. The work is done on the winner of the search, whose order it keeps; every
+ * operator that sees fewer rows is priced again, and the change stands only if the whole is
+ * cheaper.
+ */
+final class Reductions {
+  /** Estimates are rough, so a reduction must save at least this much of the whole plan. */
+  private static final double LEAST_GAIN = 0.02;
+
+  /** A step from which keys can be taken, and how many it has. */
+  private record Source(KeyTrail step, double keys) {}
+
+  private final KeyReducer reducer;
+  private final Function<Column, @Nullable RelationEstimate> origins;
+  private final double leastGain;
+  private final Map<Candidate, Candidate> temps = new HashMap<>();
+
+  private Reductions(
+      Planning planning, Function<Column, @Nullable RelationEstimate> origins, double leastGain) {
+
+    this.reducer = new KeyReducer(planning);
+    this.origins = origins;
+    this.leastGain = leastGain;
+  }
+
+  static Candidate apply(
+      Candidate root, Planning planning, Function<Column, @Nullable RelationEstimate> origins) {
+    // Any reduction starts at least one more fragment.
+    double leastGain =
+        Math.max(
+            root.costWithTemps() * LEAST_GAIN,
+            planning.engine().seconds(Engine.Rate.START_FRAGMENT));
+    return new Reductions(planning, origins, leastGain).visit(root);
+  }
+
+  private Candidate visit(Candidate node) {
+    if (node.operator() instanceof Operator.Temp && temps.containsKey(node)) {
+      return temps.get(node);
+    }
+    Candidate reduced =
+        node.operator() instanceof Operator.Join join
+                && !reducer.made(join)
+                && join.kind() != JoinKind.FULL
+            ? reduce(node, join)
+            : node;
+    Candidate result = reduced.with(mapAll(reduced.inputs(), this::visit), reduced.output());
+    if (node.operator() instanceof Operator.Temp) {
+      temps.put(node, result);
+    }
+    return result;
+  }
+
+  /** Only one input is reduced, since what it has left says nothing new about the other. */
+  private Candidate reduce(Candidate node, Operator.Join join) {
+    boolean dropsLeftRows = join.kind() == JoinKind.INNER || join.kind() == JoinKind.SEMI;
+    int first = dropsLeftRows && node.input().cost() > node.inputs().get(1).cost() ? 0 : 1;
+    Candidate reduced = reduce(node, join, first);
+    return reduced == node && dropsLeftRows ? reduce(node, join, 1 - first) : reduced;
+  }
+
+  private Candidate reduce(Candidate node, Operator.Join join, int side) {
+    Candidate best = node;
+    double least = node.cost() - leastGain;
+    for (Operator.JoinKey key : join.keys()) {
+      if (!key.nullsMatch()
+          && key.left() instanceof Column left
+          && key.right() instanceof Column right) {
+        List<KeyTrail> targets = new ArrayList<>();
+        addTargets(KeyTrail.start(node, side, side == 0 ? left : right), targets);
+        for (KeyReducer.Reduced option :
+            targets.isEmpty()
+                ? List.<KeyReducer.Reduced>of()
+                : options(targets, KeyTrail.start(node, 1 - side, side == 0 ? right : left))) {
+          Candidate reduced =
+              node.with(
+                  side == 0
+                      ? List.of(option.target(), option.source())
+                      : List.of(option.source(), option.target()),
+                  node.output());
+          if (reduced.cost() + option.tempCost() < least) {
+            least = reduced.cost() + option.tempCost();
+            best = reduced;
+          }
+        }
+      }
+    }
+    return best;
+  }
+
+  private void addTargets(KeyTrail step, List<KeyTrail> targets) {
+    // Right below the join, a test would only do the join's work twice.
+    if (step.above() != null
+        && step.isOpen()
+        && step.costAbove() - reducer.roughTestCost(step.node()) > leastGain) {
+      targets.add(step);
+    }
+    if (step.costAbove() + step.node().cost() > leastGain) {
+      step.below().forEach(next -> addTargets(next, targets));
+    }
+  }
+
+  /** The reductions between the pair of steps that promises most, by a rough price. */
+  private List<KeyReducer.Reduced> options(List<KeyTrail> targets, KeyTrail other) {
+    List<Source> sources = new ArrayList<>();
+    addSources(other, sources);
+    Source bestSource = null;
+    KeyTrail bestTarget = null;
+    double bestFraction = 1;
+    double most = leastGain;
+    for (KeyTrail target : targets) {
+      double domain = known(target.column()).map(ColumnEstimate::domain).orElse(0.0);
+      for (Source source : sources) {
+        double fraction = source.keys / domain;
+        double gain =
+            fraction < 1
+                ? target.costAbove() * (1 - fraction)
+                    - reducer.roughTestCost(target.node())
+                    - reducer.roughCollectCost(source.step.node())
+                : 0;
+        if (gain > most) {
+          most = gain;
+          bestSource = source;
+          bestTarget = target;
+          bestFraction = fraction;
+        }
+      }
+    }
+    return bestSource == null || bestTarget == null
+        ? List.of()
+        : reducer.options(bestSource.step, bestSource.keys, bestTarget, bestFraction);
+  }
+
+  /**
+   * Adds the step and those below it, and gives its number of keys; infinite if that is a guess.
+   */
+  @CanIgnoreReturnValue
+  private double addSources(KeyTrail step, List<Source> sources) {
+    double rows = step.node().output().rows();
+    List<KeyTrail> below = step.below();
+    double keys =
+        below.isEmpty()
+            ? known(step.column()).map(ColumnEstimate::distinct).orElse(Double.POSITIVE_INFINITY)
+            : Double.POSITIVE_INFINITY;
+    for (KeyTrail next : below) {
+      double before = addSources(next, sources);
+      double rowsBefore = next.node().output().rows();
+      boolean dropsRows =
+          rows < rowsBefore
+              && !(step.node().operator() instanceof Operator.Aggregate)
+              && Double.isFinite(before);
+      keys =
+          Math.min(
+              keys,
+              dropsRows
+                  ? before * (1 - Math.pow(1 - rows / rowsBefore, Math.max(1, rowsBefore / before)))
+                  : before);
+    }
+    if (Double.isFinite(keys)) {
+      keys = Math.max(1, Math.min(keys, rows));
+      if (step.isOpen() && reducer.canCollectFrom(step.node())) {
+        sources.add(new Source(step, keys));
+      }
+    }
+    return keys;
+  }
+
+  private Optional<ColumnEstimate> known(Column column) {
+    return Optional.ofNullable(origins.apply(column))
+        .filter(origin -> !origin.isGuess())
+        .map(origin -> origin.column(column))
+        .filter(estimate -> estimate.guess() == null);
+  }
+}

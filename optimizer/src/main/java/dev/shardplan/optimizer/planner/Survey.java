@@ -1,0 +1,64 @@
+package dev.shardplan.optimizer.planner;
+
+import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Rename;
+import dev.shardplan.optimizer.distribution.Layout;
+import dev.shardplan.optimizer.distribution.Sites;
+import dev.shardplan.optimizer.distribution.Topology;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What a query reads.
+ *
+ * @param reads by the scan, or by the filter that stands on it
+ * @param tempColumns for each shared subplan, what its readers take from it
+ */
+record Survey(
+    LogicalNode root,
+    Map<LogicalNode, TableRead> reads,
+    Map<LogicalNode, Set<Column>> tempColumns) {
+  static Survey of(LogicalNode root, Topology topology) {
+    Survey survey = new Survey(root, new LinkedHashMap<>(), new HashMap<>());
+    survey.visit(root, topology);
+    return survey;
+  }
+
+  private void visit(LogicalNode node, Topology topology) {
+    TableRead read = TableRead.of(node, topology);
+    if (read != null) {
+      reads.put(node, read);
+      return;
+    }
+    if (node instanceof Rename reader) {
+      boolean isKnown = tempColumns.containsKey(reader.input());
+      tempColumns
+          .computeIfAbsent(reader.input(), unused -> new HashSet<>())
+          .addAll(reader.sources());
+      if (isKnown) {
+        return;
+      }
+    }
+    for (LogicalNode input : node.inputs()) {
+      visit(input, topology);
+    }
+  }
+
+  Sites sites(Topology topology) {
+    List<Layout> homes = new ArrayList<>();
+    for (TableRead read :
+        ImmutableList.sortedCopyOf(
+            Comparator.comparingDouble(TableRead::rows).reversed(), reads.values())) {
+      read.readings().forEach(reading -> homes.add(reading.stored()));
+    }
+    return Sites.around(homes, topology);
+  }
+}

@@ -1,0 +1,221 @@
+package dev.shardplan.optimizer.rewrite;
+
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
+
+import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.Assignment;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.expression.Mapping;
+import dev.shardplan.algebra.expression.NullAnalysis;
+import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.Filter;
+import dev.shardplan.algebra.logical.Guarantees;
+import dev.shardplan.algebra.logical.InnerJoin;
+import dev.shardplan.algebra.logical.Join;
+import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Project;
+import dev.shardplan.algebra.logical.Scan;
+import dev.shardplan.cost.rows.RelationEstimate;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Eager aggregation (Yan and Larson, 1995): groups the inputs that the aggregates read before they
+ * are joined, by whatever the rest of the query reads of them.
+ *
+ * <pre>
+ * sum(a.x) by b.g (a JOIN b ON a.k = b.k)   sum(s) by b.g ((s := sum(a.x) by a.k (a)) JOIN b)
+ * </pre>
+ *
+ * <p>A join repeats a partial result just as often as it would have repeated each of its rows, so
+ * merging gives the same answer. On the padded side of a left join that holds only for aggregates
+ * that skip a padded row, which {@code count(*)} does not.
+ */
+final class AggregateBeforeJoin {
+  private static final double MOST_GROUPS_PER_ROW = 0.6;
+
+  private final PlannedSizes sizes;
+  private final boolean beforeLookups;
+  private final RelationEstimate joined;
+  private final List<AggregateCall> calls;
+  private final Set<Column> aggregated = new HashSet<>();
+
+  /** What is read above the early grouping, other than by the aggregates. */
+  private final Set<Column> read;
+
+  private @Nullable AggregatePhases phases;
+
+  private AggregateBeforeJoin(
+      PlannedSizes sizes,
+      boolean beforeLookups,
+      RelationEstimate joined,
+      List<AggregateCall> calls,
+      Collection<Column> read) {
+    this.sizes = sizes;
+    this.beforeLookups = beforeLookups;
+    this.joined = joined;
+    this.calls = calls;
+    this.read = new HashSet<>(read);
+    calls.forEach(
+        call ->
+            call.expressions().forEach(expression -> expression.forEachColumn(aggregated::add)));
+  }
+
+  /**
+   * Groups one input early or, before lookups, all inputs but those that only add columns by a key.
+   */
+  static LogicalNode apply(LogicalNode node, PlannedSizes sizes, boolean beforeLookups) {
+    if (!(node instanceof Aggregate aggregate)) {
+      return node;
+    }
+    List<Assignment> computed =
+        node.input() instanceof Project project ? project.assignments() : List.of();
+    LogicalNode joins = computed.isEmpty() ? node.input() : node.input().input();
+    RelationEstimate joined = sizes.estimateOf(joins).orElse(null);
+    if (joined == null
+        || !(joins instanceof InnerJoin || joins instanceof Join || joins instanceof Filter)) {
+      return node;
+    }
+    Map<Column, Expression> values = Assignment.asMap(computed);
+    List<AggregateCall> calls =
+        computed.isEmpty()
+            ? aggregate.calls()
+            : mapAll(
+                aggregate.calls(),
+                call ->
+                    call.map(Mapping.ofExpressions(expression -> expression.substitute(values))));
+    List<Assignment> computedKeys =
+        keepIf(computed, assignment -> aggregate.keys().contains(assignment.column()));
+    for (AggregateCall call : calls) {
+      if (!call.isDecomposable()
+          || !keepIf(call.expressions(), expression -> !expression.isMovable()).isEmpty()) {
+        return node;
+      }
+    }
+    if (computedKeys.stream().anyMatch(key -> key.value().isVolatile())) {
+      return node;
+    }
+    AggregateBeforeJoin rewrite =
+        new AggregateBeforeJoin(sizes, beforeLookups, joined, calls, aggregate.keys());
+    computedKeys.forEach(key -> key.value().forEachColumn(rewrite.read::add));
+    LogicalNode early = rewrite.within(joins);
+    if (early == null) {
+      return node;
+    }
+    AggregatePhases phases = requireNonNull(rewrite.phases);
+    return Project.of(
+        new Aggregate(Project.of(early, computedKeys), aggregate.keys(), phases.merging()),
+        phases.finishing());
+  }
+
+  private @Nullable LogicalNode within(LogicalNode node) {
+    if (node instanceof InnerJoin join) {
+      return within(join);
+    }
+    boolean isPerRow =
+        node instanceof Filter || (node instanceof Join join && join.kind() != JoinKind.FULL);
+    if (!isPerRow || node.expressions().stream().anyMatch(Expression::isVolatile)) {
+      return null;
+    }
+    node.expressions().forEach(expression -> expression.forEachColumn(read::add));
+    if (node.input().columns().containsAll(aggregated)) {
+      LogicalNode input = within(node.input());
+      return input == null
+          ? null
+          : node.withInputs(concat(List.of(input), node.inputs().subList(1, node.inputs().size())));
+    }
+    if (beforeLookups
+        || !(node instanceof Join join)
+        || join.kind() != JoinKind.LEFT
+        || !join.right().columns().containsAll(aggregated)
+        || !calls.stream()
+            .allMatch(
+                call ->
+                    !call.arguments().isEmpty()
+                        && NullAnalysis.isNull(call.arguments().get(0), join.right().columns()))) {
+      return null;
+    }
+    LogicalNode right = grouped(join.right(), sizes.estimateOf(join.right()).orElse(joined));
+    return right == null ? null : join.with(join.left(), right, join.condition());
+  }
+
+  private @Nullable LogicalNode within(InnerJoin join) {
+    List<Expression> conjuncts = Junction.conjuncts(join.condition());
+    List<LogicalNode> early =
+        beforeLookups
+            ? withoutLookups(join.inputs(), conjuncts)
+            : keepIf(join.inputs(), this::isAggregated);
+    if (early.isEmpty() && !beforeLookups) {
+      early =
+          List.of(
+              Collections.max(
+                  join.inputs(),
+                  Comparator.comparingDouble(
+                      input -> sizes.estimateOf(input).map(RelationEstimate::rows).orElse(0.0))));
+    }
+    if (early.size() == join.inputs().size() || (early.size() > 1) != beforeLookups) {
+      return null;
+    }
+    Set<Column> own = new HashSet<>();
+    early.forEach(input -> own.addAll(input.columns()));
+    List<Expression> later = keepIf(conjuncts, conjunct -> !conjunct.readsOnly(own));
+    later.forEach(conjunct -> conjunct.forEachColumn(read::add));
+    LogicalNode input =
+        early.size() == 1 && later.size() == conjuncts.size()
+            ? early.get(0)
+            : InnerJoin.of(early, keepIf(conjuncts, conjunct -> conjunct.readsOnly(own)));
+    LogicalNode groups = grouped(input, sizes.estimateOf(input).orElse(joined));
+    return groups == null
+        ? null
+        : new InnerJoin(
+            concat(List.of(groups), keepIf(join.inputs(), Predicate.not(early::contains))),
+            Junction.and(later));
+  }
+
+  private boolean isAggregated(LogicalNode input) {
+    return !Collections.disjoint(aggregated, input.columns());
+  }
+
+  /** Peels off each unfiltered table that is joined to one other input, by its key. */
+  private List<LogicalNode> withoutLookups(List<LogicalNode> inputs, List<Expression> conjuncts) {
+    for (LogicalNode input : inputs) {
+      if (input instanceof Scan && !isAggregated(input) && inputs.size() > 2) {
+        List<Expression> links = keepIf(conjuncts, conjunct -> conjunct.readsAny(input.columns()));
+        Set<Column> equated = new HashSet<>();
+        links.forEach(link -> equated.addAll(ImpliedFilters.equatedColumns(link)));
+        List<LogicalNode> others = keepIf(inputs, other -> other != input);
+        if (keepIf(others, other -> Junction.and(links).readsAny(other.columns())).size() == 1
+            && Guarantees.isUnique(input, equated)) {
+          return withoutLookups(others, keepIf(conjuncts, Predicate.not(links::contains)));
+        }
+      }
+    }
+    return inputs;
+  }
+
+  /**
+   * The early grouping, if it leaves far fewer rows than it gets, and fewer than the joins would.
+   */
+  private @Nullable LogicalNode grouped(LogicalNode input, RelationEstimate rows) {
+    List<Column> keys = keepIf(input.columns(), read::contains);
+    double groups = rows.groups(keys);
+    if (keys.isEmpty() || groups > rows.rows() * MOST_GROUPS_PER_ROW || groups > joined.rows()) {
+      return null;
+    }
+    phases = AggregatePhases.of(calls);
+    return new Aggregate(input, keys, phases.partial());
+  }
+}
