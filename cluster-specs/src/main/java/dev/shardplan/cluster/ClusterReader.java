@@ -88,7 +88,8 @@ final class ClusterReader {
             "primaryKey",
             "foreignKeys",
             "placement",
-            "source");
+            "source",
+            "sample");
     add(declared, table.name(), table, table.json().get("name"));
     return table.name();
   }
@@ -148,7 +149,8 @@ final class ClusterReader {
         primaryKey,
         mapAll(json.list("foreignKeys"), key -> foreignKey(key, names, table.prefix())),
         placement,
-        source);
+        source,
+        json.optional("sample").map(sample -> TableSample.read(sample, columns)).orElse(null));
   }
 
   private Source source(JsonInput json, String table, List<TableColumn> columns) {

@@ -18,6 +18,7 @@ public final class ClusterTable implements Table {
   private final ImmutableList<ForeignKey> foreignKeys;
   private final Placement placement;
   private final @Nullable Source source;
+  private final @Nullable TableSample sample;
   private final TableLevel level;
 
   ClusterTable(
@@ -28,7 +29,8 @@ public final class ClusterTable implements Table {
       ImmutableList<Integer> primaryKey,
       ImmutableList<ForeignKey> foreignKeys,
       Placement placement,
-      @Nullable Source source) {
+      @Nullable Source source,
+      @Nullable TableSample sample) {
     this.name = name;
     this.columns = columns;
     this.rows = rows;
@@ -37,6 +39,7 @@ public final class ClusterTable implements Table {
     this.foreignKeys = foreignKeys;
     this.placement = placement;
     this.source = source;
+    this.sample = sample;
     this.level = levelOf(placement, source);
   }
 
@@ -62,6 +65,10 @@ public final class ClusterTable implements Table {
 
   public OptionalDouble averageRowBytes() {
     return averageRowBytes;
+  }
+
+  public Optional<TableSample> sample() {
+    return Optional.ofNullable(sample);
   }
 
   public ImmutableList<ForeignKey> foreignKeys() {

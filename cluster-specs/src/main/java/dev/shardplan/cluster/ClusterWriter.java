@@ -20,7 +20,16 @@ import java.util.UUID;
  */
 final class ClusterWriter {
   private static final ImmutableSet<String> ONE_ITEM_A_LINE =
-      ImmutableSet.of("machines", "links", "tables", "views", "columns", "foreignKeys", "schemas");
+      ImmutableSet.of(
+          "machines",
+          "links",
+          "tables",
+          "views",
+          "columns",
+          "foreignKeys",
+          "schemas",
+          "matches",
+          "rows");
 
   private ClusterWriter() {}
 
@@ -44,8 +53,8 @@ final class ClusterWriter {
     StringJoiner fields = new StringJoiner(",\n" + inner, "{\n" + inner, "\n" + indent + "}");
     for (Map.Entry<String, JsonNode> field : object.properties()) {
       JsonNode value = field.getValue();
-      String text = line(value);
-      if (ONE_ITEM_A_LINE.contains(field.getKey()) && value.isArray() && !value.isEmpty()) {
+      String text = field.getKey().equals("sample") ? block(value, inner) : line(value);
+      if (ONE_ITEM_A_LINE.contains(field.getKey()) && value.path(0).isContainerNode()) {
         StringJoiner items = new StringJoiner(",\n  " + inner, "[\n  " + inner, "\n" + inner + "]");
         value.forEach(
             item ->

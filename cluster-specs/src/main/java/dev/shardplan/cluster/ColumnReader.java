@@ -33,8 +33,7 @@ final class ColumnReader {
     if (isKey && json.flag("nullable", false)) {
       throw json.get("nullable").error("a column of the primary key cannot be nullable");
     }
-    // A statistic may lie outside what the column can hold.
-    Type loose = type.isInteger() ? Type.BIGINT : type.unlimited();
+    Type loose = loosened(type);
     Function<String, Optional<Object>> bound =
         field ->
             json.optional(field)
@@ -61,6 +60,11 @@ final class ColumnReader {
                         fraction(common.get("fraction")))));
     return new TableColumn(
         json.get("name").name(), type, json.flag("nullable", !isKey), statistics);
+  }
+
+  /** A statistic may lie outside what the column can hold. */
+  static Type loosened(Type type) {
+    return type.isInteger() ? Type.BIGINT : type.unlimited();
   }
 
   static Object value(JsonInput json, Type type) {

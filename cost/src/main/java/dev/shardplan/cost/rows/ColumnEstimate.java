@@ -1,7 +1,6 @@
 package dev.shardplan.cost.rows;
 
 import dev.shardplan.algebra.type.Type;
-import dev.shardplan.cluster.ColumnStatistics;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param domain the values that could be present. A filter on another column lowers the distinct
  *     count but not this, since it does not make two tables' keys any likelier to meet.
  * @param width average bytes
- * @param statistics the stored column's, as long as the values are still distributed as there
+ * @param distribution how the rows that are not NULL spread over the values
+ * @param focus what tests of the table's other columns have done
  * @param guess what to report when a default distinct count is used; null if the count is known
  */
 public record ColumnEstimate(
@@ -19,10 +19,20 @@ public record ColumnEstimate(
     double domain,
     double nullFraction,
     double width,
-    @Nullable ColumnStatistics statistics,
+    ValueDistribution distribution,
+    Focus focus,
     Origin origin,
     @Nullable String guess) {
   private static final double USUAL_TEXT_BYTES = 32;
+  private static final double LEAST_PRESENT = 1e-9;
+  private static final double FEWEST_SKEWED_VALUES = 100;
+
+  /**
+   * By chance alone, the commonest of even values can be this many times as frequent as the mean.
+   */
+  private static final double MOST_EVEN = 5;
+
+  private static final double NEARLY_ALL = 0.95;
   private static final int DIGITS_IN_EIGHT_BYTES = 18;
 
   /** The reading of a table that a column comes from. Equal only to itself. */
@@ -39,13 +49,31 @@ public record ColumnEstimate(
     }
   }
 
+  /**
+   * What filters on a table's other columns suggest about the keys that are left.
+   *
+   * @param fraction the least fraction of the rows that the tests of any one column kept
+   * @param outliers how many rows an upper bound cut from the long tail of a column
+   */
+  public record Focus(double fraction, double outliers) {
+    public static final Focus NONE = new Focus(1, 0);
+  }
+
   /** A column of which only the type is known, so that every row may differ. */
   public static ColumnEstimate unknown(Type type, double rows) {
     return of(rows, 0, usualWidth(type), new Origin(rows));
   }
 
   static ColumnEstimate of(double distinct, double nullFraction, double width, Origin origin) {
-    return new ColumnEstimate(distinct, distinct, nullFraction, width, null, origin, null);
+    return new ColumnEstimate(
+        distinct,
+        distinct,
+        nullFraction,
+        width,
+        ValueDistribution.UNKNOWN,
+        Focus.NONE,
+        origin,
+        null);
   }
 
   /** The bytes of a value, where no statistic says. */
@@ -73,16 +101,85 @@ public record ColumnEstimate(
   }
 
   /** After a filter on this column has left it so many values, and no NULL. */
-  ColumnEstimate narrowedTo(double values) {
+  ColumnEstimate narrowedTo(double values, ValueDistribution spread) {
     double left = Math.max(1, Math.min(values, domain));
-    return new ColumnEstimate(Math.min(distinct, left), left, 0, width, null, origin, null);
+    return new ColumnEstimate(
+        Math.min(distinct, left), left, 0, width, spread, focus, origin, null);
+  }
+
+  ColumnEstimate withValues(double possible, ValueDistribution spread) {
+    return new ColumnEstimate(
+        Math.min(distinct, possible), possible, nullFraction, width, spread, focus, origin, guess);
+  }
+
+  ColumnEstimate focused(Focus more) {
+    return new ColumnEstimate(
+        distinct,
+        domain,
+        nullFraction,
+        width,
+        distribution,
+        focus == Focus.NONE
+            ? more
+            : new Focus(
+                Math.min(focus.fraction, more.fraction), Math.max(focus.outliers, more.outliers)),
+        origin,
+        guess);
+  }
+
+  ColumnEstimate from(Origin other) {
+    return new ColumnEstimate(
+        distinct, domain, nullFraction, width, distribution, focus, other, guess);
+  }
+
+  ColumnEstimate guessed(String report) {
+    return new ColumnEstimate(
+        distinct, domain, nullFraction, width, distribution, focus, origin, report);
+  }
+
+  /** The fraction of the rows that are not NULL. Never 0, so that one can divide by it. */
+  double present() {
+    return Math.max(LEAST_PRESENT, 1 - nullFraction);
+  }
+
+  /** Whether about every row of its table has a value of its own. */
+  boolean isKey() {
+    return guess == null && domain >= NEARLY_ALL * origin.rows * present();
+  }
+
+  /**
+   * How many times more rows than the average a value has if somebody asks for it by name. Where a
+   * stored column's frequencies are unknown they are taken to follow Zipf's law, and values to be
+   * asked for as often as they occur; the typical one of d values then has 1 / (sqrt(d) ln d) of
+   * the rows that repeat a value.
+   */
+  double popularity() {
+    if (guess != null
+        || distribution.storedName() == null
+        || !distribution.common().isEmpty()
+        || domain < FEWEST_SKEWED_VALUES) {
+      return 1;
+    }
+    return Math.max(
+        1, Math.sqrt(domain) / Math.log(domain) * (1 - domain / (origin.rows * present())));
+  }
+
+  /** Whether this stored column repeats many values, and is not known to do so evenly. */
+  boolean mayBeSkewed() {
+    return distribution.storedName() != null
+        && domain >= FEWEST_SKEWED_VALUES
+        && !isKey()
+        && (distribution.common().isEmpty()
+            || distribution.greatestFraction() * domain > MOST_EVEN);
   }
 
   ColumnEstimate withDistinct(double values) {
-    return new ColumnEstimate(values, domain, nullFraction, width, statistics, origin, guess);
+    return new ColumnEstimate(
+        values, domain, nullFraction, width, distribution, focus, origin, guess);
   }
 
   ColumnEstimate withNullFraction(double fraction) {
-    return new ColumnEstimate(distinct, domain, fraction, width, statistics, origin, guess);
+    return new ColumnEstimate(
+        distinct, domain, fraction, width, distribution, focus, origin, guess);
   }
 }

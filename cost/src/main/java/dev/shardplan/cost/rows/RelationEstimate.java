@@ -4,16 +4,26 @@ import dev.shardplan.algebra.expression.Column;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What is expected of an operator's output.
  *
  * @param columns an estimate for each column; the map is never changed
  * @param isGuess whether the size rests on a table of unknown size, and so may be far larger
+ * @param sample what is left of a table's sample, as long as the rows are that table's
  */
-public record RelationEstimate(double rows, Map<Column, ColumnEstimate> columns, boolean isGuess) {
+public record RelationEstimate(
+    double rows,
+    Map<Column, ColumnEstimate> columns,
+    boolean isGuess,
+    @Nullable SampledRows sample) {
   /** Keeps the prices of huge products finite, and so comparable. */
   static final double MOST_ROWS = 1e60;
+
+  public RelationEstimate(double rows, Map<Column, ColumnEstimate> columns, boolean isGuess) {
+    this(rows, columns, isGuess, null);
+  }
 
   /** The estimate of a column or, if there is none, a cautious one. */
   public ColumnEstimate column(Column column) {
@@ -31,7 +41,7 @@ public record RelationEstimate(double rows, Map<Column, ColumnEstimate> columns,
   }
 
   public RelationEstimate withRows(double other) {
-    return new RelationEstimate(other, columns, isGuess);
+    return new RelationEstimate(other, columns, isGuess, sample);
   }
 
   /** How many different combinations of values the columns have, NULL counted as a value. */

@@ -3,6 +3,8 @@ package dev.shardplan.cost.rows;
 import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.expression.Column;
@@ -19,30 +21,42 @@ import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Window;
 import dev.shardplan.cluster.Cluster;
+import dev.shardplan.cluster.ClusterTable;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** The built-in estimates. Columns are independent, but for what keys and ranges say. */
+/** The built-in estimates. Columns are independent, but for what keys, ranges and samples say. */
 final class StandardEstimator implements RowEstimator {
+  /** A count is taken to range from 1 to this many times its mean. */
+  private static final double SPREAD_OF_COUNTS = 4;
+
   private final Cluster cluster;
+  private final PopularKeys popular;
+  private final ImmutableMap<ClusterTable, TableEstimates> tables;
+  private final KeyOverlap.Cache overlaps = new KeyOverlap.Cache();
 
   StandardEstimator(Cluster cluster) {
     this.cluster = cluster;
+    popular = new PopularKeys(cluster);
+    tables = Maps.toMap(cluster.tables(), table -> new TableEstimates(table, cluster, popular));
   }
 
   @Override
   public JoinEstimates estimate(JoinBlock block, Consumer<String> assumptions) {
-    return new StandardJoinEstimates(block, assumptions);
+    return new StandardJoinEstimates(block, overlaps, assumptions);
   }
 
   @Override
   public RelationEstimate estimate(
       LogicalNode node, List<RelationEstimate> inputs, Consumer<String> assumptions) {
     if (node instanceof Scan scan) {
-      return TableEstimates.of(scan, cluster, assumptions);
+      ClusterTable table = (ClusterTable) scan.table();
+      TableEstimates known = tables.get(table);
+      return (known != null ? known : new TableEstimates(table, cluster, popular))
+          .of(scan, assumptions);
     }
     if (node instanceof InlineRows rows) {
       return inline(rows);
@@ -51,15 +65,14 @@ final class StandardEstimator implements RowEstimator {
       return union(union, inputs);
     }
     RelationEstimate input = inputs.get(0);
-    Selectivity selectivity = new Selectivity(input, assumptions);
     if (node instanceof Filter filter) {
-      RelationEstimate kept = selectivity.filter(filter.condition());
+      RelationEstimate kept = FilterEstimates.of(input, filter.condition(), assumptions);
       return kept.isGuess() && Guarantees.hasAtMostOneRow(filter)
           ? new RelationEstimate(1, kept.columns(), false)
           : kept;
     }
     if (node instanceof Aggregate aggregate) {
-      return aggregate(aggregate, input, selectivity);
+      return aggregate(aggregate, input);
     }
     Map<Column, ColumnEstimate> columns = new HashMap<>(input.columns());
     if (node instanceof Sort sort) {
@@ -73,7 +86,8 @@ final class StandardEstimator implements RowEstimator {
           .assignments()
           .forEach(
               assignment ->
-                  columns.put(assignment.column(), selectivity.value(assignment.value())));
+                  columns.put(
+                      assignment.column(), ExpressionEstimates.of(assignment.value(), input)));
     }
     if (node instanceof Rename rename) {
       for (int i = 0; i < rename.outputs().size(); i++) {
@@ -92,7 +106,7 @@ final class StandardEstimator implements RowEstimator {
                           call.column().type(),
                           call.arguments().isEmpty() ? partitionRows : input.rows())));
     }
-    return new RelationEstimate(input.rows(), columns, input.isGuess());
+    return new RelationEstimate(input.rows(), columns, input.isGuess(), input.sample());
   }
 
   private static RelationEstimate inline(InlineRows inline) {
@@ -145,15 +159,15 @@ final class StandardEstimator implements RowEstimator {
               domain,
               Math.min(1, nulls / rows),
               bytes / rows,
-              null,
+              ValueDistribution.UNKNOWN,
+              ColumnEstimate.Focus.NONE,
               origin,
               null));
     }
     return new RelationEstimate(rows, columns, inputs.stream().anyMatch(RelationEstimate::isGuess));
   }
 
-  private static RelationEstimate aggregate(
-      Aggregate aggregate, RelationEstimate input, Selectivity selectivity) {
+  private static RelationEstimate aggregate(Aggregate aggregate, RelationEstimate input) {
     double rows = input.groups(aggregate.keys());
     Map<Column, ColumnEstimate> columns = new HashMap<>();
     for (Column key : aggregate.keys()) {
@@ -169,23 +183,33 @@ final class StandardEstimator implements RowEstimator {
               before.domain(),
               nullFraction,
               before.width(),
-              null,
+              before.distribution().evened(),
+              before.focus(),
               before.origin(),
               before.guess()));
     }
     for (AggregateCall call : aggregate.calls()) {
       ColumnEstimate result = ColumnEstimate.unknown(call.column().type(), rows);
       if (call.function().has(AggregateFunction.Trait.PICKS_A_VALUE)) {
-        ColumnEstimate argument = selectivity.value(call.arguments().get(0));
+        ColumnEstimate argument = ExpressionEstimates.of(call.arguments().get(0), input);
         result =
             new ColumnEstimate(
                 Math.min(argument.distinct(), rows),
                 argument.domain(),
                 0,
                 argument.width(),
-                null,
+                argument.distribution().evened(),
+                ColumnEstimate.Focus.NONE,
                 result.origin(),
                 null);
+      } else if (call.column().type().isInteger() && call.function().valueOnNoRows() != null) {
+        // It counts. Different counts add up to the input at most, so there are few of them.
+        result =
+            result.withValues(
+                Math.min(
+                    rows,
+                    Math.min(Math.sqrt(2 * input.rows()), SPREAD_OF_COUNTS * input.rows() / rows)),
+                ValueDistribution.UNKNOWN);
       }
       columns.put(call.column(), result);
     }

@@ -13,6 +13,7 @@ import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
@@ -33,7 +34,7 @@ final class StandardJoinEstimates implements JoinEstimates {
    */
   private static final double LEAST_UNMATCHED = 0.05;
 
-  private static final double LEAST_PRESENT = 1e-9;
+  private static final long BOTH = 0b11;
 
   /** Classes that the same members share, and so form one key. Its factor replaces theirs. */
   private record CompositeKey(BitSet classes, KeySelectivity joint) {}
@@ -50,12 +51,15 @@ final class StandardJoinEstimates implements JoinEstimates {
   private final double[] factors;
 
   private final double[] matchedFractions;
-  private final KeySelectivity[] classes;
+  private final EqualColumns[] classes;
+  private final FanOuts[] fanOuts;
+  private final KeyOverlap.Cache overlaps;
   private final List<CompositeKey> compositeKeys = new ArrayList<>();
   private final long[] predicateMembers;
   private final double[] predicateFractions;
 
-  StandardJoinEstimates(JoinBlock block, Consumer<String> assumptions) {
+  StandardJoinEstimates(JoinBlock block, KeyOverlap.Cache overlaps, Consumer<String> assumptions) {
+    this.overlaps = overlaps;
     this.block = block;
     this.assumptions = assumptions;
     int size = block.members().size();
@@ -78,7 +82,19 @@ final class StandardJoinEstimates implements JoinEstimates {
         attach(i, attachment, selectivity);
       }
     }
-    classes = mapAll(block.equalColumns(), this::classSelectivity).toArray(new KeySelectivity[0]);
+    List<FanOuts> sampled = FanOuts.of(block, product);
+    fanOuts = sampled.toArray(new FanOuts[0]);
+    classes = new EqualColumns[block.equalColumns().size()];
+    for (int i = 0; i < classes.length; i++) {
+      List<Column> equal = block.equalColumns().get(i);
+      classes[i] =
+          new EqualColumns(
+              block.membersOf(equal),
+              mapAll(equal, product::column),
+              FanOuts.inClass(sampled, i),
+              overlaps,
+              assumptions);
+    }
     findCompositeKeys();
     predicateMembers = new long[block.predicates().size()];
     predicateFractions = new double[predicateMembers.length];
@@ -86,22 +102,6 @@ final class StandardJoinEstimates implements JoinEstimates {
       predicateMembers[i] = block.membersOf(block.predicates().get(i));
       predicateFractions[i] = selectivity.of(block.predicates().get(i));
     }
-  }
-
-  private KeySelectivity classSelectivity(List<Column> equal) {
-    List<ColumnEstimate> columns = mapAll(equal, product::column);
-    List<Double> domains = Selectivity.keyDomains(columns, assumptions);
-    List<KeySelectivity.Part> parts = new ArrayList<>();
-    for (int i = 0; i < equal.size(); i++) {
-      parts.add(
-          new KeySelectivity.Part(
-              block.ownerOf(equal.get(i)), domains.get(i), present(columns.get(i))));
-    }
-    return new KeySelectivity(parts);
-  }
-
-  private static double present(ColumnEstimate column) {
-    return Math.max(LEAST_PRESENT, 1 - column.nullFraction());
   }
 
   /** Each pair of members is corrected once, by the widest key that it shares. */
@@ -142,8 +142,7 @@ final class StandardJoinEstimates implements JoinEstimates {
       int member = Long.numberOfTrailingZeros(rest);
       List<ColumnEstimate> own =
           mapAll(keepIf(all, column -> block.ownerOf(column) == member), product::column);
-      double present =
-          own.stream().mapToDouble(StandardJoinEstimates::present).reduce(1, (a, b) -> a * b);
+      double present = own.stream().mapToDouble(ColumnEstimate::present).reduce(1, (a, b) -> a * b);
       parts.add(
           new KeySelectivity.Part(
               member,
@@ -162,17 +161,21 @@ final class StandardJoinEstimates implements JoinEstimates {
     double leftPresent = 1;
     double rightValues = 1;
     double residual = 1;
+    boolean isNullSafe = false;
     for (Expression conjunct : Junction.conjuncts(Junction.and(join.condition(), join.test()))) {
       if (conjunct instanceof Comparison equality
           && equality.isEquality()
           && isKey(equality, own)) {
         boolean isMirrored = equality.left().readsAny(own);
-        ColumnEstimate left = selectivity.value(isMirrored ? equality.right() : equality.left());
-        ColumnEstimate right = selectivity.value(isMirrored ? equality.left() : equality.right());
+        ColumnEstimate left =
+            ExpressionEstimates.of(isMirrored ? equality.right() : equality.left(), product);
+        ColumnEstimate right =
+            ExpressionEstimates.of(isMirrored ? equality.left() : equality.right(), product);
         leftKeys.add(left);
         rightKeys.add(right);
         domains.add(Collections.max(Selectivity.keyDomains(List.of(left, right), assumptions)));
-        leftPresent *= equality.comparator().isNullSafe() ? 1 : present(left);
+        leftPresent *= equality.comparator().isNullSafe() ? 1 : left.present();
+        isNullSafe |= equality.comparator().isNullSafe();
         rightValues *= Math.max(1, right.distinct());
       } else {
         residual *= selectivity.of(conjunct);
@@ -189,6 +192,13 @@ final class StandardJoinEstimates implements JoinEstimates {
             * rightValues
             / domain
             * (1 - Math.pow(1 - residual, ownRows[member] / rightValues));
+    if (leftKeys.size() == 1 && !isNullSafe) {
+      EqualColumns pair =
+          new EqualColumns(
+              BOTH, List.of(leftKeys.get(0), rightKeys.get(0)), List.of(), overlaps, assumptions);
+      matches = pair.among(BOTH) * ownRows[member] * residual;
+      matched = Math.min(Math.min(leftPresent, matches), matched * pair.aim(BOTH));
+    }
     matchedFractions[member] = matched;
     factors[member] =
         switch (join.kind()) {
@@ -221,7 +231,10 @@ final class StandardJoinEstimates implements JoinEstimates {
       rows.multiply(!hasFree && rest == members ? ownRows[member] : factors[member]);
     }
     if (members != first && hasFree) {
-      for (KeySelectivity equal : classes) {
+      for (FanOuts sampled : fanOuts) {
+        rows.multiply(sampled.correction(members));
+      }
+      for (EqualColumns equal : classes) {
         rows.multiply(equal.among(members));
       }
       for (int i = 0; i < compositeKeys.size(); i++) {
@@ -250,6 +263,7 @@ final class StandardJoinEstimates implements JoinEstimates {
   @Override
   public RelationEstimate whole() {
     double rows = rows(block.all());
+    double[] surviving = survivingFractions(rows);
     Map<Column, ColumnEstimate> columns = new HashMap<>();
     for (int i = 0; i < ownRows.length; i++) {
       JoinBlock.Member member = block.members().get(i);
@@ -257,8 +271,7 @@ final class StandardJoinEstimates implements JoinEstimates {
       double unmatched =
           attachment == null ? 0 : (1 - matchedFractions[i]) / Math.max(1, factors[i]);
       for (Column column : member.node().columns()) {
-        ColumnEstimate kept =
-            member.estimate().column(column).sampled(ownRows[i], rows / ownRows[i]);
+        ColumnEstimate kept = member.estimate().column(column).sampled(ownRows[i], surviving[i]);
         columns.put(
             column,
             unmatched == 0
@@ -271,15 +284,39 @@ final class StandardJoinEstimates implements JoinEstimates {
     }
     for (List<Column> equal : block.equalColumns()) {
       double fewest = Double.POSITIVE_INFINITY;
+      ColumnEstimate narrowest = product.column(equal.get(0));
       for (Column column : equal) {
-        fewest = Math.min(fewest, requireNonNull(columns.get(column)).distinct());
+        ColumnEstimate kept = requireNonNull(columns.get(column));
+        fewest = Math.min(fewest, kept.distinct());
+        narrowest = kept.domain() < narrowest.domain() ? kept : narrowest;
       }
       for (Column column : equal) {
         columns.put(
-            column, requireNonNull(columns.get(column)).withDistinct(fewest).withNullFraction(0));
+            column,
+            requireNonNull(columns.get(column))
+                .withDistinct(fewest)
+                .withValues(narrowest.domain(), narrowest.distribution().derived())
+                .withNullFraction(0));
       }
     }
     return new RelationEstimate(rows, columns, product.isGuess());
+  }
+
+  /** The fraction of each member's rows that appear in the result, once or more. */
+  private double[] survivingFractions(double rows) {
+    double[] surviving = new double[ownRows.length];
+    Arrays.setAll(surviving, member -> rows / ownRows[member]);
+    for (List<Column> equal : block.equalColumns()) {
+      double fewest = Double.POSITIVE_INFINITY;
+      for (Column column : equal) {
+        fewest = Math.min(fewest, product.column(column).distinct());
+      }
+      for (Column column : equal) {
+        int member = block.ownerOf(column);
+        surviving[member] = Math.min(surviving[member], fewest / product.column(column).distinct());
+      }
+    }
+    return surviving;
   }
 
   /** A product that keeps its exponent apart. It does not escape, so it is never allocated. */

@@ -9,62 +9,93 @@ import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.ColumnStatistics;
 import dev.shardplan.cluster.ForeignKey;
 import dev.shardplan.cluster.TableColumn;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Turns a table's statistics, with their gaps and contradictions, into estimates. */
-public final class TableEstimates {
+/** Turns a table's statistics, with their gaps and contradictions, into estimates, once. */
+final class TableEstimates {
   /** Unknown never means small. */
   private static final double UNKNOWN_ROWS = 1e9;
 
   private static final double UNKNOWN_NULL_FRACTION = 0.01;
 
-  private TableEstimates() {}
+  private final ClusterTable table;
+  private final double rows;
+  private final List<ColumnEstimate> columns = new ArrayList<>();
 
-  static RelationEstimate of(Scan scan, Cluster cluster, Consumer<String> assumptions) {
-    ClusterTable table = (ClusterTable) scan.table();
+  /** What to report when the column at a position is read. */
+  private final Map<Integer, String> assumedWidths = new HashMap<>();
+
+  private final @Nullable SampleIndex sample;
+
+  TableEstimates(ClusterTable table, Cluster cluster, PopularKeys popular) {
+    this.table = table;
+    rows = RelationEstimate.bounded(table.rows().orElse(UNKNOWN_ROWS));
+    for (int position = 0; position < table.columns().size(); position++) {
+      columns.add(column(position, cluster, popular));
+    }
+    sample =
+        table
+            .sample()
+            .filter(stored -> !stored.weights().isEmpty())
+            .map(stored -> new SampleIndex(table, stored))
+            .orElse(null);
+  }
+
+  RelationEstimate of(Scan scan, Consumer<String> assumptions) {
     if (table.rows().isEmpty()) {
       assumptions.accept(
           "table "
               + table
               + " has no row count: assumed a billion rows, and too large to broadcast");
     }
-    ColumnEstimate.Origin origin =
-        new ColumnEstimate.Origin(RelationEstimate.bounded(table.rows().orElse(UNKNOWN_ROWS)));
-    Map<Column, ColumnEstimate> columns = Maps.newHashMapWithExpectedSize(scan.positions().size());
+    ColumnEstimate.Origin origin = new ColumnEstimate.Origin(rows);
+    Map<Column, ColumnEstimate> read = Maps.newHashMapWithExpectedSize(scan.positions().size());
     scan.positions()
         .forEach(
-            (column, position) ->
-                columns.put(column, column(table, position, origin, cluster, assumptions)));
-    return new RelationEstimate(origin.rows(), columns, table.rows().isEmpty());
+            (column, position) -> {
+              read.put(column, columns.get(position).from(origin));
+              String assumed = assumedWidths.get(position);
+              if (assumed != null) {
+                assumptions.accept(assumed);
+              }
+            });
+    return new RelationEstimate(
+        rows,
+        read,
+        table.rows().isEmpty(),
+        sample == null ? null : new SampledRows(sample, scan.positions()));
   }
 
-  private static ColumnEstimate column(
-      ClusterTable table,
-      int position,
-      ColumnEstimate.Origin origin,
-      Cluster cluster,
-      Consumer<String> assumptions) {
+  private ColumnEstimate column(int position, Cluster cluster, PopularKeys popular) {
     TableColumn column = table.columns().get(position);
     ColumnStatistics statistics = column.statistics();
     double nullFraction =
         column.nullable() ? statistics.nullFraction().orElse(UNKNOWN_NULL_FRACTION) : 0;
-    OptionalDouble known = distinct(table, position, origin.rows(), cluster);
-    double distinct = Math.max(1, Math.min(known.orElse(origin.rows()), origin.rows()));
-    String guess =
-        known.isPresent()
-            ? null
-            : "column " + table + "." + column.name() + " has no distinct count";
+    OptionalDouble known = distinct(table, position, rows, cluster);
+    double distinct = Math.max(1, Math.min(known.orElse(rows), rows));
+    boolean repeats = known.isEmpty() || distinct < rows * (1 - nullFraction) / 2;
     return new ColumnEstimate(
         distinct,
         distinct,
         nullFraction,
-        width(table, column, assumptions),
-        statistics,
-        origin,
-        guess);
+        width(table, column, assumed -> assumedWidths.put(position, assumed)),
+        ValueDistribution.stored(
+            table.name(),
+            column,
+            repeats && statistics.mostCommon().isEmpty()
+                ? popular.among(statistics)
+                : statistics.mostCommon()),
+        ColumnEstimate.Focus.NONE,
+        new ColumnEstimate.Origin(rows),
+        known.isPresent()
+            ? null
+            : "column " + table + "." + column.name() + " has no distinct count");
   }
 
   private static OptionalDouble distinct(
@@ -86,8 +117,8 @@ public final class TableEstimates {
     }
     Object min = column.statistics().min();
     Object max = column.statistics().max();
-    return min != null && max != null && ValueDistribution.isDiscrete(min)
-        ? OptionalDouble.of(ValueDistribution.position(max) - ValueDistribution.position(min) + 1)
+    return min != null && max != null && NumberLine.isDiscrete(min)
+        ? OptionalDouble.of(NumberLine.position(max) - NumberLine.position(min) + 1)
         : OptionalDouble.empty();
   }
 

@@ -1,0 +1,160 @@
+package dev.shardplan.cost.rows;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.LongToDoubleFunction;
+
+/** The selectivity of one class of equal columns, for each set of the members that have one. */
+final class EqualColumns {
+  /** A key is much wider than a column that spans no more than this share of it. */
+  private static final double NARROW = 0.5;
+
+  /** Allows for a filter that reaches a little beyond the range that it aims at. */
+  private static final double OVERSHOOT = 1.25;
+
+  /** A test that keeps no more keys than this picks them by hand. */
+  private static final double MOST_PICKED = 20;
+
+  private final long members;
+  private final List<ColumnEstimate> columns;
+  private final LongToDoubleFunction selectivity;
+
+  /** The members' samples that know their matches in this class. */
+  private final List<FanOuts.Links> sampled;
+
+  /** The columns are in the order of the members' bits. */
+  EqualColumns(
+      long members,
+      List<ColumnEstimate> columns,
+      List<FanOuts.Links> sampled,
+      KeyOverlap.Cache overlaps,
+      Consumer<String> assumptions) {
+    this.members = members;
+    this.columns = columns;
+    this.sampled = sampled;
+    List<Double> domains = Selectivity.keyDomains(columns, assumptions);
+    if (columns.size() > SubsetMemo.MOST_MEMBERS) {
+      List<KeySelectivity.Part> parts = new ArrayList<>();
+      for (long rest = members; rest != 0; rest &= rest - 1) {
+        parts.add(
+            new KeySelectivity.Part(
+                Long.numberOfTrailingZeros(rest),
+                domains.get(parts.size()),
+                columns.get(parts.size()).present()));
+      }
+      selectivity = new KeySelectivity(parts)::among;
+    } else {
+      List<KeyOverlap.Side> sides = new ArrayList<>(columns.size());
+      for (int i = 0; i < columns.size(); i++) {
+        sides.add(
+            new KeyOverlap.Side(
+                columns.get(i).distribution(), domains.get(i), columns.get(i).mayBeSkewed()));
+      }
+      KeyOverlap overlap = overlaps.of(sides);
+      selectivity = new SubsetMemo(members, set -> compute(set, overlap))::get;
+    }
+  }
+
+  long members() {
+    return members;
+  }
+
+  double among(long set) {
+    long present = set & members;
+    return (present & (present - 1)) == 0 ? 1 : selectivity.applyAsDouble(present);
+  }
+
+  private double compute(long set, KeyOverlap overlap) {
+    double logarithms = 0;
+    int witnesses = 0;
+    for (int i = 0; i < sampled.size(); i++) {
+      double seen = sampled.get(i).selectivity(set);
+      logarithms += seen > 0 ? Math.log(seen) : 0;
+      witnesses += seen > 0 ? 1 : 0;
+    }
+    if (witnesses > 0) {
+      return Math.exp(logarithms / witnesses) * aim(set);
+    }
+    int subset = SubsetMemo.compress(set, members);
+    double fraction = overlap.chance(subset, outliersCut(set));
+    for (int rest = subset; rest != 0; rest &= rest - 1) {
+      fraction *= columns.get(Integer.numberOfTrailingZeros(rest)).present();
+    }
+    return Math.min(1, fraction * aim(set));
+  }
+
+  /**
+   * How many times likelier a filtered key is to be matched than chance has it. A calendar of two
+   * centuries, filtered to one year, is joined to five years of sales: nobody asks for a year
+   * without sales. So a test that keeps few enough keys to fit into the range of the other columns
+   * is taken to aim there. One that keeps more, such as every Monday, is not. And keys that are
+   * picked by hand tend to be popular ones.
+   */
+  double aim(long set) {
+    int subset = SubsetMemo.compress(set, members);
+    double aim = 1;
+    for (int rest = subset; rest != 0; rest &= rest - 1) {
+      int index = Integer.numberOfTrailingZeros(rest);
+      ColumnEstimate key = columns.get(index);
+      if (key.focus().fraction() < NARROW && key.isKey() && !isSeenInSample(index, set)) {
+        double share = narrowestShare(key, subset & ~(1 << index));
+        if (share <= NARROW && key.focus().fraction() <= OVERSHOOT * share) {
+          aim = Math.max(aim, 1 / Math.max(share, key.focus().fraction()));
+        } else if (key.focus().fraction() * key.domain() <= MOST_PICKED) {
+          aim = Math.max(aim, Math.min(1 / key.focus().fraction(), popularity(subset)));
+        }
+      }
+    }
+    return aim;
+  }
+
+  /** A key whose row is an outlier in some count or amount tends to be a popular one. */
+  private double outliersCut(long set) {
+    double most = 0;
+    for (int rest = SubsetMemo.compress(set, members); rest != 0; rest &= rest - 1) {
+      int index = Integer.numberOfTrailingZeros(rest);
+      if (columns.get(index).isKey() && !isSeenInSample(index, set)) {
+        most = Math.max(most, columns.get(index).focus().outliers());
+      }
+    }
+    return most;
+  }
+
+  private double popularity(int subset) {
+    double most = 1;
+    for (int rest = subset; rest != 0; rest &= rest - 1) {
+      most = Math.max(most, columns.get(Integer.numberOfTrailingZeros(rest)).popularity());
+    }
+    return most;
+  }
+
+  private boolean isSeenInSample(int index, long set) {
+    for (int i = 0; i < sampled.size(); i++) {
+      if (sampled.get(i).showsFilter(set)
+          && SubsetMemo.compress(sampled.get(i).owner(), members) == 1 << index) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The least share of a key's values that lies within the range of one of the other columns. */
+  private double narrowestShare(ColumnEstimate key, int others) {
+    double share = 1;
+    for (int rest = others; rest != 0 && !key.distribution().bounds().isEmpty(); rest &= rest - 1) {
+      List<Object> bounds =
+          columns.get(Integer.numberOfTrailingZeros(rest)).distribution().bounds();
+      if (!bounds.isEmpty()) {
+        share =
+            Math.min(
+                share,
+                key.distribution()
+                    .fractionIn(
+                        new ValueRange(bounds.get(0), true, bounds.get(bounds.size() - 1), true),
+                        key.domain()));
+      }
+    }
+    return Math.max(share, 1 / key.domain());
+  }
+}

@@ -1,0 +1,164 @@
+package dev.shardplan.cost.rows;
+
+import static dev.shardplan.algebra.Immutables.keepIf;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
+import dev.shardplan.algebra.EvaluationException;
+import dev.shardplan.algebra.expression.Call;
+import dev.shardplan.algebra.expression.Case;
+import dev.shardplan.algebra.expression.Coalesce;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Evaluator;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.NullAnalysis;
+import dev.shardplan.algebra.type.Type;
+import dev.shardplan.algebra.type.Values;
+import dev.shardplan.cluster.ColumnStatistics.CommonValue;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What an expression is expected to give. No function is known by name: an expression of one column
+ * is tried on values from that column's distribution.
+ */
+final class ExpressionEstimates {
+  private static final int PROBES = 32;
+
+  /** Steps of this length fill a range evenly, and fall in step with no period such as a week. */
+  private static final double GOLDEN_STEP = 0.6180339887498949;
+
+  private ExpressionEstimates() {}
+
+  static ColumnEstimate of(Expression expression, RelationEstimate input) {
+    ColumnEstimate combined = combined(expression, input);
+    if (expression.operands().isEmpty() || expression.type().equals(Type.BOOLEAN)) {
+      return combined;
+    }
+    if (expression.columns().size() == 1
+        && !expression.isVolatile()
+        && expression.type().isOrdered()) {
+      ColumnEstimate column = input.column(expression.columns().asList().get(0));
+      List<CommonValue> results = probe(expression, column);
+      if (!results.isEmpty()) {
+        return fromResults(results, column, combined);
+      }
+    }
+    return expression instanceof Call
+        ? combined.guessed("a function's result has no distinct count")
+        : combined;
+  }
+
+  /** No more values than its operands can combine into. */
+  private static ColumnEstimate combined(Expression expression, RelationEstimate input) {
+    if (expression instanceof Column column) {
+      return input.column(column);
+    }
+    double width = ColumnEstimate.usualWidth(expression.type());
+    if (expression instanceof Literal literal) {
+      return ColumnEstimate.of(
+          1,
+          literal.isNull() ? 1 : 0,
+          literal.value() instanceof String text ? text.length() : width,
+          new ColumnEstimate.Origin(1));
+    }
+    double values = expression.isVolatile() ? input.rows() : 1;
+    double present = 1;
+    ColumnEstimate.Origin origin = null;
+    for (Expression operand : expression.operands()) {
+      ColumnEstimate part = combined(operand, input);
+      values =
+          expression instanceof Case || expression instanceof Coalesce
+              ? values + part.distinct()
+              : values * part.distinct();
+      present *= 1 - part.nullFraction();
+      if (!(operand instanceof Literal)) {
+        origin = origin == null || part.origin().rows() > origin.rows() ? part.origin() : origin;
+        width =
+            expression.type().isText()
+                    && operand.type().isText()
+                    && expression.operands().size() == 1
+                ? part.width()
+                : width;
+      }
+    }
+    values = Math.min(values, expression.type().equals(Type.BOOLEAN) ? 2 : input.rows());
+    return ColumnEstimate.of(
+        Math.max(1, values),
+        NullAnalysis.isStrict(expression) ? 1 - present : 0,
+        width,
+        origin == null ? new ColumnEstimate.Origin(input.rows()) : origin);
+  }
+
+  /** One result for each of some different values of the column; none if too few are known. */
+  private static List<CommonValue> probe(Expression expression, ColumnEstimate column) {
+    ValueDistribution distribution = column.distribution();
+    List<Object> bounds = distribution.bounds();
+    Map<Object, Double> inputs = new LinkedHashMap<>();
+    if (distribution.common().size() > column.domain() / 2) {
+      for (int i = 0; i < distribution.common().size(); i++) {
+        inputs.put(distribution.common().get(i), distribution.fractionOfCommon(i));
+      }
+    } else if (!bounds.isEmpty() && (NumberLine.isMeasurable(bounds.get(0)) || bounds.size() > 2)) {
+      inputs.put(bounds.get(0), 0.5 / PROBES);
+      inputs.put(bounds.get(bounds.size() - 1), 0.5 / PROBES);
+      for (int i = 1; i < PROBES; i++) {
+        inputs.merge(distribution.restAt(i * GOLDEN_STEP % 1), 1.0 / PROBES, Double::sum);
+      }
+    } else {
+      return List.of();
+    }
+    Evaluator evaluator = Evaluator.of(expression, unused -> 0);
+    List<CommonValue> results = new ArrayList<>();
+    try {
+      for (Map.Entry<Object, Double> input : inputs.entrySet()) {
+        Object result = evaluator.evaluate(new Object[] {input.getKey()});
+        if (result != null) {
+          results.add(new CommonValue(result, input.getValue()));
+        }
+      }
+    } catch (EvaluationException e) {
+      // No row may ever bring this value here, so the failure is not the query's.
+      return List.of();
+    }
+    return results;
+  }
+
+  private static ColumnEstimate fromResults(
+      List<CommonValue> results, ColumnEstimate column, ColumnEstimate combined) {
+    List<Object> sorted =
+        ImmutableList.sortedCopyOf(Values.ORDER, Lists.transform(results, CommonValue::value));
+    Multiset<Object> seen = HashMultiset.create(Lists.transform(sorted, Values::key));
+    double values = column.domain();
+    if (seen.elementSet().size() < sorted.size()) {
+      // Chao's estimate: results seen once, against those seen twice, tell how many went unseen.
+      double once = keepIf(seen.entrySet(), entry -> entry.getCount() == 1).size();
+      double twice = keepIf(seen.entrySet(), entry -> entry.getCount() == 2).size();
+      values = Math.min(values, seen.elementSet().size() + once * (once - 1) / (2 * (twice + 1)));
+    }
+    if (NumberLine.isDiscrete(sorted.get(0))) {
+      values =
+          Math.min(
+              values,
+              NumberLine.position(sorted.get(sorted.size() - 1))
+                  - NumberLine.position(sorted.get(0))
+                  + 1);
+    }
+    ValueDistribution spread =
+        values <= seen.elementSet().size() && sorted.size() >= Math.min(column.domain(), 2 * values)
+            ? ValueDistribution.of(null, results, totalOf(results), List.of())
+            : ValueDistribution.of(null, List.of(), 1, sorted);
+    return combined.withValues(values, spread);
+  }
+
+  /** A little more than the results' fractions, since a value that no probe gave may yet occur. */
+  private static double totalOf(List<CommonValue> results) {
+    return results.stream().mapToDouble(CommonValue::fraction).sum()
+        * (1 + 1.0 / (PROBES * PROBES));
+  }
+}

@@ -1,0 +1,151 @@
+package dev.shardplan.cost.rows;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import dev.shardplan.algebra.EvaluationException;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Evaluator;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.type.Values;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the tests of one filter on a sample, one group of them after another. */
+final class SampleFilter {
+  /** Independence counts as this many sampled rows, so that a few rows cannot sway an estimate. */
+  private static final double PRIOR_ROWS = 2;
+
+  private final SampledRows input;
+  private final double inputWeight;
+  private int[] kept;
+
+  /** The fraction that would be kept if the groups were independent. */
+  private double independent = 1;
+
+  SampleFilter(SampledRows input) {
+    this.input = input;
+    inputWeight = input.index.weightOf(input.rows);
+    kept = input.rows;
+  }
+
+  /**
+   * Applies tests that all read the same columns, and gives the fraction that passes them.
+   *
+   * @param estimate that fraction by the columns' statistics, which for plain tests is more exact
+   */
+  double apply(List<Expression> tests, double estimate) {
+    Expression all = Junction.and(tests);
+    List<Column> columns = all.columns().asList();
+    if (all.isVolatile()
+        || input.rows.length == 0
+        || columns.isEmpty()
+        || Iterables.any(columns, column -> input.column(column) == null)) {
+      return estimate;
+    }
+    boolean isPlain = Iterables.all(tests, SampleFilter::isPlain);
+    boolean[] passes;
+    try {
+      passes =
+          columns.size() == 1
+              ? byValue(tests, requireNonNull(input.column(columns.get(0))))
+              : byRow(all, columns);
+    } catch (EvaluationException e) {
+      // Another test may guard this one, so the failure is not the query's.
+      return estimate;
+    }
+    double weight = 0;
+    for (int row : input.rows) {
+      weight += passes[row] ? input.index.weights[row] : 0;
+    }
+    int[] left = new int[kept.length];
+    int count = 0;
+    for (int row : kept) {
+      left[count] = row;
+      count += passes[row] ? 1 : 0;
+    }
+    kept = Arrays.copyOf(left, count);
+    double fraction = weight / inputWeight;
+    independent *= fraction;
+    if (input.index.isComplete) {
+      return fraction;
+    }
+    return isPlain ? estimate : weight > 0 ? fraction : Math.min(estimate, 0.5 / input.rows.length);
+  }
+
+  private static boolean isPlain(Expression test) {
+    return (ValueRange.of(test) != null || !FilterEstimates.listedValues(test).isEmpty())
+        && test.operands().get(0) instanceof Column;
+  }
+
+  private boolean[] byValue(List<Expression> tests, SampleIndex.Ranked column) {
+    boolean[] allowed = new boolean[column.values.length + 1];
+    Arrays.fill(allowed, true);
+    for (Expression test : tests) {
+      strikeOut(test, column, allowed);
+    }
+    boolean[] passes = new boolean[column.ranks.length];
+    for (int row = 0; row < passes.length; row++) {
+      passes[row] = allowed[column.ranks[row]];
+    }
+    return passes;
+  }
+
+  private static void strikeOut(Expression test, SampleIndex.Ranked column, boolean[] allowed) {
+    if (!isPlain(test)) {
+      Predicate<@Nullable Object[]> holds = Evaluator.condition(test, unused -> 0);
+      @Nullable Object[] row = new Object[1];
+      for (int rank = 0; rank < allowed.length; rank++) {
+        row[0] = column.valueOfRank(rank);
+        allowed[rank] = allowed[rank] && holds.test(row);
+      }
+      return;
+    }
+    ValueRange range = ValueRange.of(test);
+    if (range != null) {
+      Arrays.fill(allowed, 0, range.countBefore(column.values), false);
+      Arrays.fill(allowed, range.countUpTo(column.values), allowed.length, false);
+      return;
+    }
+    boolean[] before = allowed.clone();
+    Arrays.fill(allowed, false);
+    for (Object value : FilterEstimates.listedValues(test)) {
+      int rank = Arrays.binarySearch(column.values, value, Values.ORDER);
+      if (rank >= 0) {
+        allowed[rank] = before[rank];
+      }
+    }
+  }
+
+  private boolean[] byRow(Expression test, List<Column> columns) {
+    Predicate<@Nullable Object[]> holds = Evaluator.condition(test, columns::indexOf);
+    List<SampleIndex.Ranked> ranked =
+        mapAll(columns, column -> requireNonNull(input.column(column)));
+    boolean[] passes = new boolean[input.index.weights.length];
+    @Nullable Object[] values = new Object[columns.size()];
+    for (int row : input.rows) {
+      for (int i = 0; i < values.length; i++) {
+        values[i] = ranked.get(i).valueOfRank(ranked.get(i).ranks[row]);
+      }
+      passes[row] = holds.test(values);
+    }
+    return passes;
+  }
+
+  /** How many times more rows pass all groups than would if they were independent. */
+  double correlation() {
+    if (independent == 0 || inputWeight == 0) {
+      return 1;
+    }
+    double prior = input.index.isComplete ? 0 : PRIOR_ROWS / input.rows.length;
+    return (input.index.weightOf(kept) / inputWeight + prior) / (independent + prior);
+  }
+
+  SampledRows rows() {
+    return input.withRows(kept);
+  }
+}

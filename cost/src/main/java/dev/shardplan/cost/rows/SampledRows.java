@@ -1,0 +1,34 @@
+package dev.shardplan.cost.rows;
+
+import dev.shardplan.algebra.expression.Column;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a table's sample that have passed all filters so far. Immutable. */
+public final class SampledRows {
+  final SampleIndex index;
+  final int[] rows;
+  private final Map<Column, Integer> positions;
+
+  SampledRows(SampleIndex index, Map<Column, Integer> positions) {
+    this(index, positions, index.allRows);
+  }
+
+  private SampledRows(SampleIndex index, Map<Column, Integer> positions, int[] rows) {
+    this.index = index;
+    this.positions = positions;
+    this.rows = rows;
+  }
+
+  SampledRows withRows(int[] others) {
+    return new SampledRows(index, positions, others);
+  }
+
+  SampleIndex.@Nullable Ranked column(Column column) {
+    return index.column(positions.getOrDefault(column, -1));
+  }
+
+  double @Nullable [] matches(Column column, String storedName) {
+    return index.matches(positions.getOrDefault(column, -1), storedName);
+  }
+}

@@ -1,0 +1,136 @@
+package dev.shardplan.cost.rows;
+
+import static dev.shardplan.algebra.builder.Terms.call;
+import static dev.shardplan.algebra.builder.Terms.column;
+import static dev.shardplan.cost.rows.Estimating.integers;
+import static dev.shardplan.cost.rows.Estimating.table;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.shardplan.algebra.builder.Relation;
+import dev.shardplan.algebra.builder.Term;
+import dev.shardplan.algebra.builder.Terms;
+import java.util.List;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
+
+class FilterEstimatesTest {
+  private final Estimating shop =
+      new Estimating(
+          table(
+              "t",
+              1_000_000,
+              integers("n", 1, 1000),
+              integers(
+                  "skewed",
+                  100,
+                  0,
+                  99,
+                  "'mostCommon': [{'value': 0, 'fraction': 0.9}], 'histogram': [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 99]"),
+              integers(
+                  "kind",
+                  2,
+                  1,
+                  2,
+                  "'mostCommon': [{'value': 1, 'fraction': 0.3}, {'value': 2, 'fraction': 0.7}]"),
+              "{'name': 'a', 'type': 'integer', 'nullFraction': 0.7, 'min': 0, 'max': 9}",
+              "{'name': 'b', 'type': 'integer', 'nullFraction': 0.9, 'min': 0, 'max': 9}",
+              "{'name': 'day', 'type': 'date', 'nullable': false, 'distinct': 2406, 'min': '1992-01-01', 'max': '1998-08-02'}",
+              "{'name': 'phone', 'type': 'varchar', 'nullable': false, 'distinct': 1000000}",
+              "{'name': 'word', 'type': 'varchar', 'nullable': false, 'distinct': 1000000, 'histogram': ['a', 'b', 'ca', 'cb', 'cc', 'cd', 'e', 'f', 'g', 'h']}"));
+
+  @Test
+  void boundsOnOneColumnFormARange() {
+    assertThat(shop.rows("t", column("n").between(101, 200)))
+        .isCloseTo(100_000, withinPercentage(1));
+    assertThat(shop.rows("t", column("n").gt(5).and(column("n").gt(900))))
+        .isCloseTo(100_000, withinPercentage(1));
+    assertThat(shop.rows("t", column("n").lte(100).or(column("n").gt(900))))
+        .isCloseTo(200_000, withinPercentage(1));
+  }
+
+  @Test
+  void commonValuesAreTakenOutOfTheHistogram() {
+    assertThat(shop.rows("t", column("skewed").eq(0))).isCloseTo(900_000, withinPercentage(1));
+    assertThat(shop.rows("t", column("skewed").gte(50))).isCloseTo(50_000, withinPercentage(3));
+  }
+
+  @Test
+  void aSecondFilterSeesWhatTheFirstLeft() {
+    RelationEstimate both =
+        shop.of(shop.scan("t").where(column("n").lte(500)).where(column("n").gt(400)));
+    assertThat(both.rows()).isCloseTo(100_000, withinPercentage(2));
+  }
+
+  @Test
+  void nullsComeTogetherAndWithTheKindOfRow() {
+    assertThat(shop.rows("t", column("a").gte(0).and(column("b").gte(0))))
+        .isCloseTo(100_000, withinPercentage(1));
+    assertThat(shop.rows("t", column("a").gte(0).and(column("kind").eq(1))))
+        .isCloseTo(300_000, withinPercentage(1));
+  }
+
+  @Test
+  void likeIsTriedOnTheHistogram() {
+    assertThat(shop.rows("t", column("word").like("c%"))).isCloseTo(400_000, withinPercentage(1));
+    assertThat(shop.rows("t", column("word").like("z%"))).isLessThan(2000);
+  }
+
+  @Test
+  void aFunctionOfAColumnIsTriedOnItsValues() {
+    Term year = call("date_part", "year", column("day"));
+    assertThat(shop.of(shop.scan("t").groupBy(List.of(year), Terms.count())).rows())
+        .isCloseTo(7, within(0.01));
+    assertThat(shop.rows("t", year.eq(1995))).isCloseTo(151_700, withinPercentage(25));
+  }
+
+  @Test
+  void aFunctionOfUnknownValuesIsNotTakenToKeepThemApart() {
+    assertThat(shop.rows("t", call("substring", column("phone"), 1, 2).in("13", "17", "18")))
+        .isCloseTo(300_000, withinPercentage(1));
+    assertThat(shop.assumptions).anyMatch(assumption -> assumption.contains("function's result"));
+  }
+
+  @Test
+  void countsHaveFewValues() {
+    Relation counts = shop.scan("t").groupBy(List.of(column("phone")), Terms.count().as("c"));
+    assertThat(shop.of(counts.groupBy(List.of(column("c")), Terms.count())).rows()).isLessThan(20);
+  }
+
+  @Test
+  void aSampleShowsThatColumnsGoTogether() {
+    String rows =
+        IntStream.range(0, 100)
+            .mapToObj(i -> "[100, %s, %s]".formatted(i, i))
+            .collect(joining(","));
+    Estimating sampled =
+        new Estimating(
+            "{'name': 's', 'rows': 10000, 'columns': [%s, %s], 'sample': {'columns': ['x', 'gone'], 'rows': [%s]}}"
+                .formatted(integers("x", 0, 99), integers("y", 0, 99), rows),
+            "{'name': 't', 'rows': 10000, 'columns': [%s, %s], 'sample': {'columns': ['x', 'y'], 'rows': [%s]}}"
+                .formatted(integers("x", 0, 99), integers("y", 0, 99), rows));
+    Term both = column("x").lt(50).and(column("y").lt(50));
+    assertThat(sampled.rows("s", both)).isCloseTo(2500, withinPercentage(1));
+    assertThat(sampled.rows("t", both)).isCloseTo(5000, withinPercentage(5));
+    assertThat(sampled.rows("t", column("x").lt(50).and(column("y").gte(50)))).isLessThan(250);
+    assertThat(sampled.rows("t", column("x").eq(column("y"))))
+        .isCloseTo(10_000, withinPercentage(1));
+    assertThat(sampled.rows("t", Terms.of(1).dividedBy(column("x")).eq(1)))
+        .isBetween(1.0, 10_000.0);
+  }
+
+  @Property(tries = 200, seed = "1")
+  void aWiderRangeNeverHasFewerRows(
+      @ForAll @IntRange(min = -5, max = 105) int low,
+      @ForAll @IntRange(max = 105) int length,
+      @ForAll @IntRange(max = 50) int more) {
+    double narrow = shop.rows("t", column("skewed").between(low, low + length));
+    assertThat(shop.rows("t", column("skewed").between(low - more, low + length + more)))
+        .isBetween(narrow - 1e-6, 1_000_000.0);
+  }
+}
