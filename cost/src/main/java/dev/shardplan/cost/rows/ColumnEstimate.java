@@ -1,6 +1,9 @@
 package dev.shardplan.cost.rows;
 
 import dev.shardplan.algebra.type.Type;
+import dev.shardplan.cluster.ColumnStatistics.CommonValue;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -135,6 +138,21 @@ public record ColumnEstimate(
   ColumnEstimate guessed(String report) {
     return new ColumnEstimate(
         distinct, domain, nullFraction, width, distribution, focus, origin, report);
+  }
+
+  /** The values that are known to be in at least a fraction of all rows, in their order. */
+  public List<CommonValue> commonValues(double least) {
+    if (distribution.greatestFraction() * present() < least) {
+      return List.of();
+    }
+    List<CommonValue> values = new ArrayList<>();
+    for (int i = 0; i < distribution.common().size(); i++) {
+      double fraction = distribution.fractionOfCommon(i) * present();
+      if (fraction >= least) {
+        values.add(new CommonValue(distribution.common().get(i), fraction));
+      }
+    }
+    return values;
   }
 
   /** The fraction of the rows that are not NULL. Never 0, so that one can divide by it. */

@@ -67,13 +67,8 @@ record Skew(long member, long endedBy, ImmutableList<Literal> values, double lar
     if (estimate.nullFraction() >= least) {
       shares.put(Literal.of(null), estimate.nullFraction());
     }
-    ColumnStatistics statistics = estimate.statistics();
-    if (statistics != null && column.type().isOrdered()) {
-      for (ColumnStatistics.CommonValue common : statistics.mostCommon()) {
-        if (common.fraction() >= least) {
-          shares.put(Literal.of(common.value()), common.fraction());
-        }
-      }
+    for (ColumnStatistics.CommonValue common : estimate.commonValues(least)) {
+      shares.put(Literal.of(common.value()), common.fraction());
     }
     return shares;
   }
