@@ -23,7 +23,7 @@ class SqlErrorsTest {
       quoteCharacter = '`',
       textBlock =
           """
-      SELECT id FROM orders WHERE id = = 1 | SqlSyntaxException | line 1, column 34: syntax error at "="
+      SELECT id FROM orders WHERE id = ) 1 | SqlSyntaxException | line 1, column 34: syntax error at ")"
       SELECT 'abc FROM orders | SqlSyntaxException | line 1, column 24: a quote or comment is not closed, or a character is not SQL
       -- nothing | SqlSyntaxException | there is no statement
       SELECT id FROM order_s | UnknownNameException | line 1, column 16: unknown table "order_s"; the nearest is "shop.orders"
@@ -36,6 +36,7 @@ class SqlErrorsTest {
       SELECT id FROM orders a, orders b | InvalidQueryException | line 1, column 8: the column "id" is ambiguous: it could be a.id or b.id
       SELECT status, count(*) FROM orders o | InvalidQueryException | line 1, column 8: the column "o.status" must be in the GROUP BY or inside an aggregate
       SELECT id FROM orders WHERE sum(id) > 1 | InvalidQueryException | line 1, column 29: an aggregate cannot stand in WHERE
+      SELECT percentile_disc(id, 0.2) FROM orders | InvalidQueryException | line 1, column 8: percentile_disc needs WITHIN GROUP (ORDER BY ...), and takes no OVER
       SELECT * FROM broken | UnknownNameException | view broken: line 1, column 8: unknown column "idd"; the nearest is "id"
       SELECT * FROM hen | InvalidQueryException | view hen: view egg: line 1, column 15: a view reads itself: hen -> egg -> hen
       """)

@@ -21,6 +21,7 @@ import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.logical.Window;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,8 +96,24 @@ public record Invocation(
     Column column =
         new Column(aggregate.name(), aggregate.signature().resultType(resolved.arguments()));
     boolean needsDistinct = distinct && !aggregate.has(AggregateFunction.Trait.IGNORES_DUPLICATES);
+    ImmutableList<SortKey> keys = rows.sortKeys(order);
+    checkSorted(
+        aggregate,
+        () ->
+            !keys.isEmpty()
+                && !arguments.isEmpty()
+                && keys.get(0).column() == rows.column(Term.UNNAMED, resolved.arguments().get(0)));
     return new AggregateCall(
-        column, aggregate, resolved.arguments(), needsDistinct, condition, rows.sortKeys(order));
+        column, aggregate, resolved.arguments(), needsDistinct, condition, keys);
+  }
+
+  private void checkSorted(FunctionDefinition definition, BooleanSupplier isSortedByValue) {
+    if (definition instanceof AggregateFunction aggregate
+        && aggregate.has(AggregateFunction.Trait.NEEDS_SORTED_VALUES)
+        && !isSortedByValue.getAsBoolean()) {
+      throw new InvalidQueryException(
+          function + " needs WITHIN GROUP (ORDER BY ...), and takes no OVER");
+    }
   }
 
   private Expression resolveWindow(Binding binding, Over window) {
@@ -117,6 +134,7 @@ public record Invocation(
                     + (filter == null ? "OVER" : "FILTER")
                     + " clause");
           }
+          checkSorted(definition, () -> false);
           List<Column> partition =
               mapAll(
                   window.partition(), term -> binding.column(term.name(), term.resolve(binding)));

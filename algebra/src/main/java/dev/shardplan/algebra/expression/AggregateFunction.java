@@ -25,7 +25,9 @@ public record AggregateFunction(
     /** The result is one of the first argument's values. */
     PICKS_A_VALUE,
     /** The order of rows can show in the result, if only through rounding. */
-    ORDER_SENSITIVE
+    ORDER_SENSITIVE,
+    /** It must see its rows in the order of its first argument, as a percentile must. */
+    NEEDS_SORTED_VALUES
   }
 
   /** The running state of one group. */

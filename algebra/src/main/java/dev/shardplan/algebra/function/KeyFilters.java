@@ -15,7 +15,9 @@ import dev.shardplan.algebra.expression.ScalarFunction;
 import dev.shardplan.algebra.expression.Signature;
 import dev.shardplan.algebra.type.RowHash;
 import dev.shardplan.algebra.type.Type;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,7 +56,7 @@ public final class KeyFilters {
       new ScalarFunction(
           "might_contain",
           Signature.of(Type.BOOLEAN, ANY, ANY),
-          in -> filter(in).bits.mightContain(RowHash.hash(List.of(in.value(1)))));
+          in -> filter(in).mightContain(RowHash.hash(List.of(in.value(1)))));
 
   private KeyFilters() {}
 
@@ -68,19 +70,57 @@ public final class KeyFilters {
         -keys * Math.log(FALSE_POSITIVE_RATE) / (Math.log(2) * Math.log(2)) / Byte.SIZE);
   }
 
-  /** The opaque value that the aggregates give. */
+  /**
+   * The opaque value that the aggregates give. It lists its keys' hashes until that takes more room
+   * than the bits would, so a wrong estimate of the keys costs no memory.
+   */
   public static final class KeyFilter {
-    private final BloomFilter<Integer> bits;
+    private static final int BYTES_PER_LISTED_HASH = 48;
+
     private final long expectedKeys;
+    private final Set<Integer> hashes = new HashSet<>();
+    private @Nullable BloomFilter<Integer> bits;
 
     private KeyFilter(long expectedKeys) {
       this.expectedKeys = Math.max(1, Math.min(expectedKeys, MOST_KEYS));
-      this.bits =
-          BloomFilter.create(Funnels.integerFunnel(), this.expectedKeys, FALSE_POSITIVE_RATE);
     }
 
+    /** What it takes to send. */
     public long bytes() {
-      return (long) bytesFor((double) expectedKeys);
+      return bits == null
+          ? (long) Integer.BYTES * hashes.size()
+          : (long) bytesFor((double) expectedKeys);
+    }
+
+    private boolean mightContain(int hash) {
+      return bits == null ? hashes.contains(hash) : bits.mightContain(hash);
+    }
+
+    private void add(int hash) {
+      if (bits == null && hashes.size() < bytesFor((double) expectedKeys) / BYTES_PER_LISTED_HASH) {
+        hashes.add(hash);
+      } else {
+        bits().put(hash);
+      }
+    }
+
+    private void addAll(KeyFilter other) {
+      if (other.expectedKeys != expectedKeys) {
+        throw new EvaluationException("cannot merge Bloom filters of different sizes");
+      }
+      other.hashes.forEach(this::add);
+      if (other.bits != null) {
+        bits().putAll(other.bits);
+      }
+    }
+
+    private BloomFilter<Integer> bits() {
+      if (bits == null) {
+        bits = BloomFilter.create(Funnels.integerFunnel(), expectedKeys, FALSE_POSITIVE_RATE);
+        hashes.forEach(bits::put);
+        hashes.clear();
+      }
+      return bits;
     }
 
     @Override
@@ -109,12 +149,10 @@ public final class KeyFilters {
       if (filter == null) {
         filter = new KeyFilter(merges ? filter(in).expectedKeys : in.integer(1));
       }
-      if (!merges) {
-        filter.bits.put(RowHash.hash(List.of(in.value(0))));
-      } else if (filter.bits.isCompatible(filter(in).bits)) {
-        filter.bits.putAll(filter(in).bits);
+      if (merges) {
+        filter.addAll(filter(in));
       } else {
-        throw new EvaluationException("cannot merge Bloom filters of different sizes");
+        filter.add(RowHash.hash(List.of(in.value(0))));
       }
     }
 

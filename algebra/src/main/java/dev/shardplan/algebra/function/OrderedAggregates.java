@@ -1,5 +1,6 @@
 package dev.shardplan.algebra.function;
 
+import static dev.shardplan.algebra.expression.AggregateFunction.Trait.NEEDS_SORTED_VALUES;
 import static dev.shardplan.algebra.expression.AggregateFunction.Trait.ORDER_SENSITIVE;
 import static dev.shardplan.algebra.expression.AggregateFunction.Trait.PICKS_A_VALUE;
 import static dev.shardplan.algebra.expression.Signature.Parameter.DOUBLE;
@@ -39,12 +40,14 @@ final class OrderedAggregates {
             "percentile_cont",
             Signature.of(Type.DOUBLE, DOUBLE, DOUBLE),
             () -> new Percentile(OrderedAggregates::interpolate),
-            ORDER_SENSITIVE),
+            ORDER_SENSITIVE,
+            NEEDS_SORTED_VALUES),
         new AggregateFunction(
             "percentile_cont",
             Signature.of(Type.INTERVAL, INTERVAL, DOUBLE),
             () -> new Percentile(OrderedAggregates::interpolate),
-            ORDER_SENSITIVE),
+            ORDER_SENSITIVE,
+            NEEDS_SORTED_VALUES),
         new AggregateFunction(
             "percentile_disc",
             Signature.likeFirst(ORDERED, DOUBLE),
@@ -53,9 +56,15 @@ final class OrderedAggregates {
                     (values, fraction) ->
                         values.get(Math.max((int) Math.ceil(fraction * values.size()) - 1, 0))),
             ORDER_SENSITIVE,
+            NEEDS_SORTED_VALUES,
             PICKS_A_VALUE),
         new AggregateFunction(
-            "mode", Signature.likeFirst(ORDERED), Mode::new, ORDER_SENSITIVE, PICKS_A_VALUE));
+            "mode",
+            Signature.likeFirst(ORDERED),
+            Mode::new,
+            ORDER_SENSITIVE,
+            NEEDS_SORTED_VALUES,
+            PICKS_A_VALUE));
   }
 
   private static Object interpolate(List<Object> values, double fraction) {

@@ -259,10 +259,10 @@ public sealed interface Operator {
   }
 
   /**
-   * Marks its input, a tree of scans, filters, projections, joins and partial aggregates, as valid
-   * shard by shard. It runs inside the tables' source, once for each shard that its machine reads:
-   * each scan reads that shard of its table, or the only one. An executor that cannot push, or
-   * whose source declines, runs the input as it stands.
+   * Marks its input, a tree of scans, filters, projections, joins and aggregates, as valid shard by
+   * shard. It runs inside the tables' source, once for each shard that its machine reads: each scan
+   * reads that shard of its table, or the only one. An executor that cannot push, or whose source
+   * declines, runs the input as it stands.
    */
   record Pushed() implements Operator {
     @Override
