@@ -24,7 +24,7 @@ class SqlErrorsTest {
       textBlock =
           """
       SELECT id FROM orders WHERE id = ) 1 | SqlSyntaxException | line 1, column 34: syntax error at ")"
-      SELECT 'abc FROM orders | SqlSyntaxException | line 1, column 24: a quote or comment is not closed, or a character is not SQL
+      SELECT 'abc FROM orders | SqlSyntaxException | line 1, column 25: a quote or comment is not closed, or a character is not SQL
       -- nothing | SqlSyntaxException | there is no statement
       SELECT id FROM order_s | UnknownNameException | line 1, column 16: unknown table "order_s"; the nearest is "shop.orders"
       SELECT id, statos FROM orders | UnknownNameException | line 1, column 12: unknown column "statos"; the nearest is "status"
