@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
@@ -15,10 +16,12 @@ import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.Aggregate;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Window;
 import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +49,25 @@ final class SelectResolver {
   }
 
   static Relation resolve(Relation input, Select select) {
-    return new SelectResolver(input, select).resolve();
+    boolean hasSets = select.groupingSets().size() > 1;
+    return new SelectResolver(hasSets ? withOwnColumns(input) : input, select).resolve();
+  }
+
+  /** Two names of one column are two keys, since a grouping set may leave out either. */
+  private static Relation withOwnColumns(Relation input) {
+    Set<Column> seen = new HashSet<>();
+    List<Assignment> copies = new ArrayList<>();
+    List<Scope.Field> fields = new ArrayList<>();
+    for (Scope.Field field : input.scope().fields()) {
+      if (field.needsQualifier() || seen.add(field.column())) {
+        fields.add(field);
+      } else {
+        Assignment copy = Assignment.of(field.name(), field.column());
+        copies.add(copy);
+        fields.add(field.with(copy.column()));
+      }
+    }
+    return new Relation(input.builder(), Project.of(input.node(), copies), Scope.of(fields));
   }
 
   private Relation resolve() {
