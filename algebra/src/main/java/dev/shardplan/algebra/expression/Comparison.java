@@ -105,6 +105,15 @@ public final class Comparison extends Expression {
     return comparator == Comparator.EQ || comparator == Comparator.NOT_DISTINCT;
   }
 
+  /**
+   * Whether this is an {@code =} whose sides may stand for each other in another. An integer and a
+   * double may not: the one can be compared with a decimal as it is, and the other cannot.
+   */
+  public boolean isTransitiveEquality() {
+    return comparator == Comparator.EQ
+        && left().type().equals(Type.DOUBLE) == right().type().equals(Type.DOUBLE);
+  }
+
   public Comparison mirrored() {
     return new Comparison(comparator.mirrored(), /* left= */ right(), /* right= */ left());
   }

@@ -11,7 +11,6 @@ import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
-import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -76,9 +75,7 @@ public final class JoinBlock {
    */
   private boolean merge(Expression conjunct, Map<Column, List<Column>> classes) {
     if (!(conjunct instanceof Comparison equality
-        && equality.comparator() == Comparison.Comparator.EQ
-        // An integer compares with a double and with a decimal, but those two not with each other.
-        && equality.left().type().equals(Type.DOUBLE) == equality.right().type().equals(Type.DOUBLE)
+        && equality.isTransitiveEquality()
         && equality.left() instanceof Column left
         && equality.right() instanceof Column right)) {
       return false;

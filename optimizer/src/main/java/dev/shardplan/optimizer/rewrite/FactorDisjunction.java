@@ -10,6 +10,7 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.InList;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.Typing;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -76,7 +77,9 @@ final class FactorDisjunction {
                   itemsOf(disjunct).isEmpty()
                       ? List.of()
                       : requireNonNull(values.get(disjunct.operands().get(0)));
-              return items.size() > 1 ? new InList(disjunct.operands().get(0), items) : disjunct;
+              return items.size() > 1
+                  ? Typing.in(disjunct.operands().get(0), List.copyOf(items))
+                  : disjunct;
             }));
   }
 

@@ -100,7 +100,7 @@ final class ImpliedFilters {
   /** The two columns that the conjunct equates, or none. */
   static List<Column> equatedColumns(Expression conjunct) {
     return conjunct instanceof Comparison equality
-            && equality.comparator() == Comparison.Comparator.EQ
+            && equality.isTransitiveEquality()
             && equality.left() instanceof Column left
             && equality.right() instanceof Column right
             && left != right
