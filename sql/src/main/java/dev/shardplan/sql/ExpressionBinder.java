@@ -238,7 +238,10 @@ final class ExpressionBinder {
     refuse("a CAST with a FORMAT or to a row", cast.getFormat(), cast.getColumnDefinitions());
     String name = cast.getColDataType().toString();
     Type type = Type.parse(name.matches("(?i)char(acter)?") ? "char(1)" : name);
-    refuse("a CAST to " + name, type.equals(Type.OPAQUE));
+    refuse(
+        "a CAST to " + name,
+        type.equals(Type.OPAQUE),
+        name.matches("(?i)timestamp *\\([0-5]\\).*"));
     return bind(cast.getLeftExpression()).cast(type);
   }
 

@@ -2,13 +2,17 @@ package dev.shardplan.sql;
 
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.CLOSING_BRACKET;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.EOF;
+import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_AS;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_BY;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_CASE;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_END;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_PARTITION;
+import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_SELECT;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_WHEN;
+import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_WITH;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.OPENING_BRACKET;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.S_IDENTIFIER;
+import static net.sf.jsqlparser.parser.CCJSqlParserConstants.S_LONG;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.S_QUOTED_IDENTIFIER;
 
 import com.google.common.collect.ImmutableSet;
@@ -36,6 +40,9 @@ final class Tokens extends CCJSqlParserTokenManager {
 
   private static final ImmutableSet<String> AFTER_WINDOW_NAME =
       ImmutableSet.of("order", "rows", "range", "groups", ")");
+
+  private static final ImmutableSet<String> AFTER_QUERY_OPERAND =
+      ImmutableSet.of("union", "intersect", "except", "limit", "offset", "fetch");
 
   private final List<Token> ahead = new ArrayList<>();
   private String last = "";
@@ -69,6 +76,18 @@ final class Tokens extends CCJSqlParserTokenManager {
     } else if ((is(0, "substring") || is(0, "position")) && is(1, "(") && peek(2).kind == K_CASE) {
       // The parser would take a FROM or an IN within the CASE for the function's own.
       parenthesize(2, inCase(2, K_END) + 1);
+    } else if (is(0, "(") && startsWithQueryOperand()) {
+      // The parser looks only so far ahead to tell this from a nested join. A WITH leaves no doubt.
+      ahead.addAll(
+          1,
+          List.of(
+              at(next, K_WITH, "WITH"),
+              at(next, S_IDENTIFIER, "unread table"),
+              at(next, K_AS, "AS"),
+              at(next, OPENING_BRACKET, "("),
+              at(next, K_SELECT, "SELECT"),
+              at(next, S_LONG, "1"),
+              at(next, CLOSING_BRACKET, ")")));
     } else if (is(0, "(")
         && (last.equalsIgnoreCase("over") || last.equalsIgnoreCase("as"))
         && (peek(1).kind == S_IDENTIFIER || peek(1).kind == S_QUOTED_IDENTIFIER)
@@ -81,6 +100,21 @@ final class Tokens extends CCJSqlParserTokenManager {
               at(name, K_BY, "BY"),
               at(name, S_IDENTIFIER, EXTENDS + name.image)));
     }
+  }
+
+  /** Whether the parenthesis holds {@code (SELECT ...) UNION ...} or the like. */
+  private boolean startsWithQueryOperand() {
+    int end = 1;
+    while (is(end, "(")) {
+      end++;
+    }
+    if (end == 1 || !(is(end, "select") || is(end, "with"))) {
+      return false;
+    }
+    for (int depth = end - 1; depth > 0 && peek(end).kind != EOF; end++) {
+      depth += is(end, "(") ? 1 : is(end, ")") ? -1 : 0;
+    }
+    return AFTER_QUERY_OPERAND.contains(Names.fold(peek(end).image));
   }
 
   /** How far ahead the first token of a kind is, outside the CASEs that are nested in this one. */
