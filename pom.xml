@@ -22,6 +22,7 @@
     <module>sql</module>
     <module>connectors/embedded</module>
     <module>connectors/jdbc</module>
+    <module>connectors/spark</module>
     <module>cli</module>
     <module>benchmarks</module>
     <module>conformance</module>
@@ -58,6 +59,11 @@
         <groupId>org.duckdb</groupId>
         <artifactId>duckdb_jdbc</artifactId>
         <version>2.0.0.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.spark</groupId>
+        <artifactId>spark-sql_2.13</artifactId>
+        <version>4.3.0</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -15,10 +15,10 @@ import java.util.List;
 import java.util.Set;
 
 /** Refuses a plan whose parts do not fit together, since running it would lose rows unseen. */
-final class PlanShape {
+public final class PlanShape {
   private PlanShape() {}
 
-  static void check(Plan plan) {
+  public static void check(Plan plan) {
     require(!plan.fragments().isEmpty(), "a plan needs a fragment");
     require(plan.result().machines().size() == 1, "the result must be on one machine");
     for (int id = 0; id < plan.fragments().size(); id++) {

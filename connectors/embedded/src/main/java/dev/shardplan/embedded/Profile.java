@@ -20,6 +20,7 @@ public final class Profile {
   public record Traffic(String from, String to, long rows, long bytes) {}
 
   private final double seconds;
+  private final long networkBytes;
   private final IdentityHashMap<PhysicalNode, Counts> operators;
   private final ImmutableList<Traffic> links;
 
@@ -27,9 +28,23 @@ public final class Profile {
       double seconds,
       IdentityHashMap<PhysicalNode, Counts> operators,
       ImmutableList<Traffic> links) {
+    this(seconds, links.stream().mapToLong(Traffic::bytes).sum(), operators, links);
+  }
+
+  private Profile(
+      double seconds,
+      long networkBytes,
+      IdentityHashMap<PhysicalNode, Counts> operators,
+      ImmutableList<Traffic> links) {
     this.seconds = seconds;
+    this.networkBytes = networkBytes;
     this.operators = operators;
     this.links = links;
+  }
+
+  /** The profile from an engine that counts nothing by operator or link. */
+  public static Profile ofTotals(double seconds, long networkBytes) {
+    return new Profile(seconds, networkBytes, new IdentityHashMap<>(), ImmutableList.of());
   }
 
   /** The time that this one process took, which is not what the cluster would take. */
@@ -48,6 +63,6 @@ public final class Profile {
   }
 
   public long networkBytes() {
-    return links.stream().mapToLong(Traffic::bytes).sum();
+    return networkBytes;
   }
 }

@@ -1,0 +1,347 @@
+package dev.shardplan.spark;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.spark.Scala.seq;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.Iterators;
+import com.google.common.collect.Ordering;
+import com.google.common.collect.Streams;
+import dev.shardplan.algebra.InvalidPlanException;
+import dev.shardplan.algebra.expression.Assignment;
+import dev.shardplan.algebra.expression.Call;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.PhysicalNode;
+import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.type.Type;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.codegen.LazilyGeneratedOrdering;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns one plan into trees of Spark's physical operators. No optimizer of Spark's sees them, so
+ * none adds or drops an exchange. A node has a partition for each of its machines, in the order of
+ * their names.
+ */
+final class Lowering {
+  /** Up to this many rows, a heap finds the first of them faster than a sort that can spill. */
+  private static final int MOST_IN_HEAP = 100_000;
+
+  private final Plan plan;
+  private final Scans scans;
+  private final Interpreter interpreter;
+  private final Stages stages;
+  private final Map<Integer, Supplier<Rows>> temps = new HashMap<>();
+
+  Lowering(Plan plan, Scans scans, Interpreter interpreter, Stages stages) {
+    this.plan = plan;
+    this.scans = scans;
+    this.interpreter = interpreter;
+    this.stages = stages;
+  }
+
+  static List<String> machinesOf(PhysicalNode node) {
+    return ImmutableSortedSet.copyOf(node.machines()).asList();
+  }
+
+  Rows lower(PhysicalNode node) {
+    return node.operator().accept(new Step(node)).narrow(node.columns());
+  }
+
+  private Rows lowerOnto(PhysicalNode node, List<String> machines) {
+    return place(lower(node), machinesOf(node), machines);
+  }
+
+  private static Rows place(Rows rows, List<String> holders, List<String> machines) {
+    return holders.equals(machines)
+        ? rows
+        : rows.with(PlaceExec.onto("Place", machines, List.of(rows.plan()), holders));
+  }
+
+  private Translator over(Rows rows) {
+    return new Translator(rows::get, interpreter);
+  }
+
+  private PhysicalNode rootOf(int fragment) {
+    return plan.fragments().get(fragment).root();
+  }
+
+  /** The rows that are yet to be sent, if the node receives a broadcast on all its machines. */
+  private Optional<Rows> beforeBroadcast(PhysicalNode node, List<String> machines) {
+    return node.operator() instanceof Operator.Receive receive
+            && rootOf(receive.fragment()).operator() instanceof Operator.Send send
+            && send.routing() == Operator.Routing.BROADCAST
+            && send.targets().containsAll(machines)
+        ? Optional.of(lower(rootOf(receive.fragment()).input()).narrow(node.columns()))
+        : Optional.empty();
+  }
+
+  private static List<Column> sourcesOf(
+      List<Column> wanted, List<Column> outputs, List<Column> sources) {
+    return mapAll(wanted, column -> sources.get(outputs.indexOf(column)));
+  }
+
+  private final class Step implements Operator.Visitor<Rows> {
+    private final PhysicalNode node;
+    private final List<String> machines;
+
+    Step(PhysicalNode node) {
+      this.node = node;
+      this.machines = machinesOf(node);
+    }
+
+    private Rows input() {
+      return lowerOnto(node.input(), machines);
+    }
+
+    @Override
+    public Rows scan(Operator.Scan scan) {
+      return scans.read(scan, node, interpreter);
+    }
+
+    @Override
+    public Rows pushed(Operator.Pushed pushed) {
+      return input();
+    }
+
+    @Override
+    public Rows inlineRows(Operator.InlineRows inline) {
+      List<List<@Nullable Object>> rows =
+          mapAll(inline.rows(), row -> Arrays.asList(row.stream().map(Literal::value).toArray()));
+      int count = machines.size();
+      return Rows.given(
+          "InlineRows", inline.header(), stages.context(), () -> Collections.nCopies(count, rows));
+    }
+
+    @Override
+    public Rows filter(Operator.Filter filter) {
+      Rows input = input();
+      return input.filter(over(input).condition(filter.condition()));
+    }
+
+    @Override
+    public Rows project(Operator.Project project) {
+      Rows input = input();
+      Map<Column, Expression> computed = Assignment.asMap(project.assignments());
+      return input.project(
+          node.columns(),
+          mapAll(
+              node.columns(), column -> over(input).value(computed.getOrDefault(column, column))));
+    }
+
+    @Override
+    public Rows join(Operator.Join join) {
+      Optional<Call> test = KeyBits.testOf(join, node);
+      if (test.isPresent()) {
+        return reduce(test.get());
+      }
+      Joins joins = new Joins(join, interpreter);
+      int build = join.build() == Operator.Side.LEFT ? 0 : 1;
+      Optional<Rows> unsent =
+          joins.takesBroadcast()
+              ? beforeBroadcast(node.inputs().get(build), machines)
+              : Optional.empty();
+      Rows[] sides = new Rows[2];
+      sides[build] = unsent.orElseGet(() -> lowerOnto(node.inputs().get(build), machines));
+      sides[1 - build] = lowerOnto(node.inputs().get(1 - build), machines);
+      return joins
+          .of(sides[0], sides[1], unsent.isPresent())
+          .orElseGet(
+              () -> {
+                unsent.ifPresent(rows -> sides[build] = Exchanges.broadcast(rows, machines.size()));
+                return interpreter.run(node, List.of(sides));
+              });
+    }
+
+    private Rows reduce(Call test) {
+      PhysicalNode right = node.inputs().get(1);
+      Rows filters = beforeBroadcast(right, machines).orElseGet(() -> lower(right));
+      KeyBits filter = new KeyBits();
+      stages.runFirst(
+          filters.narrow(List.of((Column) test.operands().get(0))).plan(), filter::send);
+      Rows input = input();
+      return input.filter(filter.mightContain(over(input).value(test.operands().get(1))));
+    }
+
+    @Override
+    public Rows aggregate(Operator.Aggregate aggregate) {
+      Rows input = input();
+      return KeyBits.aggregate(aggregate, input, over(input))
+          .or(() -> new Grouping(input, interpreter).aggregate(aggregate, node.columns()))
+          .orElseGet(() -> interpreter.run(node, List.of(input)));
+    }
+
+    @Override
+    public Rows window(Operator.Window window) {
+      Rows input = input();
+      return new Grouping(input, interpreter)
+          .window(window, node.columns())
+          .orElseGet(() -> interpreter.run(node, List.of(input)));
+    }
+
+    @Override
+    public Rows sort(Operator.Sort sort) {
+      return sorted(input(), sort);
+    }
+
+    private Rows sorted(Rows input, Operator.Sort sort) {
+      if (!input.arePlain(sort.expressions())) {
+        return interpreter.run(
+            Interpreter.node(sort, List.of(), input.columns(), machines), List.of(input));
+      }
+      long limit = sort.limit();
+      if (limit > MOST_IN_HEAP) {
+        Rows all = input.sort(input.order(sort.keys()));
+        return limit == Long.MAX_VALUE ? all : slice(all, 0, limit);
+      }
+      LazilyGeneratedOrdering order =
+          new LazilyGeneratedOrdering(seq(input.order(sort.keys())), input.plan().output());
+      return input.mapPartitions(
+          "TopRows",
+          rows ->
+              Ordering.from(order)
+                  .leastOf(Iterators.transform(rows, InternalRow::copy), (int) limit)
+                  .iterator());
+    }
+
+    @Override
+    public Rows limit(Operator.Limit limit) {
+      return slice(input(), limit.offset(), limit.limit());
+    }
+
+    private static Rows slice(Rows input, long offset, long limit) {
+      return input.mapPartitions(
+          "Limit",
+          rows ->
+              new AbstractIterator<>() {
+                private long seen;
+
+                @Override
+                protected @Nullable InternalRow computeNext() {
+                  while (seen - offset < limit && rows.hasNext()) {
+                    InternalRow row = rows.next();
+                    if (seen++ >= offset) {
+                      return row;
+                    }
+                  }
+                  return endOfData();
+                }
+              });
+    }
+
+    @Override
+    public Rows union(Operator.Union union) {
+      List<Rows> inputs = mapAll(node.inputs(), Lowering.this::lower);
+      List<List<org.apache.spark.sql.catalyst.expressions.Expression>> values =
+          IntStream.range(0, inputs.size())
+              .<List<org.apache.spark.sql.catalyst.expressions.Expression>>mapToObj(
+                  i ->
+                      mapAll(
+                          sourcesOf(node.columns(), union.outputs(), union.sources().get(i)),
+                          inputs.get(i)::get))
+              .toList();
+      List<DataType> types =
+          IntStream.range(0, node.columns().size())
+              .mapToObj(
+                  i ->
+                      unionType(
+                          node.columns().get(i).type(),
+                          mapAll(values, own -> own.get(i).dataType())))
+              .toList();
+      List<SparkPlan> parts =
+          Streams.zip(
+                  inputs.stream(),
+                  values.stream(),
+                  (input, own) ->
+                      input
+                          .project(
+                              node.columns(),
+                              Streams.zip(own.stream(), types.stream(), Catalyst::convert).toList())
+                          .plan())
+              .toList();
+      return new Rows(
+          PlaceExec.onto(
+              "Union",
+              machines,
+              parts,
+              node.inputs().stream().flatMap(input -> machinesOf(input).stream()).toList()),
+          node.columns());
+    }
+
+    private static DataType unionType(Type type, List<DataType> held) {
+      Optional<DataType> common = Optional.of(held.get(0));
+      for (DataType next : held) {
+        common = common.flatMap(known -> SparkValues.common(known, next));
+      }
+      return common
+          .filter(found -> type.equals(Type.DECIMAL) || type.equals(Type.OPAQUE))
+          .orElse(SparkValues.typeFor(type));
+    }
+
+    /** Unlike every other step, it has the partitions of its targets. */
+    @Override
+    public Rows send(Operator.Send send) {
+      if (send.heavy() != null) {
+        throw new InvalidPlanException(
+            "Spark cannot spread heavy keys; plan with \"engine\": \"spark\" in the cluster state");
+      }
+      Rows input = input();
+      List<String> targets = ImmutableSortedSet.copyOf(send.targets()).asList();
+      return switch (send.routing()) {
+        case GATHER -> Exchanges.gather(input.narrow(node.columns()));
+        case ORDERED_GATHER ->
+            sorted(Exchanges.gather(input), new Operator.Sort(send.order(), Long.MAX_VALUE));
+        case BROADCAST -> Exchanges.broadcast(input.narrow(node.columns()), targets.size());
+        case HASH ->
+            Exchanges.hash(
+                input,
+                mapAll(send.keys(), over(input)::value),
+                mapAll(send.targets(), targets::indexOf),
+                targets.size());
+      };
+    }
+
+    @Override
+    public Rows receive(Operator.Receive receive) {
+      PhysicalNode send = rootOf(receive.fragment());
+      return place(
+          lower(send),
+          ImmutableSortedSet.copyOf(((Operator.Send) send.operator()).targets()).asList(),
+          machines);
+    }
+
+    @Override
+    public Rows temp(Operator.Temp temp) {
+      return input();
+    }
+
+    @Override
+    public Rows tempScan(Operator.TempScan scan) {
+      PhysicalNode temp = rootOf(scan.fragment());
+      // Not computeIfAbsent: one temp may read another.
+      if (!temps.containsKey(scan.fragment())) {
+        temps.put(scan.fragment(), stages.keep(lower(temp)));
+      }
+      Rows kept =
+          place(requireNonNull(temps.get(scan.fragment())).get(), machinesOf(temp), machines);
+      return kept.project(
+          node.columns(),
+          mapAll(sourcesOf(node.columns(), scan.outputs(), scan.sources()), kept::get));
+    }
+  }
+}

@@ -1,0 +1,291 @@
+package dev.shardplan.spark;
+
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.spark.Scala.seq;
+
+import dev.shardplan.algebra.expression.Call;
+import dev.shardplan.algebra.expression.Case;
+import dev.shardplan.algebra.expression.Cast;
+import dev.shardplan.algebra.expression.Coalesce;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Comparison;
+import dev.shardplan.algebra.expression.Evaluator;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.InList;
+import dev.shardplan.algebra.expression.IsNull;
+import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.expression.Like;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.Not;
+import dev.shardplan.algebra.function.Functions;
+import dev.shardplan.algebra.type.Type;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.CaseWhen;
+import org.apache.spark.sql.catalyst.expressions.Contains;
+import org.apache.spark.sql.catalyst.expressions.EndsWith;
+import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
+import org.apache.spark.sql.catalyst.expressions.GreaterThan;
+import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.In;
+import org.apache.spark.sql.catalyst.expressions.InSet;
+import org.apache.spark.sql.catalyst.expressions.LessThan;
+import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.Or;
+import org.apache.spark.sql.catalyst.expressions.StartsWith;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
+import scala.Option;
+import scala.Tuple2;
+
+/**
+ * Turns our expressions into Spark's where those mean exactly the same, and hands any other, whole,
+ * to the {@link Interpreter}. A visit gives nothing if Spark has no such expression.
+ */
+final class Translator
+    implements Expression.Visitor<Optional<org.apache.spark.sql.catalyst.expressions.Expression>> {
+  private static final int LONGEST_SEARCHED_LIST = 10;
+  private static final Pattern SIMPLE_PATTERN = Pattern.compile("(%?)([^%_\\\\]*)(%?)");
+
+  private final Function<Column, org.apache.spark.sql.catalyst.expressions.Expression> inputs;
+  private final Interpreter interpreter;
+
+  Translator(
+      Function<Column, org.apache.spark.sql.catalyst.expressions.Expression> inputs,
+      Interpreter interpreter) {
+    this.inputs = inputs;
+    this.interpreter = interpreter;
+  }
+
+  org.apache.spark.sql.catalyst.expressions.Expression value(Expression expression) {
+    return expression.accept(this).orElseGet(() -> interpreter.evaluate(expression, inputs));
+  }
+
+  /** As {@link Evaluator#condition}: a conjunct that is not TRUE guards those after it. */
+  org.apache.spark.sql.catalyst.expressions.Expression condition(Expression condition) {
+    org.apache.spark.sql.catalyst.expressions.Expression rest = null;
+    boolean needsGuard = false;
+    for (Expression conjunct : Junction.conjuncts(condition).reverse()) {
+      org.apache.spark.sql.catalyst.expressions.Expression own =
+          Catalyst.cast(value(conjunct), DataTypes.BooleanType);
+      rest =
+          rest == null
+              ? own
+              : needsGuard ? new If(own, rest, value(Literal.FALSE)) : new And(own, rest);
+      needsGuard |= !conjunct.isMovable();
+    }
+    return rest == null ? value(Literal.TRUE) : rest;
+  }
+
+  /** The values in one type in which Spark compares them as we do. */
+  static Optional<List<org.apache.spark.sql.catalyst.expressions.Expression>> unify(
+      List<org.apache.spark.sql.catalyst.expressions.Expression> values) {
+    Optional<DataType> common = Optional.of(values.get(0).dataType());
+    for (org.apache.spark.sql.catalyst.expressions.Expression value : values) {
+      common = common.flatMap(type -> SparkValues.common(type, value.dataType()));
+    }
+    return common
+        .filter(SparkValues::isPlain)
+        .map(
+            type ->
+                mapAll(
+                    values,
+                    value ->
+                        value.foldable() && value.children().isEmpty()
+                            ? Catalyst.constant(Catalyst.cast(value, type).eval(null), type)
+                            : Catalyst.cast(value, type)));
+  }
+
+  /** Empty if one of them is boxed, as nothing of Spark's can then use it. */
+  private Optional<List<org.apache.spark.sql.catalyst.expressions.Expression>> plain(
+      List<? extends Expression> operands) {
+    List<org.apache.spark.sql.catalyst.expressions.Expression> values =
+        mapAll(operands, this::value);
+    return values.stream().allMatch(value -> SparkValues.isPlain(value.dataType()))
+        ? Optional.of(values)
+        : Optional.empty();
+  }
+
+  /** The results of a CASE or COALESCE, in one type. */
+  private Optional<List<org.apache.spark.sql.catalyst.expressions.Expression>> results(
+      List<Expression> results, Type type) {
+    return plain(results)
+        .flatMap(
+            values ->
+                type.equals(Type.DECIMAL)
+                    ? unify(mapAll(values, NativeFunctions::asDecimal))
+                    : Optional.of(SparkValues.typeFor(type))
+                        .filter(SparkValues::isPlain)
+                        .map(held -> mapAll(values, value -> Catalyst.cast(value, held))));
+  }
+
+  @Override
+  public Optional<org.apache.spark.sql.catalyst.expressions.Expression> column(Column column) {
+    return Optional.of(inputs.apply(column));
+  }
+
+  @Override
+  public Optional<org.apache.spark.sql.catalyst.expressions.Expression> literal(Literal literal) {
+    DataType type = SparkValues.typeFor(literal.type());
+    if (literal.type().equals(Type.DECIMAL)) {
+      BigDecimal number = literal.value() instanceof BigDecimal given ? given : BigDecimal.ZERO;
+      int scale = Math.max(0, number.scale());
+      int digits = Math.max(1, Math.max(0, number.precision() - number.scale()) + scale);
+      type = digits > SparkValues.MOST_DIGITS ? type : new DecimalType(digits, scale);
+    }
+    return Optional.of(Catalyst.constant(SparkValues.toSpark(literal.value(), type), type));
+  }
+
+  @Override
+  public Optional<org.apache.spark.sql.catalyst.expressions.Expression> call(Call call) {
+    return Functions.standard().contains(call.function())
+        ? plain(call.operands()).flatMap(arguments -> NativeFunctions.of(call, arguments))
+        : Optional.empty();
+  }
+
+  @Override
+  public Optional<org.apache.spark.sql.catalyst.expressions.Expression> comparison(
+      Comparison comparison) {
+    return plain(comparison.operands())
+        .flatMap(Translator::unify)
+        .map(
+            sides -> {
+              org.apache.spark.sql.catalyst.expressions.Expression left = sides.get(0);
+              org.apache.spark.sql.catalyst.expressions.Expression right = sides.get(1);
+              return switch (comparison.comparator()) {
+                case EQ -> new EqualTo(left, right);
+                case NEQ -> Catalyst.not(new EqualTo(left, right));
+                case LT -> new LessThan(left, right);
+                case LTE -> new LessThanOrEqual(left, right);
+                case GT -> new GreaterThan(left, right);
+                case GTE -> new GreaterThanOrEqual(left, right);
+                case NOT_DISTINCT -> new EqualNullSafe(left, right);
+                case DISTINCT -> Catalyst.not(new EqualNullSafe(left, right));
+              };
+            });
+  }
+
+  @Override
+  public Optional<org.apache.spark.sql.catalyst.expressions.Expression> junction(
+      Junction junction) {
+    return Optional.of(
+        balanced(
+            mapAll(junction.operands(), this::value),
+            junction.connective() == Junction.Connective.AND ? And::new : Or::new));
+  }
+
+  /** Spark recurses over expressions, so a long chain would overflow its stack. */
+  private static org.apache.spark.sql.catalyst.expressions.Expression balanced(
+      List<org.apache.spark.sql.catalyst.expressions.Expression> operands,
+      BinaryOperator<org.apache.spark.sql.catalyst.expressions.Expression> connect) {
+    int half = operands.size() / 2;
+    return half == 0
+        ? operands.get(0)
+        : connect.apply(
+            balanced(operands.subList(0, half), connect),
+            balanced(operands.subList(half, operands.size()), connect));
+  }
+
+  @Override
+  public Optional<org.apache.spark.sql.catalyst.expressions.Expression> not(Not not) {
+    return Optional.of(Catalyst.not(value(not.operand())));
+  }
+
+  @Override
+  public Optional<org.apache.spark.sql.catalyst.expressions.Expression> isNull(IsNull isNull) {
+    return Optional.of(Catalyst.isNull(value(isNull.operand())));
+  }
+
+  @Override
+  public Optional<org.apache.spark.sql.catalyst.expressions.Expression> inList(InList inList) {
+    return plain(concat(inList.operands(), inList.items()))
+        .flatMap(Translator::unify)
+        .map(
+            all -> {
+              List<org.apache.spark.sql.catalyst.expressions.Expression> items =
+                  all.subList(1, all.size());
+              Type type = SparkValues.typeOf(all.get(0).dataType());
+              return items.size() <= LONGEST_SEARCHED_LIST || type.equals(Type.DOUBLE)
+                  ? new In(all.get(0), seq(items))
+                  : new InSet(all.get(0), seq(mapAll(items, item -> item.eval(null))).toSet());
+            });
+  }
+
+  @Override
+  public Optional<org.apache.spark.sql.catalyst.expressions.Expression> like(Like like) {
+    if (!(like.pattern() instanceof Literal literal && literal.value() instanceof String pattern)) {
+      return Optional.empty();
+    }
+    Matcher parts = SIMPLE_PATTERN.matcher(pattern);
+    if (!parts.matches()) {
+      return Optional.empty();
+    }
+    org.apache.spark.sql.catalyst.expressions.Expression text = value(like.operand());
+    org.apache.spark.sql.catalyst.expressions.Expression piece = value(Literal.of(parts.group(2)));
+    boolean openEnd = !parts.group(3).isEmpty();
+    return Optional.of(
+        parts.group(1).isEmpty()
+            ? (openEnd ? new StartsWith(text, piece) : new EqualTo(text, piece))
+            : (openEnd ? new Contains(text, piece) : new EndsWith(text, piece)));
+  }
+
+  @Override
+  public Optional<org.apache.spark.sql.catalyst.expressions.Expression> caseWhen(Case caseWhen) {
+    int count = caseWhen.branchCount();
+    return results(
+            concat(
+                IntStream.range(0, count).mapToObj(caseWhen::result).toList(),
+                List.of(caseWhen.otherwise())),
+            caseWhen.type())
+        .map(
+            results ->
+                new CaseWhen(
+                    seq(
+                        IntStream.range(0, count)
+                            .mapToObj(
+                                i -> new Tuple2<>(value(caseWhen.condition(i)), results.get(i)))
+                            .toList()),
+                    Option.apply(results.get(count))));
+  }
+
+  @Override
+  public Optional<org.apache.spark.sql.catalyst.expressions.Expression> coalesce(
+      Coalesce coalesce) {
+    return results(coalesce.operands(), coalesce.type()).map(Catalyst::firstNotNull);
+  }
+
+  @Override
+  public Optional<org.apache.spark.sql.catalyst.expressions.Expression> cast(Cast cast) {
+    Type from = cast.operand().type();
+    Type to = cast.type();
+    boolean fromExact = from.isNumber() && !from.equals(Type.DOUBLE);
+    // Spark cuts a fraction off where we round it.
+    boolean isAlike =
+        (from.isText() && from.fitsIn(to))
+            || (to.isInteger() ? from.isInteger() : to.isNumber() && fromExact)
+            || (from.equals(Type.DATE) && to.equals(Type.TIMESTAMP));
+    if (!isAlike) {
+      return Optional.empty();
+    }
+    return plain(cast.operands())
+        .map(operands -> operands.get(0))
+        .flatMap(
+            operand ->
+                to.equals(Type.DECIMAL)
+                    ? Optional.of(NativeFunctions.asDecimal(operand))
+                    : Optional.of(SparkValues.typeFor(to))
+                        .filter(SparkValues::isPlain)
+                        .map(type -> Catalyst.cast(operand, type)));
+  }
+}
