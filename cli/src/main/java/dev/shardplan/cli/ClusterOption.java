@@ -4,6 +4,7 @@ import com.google.common.base.CharMatcher;
 import dev.shardplan.cluster.Cluster;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import picocli.CommandLine.Option;
 
 /** The {@code --cluster} option: a file, or the name of a ready-made spec. */
@@ -17,8 +18,13 @@ final class ClusterOption {
   private String cluster = "";
 
   Cluster load() {
+    return file().map(Cluster::load).orElseGet(() -> Cluster.spec(cluster));
+  }
+
+  /** Empty for a ready-made spec. */
+  Optional<Path> file() {
     boolean namesFile =
         Files.exists(Path.of(cluster)) || CharMatcher.anyOf("./\\").matchesAnyOf(cluster);
-    return namesFile ? Cluster.load(Path.of(cluster)) : Cluster.spec(cluster);
+    return namesFile ? Optional.of(Path.of(cluster)) : Optional.empty();
   }
 }

@@ -5,8 +5,8 @@ import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
-import dev.shardplan.embedded.EmbeddedExecutor;
 import dev.shardplan.embedded.QueryResult;
+import dev.shardplan.embedded.RunningEngine;
 import dev.shardplan.optimizer.Optimizer;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
@@ -15,13 +15,14 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** {@code shardplan run}. A query's rows are printed only once all of them are there. */
 @Command(
     name = "run",
     description =
-        "Plan each query and run it in this process, on the sources that the cluster state names.",
+        "Plan each query and run it, in this process or on Spark, on the sources that the cluster state names.",
     footer =
         "%nExample:%n  shardplan run --cluster examples/shop.json --sql 'SELECT count(*) FROM orders'")
 final class RunCommand implements Callable<Integer> {
@@ -29,10 +30,6 @@ final class RunCommand implements Callable<Integer> {
     TABLE,
     CSV,
     JSON
-  }
-
-  enum Engine {
-    EMBEDDED
   }
 
   @Mixin private ClusterOption clusterOption = new ClusterOption();
@@ -44,8 +41,7 @@ final class RunCommand implements Callable<Integer> {
       description = "table (the default), csv, or json with one line for each query.")
   private Format format = Format.TABLE;
 
-  @Option(names = "--engine", paramLabel = "ENGINE", description = "embedded (the default).")
-  private Engine engine = Engine.EMBEDDED;
+  @Mixin private EngineOption engineOption = new EngineOption();
 
   @Option(
       names = "--profile",
@@ -59,12 +55,17 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Cluster cluster = clusterOption.load();
+    if (profiles && !engineOption.isEmbedded()) {
+      throw new ParameterException(command.commandLine(), "--profile needs the embedded engine");
+    }
+    Cluster cluster = engineOption.describe(clusterOption.load());
+    try (RunningEngine engine = engineOption.start()) {
+      return runAll(cluster, engine.executorFor(cluster));
+    }
+  }
+
+  private int runAll(Cluster cluster, Function<Plan, QueryResult> executor) {
     Optimizer optimizer = Optimizer.forCluster(cluster);
-    Function<Plan, QueryResult> executor =
-        switch (engine) {
-          case EMBEDDED -> EmbeddedExecutor.forCluster(cluster)::run;
-        };
     return queries.forEach(
         cluster,
         (name, query) -> {
