@@ -134,21 +134,9 @@ final class Memo {
           left.costAt(leftAt, model),
           right.costAt(rightAt, model));
       if (space.spreadsHeavyKeys && step.keyCount == 1 && step.kind != JoinKind.FULL) {
-        offerSpread(
-            result,
-            left,
-            leftAt,
-            right,
-            rightAt,
-            SpreadJoin.of(space, Side.LEFT, left, leftAt, right, rightAt));
+        offerSpread(result, left, leftAt, right, rightAt, Side.LEFT);
         if (step.kind == JoinKind.INNER) {
-          offerSpread(
-              result,
-              left,
-              leftAt,
-              right,
-              rightAt,
-              SpreadJoin.of(space, Side.RIGHT, right, rightAt, left, leftAt));
+          offerSpread(result, left, leftAt, right, rightAt, Side.RIGHT);
         }
       }
     }
@@ -227,19 +215,27 @@ final class Memo {
   }
 
   private void offerSpread(
-      SubJoin result,
-      SubJoin left,
-      Place leftAt,
-      SubJoin right,
-      Place rightAt,
-      @Nullable SpreadJoin spread) {
-    if (spread == null) {
+      SubJoin result, SubJoin left, Place leftAt, SubJoin right, Place rightAt, Side side) {
+    boolean isLeft = side == Side.LEFT;
+    SubJoin heavy = isLeft ? left : right;
+    SubJoin other = isLeft ? right : left;
+    Place heavyAt = isLeft ? leftAt : rightAt;
+    if (heavyAt.skewIn(heavy.members) == null) {
       return;
     }
     Place place = leftAt.unkeyed();
     SubJoin.Choice known = result.at(place);
-    double cost = spread.cost() + localPrice(place.layout.spread(), null);
-    if (cost < (known == null ? Double.POSITIVE_INFINITY : known.cost) && cost <= result.limit) {
+    double toBeat = known == null ? Double.POSITIVE_INFINITY : known.cost;
+    double least = heavy.sentCost(heavyAt.root, model) + other.cheapest;
+    SpreadJoin spread =
+        least >= toBeat || least > result.limit
+            ? null
+            : SpreadJoin.of(space, side, heavy, heavyAt, other, isLeft ? rightAt : leftAt);
+    double cost =
+        spread == null
+            ? Double.POSITIVE_INFINITY
+            : spread.cost() + localPrice(place.layout.spread(), null);
+    if (cost < toBeat && cost <= result.limit) {
       SubJoin.Choice choice = result.improve(place, cost);
       choice.left = left;
       choice.right = right;
