@@ -144,7 +144,12 @@ final class Tokens extends CCJSqlParserTokenManager {
           throw new SqlSyntaxException("syntax error at \"//\"").at(Syntax.placeOf(comment));
         }
       }
-      ahead.add(token);
+      if (token.kind != ST_SEMICOLON || token.image.equals(";")) {
+        ahead.add(token);
+      } else if (!token.image.isBlank()) {
+        // The lexer also ends a statement at blank lines, and at a line with just a slash or GO.
+        ahead.add(at(token, new Tokens(token.image.strip()).peek(0).kind, token.image.strip()));
+      }
     }
     return ahead.get(distance);
   }

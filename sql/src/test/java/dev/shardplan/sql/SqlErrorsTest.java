@@ -77,6 +77,9 @@ class SqlErrorsTest {
   @ValueSource(
       strings = {
         "SELECT id FROM open",
+        "SELECT id\n\n\n\nFROM orders;\n\n\n",
+        "SELECT 4\n/\n2 AS id",
+        "SELECT id FROM orders\ngo\nWHERE go.id = 1",
         "\uFEFFselect\r\n ID from SHOP.Orders;\r\n",
         "SELECT shop.orders.id FROM orders",
         "SELECT \"Orders\".\"id\" FROM shop.orders -- last",

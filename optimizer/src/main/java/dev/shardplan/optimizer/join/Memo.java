@@ -204,13 +204,9 @@ final class Memo {
     double cost = inputsCost + localPrice(SubJoin.spreadOf(left, leftAt, right, rightAt), copied);
     if (cost < toBeat && cost <= result.limit) {
       SubJoin.Choice choice = result.improve(place, cost);
-      choice.left = left;
-      choice.right = right;
-      choice.leftAt = leftAt;
-      choice.rightAt = rightAt;
+      choice.joins(left, leftAt, right, rightAt);
       choice.leftCost = leftCost;
       choice.rightCost = rightCost;
-      choice.spread = null;
     }
   }
 
@@ -237,10 +233,7 @@ final class Memo {
             : spread.cost() + localPrice(place.layout.spread(), null);
     if (cost < toBeat && cost <= result.limit) {
       SubJoin.Choice choice = result.improve(place, cost);
-      choice.left = left;
-      choice.right = right;
-      choice.leftAt = leftAt;
-      choice.rightAt = rightAt;
+      choice.joins(left, leftAt, right, rightAt);
       choice.spread = spread;
     }
   }

@@ -28,6 +28,14 @@ final class SubJoin {
     double rightCost;
     @Nullable SpreadJoin spread;
 
+    void joins(SubJoin leftInput, Place leftPlace, SubJoin rightInput, Place rightPlace) {
+      left = leftInput;
+      leftAt = leftPlace;
+      right = rightInput;
+      rightAt = rightPlace;
+      spread = null;
+    }
+
     private Choice(Place place, @Nullable Choice next) {
       this.place = place;
       this.next = next;
