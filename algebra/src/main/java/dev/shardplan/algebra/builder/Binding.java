@@ -58,6 +58,10 @@ final class Binding {
     this.grouping = grouping;
   }
 
+  Scope scope() {
+    return scope;
+  }
+
   Steps steps() {
     return steps;
   }

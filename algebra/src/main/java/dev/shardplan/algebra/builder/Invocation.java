@@ -37,7 +37,8 @@ public record Invocation(
     boolean distinct,
     @Nullable Term filter,
     List<Order> order,
-    @Nullable Over over) {
+    @Nullable Over over)
+    implements Operand {
   public static Invocation of(String function, Object... arguments) {
     return new Invocation(
         function, Terms.all(Arrays.asList(arguments)), false, null, ImmutableList.of(), null);
@@ -59,6 +60,7 @@ public record Invocation(
     return new Invocation(function, arguments, distinct, filter, order, window);
   }
 
+  @Override
   public Term term() {
     return new Term(
         Character.isLetter(function.charAt(0)) ? Names.fold(function) : Term.UNNAMED,

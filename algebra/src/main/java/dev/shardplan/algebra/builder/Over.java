@@ -1,13 +1,17 @@
 package dev.shardplan.algebra.builder;
 
+import static dev.shardplan.algebra.Immutables.mapAll;
+
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.expression.Frame;
+import java.util.Arrays;
 import java.util.List;
 
 /** The window of a window function. */
 public record Over(List<Term> partition, List<Order> order, Frame frame) {
-  public static Over partitionBy(Term... partition) {
-    return new Over(ImmutableList.copyOf(partition), ImmutableList.of(), Frame.DEFAULT);
+  public static Over partitionBy(Operand... partition) {
+    return new Over(
+        mapAll(Arrays.asList(partition), Operand::term), ImmutableList.of(), Frame.DEFAULT);
   }
 
   public Over orderBy(Order... keys) {

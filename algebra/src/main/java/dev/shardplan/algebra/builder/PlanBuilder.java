@@ -74,6 +74,26 @@ public final class PlanBuilder {
               .orElseThrow(() -> new UnknownNameException("table", name, catalog.names())))
           .as(alias);
     }
+    return scan(table, alias);
+  }
+
+  /**
+   * The declared fields of a table or a view, which must have each of them with a type that fits.
+   */
+  public Relation scan(TableSchema schema) {
+    Relation table = scan(schema.name());
+    return table.select(
+        Select.of(
+            mapAll(
+                schema.fields(),
+                field ->
+                    TableSchema.spelledAsIn(table.scope(), field)
+                        .term()
+                        .as(schema.name(), field.name()))));
+  }
+
+  /** A table that need not be in the catalog, such as rows that the caller holds. */
+  public Relation scan(Table table, String alias) {
     Scan scan = Scan.of(table, alias);
     return new Relation(
         this,

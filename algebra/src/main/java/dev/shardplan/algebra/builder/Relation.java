@@ -1,6 +1,7 @@
 package dev.shardplan.algebra.builder;
 
 import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
@@ -41,6 +42,11 @@ public final class Relation {
 
   public ImmutableList<String> columnNames() {
     return mapAll(scope.visible(), Scope.Field::name);
+  }
+
+  /** What the rows of this relation are read by. */
+  public Header header() {
+    return new Header(scope);
   }
 
   /** The finished query. */
@@ -94,7 +100,56 @@ public final class Relation {
                     field.needsQualifier())));
   }
 
-  private Relation withFields(List<Scope.Field> fields) {
+  /** Renames a field, which keeps its place and its type. */
+  public <T> Relation rename(Field<T> from, Field<T> to) {
+    return replace(from, from.as(to));
+  }
+
+  /** Puts another column, which may have another name and type, in a field's place. */
+  public Relation replace(Field<?> old, Operand replacement) {
+    Scope.Field replaced = scope.get(old);
+    return select(
+        Select.of(
+            mapAll(
+                scope.visible(),
+                field ->
+                    field == replaced
+                        ? replacement.term()
+                        : Terms.resolved(field.column()).as(field.qualifier(), field.name()))));
+  }
+
+  /** All columns, and then these computed ones. */
+  public Relation with(Operand... computed) {
+    return select(Select.of(concat(ImmutableList.of(Terms.allColumns()), Arrays.asList(computed))));
+  }
+
+  /** All columns except these. */
+  public Relation without(Field<?>... dropped) {
+    List<Scope.Field> gone = mapAll(Arrays.asList(dropped), scope::get);
+    return withFields(keepIf(scope.fields(), field -> !gone.contains(field)));
+  }
+
+  /** Starts each column's name with the prefix. */
+  public Relation prefixed(String prefix) {
+    return withFields(
+        mapAll(
+            scope.fields(),
+            field ->
+                field.needsQualifier()
+                    ? field
+                    : new Scope.Field(field.qualifier(), prefix + field.name(), field.column())));
+  }
+
+  /**
+   * This relation with columns that {@code *} leaves out, and that only {@code alias.column} names.
+   */
+  public Relation hiddenUnder(String alias) {
+    return withFields(
+        mapAll(
+            scope.visible(), field -> new Scope.Field(alias, field.name(), field.column(), true)));
+  }
+
+  Relation withFields(List<Scope.Field> fields) {
     return new Relation(builder, node, Scope.of(fields), order);
   }
 
@@ -104,8 +159,12 @@ public final class Relation {
     return new Relation(builder, binding.steps().filter(node, resolved), scope, order);
   }
 
+  public Relation where(Typed<Boolean> condition) {
+    return where(condition.term());
+  }
+
   /** Projection, with computed columns. */
-  public Relation select(Term... items) {
+  public Relation select(Operand... items) {
     return select(Select.of(items));
   }
 
@@ -114,12 +173,12 @@ public final class Relation {
   }
 
   /** One row for each value of the keys, with the keys and then the aggregates. */
-  public Relation groupBy(List<Term> keys, Term... aggregates) {
+  public Relation groupBy(List<? extends Operand> keys, Operand... aggregates) {
     return select(Select.of(concat(keys, Arrays.asList(aggregates))).groupBy(keys));
   }
 
   /** One row, with aggregates of all rows. */
-  public Relation aggregate(Term... aggregates) {
+  public Relation aggregate(Operand... aggregates) {
     return groupBy(ImmutableList.of(), aggregates);
   }
 
@@ -150,6 +209,22 @@ public final class Relation {
 
   public Relation join(JoinType type, Relation right, Term condition) {
     return Joins.on(this, type, Joins.apartFrom(this, right), condition);
+  }
+
+  public Relation join(Relation right, Typed<Boolean> condition) {
+    return join(right, condition.term());
+  }
+
+  public Relation join(JoinType type, Relation right, Typed<Boolean> condition) {
+    return join(type, right, condition.term());
+  }
+
+  public Relation join(Relation right, Reference foreignKey) {
+    return join(right, foreignKey.term());
+  }
+
+  public Relation join(JoinType type, Relation right, Reference foreignKey) {
+    return join(type, right, foreignKey.term());
   }
 
   /** A join whose right side can read the left row. */

@@ -105,6 +105,17 @@ final class Scope {
     return field;
   }
 
+  /** The one field that a typed field names, if its column is of that type. */
+  Field get(dev.shardplan.algebra.builder.Field<?> wanted) {
+    Field field = find(wanted.table(), wanted.name());
+    if (field == null) {
+      throw new UnknownNameException(
+          "column", wanted.toString(), mapAll(visible(), Field::fullName));
+    }
+    wanted.type().checked(field.column);
+    return field;
+  }
+
   /** The fields of {@code qualifier.*}, or of {@code *} if the qualifier is null. */
   ImmutableList<Field> expand(@Nullable String qualifier) {
     ImmutableList<Field> found = keepIf(fields, field -> field.answersTo(qualifier));

@@ -1,5 +1,7 @@
 package dev.shardplan.algebra.builder;
 
+import static dev.shardplan.algebra.Immutables.mapAll;
+
 import com.google.common.collect.ImmutableList;
 import java.util.Arrays;
 import java.util.List;
@@ -20,9 +22,9 @@ public record Select(
     List<List<Term>> groupingSets,
     @Nullable Term having,
     List<Order> order) {
-  public static Select of(List<Term> items) {
+  public static Select of(List<? extends Operand> items) {
     return new Select(
-        ImmutableList.copyOf(items),
+        mapAll(items, Operand::term),
         false,
         ImmutableList.of(),
         ImmutableList.of(),
@@ -30,7 +32,7 @@ public record Select(
         ImmutableList.of());
   }
 
-  public static Select of(Term... items) {
+  public static Select of(Operand... items) {
     return of(Arrays.asList(items));
   }
 
@@ -42,8 +44,8 @@ public record Select(
     return new Select(items, isDistinct, ImmutableList.copyOf(keys), groupingSets, having, order);
   }
 
-  public Select groupBy(List<Term> keys) {
-    return groupBySets(ImmutableList.of(keys));
+  public Select groupBy(List<? extends Operand> keys) {
+    return groupBySets(ImmutableList.of(mapAll(keys, Operand::term)));
   }
 
   public Select groupBySets(List<List<Term>> sets) {
@@ -52,6 +54,10 @@ public record Select(
 
   public Select having(Term condition) {
     return new Select(items, isDistinct, distinctOn, groupingSets, condition, order);
+  }
+
+  public Select having(Typed<Boolean> condition) {
+    return having(condition.term());
   }
 
   public Select orderBy(List<Order> keys) {

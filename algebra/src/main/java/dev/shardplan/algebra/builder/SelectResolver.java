@@ -150,6 +150,8 @@ final class SelectResolver {
         items.add(
             new Item(new Term(field.name(), null, binding -> field.column()), field.qualifier()));
       }
+    } else if (term.form() instanceof Term.Labelled labelled) {
+      items.add(new Item(term, labelled.qualifier()));
     } else {
       Scope.Field field =
           term.form() instanceof Term.Named named

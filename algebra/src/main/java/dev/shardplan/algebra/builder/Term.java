@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * An expression whose names are not yet resolved; {@link Terms} makes them. Wherever a method takes
  * an {@code Object}, that is another term or a constant.
  */
-public final class Term {
+public final class Term implements Operand {
   /** What a term is, where that decides its meaning in a select list, GROUP BY or ORDER BY. */
   sealed interface Form {}
 
@@ -34,6 +34,8 @@ public final class Term {
   record Star(@Nullable String qualifier) implements Form {}
 
   record Position(int number) implements Form {}
+
+  record Labelled(@Nullable String qualifier) implements Form {}
 
   static final String UNNAMED = "?column?";
 
@@ -61,6 +63,11 @@ public final class Term {
     this.place = place;
   }
 
+  @Override
+  public Term term() {
+    return this;
+  }
+
   /** This term under a name, for the column that it becomes. */
   public Term as(String alias) {
     return new Term(alias, form instanceof Star ? form : null, resolver, place);
@@ -69,6 +76,21 @@ public final class Term {
   /** This term with the place in some source text that an error in it should name. */
   public Term at(Supplier<String> where) {
     return new Term(name, form, resolver, where);
+  }
+
+  /** This term, with the places of its errors put inside a larger one. */
+  public Term within(Supplier<String> outer) {
+    return new Term(
+        name,
+        form,
+        binding -> {
+          try {
+            return resolve(binding);
+          } catch (InvalidInputException e) {
+            throw e.inside(outer.get());
+          }
+        },
+        outer);
   }
 
   public Term compare(Comparator comparator, @Nullable Object other) {
@@ -199,6 +221,16 @@ public final class Term {
   /** Largest first, NULLs first. */
   public Order descending() {
     return new Order(this, true, true);
+  }
+
+  /** This term as the column {@code qualifier.alias}. */
+  Term as(@Nullable String qualifier, String alias) {
+    return new Term(alias, new Labelled(qualifier), resolver, place);
+  }
+
+  /** This term under its name, with a check or a conversion of what it resolves to. */
+  Term map(UnaryOperator<Expression> change) {
+    return new Term(name, null, resolver.andThen(change), place);
   }
 
   String name() {

@@ -72,11 +72,8 @@ public final class Terms {
 
   /** A constant: a Java value, null or a {@link Literal}. A term is returned as it is. */
   public static Term of(@Nullable Object value) {
-    if (value instanceof Term term) {
-      return term;
-    }
-    if (value instanceof Invocation invocation) {
-      return invocation.term();
+    if (value instanceof Operand operand) {
+      return operand.term();
     }
     Literal literal = value instanceof Literal typed ? typed : Literal.of(value);
     return new Term(binding -> literal);

@@ -24,6 +24,11 @@ public interface Table {
   /** The positions of the columns that identify a row and are never NULL; empty if none do. */
   List<Integer> primaryKey();
 
+  /** Whether the rows are objects in the caller's process, which no catalog names. */
+  default boolean belongsToCaller() {
+    return false;
+  }
+
   /** The position of the column with this name. */
   default int positionOf(String column) {
     for (int i = 0; i < columns().size(); i++) {

@@ -22,6 +22,7 @@ public final class ScalarFunction implements FunctionDefinition {
   private final Body body;
   private boolean strict = true;
   private boolean isVolatile;
+  private boolean needsCaller;
   private Predicate<List<? extends Expression>> canFail = arguments -> true;
   private @Nullable ScalarFunction withoutOverflow;
 
@@ -35,6 +36,7 @@ public final class ScalarFunction implements FunctionDefinition {
     ScalarFunction copy = new ScalarFunction(name, signature, body);
     copy.strict = strict;
     copy.isVolatile = isVolatile;
+    copy.needsCaller = needsCaller;
     copy.canFail = canFail;
     copy.withoutOverflow = withoutOverflow;
     change.accept(copy);
@@ -49,6 +51,14 @@ public final class ScalarFunction implements FunctionDefinition {
   /** This function, free to give another result each time. */
   public ScalarFunction asVolatile() {
     return with(copy -> copy.isVolatile = true);
+  }
+
+  /**
+   * This function, which only the caller's process can run. Nothing is known of it, so it counts as
+   * volatile.
+   */
+  public ScalarFunction inCallersProcess() {
+    return asVolatile().with(copy -> copy.needsCaller = true);
   }
 
   /** This function, promised to raise no error, so that filters on it may move below joins. */
@@ -82,6 +92,10 @@ public final class ScalarFunction implements FunctionDefinition {
 
   public boolean isVolatile() {
     return isVolatile;
+  }
+
+  public boolean needsCaller() {
+    return needsCaller;
   }
 
   public boolean canFailOn(List<? extends Expression> arguments) {

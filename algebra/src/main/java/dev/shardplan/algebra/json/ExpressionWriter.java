@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.expression.AggregateCall;
@@ -127,6 +128,10 @@ final class ExpressionWriter implements Expression.Visitor<JsonNode> {
 
   @Override
   public JsonNode call(Call call) {
+    if (call.function().needsCaller()) {
+      throw new InvalidQueryException(
+          "a lambda runs only in the caller's process, so it cannot be written as JSON");
+    }
     return invocation(call.function(), call.operands(), Literal.TRUE);
   }
 

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -50,8 +51,25 @@ public final class Json {
   /** Parses text, reporting malformed JSON as the given kind of error. */
   public static JsonNode parse(
       String text, Function<String, ? extends InvalidInputException> error) {
+    return parse(MAPPER.reader(), text, error);
+  }
+
+  /** As {@link #parse}, but also takes JavaScript's bare field names and single quotes. */
+  public static JsonNode parseObjectLiteral(
+      String text, Function<String, ? extends InvalidInputException> error) {
+    return parse(
+        MAPPER
+            .reader()
+            .withFeatures(
+                JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES, JsonReadFeature.ALLOW_SINGLE_QUOTES),
+        text,
+        error);
+  }
+
+  private static JsonNode parse(
+      ObjectReader reader, String text, Function<String, ? extends InvalidInputException> error) {
     try {
-      return MAPPER.readTree(TextFiles.withoutByteOrderMark(text));
+      return reader.readTree(TextFiles.withoutByteOrderMark(text));
     } catch (JsonProcessingException e) {
       JsonLocation place = e.getLocation();
       String cause =

@@ -6,10 +6,13 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.type.Casts;
 import dev.shardplan.algebra.type.Type;
 import java.util.Arrays;
@@ -66,7 +69,8 @@ public final class JsonInput {
     }
   }
 
-  private InvalidInputException expected(String what) {
+  /** The complaint that this is something else than it should be. */
+  public InvalidInputException expected(String what) {
     String found =
         node.isMissingNode()
             ? "nothing"
@@ -143,6 +147,22 @@ public final class JsonInput {
     return IntStream.range(0, node.size())
         .mapToObj(i -> new JsonInput(node.get(i), () -> path() + "[" + i + "]", errors))
         .collect(toImmutableList());
+  }
+
+  /** The fields of an object, in their order. */
+  public ImmutableMap<String, JsonInput> fields() {
+    if (!node.isObject()) {
+      throw expected("an object");
+    }
+    return Maps.toMap(node.fieldNames(), this::child);
+  }
+
+  /**
+   * A constant: a bare value, or an object with a {@code value} and the type that it is read {@code
+   * as}.
+   */
+  public Literal literal() {
+    return TermReader.literal(this);
   }
 
   public String text() {

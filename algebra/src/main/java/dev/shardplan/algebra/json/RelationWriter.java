@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.Aggregate;
@@ -120,6 +121,11 @@ final class RelationWriter implements LogicalNode.Visitor<ObjectNode> {
 
   @Override
   public ObjectNode scan(Scan scan) {
+    if (scan.table().belongsToCaller()) {
+      throw new InvalidQueryException(
+          scan.table().name()
+              + " is objects in the caller's process, so it cannot be written as JSON");
+    }
     String alias = aliases.claim(scan.alias().replace('.', '_'));
     scan.positions()
         .forEach(
