@@ -58,6 +58,11 @@ public final class ClusterTable implements Table {
     return primaryKey;
   }
 
+  @Override
+  public boolean belongsToCaller() {
+    return source != null && Caller.holds(source);
+  }
+
   /** The stated number of rows or, failing that, what the shards or inline rows add up to. */
   public OptionalDouble rows() {
     return rows;

@@ -10,6 +10,8 @@ import dev.shardplan.algebra.physical.Operator;
  *
  * @param joins the join algorithms that it has
  * @param buildLeft the kinds of join that it can run with the left input as the build side
+ * @param shuffleJoins whether a join can have a divided right side; if not, that side is whole on
+ *     each of its machines
  * @param temps whether it can keep rows for several readers
  * @param storedPartitioning whether it can use a table's placement to join or group without a send
  * @param skewJoins whether its hash sends can spread and replicate heavy keys
@@ -18,6 +20,7 @@ import dev.shardplan.algebra.physical.Operator;
 public record Engine(
     ImmutableSet<Operator.JoinAlgorithm> joins,
     ImmutableSet<JoinKind> buildLeft,
+    boolean shuffleJoins,
     boolean bloomFilters,
     boolean temps,
     boolean storedPartitioning,
@@ -32,6 +35,7 @@ public record Engine(
           true,
           true,
           true,
+          true,
           ImmutableMap.of());
 
   public static final Engine SPARK =
@@ -41,12 +45,27 @@ public record Engine(
           true,
           true,
           true,
+          true,
+          false,
+          ImmutableMap.of());
+
+  /**
+   * The right side of each join is a lookup, or inline rows or a query's result that is broadcast.
+   */
+  public static final Engine DRUID =
+      new Engine(
+          ImmutableSet.of(Operator.JoinAlgorithm.HASH, Operator.JoinAlgorithm.NESTED_LOOP),
+          ImmutableSet.of(),
+          false,
+          false,
+          false,
+          true,
           false,
           ImmutableMap.of());
 
   /** The built-in profiles, by name. */
   public static final ImmutableMap<String, Engine> PROFILES =
-      ImmutableMap.of("generic", GENERIC, "spark", SPARK);
+      ImmutableMap.of("generic", GENERIC, "spark", SPARK, "druid", DRUID);
 
   /**
    * The seconds that one core takes for a unit of work. The defaults suit a compiled or vectorized

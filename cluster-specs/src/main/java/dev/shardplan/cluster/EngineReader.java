@@ -26,6 +26,7 @@ final class EngineReader {
         "profile",
         "joins",
         "buildLeft",
+        "shuffleJoins",
         "bloomFilters",
         "temps",
         "storedPartitioning",
@@ -35,6 +36,7 @@ final class EngineReader {
     return new Engine(
         choices(json, "joins", "join algorithm", Operator.JoinAlgorithm.class, base.joins()),
         choices(json, "buildLeft", "kind of join", JoinKind.class, base.buildLeft()),
+        json.flag("shuffleJoins", base.shuffleJoins()),
         json.flag("bloomFilters", base.bloomFilters()),
         json.flag("temps", base.temps()),
         json.flag("storedPartitioning", base.storedPartitioning()),

@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +50,7 @@ public final class EmbeddedExecutor {
         Layout.of(root).narrowingTo(mapAll(plan.outputs(), LogicalPlan.Output::column));
     ImmutableList.Builder<List<@Nullable Object>> rows = ImmutableList.builder();
     RowStreams.drain(
-        new Execution(plan, cluster, machines, meter).open(root),
+        new Execution(plan, cluster, machines, meter, /* countsRows= */ true).open(root),
         row -> rows.add(Collections.unmodifiableList(Arrays.asList(outputs.apply(row.values())))));
     return new QueryResult(
         mapAll(
@@ -57,5 +58,22 @@ public final class EmbeddedExecutor {
             output -> new QueryResult.Heading(output.name(), output.column().type())),
         rows.build(),
         meter.profile((System.nanoTime() - start) / 1e9));
+  }
+
+  /**
+   * The result's rows, each computed when it is wanted, and with no profile. Faults are those of
+   * {@link #run}. The sources are closed when the last row has been read, or when the stream is
+   * closed.
+   */
+  public Stream<@Nullable Object[]> stream(Plan plan) {
+    PlanShape.check(plan);
+    PhysicalNode root = plan.result().root();
+    Execution execution =
+        new Execution(plan, cluster, machines, new Meter(plan, machines), /* countsRows= */ false);
+    return Layout.of(root)
+        .narrow(
+            RowStreams.inTurn(List.of(root), execution::open),
+            mapAll(plan.outputs(), LogicalPlan.Output::column))
+        .map(Row::values);
   }
 }

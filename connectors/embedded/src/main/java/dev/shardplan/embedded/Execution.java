@@ -42,20 +42,24 @@ final class Execution {
   private final Cluster cluster;
   private final Machines machines;
   private final Meter meter;
+  private final boolean countsRows;
   private final Map<Integer, PerMachine<List<@Nullable Object[]>>> temps = new HashMap<>();
 
-  Execution(Plan plan, Cluster cluster, Machines machines, Meter meter) {
+  Execution(Plan plan, Cluster cluster, Machines machines, Meter meter, boolean countsRows) {
     this.plan = plan;
     this.cluster = cluster;
     this.machines = machines;
     this.meter = meter;
+    this.countsRows = countsRows;
   }
 
   /** The node's rows, with its columns. */
   Stream<Row> open(PhysicalNode node) {
     Stream<Row> rows = node.operator().accept(new Opener(node));
     // A send counts for itself, before a broadcast multiplies its rows.
-    return node.operator() instanceof Operator.Send ? rows : meter.counting(node, rows);
+    return !countsRows || node.operator() instanceof Operator.Send
+        ? rows
+        : meter.counting(node, rows);
   }
 
   private PhysicalNode rootOf(int fragment) {

@@ -27,10 +27,12 @@ final class ShardReads {
   ShardReads(Operator.Scan scan, Cluster cluster, Machines machines) {
     String name = scan.table().name();
     table =
-        cluster
-            .table(name)
-            .orElseThrow(
-                () -> new InvalidPlanException(Names.unknown("table", name, cluster.names())));
+        scan.table() instanceof ClusterTable own && own.belongsToCaller()
+            ? own
+            : cluster
+                .table(name)
+                .orElseThrow(
+                    () -> new InvalidPlanException(Names.unknown("table", name, cluster.names())));
     if (!signature(table).equals(signature(scan.table()))) {
       throw new InvalidPlanException(
           "table " + name + " has other columns than the plan was made for");

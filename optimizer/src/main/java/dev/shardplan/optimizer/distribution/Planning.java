@@ -1,5 +1,6 @@
 package dev.shardplan.optimizer.distribution;
 
+import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.cluster.Engine;
 import dev.shardplan.cost.CostModel;
@@ -28,6 +29,13 @@ public final class Planning {
     this.model = model;
     this.budget = budget;
     this.sites = sites;
+  }
+
+  /** This planning with one machine as its only site. */
+  public Planning confinedTo(Layout machine) {
+    ImmutableList<Layout> only = ImmutableList.of(machine);
+    return new Planning(
+        topology, estimator, model, budget, new Sites(ImmutableList.of(), only, only));
   }
 
   public Topology topology() {

@@ -97,6 +97,10 @@ public final class Topology {
 
   /** The ways to read a whole table. A replicated one has a single way, on each of its copies. */
   public ImmutableList<Reading> readings(ClusterTable table) {
+    if (table.belongsToCaller()) {
+      // Remembering its one shard would keep the caller's objects alive.
+      return readings(table, BitSet.valueOf(new long[] {1}));
+    }
     return tables.computeIfAbsent(
         table,
         unused -> {

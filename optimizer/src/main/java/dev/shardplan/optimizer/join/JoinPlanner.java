@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.ShardplanException;
+import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
@@ -94,6 +95,10 @@ public final class JoinPlanner {
                     : inputs.apply(part.node(), read));
     SearchSpace space = new SearchSpace(flat, members, needed, planning);
     SubJoin whole = search(space);
+    if (whole == null && !space.shuffleJoins) {
+      throw new UnsupportedQueryException(
+          "without shuffle joins, a FULL JOIN of a sharded left side, or a right side of unknown size,");
+    }
     if (whole == null) {
       throw new ShardplanException(
           "no order of a join has a finite price: the engine lacks a join algorithm that the query needs, or the estimator or cost model forbids them all");

@@ -76,6 +76,10 @@ final class Memo {
     int attached = space.graph.joinOf(one.members, other.members);
     if (attached != JoinGraph.ILLEGAL) {
       join(one, other, attached);
+      if (attached == JoinGraph.INNER && !space.shuffleJoins) {
+        // Only a right side can be copied, so the two directions differ.
+        join(other, one, attached);
+      }
       return;
     }
     attached = space.graph.joinOf(other.members, one.members);
@@ -91,6 +95,10 @@ final class Memo {
     }
     step.pointAt(left, right, attached, result.rows);
     Arrays.fill(pricedSpreads, null);
+    if (!space.shuffleJoins) {
+      broadcastRight(result, left, right);
+      return;
+    }
     for (SubJoin.Choice stays = left.choices; stays != null; stays = stays.next) {
       Place beside =
           stays.place.classes.length == 0
@@ -149,6 +157,19 @@ final class Memo {
           machine,
           left.costAt(machine, model),
           right.costAt(machine, model));
+    }
+  }
+
+  /**
+   * The one way of an engine with no shuffle joins: the left stays, and the right is on each of its
+   * machines.
+   */
+  private void broadcastRight(SubJoin result, SubJoin left, SubJoin right) {
+    for (SubJoin.Choice stays = left.choices; stays != null; stays = stays.next) {
+      Place copy = stays.place.onEach();
+      if (step.kind != JoinKind.FULL || copy == stays.place) {
+        offer(result, left, stays.place, right, copy, stays.cost, right.costAt(copy, model));
+      }
     }
   }
 

@@ -26,6 +26,7 @@ final class SearchSpace {
   final CarriedColumns carried;
   final JoinStep step;
   final CostModel model;
+  final boolean shuffleJoins;
   final Place[] shuffles;
   final Place[] gathers;
   final List<SubJoin> leaves = new ArrayList<>();
@@ -42,6 +43,7 @@ final class SearchSpace {
   SearchSpace(FlatJoins flat, List<Candidates> members, Set<Column> needed, Planning planning) {
     this.needed = needed;
     this.model = planning.model();
+    this.shuffleJoins = planning.engine().shuffleJoins();
     List<JoinBlock.Member> described = new ArrayList<>();
     long guesses = 0;
     for (int i = 0; i < members.size(); i++) {

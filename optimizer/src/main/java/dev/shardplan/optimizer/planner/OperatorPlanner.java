@@ -44,6 +44,9 @@ final class OperatorPlanner implements PlannedSizes {
   private final JoinPlanner joins;
   private Survey survey;
 
+  /** While an operator in the caller's process is planned, the planner of all around it. */
+  private @Nullable OperatorPlanner outside;
+
   OperatorPlanner(Planning planning, Survey survey) {
     this.planning = planning;
     this.survey = survey;
@@ -112,6 +115,13 @@ final class OperatorPlanner implements PlannedSizes {
   }
 
   private Candidates planAnew(LogicalNode node, List<Column> columns) {
+    if (outside != null && node instanceof Sort fence) {
+      return CallerWork.fetched(
+          outside.plan(fence.input(), ImmutableSet.copyOf(columns)), planning);
+    }
+    if (CallerWork.startsAt(node)) {
+      return planAtCaller(node.input(), columns);
+    }
     TableRead scan = survey.reads().get(node);
     if (scan != null) {
       return leaves.scan(scan, node, columns);
@@ -142,6 +152,15 @@ final class OperatorPlanner implements PlannedSizes {
       return OrderPlanner.window(planning, window, input, columns);
     }
     return OrderPlanner.sort(planning, (Sort) node, input, columns);
+  }
+
+  private Candidates planAtCaller(LogicalNode node, List<Column> columns) {
+    OperatorPlanner inside =
+        new OperatorPlanner(planning.confinedTo(CallerWork.site(planning)), survey);
+    inside.outside = this;
+    Candidates result = inside.plan(node, ImmutableSet.copyOf(columns));
+    planning.assumptions().addAll(inside.planning.assumptions());
+    return result;
   }
 
   /** A temp stays where its cheapest plan leaves it. */

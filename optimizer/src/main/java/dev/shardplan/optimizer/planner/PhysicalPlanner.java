@@ -5,6 +5,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cost.CostModel;
@@ -24,14 +25,17 @@ public record PhysicalPlanner(
     boolean triesPricedRewrites) {
   /** The plan, with no planning time yet. */
   public Plan plan(LogicalPlan rewritten) {
-    Survey query = Survey.of(rewritten.root(), topology);
+    LogicalNode root = CallerWork.fenced(rewritten.root());
+    // A priced rewrite could move a lambda out of its fences.
+    boolean triesVariants = triesPricedRewrites && root == rewritten.root();
+    Survey query = Survey.of(root, topology);
     Sites sites = query.sites(topology);
     Set<Column> outputs =
         ImmutableSet.copyOf(mapAll(rewritten.outputs(), LogicalPlan.Output::column));
     for (CostModel prices = model; ; ) {
       Planning planning = new Planning(topology, estimator, prices, budget, sites);
       Fragmenter fragmenter =
-          new Fragmenter(VariantSearch.cheapest(query, outputs, planning, triesPricedRewrites));
+          new Fragmenter(VariantSearch.cheapest(query, outputs, planning, triesVariants));
       Optional<CostModel> thriftier =
           fragmenter.fitsInMemory() ? Optional.empty() : prices.withLessMemory();
       if (thriftier.isEmpty()) {

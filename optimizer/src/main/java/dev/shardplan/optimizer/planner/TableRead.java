@@ -26,7 +26,8 @@ record TableRead(
       return null;
     }
     if (!(scan.table() instanceof ClusterTable table)
-        || topology.cluster().table(table.name()).orElse(null) != table) {
+        || (!table.belongsToCaller()
+            && topology.cluster().table(table.name()).orElse(null) != table)) {
       throw new InvalidQueryException(
           "the table \""
               + scan.table().name()
