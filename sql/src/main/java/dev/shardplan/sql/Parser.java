@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.parser.CCJSqlParser;
 import net.sf.jsqlparser.parser.CCJSqlParserConstants;
 import net.sf.jsqlparser.parser.CCJSqlParserUtil;
@@ -24,19 +25,40 @@ final class Parser {
 
   private static final Pattern TESTS = Pattern.compile("(?i)IS|IN|BETWEEN|I?LIKE|=");
 
+  /** A rule of the grammar. */
+  private interface Production<T> {
+    T read(CCJSqlParser parser) throws ParseException;
+  }
+
   private Parser() {}
 
   /** At least one statement. */
   static List<Statement> parse(String text) {
+    return parse(text, Parser::statements);
+  }
+
+  static Expression parseExpression(String text) {
+    return parse(
+        text,
+        parser -> {
+          Expression expression = parser.Expression();
+          if (parser.getToken(1).kind != CCJSqlParserConstants.EOF) {
+            throw unexpected(parser.getToken(1));
+          }
+          return expression;
+        });
+  }
+
+  private static <T> T parse(String text, Production<T> production) {
     String sql = TextFiles.withoutByteOrderMark(text);
     try {
       try {
-        return statements(sql, false);
+        return production.read(parserOf(sql, false));
       } catch (ParseException e) {
         if (CCJSqlParserUtil.getNestingDepth(sql) > DEEPEST_FOR_THOROUGH_MODE) {
           throw e;
         }
-        return statements(sql, true);
+        return production.read(parserOf(sql, true));
       }
     } catch (ParseException e) {
       throw e.currentToken == null || e.currentToken.next == null
@@ -51,15 +73,17 @@ final class Parser {
     }
   }
 
-  private static List<Statement> statements(String sql, boolean thorough) throws ParseException {
-    CCJSqlParser parser =
-        new CCJSqlParser(new Tokens(sql)) {
-          // The inherited method fails for a parser that is given its lexer.
-          @Override
-          public FeatureConfiguration getConfiguration() {
-            return token_source.configuration;
-          }
-        }.withAllowComplexParsing(thorough).withDollarQuotedStringTags(true);
+  private static CCJSqlParser parserOf(String sql, boolean thorough) {
+    return new CCJSqlParser(new Tokens(sql)) {
+      // The inherited method fails for a parser that is given its lexer.
+      @Override
+      public FeatureConfiguration getConfiguration() {
+        return token_source.configuration;
+      }
+    }.withAllowComplexParsing(thorough).withDollarQuotedStringTags(true);
+  }
+
+  private static List<Statement> statements(CCJSqlParser parser) throws ParseException {
     List<Statement> statements = new ArrayList<>();
     for (boolean isSeparated = true; parser.getToken(1).kind != CCJSqlParserConstants.EOF; ) {
       if (parser.getToken(1).image.equals(";")) {

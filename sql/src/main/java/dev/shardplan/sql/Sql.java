@@ -5,6 +5,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.builder.PlanBuilder;
 import dev.shardplan.algebra.builder.Relation;
+import dev.shardplan.algebra.builder.Term;
 import dev.shardplan.algebra.catalog.Catalog;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import java.util.List;
@@ -40,6 +41,15 @@ public final class Sql {
   public static List<Supplier<LogicalPlan>> parseScript(String sql, Catalog catalog) {
     return mapAll(
         Parser.parse(sql), statement -> () -> bind(statement, PlanBuilder.over(catalog)).build());
+  }
+
+  /**
+   * An expression or a condition on its own, such as {@code price * 2 > 10}, as a term for the plan
+   * builder.
+   */
+  public static Term expression(String sql) {
+    return new ExpressionBinder(QueryBinder.forStatement(), List.of())
+        .bind(Parser.parseExpression(sql));
   }
 
   private static Relation bind(Statement statement, PlanBuilder builder) {

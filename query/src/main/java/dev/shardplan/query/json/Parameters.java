@@ -1,0 +1,101 @@
+package dev.shardplan.query.json;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.ImmutableMap;
+import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.builder.Operand;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.json.JsonInput;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query's parameters. Each is a constant or a list of constants, and is never read as anything
+ * else.
+ */
+final class Parameters {
+  private record Value(List<Literal> items, boolean isList) {}
+
+  private final Map<String, Value> values = new LinkedHashMap<>();
+
+  Parameters(JsonInput document, Map<String, ? extends @Nullable Object> given) {
+    document
+        .optional("params")
+        .map(JsonInput::fields)
+        .orElse(ImmutableMap.of())
+        .forEach(
+            (name, json) ->
+                values.put(
+                    name,
+                    new Value(mapAll(json.items(), Parameters::constant), json.node().isArray())));
+    given.forEach(
+        (name, value) ->
+            values.put(
+                name,
+                value instanceof Collection<?> items
+                    ? new Value(mapAll(items, item -> constant(name, item)), true)
+                    : new Value(List.of(constant(name, value)), false)));
+  }
+
+  /** A bare JSON value. */
+  static Literal constant(JsonInput json) {
+    if (!json.node().isValueNode()) {
+      throw json.expected("text, a number, true, false or null");
+    }
+    return json.literal();
+  }
+
+  private static Literal constant(String name, @Nullable Object value) {
+    if (value instanceof Map
+        || value instanceof Collection
+        || value instanceof JsonNode
+        || value instanceof Operand) {
+      throw new InvalidQueryException(
+          "the parameter \"" + name + "\" must be a value or a list of values");
+    }
+    return Literal.of(value);
+  }
+
+  /** The value of {@code {param: name}}. */
+  Literal one(JsonInput reference) {
+    return get(reference, false).get(0);
+  }
+
+  List<Literal> list(JsonInput reference) {
+    return get(reference, true);
+  }
+
+  /** A limit or an offset. */
+  long count(JsonInput json) {
+    if (!json.has("param")) {
+      return json.count();
+    }
+    if (one(json).value() instanceof Long count && count >= 0) {
+      return count;
+    }
+    throw json.error("expected a parameter that is a whole number and not negative");
+  }
+
+  private List<Literal> get(JsonInput reference, boolean isList) {
+    JsonInput name = reference.allowing("param").get("param");
+    Value value = values.get(name.name());
+    if (value == null) {
+      throw name.error(Names.unknown("parameter", name.text(), values.keySet()));
+    }
+    if (value.isList != isList) {
+      throw name.error(
+          "expected a parameter that is "
+              + (isList ? "a list" : "one value")
+              + ", but \""
+              + name.text()
+              + "\" is not");
+    }
+    return value.items;
+  }
+}

@@ -1,0 +1,73 @@
+package dev.shardplan.query.json;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.ImmutableMap;
+import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.builder.PlanBuilder;
+import dev.shardplan.algebra.builder.Relation;
+import dev.shardplan.algebra.catalog.Catalog;
+import dev.shardplan.algebra.json.Json;
+import dev.shardplan.algebra.json.JsonInput;
+import dev.shardplan.algebra.logical.LogicalPlan;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads queries that are written as JSON or as a JavaScript object. The schema is {@code
+ * query.schema.json}, beside this class.
+ *
+ * <pre>{@code
+ * {from: "books", select: ["title", "author.last_name"], where: {price: {lt: {param: "most"}}}}
+ * }</pre>
+ */
+public final class QueryJson {
+  /** Far beyond what people write, and far within what the stack holds. */
+  private static final int DEEPEST_NESTING = 100;
+
+  private QueryJson() {}
+
+  /**
+   * The logical plan of a query.
+   *
+   * @throws InvalidQueryException naming the JSON path of the fault, and what was expected there
+   */
+  public static LogicalPlan read(String json, Catalog catalog) {
+    return read(json, catalog, ImmutableMap.of());
+  }
+
+  /**
+   * With values, or collections of values, that take the place of the query's own {@code params}.
+   */
+  public static LogicalPlan read(
+      String json, Catalog catalog, Map<String, ? extends @Nullable Object> parameters) {
+    return relation(
+            Json.parseObjectLiteral(json, InvalidQueryException::new),
+            PlanBuilder.over(catalog),
+            parameters)
+        .build();
+  }
+
+  /** The query as a relation, to build on further. */
+  public static Relation relation(
+      JsonNode json, PlanBuilder builder, Map<String, ? extends @Nullable Object> parameters) {
+    JsonInput document = JsonInput.of(json, InvalidQueryException::new);
+    checkDepth(document, 0);
+    return new QueryReader(builder, new Parameters(document, parameters)).document(document);
+  }
+
+  /** Whether a document is in this language, and not algebra JSON. */
+  public static boolean isQuery(JsonNode json) {
+    return json.isObject() && !json.has("type") && !json.has("plan") && !json.has("field");
+  }
+
+  private static void checkDepth(JsonInput json, int depth) {
+    if (depth > DEEPEST_NESTING) {
+      throw json.error("expected at most " + DEEPEST_NESTING + " levels of nesting");
+    }
+    for (JsonInput part : json.node().isObject() ? json.fields().values() : json.items()) {
+      if (part.node().isContainerNode()) {
+        checkDepth(part, depth + 1);
+      }
+    }
+  }
+}
