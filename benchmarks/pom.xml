@@ -22,6 +22,11 @@
     </dependency>
     <dependency>
       <groupId>dev.shardplan</groupId>
+      <artifactId>query</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.shardplan</groupId>
       <artifactId>sql</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -21,7 +21,8 @@ import picocli.CommandLine.Spec;
 final class PlanCommand implements Callable<Integer> {
   enum Format {
     TEXT,
-    JSON
+    JSON,
+    ALGEBRA
   }
 
   @Mixin private ClusterOption clusterOption = new ClusterOption();
@@ -30,7 +31,7 @@ final class PlanCommand implements Callable<Integer> {
   @Option(
       names = {"-f", "--format"},
       paramLabel = "FORMAT",
-      description = "text (the default), or json with one line for each query.")
+      description = "text (the default), json with one line for each query, or algebra.")
   private Format format = Format.TEXT;
 
   @Spec
@@ -49,6 +50,7 @@ final class PlanCommand implements Callable<Integer> {
           out.println(
               switch (format) {
                 case TEXT -> PlanText.of(name, plan, node -> "");
+                case ALGEBRA -> AlgebraText.beforeAndAfter(name, query, plan);
                 case JSON ->
                     Json.print(Json.object().put("query", name).setAll(PlanJson.write(plan)));
               });

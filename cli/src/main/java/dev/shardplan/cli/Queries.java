@@ -1,12 +1,16 @@
 package dev.shardplan.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.TextFiles;
+import dev.shardplan.algebra.builder.PlanBuilder;
 import dev.shardplan.algebra.catalog.Catalog;
 import dev.shardplan.algebra.json.AlgebraJson;
+import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.query.json.QueryJson;
 import dev.shardplan.sql.Sql;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -15,9 +19,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -34,6 +40,8 @@ final class Queries {
 
   private record Source(String name, Supplier<String> text) {}
 
+  private static final Pattern JSON_START = Pattern.compile("\\s*(\\{|//)");
+
   private final List<Source> sources = new ArrayList<>();
   private int files;
   private int texts;
@@ -43,7 +51,9 @@ final class Queries {
   private CommandSpec command;
 
   // The setters get all values so far on each call; taking the new ones keeps the order given.
-  @Parameters(paramLabel = "QUERY", description = "A .sql or .json file, or - for standard input.")
+  @Parameters(
+      paramLabel = "QUERY",
+      description = "A file of SQL, query JSON or algebra JSON, or - for standard input.")
   void addFiles(List<String> paths) {
     for (; files < paths.size(); files++) {
       String path = paths.get(files);
@@ -100,8 +110,15 @@ final class Queries {
   private static List<Supplier<LogicalPlan>> parse(Source source, Catalog catalog) {
     String text = TextFiles.withoutByteOrderMark(source.text.get());
     boolean isJson =
-        Names.fold(source.name).endsWith(".json") || text.stripLeading().startsWith("{");
-    return isJson ? List.of(() -> AlgebraJson.read(text, catalog)) : Sql.parseScript(text, catalog);
+        Names.fold(source.name).endsWith(".json") || JSON_START.matcher(text).lookingAt();
+    return isJson ? List.of(() -> readJson(text, catalog)) : Sql.parseScript(text, catalog);
+  }
+
+  private static LogicalPlan readJson(String text, Catalog catalog) {
+    JsonNode json = Json.parseObjectLiteral(text, InvalidQueryException::new);
+    return QueryJson.isQuery(json)
+        ? QueryJson.relation(json, PlanBuilder.over(catalog), Map.of()).build()
+        : AlgebraJson.read(json, catalog);
   }
 
   private String readStandardInput() {
