@@ -48,10 +48,13 @@ final class RandomCluster {
           .add("near")
           .add("far");
     }
-    return state.set("tables", Json.array(tables, this::table));
+    if (dice.oneIn(5)) {
+      state.putObject("engine").put(dice.oneOf("bloomFilters", "storedPartitioning", "skewJoins"), false).putArray("buildLeft").add("inner");
+    }
+    return state.set("tables", Json.array(tables, table -> table(table, tables)));
   }
 
-  private ObjectNode table(RandomTable table) {
+  private ObjectNode table(RandomTable table, List<RandomTable> all) {
     ObjectNode json = Json.object().put("name", table.name());
     if (!dice.oneIn(4)) {
       json.put("rows", dice.oneOf(0L, 1L, 50L, 10_000L, 1_000_000L, 1_000_000L, 3_000_000_000L));
@@ -59,6 +62,12 @@ final class RandomCluster {
     json.set("columns", Json.array(table.columns(), this::column));
     if (!table.primaryKey().isEmpty()) {
       json.set("primaryKey", JSON.valueToTree(table.primaryKey()));
+    }
+    for (RandomTable parent : all) {
+      int position = dice.below(2);
+      if (table.canRefer(position, parent)) {
+        json.withArray("foreignKeys").addObject().put("columns", table.columnNames().get(position)).putObject("references").put("table", parent.name());
+      }
     }
     json.set("placement", placement(table));
     return json.set(

@@ -41,11 +41,13 @@ class RandomQueriesTest {
   @BeforeProperty
   void open() throws SQLException {
     duckDb = Reference.duckDb();
+// Its join ordering can crash the JVM on these queries, and tables this small need none.
+duckDb.execute("PRAGMA disable_optimizer");
   }
 
   @Provide
   Arbitrary<Long> seeds() {
-    return Arbitraries.randomValue(Random::nextLong);
+    return Arbitraries.randomValue(random -> random.nextLong() + Long.getLong("shardplan.seed", 0));
   }
 
   /** A long run should show all its failures, so they are printed here and asserted at the end. */
@@ -69,7 +71,7 @@ class RandomQueriesTest {
             Json.print(trial.cluster().toJson()));
       }
       verdicts.merge(verdict, 1, Integer::sum);
-      if (++queries % 10_000 == 0) {
+      if (++queries % 5_000 == 0) {
         report();
       }
     }

@@ -63,7 +63,7 @@ record Trial(
     Optimizer optimizer =
         Optimizer.forCluster(cluster)
             .withCostModel(
-                new PerturbedCosts(CostModel.standard(), dice.seed(), dice.oneOf(0, 1, 3, 6)));
+                new PerturbedCosts(CostModel.standard(cluster.engine()), dice.seed(), dice.oneOf(0, 1, 3, 6)));
     if (dice.oneIn(5)) {
       optimizer = optimizer.withSearchBudget(0);
     }
