@@ -15,6 +15,7 @@ import dev.shardplan.algebra.expression.Evaluator;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.NullAnalysis;
+import dev.shardplan.algebra.type.Casts;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Values;
 import dev.shardplan.cluster.ColumnStatistics.CommonValue;
@@ -114,10 +115,12 @@ final class ExpressionEstimates {
       return List.of();
     }
     Evaluator evaluator = Evaluator.of(expression, unused -> 0);
+    Type type = expression.columns().asList().get(0).type().unlimited();
     List<CommonValue> results = new ArrayList<>();
     try {
       for (Map.Entry<Object, Double> input : inputs.entrySet()) {
-        Object result = evaluator.evaluate(new Object[] {input.getKey()});
+        // A filter's constant, or an equal column's value, may be a number of another type.
+        Object result = evaluator.evaluate(new Object[] {Casts.cast(input.getKey(), type)});
         if (result != null) {
           results.add(new CommonValue(result, input.getValue()));
         }
