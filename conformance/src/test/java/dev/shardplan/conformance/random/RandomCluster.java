@@ -49,7 +49,11 @@ final class RandomCluster {
           .add("far");
     }
     if (dice.oneIn(5)) {
-      state.putObject("engine").put(dice.oneOf("bloomFilters", "storedPartitioning", "skewJoins"), false).putArray("buildLeft").add("inner");
+      state
+          .putObject("engine")
+          .put(dice.oneOf("bloomFilters", "storedPartitioning", "skewJoins"), false)
+          .putArray("buildLeft")
+          .add("inner");
     }
     return state.set("tables", Json.array(tables, table -> table(table, tables)));
   }
@@ -66,7 +70,11 @@ final class RandomCluster {
     for (RandomTable parent : all) {
       int position = dice.below(2);
       if (table.canRefer(position, parent)) {
-        json.withArray("foreignKeys").addObject().put("columns", table.columnNames().get(position)).putObject("references").put("table", parent.name());
+        json.withArray("foreignKeys")
+            .addObject()
+            .put("columns", table.columnNames().get(position))
+            .putObject("references")
+            .put("table", parent.name());
       }
     }
     json.set("placement", placement(table));

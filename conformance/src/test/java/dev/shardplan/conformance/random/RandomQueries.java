@@ -32,13 +32,13 @@ final class RandomQueries {
 
   private int names;
 
-/** Subqueries that can stand anywhere, to be written a second time. */
-private final List<Query> repeatable = new ArrayList<>();
+  /** Subqueries that can stand anywhere, to be written a second time. */
+  private final List<Query> repeatable = new ArrayList<>();
 
   RandomQueries(List<RandomTable> tables, Dice dice) {
     this.dice = dice;
     // Few tables give self-joins, which several rewrites look for.
-this.tables = dice.some(tables, 1, tables.size() + 1);
+    this.tables = dice.some(tables, 1, tables.size() + 1);
     this.expressions = new RandomExpressions(dice, this);
     this.windows = new RandomWindows(dice, expressions);
     this.room = dice.between(2, 9);
@@ -299,14 +299,18 @@ this.tables = dice.some(tables, 1, tables.size() + 1);
     if (!shared.isEmpty() && !dice.oneIn(3)) {
       return aliased(dice.pick(shared));
     }
-    if ((hasRoom() || !repeatable.isEmpty()) && dice.oneIn(4)) { return derived("", outer);
+    if ((hasRoom() || !repeatable.isEmpty()) && dice.oneIn(4)) {
+      return derived("", outer);
     }
     return dice.oneIn(20) ? values() : aliased(source(dice.pick(tables)));
   }
 
   private Source derived(String keyword, List<Value> outer) {
-    Query query = !repeatable.isEmpty() && dice.oneIn(2) ? dice.pick(repeatable) : query(kinds(), outer);
-    if (outer.isEmpty() && shared.isEmpty()) { repeatable.add(query); }
+    Query query =
+        !repeatable.isEmpty() && dice.oneIn(2) ? dice.pick(repeatable) : query(kinds(), outer);
+    if (outer.isEmpty() && shared.isEmpty()) {
+      repeatable.add(query);
+    }
     return aliased(new Source(keyword + "(" + query.sql + ")", query.columns));
   }
 

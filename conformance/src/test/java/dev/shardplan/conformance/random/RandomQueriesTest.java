@@ -11,7 +11,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Random;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -41,8 +40,8 @@ class RandomQueriesTest {
   @BeforeProperty
   void open() throws SQLException {
     duckDb = Reference.duckDb();
-// Its join ordering can crash the JVM on these queries, and tables this small need none.
-duckDb.execute("PRAGMA disable_optimizer");
+    // Its join ordering can crash the JVM on these queries, and tables this small need none.
+    duckDb.execute("PRAGMA disable_optimizer");
   }
 
   @Provide

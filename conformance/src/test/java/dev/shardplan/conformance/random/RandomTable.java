@@ -57,8 +57,8 @@ record RandomTable(
     List<List<Object>> rows = new ArrayList<>();
     Set<List<Object>> keys = new HashSet<>();
     // Many tries give a table every value of its key, so that others can refer to it.
-int most = key.size() == 1 && dice.oneIn(2) ? 60 : 12;
-for (int tries = dice.oneIn(15) ? 0 : dice.between(1, most); tries > 0; tries--) {
+    int most = key.size() == 1 && dice.oneIn(2) ? 60 : 12;
+    for (int tries = dice.oneIn(15) ? 0 : dice.between(1, most); tries > 0; tries--) {
       List<Object> row =
           !rows.isEmpty() && dice.oneIn(6)
               ? dice.pick(rows)
@@ -76,8 +76,14 @@ for (int tries = dice.oneIn(15) ? 0 : dice.between(1, most); tries > 0; tries--)
 
   /** Whether the column at this position would keep its promise as a foreign key to the table. */
   boolean canRefer(int position, RandomTable parent) {
-    return parent.primaryKey.equals(List.of("k")) && columns.get(position).kind == Kind.WHOLE
-        && rows.stream().map(row -> row.get(position)).allMatch(value -> value == null || parent.rows.stream().anyMatch(row -> value.equals(row.get(0))));
+    return parent.primaryKey.equals(List.of("k"))
+        && columns.get(position).kind == Kind.WHOLE
+        && rows.stream()
+            .map(row -> row.get(position))
+            .allMatch(
+                value ->
+                    value == null
+                        || parent.rows.stream().anyMatch(row -> value.equals(row.get(0))));
   }
 
   List<String> columnNames() {

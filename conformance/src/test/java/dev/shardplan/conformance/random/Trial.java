@@ -63,7 +63,8 @@ record Trial(
     Optimizer optimizer =
         Optimizer.forCluster(cluster)
             .withCostModel(
-                new PerturbedCosts(CostModel.standard(cluster.engine()), dice.seed(), dice.oneOf(0, 1, 3, 6)));
+                new PerturbedCosts(
+                    CostModel.standard(cluster.engine()), dice.seed(), dice.oneOf(0, 1, 3, 6)));
     if (dice.oneIn(5)) {
       optimizer = optimizer.withSearchBudget(0);
     }
