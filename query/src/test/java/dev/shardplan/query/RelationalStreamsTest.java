@@ -16,6 +16,7 @@ import dev.shardplan.algebra.builder.JoinType;
 import dev.shardplan.algebra.builder.Over;
 import dev.shardplan.algebra.builder.Relation;
 import dev.shardplan.algebra.builder.Row;
+import dev.shardplan.algebra.builder.Terms;
 import dev.shardplan.algebra.builder.Typed;
 import dev.shardplan.algebra.builder.TypedTerms;
 import dev.shardplan.algebra.json.AlgebraJson;
@@ -38,6 +39,7 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -138,6 +140,18 @@ class RelationalStreamsTest {
         .isEqualTo("2 2 Ann; 3 1 Ali; 77 1 Cy");
     assertThat(rows(numbers().select(N, sum(CUBE).over(Over.partitionBy().orderBy(N.ascending())))))
         .isEqualTo("1 1; 2 9; 3 36");
+  }
+
+  @Property(tries = 100, seed = "6")
+  void aSumOfLongsIsExactBeyondTheirRange(@ForAll @Size(min = 1, max = 8) List<Long> values) {
+    Field<Long> value = Field.of("value", Long.class);
+    Relation all = STREAMS.from("all", values).field(value, n -> n).relation();
+    assertThat(rows(all.aggregate(Terms.sum(value.term()))))
+        .isEqualTo(
+            values.stream()
+                .map(BigInteger::valueOf)
+                .reduce(BigInteger.ZERO, BigInteger::add)
+                .toString());
   }
 
   @Test

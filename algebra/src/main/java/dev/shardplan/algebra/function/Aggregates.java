@@ -200,6 +200,13 @@ public final class Aggregates {
   private static final class DecimalTotal implements Accumulator {
     private final BiFunction<BigDecimal, Long, BigDecimal> finish;
     private BigDecimal sum = BigDecimal.ZERO;
+
+    /**
+     * Whole numbers not yet in the sum. They are added here, without allocating, until they would
+     * overflow.
+     */
+    private long pending;
+
     private long count;
 
     DecimalTotal(BiFunction<BigDecimal, Long, BigDecimal> finish) {
@@ -208,13 +215,18 @@ public final class Aggregates {
 
     @Override
     public void add(Arguments in) {
-      sum = sum.add(in.decimal(0));
+      if (in.value(0) instanceof Long whole
+          && ((whole ^ pending) < 0 || (whole ^ (whole + pending)) >= 0)) {
+        pending += whole;
+      } else {
+        sum = sum.add(in.decimal(0));
+      }
       count++;
     }
 
     @Override
     public @Nullable Object result() {
-      return count == 0 ? null : finish.apply(sum, count);
+      return count == 0 ? null : finish.apply(sum.add(BigDecimal.valueOf(pending)), count);
     }
   }
 

@@ -29,11 +29,18 @@ final class Aggregation {
   private final Operator.Aggregate aggregate;
   private final UnaryOperator<@Nullable Object[]> keyOf;
   private final List<AggregateFeed> feeds;
+
+  /**
+   * The position of the key if there is only one, which is then looked up with no copy; else -1.
+   */
+  private final int onlyKey;
+
   private final List<Supplier<Accumulator>> starts;
 
   Aggregation(Operator.Aggregate aggregate, Layout input) {
     this.aggregate = aggregate;
     this.keyOf = input.copying(aggregate.keys());
+    this.onlyKey = aggregate.keys().size() == 1 ? input.positionOf(aggregate.keys().get(0)) : -1;
     this.feeds =
         mapAll(
             aggregate.calls(),
@@ -63,8 +70,10 @@ final class Aggregation {
     RowStreams.drain(
         input,
         row -> {
+          Map<Object, Group> own = groups.on(row.machine());
+          Group known = onlyKey < 0 ? null : own.get(HashKey.ofOne(row.values()[onlyKey]));
           Accumulator[] accumulators =
-              groupOf(keyOf.apply(row.values()), groups.on(row.machine())).accumulators;
+              (known != null ? known : groupOf(keyOf.apply(row.values()), own)).accumulators;
           for (int i = 0; i < accumulators.length; i++) {
             feeds.get(i).add(accumulators[i], row.values());
           }

@@ -72,7 +72,8 @@ record ColumnCheck(String name, Type type, boolean nullable) {
     try {
       // Nearly every value is one of the first two, which spares it the cast.
       if (type.isInteger() && (given instanceof Long || given instanceof Integer)) {
-        return Casts.checkRange(given.longValue(), type);
+        long whole = Casts.checkRange(given.longValue(), type);
+        return given instanceof Long ? given : (Object) whole;
       }
       if (type.kind() == Type.Kind.DECIMAL
           && given instanceof BigDecimal decimal

@@ -14,9 +14,7 @@ import dev.shardplan.embedded.JoinMatcher.Candidate;
 import dev.shardplan.embedded.JoinMatcher.Chain;
 import dev.shardplan.embedded.JoinMatcher.Match;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -33,8 +31,8 @@ import org.jspecify.annotations.Nullable;
 final class HashJoin {
   /** One machine's build side. */
   private static final class Held {
-    final Map<Object, Chain> byKey = new HashMap<>();
-    final Map<Object, Chain> byKeyAndTested = new HashMap<>();
+    final JoinTable byKey = new JoinTable();
+    final JoinTable byKeyAndTested = new JoinTable();
     final List<Candidate> toFinish = new ArrayList<>();
   }
 
@@ -110,14 +108,11 @@ final class HashJoin {
     if (matcher.finishes(build)) {
       held.toFinish.add(candidate);
     }
-    @Nullable Object[] values = buildKeys.of(row.values());
-    if (buildKeys.canMatch(values)) {
-      Object key = HashKey.of(values);
-      held.byKey.compute(key, (unused, chain) -> new Chain(candidate, chain));
+    Object key = buildKeys.hashKey(row.values());
+    if (key != null) {
+      held.byKey.add(key, candidate);
       if (buildTested != null) {
-        held.byKeyAndTested.compute(
-            both(key, buildTested.of(row.values())[0]),
-            (unused, chain) -> new Chain(candidate, chain));
+        held.byKeyAndTested.add(both(key, buildTested.of(row.values())[0]), candidate);
       }
     }
   }
@@ -126,10 +121,8 @@ final class HashJoin {
     int machine = row.machine();
     Held held = tables.on(machine);
     Candidate candidate = new Candidate(row.values());
-    if (!held.byKey.isEmpty()) {
-      @Nullable Object[] values = probeKeys.of(row.values());
-      Object key = HashKey.of(values);
-      // No row that is held has a key that cannot match, so such a key finds nothing.
+    Object key = held.byKey.isEmpty() ? null : probeKeys.hashKey(row.values());
+    if (key != null) {
       Chain all = held.byKey.get(key);
       if (probeTested == null) {
         matcher.probe(candidate, all, Match.FOUND, machine, out);

@@ -98,6 +98,9 @@ final class TableScan {
   /** Rows that have no key to be placed by are dealt out in turn. */
   private Stream<Row> split(ScannableTable whole) {
     String place = "table " + table.name();
+    if (!reads.isSharded()) {
+      return read(whole, place, row -> 0);
+    }
     Iterator<Integer> turns =
         Iterators.cycle(IntStream.range(0, placement.shards().size()).boxed().toList());
     return read(whole, place, row -> locates ? placement.shardOf(keyOf(row, place)) : turns.next());
