@@ -24,6 +24,8 @@ public record AggregateFunction(
     IGNORES_DUPLICATES,
     /** The result is one of the first argument's values. */
     PICKS_A_VALUE,
+    /** The result is the sum of the first argument's values. */
+    ADDS_UP,
     /** The order of rows can show in the result, if only through rounding. */
     ORDER_SENSITIVE,
     /** It must see its rows in the order of its first argument, as a percentile must. */

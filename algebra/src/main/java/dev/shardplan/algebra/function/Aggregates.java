@@ -1,5 +1,6 @@
 package dev.shardplan.algebra.function;
 
+import static dev.shardplan.algebra.expression.AggregateFunction.Trait.ADDS_UP;
 import static dev.shardplan.algebra.expression.AggregateFunction.Trait.IGNORES_DUPLICATES;
 import static dev.shardplan.algebra.expression.AggregateFunction.Trait.ORDER_SENSITIVE;
 import static dev.shardplan.algebra.expression.AggregateFunction.Trait.PICKS_A_VALUE;
@@ -32,13 +33,15 @@ public final class Aggregates {
       new AggregateFunction(
               "sum",
               Signature.of(Type.DECIMAL, DECIMAL),
-              () -> new DecimalTotal((sum, count) -> sum))
+              () -> new DecimalTotal((sum, count) -> sum),
+              ADDS_UP)
           .mergedByItself();
   private static final AggregateFunction SUM_DOUBLES =
       new AggregateFunction(
               "sum",
               Signature.of(Type.DOUBLE, DOUBLE),
               () -> new DoubleTotal(false),
+              ADDS_UP,
               ORDER_SENSITIVE)
           .mergedByItself();
 
@@ -125,7 +128,10 @@ public final class Aggregates {
   private static AggregateFunction sumOfIntegers() {
     AggregateFunction sum =
         new AggregateFunction(
-            "sum", Signature.of(Type.BIGINT, Signature.Parameter.SMALL_INTEGER), IntegerTotal::new);
+            "sum",
+            Signature.of(Type.BIGINT, Signature.Parameter.SMALL_INTEGER),
+            IntegerTotal::new,
+            ADDS_UP);
     return sum.decomposedBy(
         (arguments, parts) -> new Cast(parts.merged(sum, arguments, SUM_DECIMALS), Type.BIGINT));
   }

@@ -202,6 +202,17 @@ final class StandardEstimator implements RowEstimator {
                 ColumnEstimate.Focus.NONE,
                 result.origin(),
                 null);
+      } else if (call.function().has(AggregateFunction.Trait.ADDS_UP)
+          && !call.distinct()
+          && call.filter().equals(Literal.TRUE)
+          && rows > 1) {
+        result =
+            result.withValues(
+                rows,
+                GroupTotals.of(
+                    ExpressionEstimates.of(call.arguments().get(0), input),
+                    input.rows() / rows,
+                    call.column().type()));
       } else if (call.column().type().isInteger() && call.function().valueOnNoRows() != null) {
         // It counts. Different counts add up to the input at most, so there are few of them.
         result =

@@ -116,6 +116,11 @@ public final class ValueDistribution {
     return new ValueDistribution(storedName, common, commonBelow, bounds.toArray(), restBelow);
   }
 
+  /** Builds one from ascending bounds, and the fraction of the rows below each. */
+  static ValueDistribution between(Object[] bounds, double[] below) {
+    return new ValueDistribution(null, NO_VALUES, new double[1], bounds, below);
+  }
+
   @Nullable String storedName() {
     return storedName;
   }

@@ -58,6 +58,12 @@ final class AggregateBeforeJoin {
 
   private @Nullable AggregatePhases phases;
 
+  /**
+   * Whether a subquery groups too, so that {@link ReuseAggregate} could make the early grouping
+   * free.
+   */
+  private boolean mayBeReused;
+
   private AggregateBeforeJoin(
       PlannedSizes sizes,
       boolean beforeLookups,
@@ -131,6 +137,10 @@ final class AggregateBeforeJoin {
       return null;
     }
     node.expressions().forEach(expression -> expression.forEachColumn(read::add));
+    mayBeReused |=
+        node instanceof Join semi
+            && !semi.kind().keepsRight()
+            && ReuseAggregate.unfiltered(semi.right()) instanceof Aggregate;
     if (node.input().columns().containsAll(aggregated)) {
       LogicalNode input = within(node.input());
       return input == null
@@ -212,7 +222,9 @@ final class AggregateBeforeJoin {
   private @Nullable LogicalNode grouped(LogicalNode input, RelationEstimate rows) {
     List<Column> keys = keepIf(input.columns(), read::contains);
     double groups = rows.groups(keys);
-    if (keys.isEmpty() || groups > rows.rows() * MOST_GROUPS_PER_ROW || groups > joined.rows()) {
+    if (keys.isEmpty()
+        || groups > rows.rows() * MOST_GROUPS_PER_ROW
+        || (groups > joined.rows() && !mayBeReused)) {
       return null;
     }
     phases = AggregatePhases.of(calls);

@@ -80,7 +80,7 @@ final class ReuseAggregate {
                     : new Comparison(Comparison.Comparator.DISTINCT, matches, Literal.TRUE))));
   }
 
-  private static LogicalNode unfiltered(LogicalNode node) {
+  static LogicalNode unfiltered(LogicalNode node) {
     return node instanceof Filter ? node.input() : node;
   }
 
