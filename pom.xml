@@ -194,7 +194,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs>
-                    <arg>-Xlint:all,-processing</arg>
+                    <arg>-Xlint:all,-processing,-classfile</arg>
                     <arg>-Werror</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>

@@ -19,6 +19,7 @@ import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
+import dev.shardplan.cluster.Engine;
 import dev.shardplan.cluster.Machine;
 import dev.shardplan.cluster.Placement;
 import dev.shardplan.optimizer.distribution.Partitioning;
@@ -59,6 +60,7 @@ public final class DistributionCheck {
   }
 
   private final Plan plan;
+  private final Engine engine;
   private final Map<String, Machine> machines;
   private final List<Rows> fragments = new ArrayList<>();
 
@@ -68,6 +70,7 @@ public final class DistributionCheck {
 
   private DistributionCheck(Plan plan, Cluster cluster) {
     this.plan = plan;
+    this.engine = cluster.engine();
     this.machines = Maps.uniqueIndex(cluster.machines(), Machine::name);
   }
 
@@ -215,6 +218,9 @@ public final class DistributionCheck {
   }
 
   private Rows join(Rules rules, Operator.Join join, Rows left, Rows right) {
+    rules.require(
+        right.isOnEach || engine.shuffleJoins(),
+        "the cluster's engine needs the right input whole on each machine");
     boolean isCopied =
         right.isOnEach
             ? left.isOnEach || join.kind() != JoinKind.FULL
