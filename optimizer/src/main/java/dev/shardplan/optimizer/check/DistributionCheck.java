@@ -1,6 +1,5 @@
 package dev.shardplan.optimizer.check;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
@@ -28,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -170,15 +170,26 @@ public final class DistributionCheck {
 
   private Rows renamed(Rows rows, List<? extends Expression> sources, List<Column> outputs) {
     return rows.withKeys(
-        mapAll(
-            rows.keys,
-            key ->
-                key.map(
-                    part ->
-                        IntStream.range(0, outputs.size())
-                            .filter(i -> holds(part, sources.get(i)))
-                            .<Expression>mapToObj(outputs::get)
-                            .collect(toImmutableSet()))));
+        mapAll(rows.keys, key -> key.map(part -> renamed(part, sources, outputs))));
+  }
+
+  /** The outputs that hold a part of a key, and the expressions of outputs that compute it. */
+  private Set<Expression> renamed(
+      Set<Expression> part, List<? extends Expression> sources, List<Column> outputs) {
+    Set<Expression> holders = new HashSet<>();
+    for (int i = 0; i < outputs.size(); i++) {
+      if (holds(part, sources.get(i))) {
+        holders.add(outputs.get(i));
+      }
+    }
+    for (Expression holder : part) {
+      if (sources.containsAll(holder.columns())) {
+        holders.add(
+            holder.substitute(
+                Maps.toMap(holder.columns(), column -> outputs.get(sources.indexOf(column)))));
+      }
+    }
+    return holders;
   }
 
   private Rows union(Rules rules, Operator.Union union, List<Rows> inputs) {
