@@ -34,7 +34,6 @@
       <groupId>dev.shardplan</groupId>
       <artifactId>jdbc</artifactId>
       <version>${project.version}</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

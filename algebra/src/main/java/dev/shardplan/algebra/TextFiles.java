@@ -5,9 +5,11 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.UUID;
 import java.util.function.Function;
 
-/** Reads the UTF-8 text that users write. */
+/** Reads and writes the UTF-8 files that users keep. */
 public final class TextFiles {
   private static final String BYTE_ORDER_MARK = "\uFEFF";
 
@@ -23,6 +25,22 @@ public final class TextFiles {
       throw error.apply("the file is not UTF-8 text; save it as UTF-8");
     } catch (IOException e) {
       throw error.apply("cannot read the file: " + e.getMessage());
+    }
+  }
+
+  /** Replaces a file atomically, keeping its permissions and any link to it. */
+  public static void replace(Path file, String text) throws IOException {
+    Path target = Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
+    Path draft = target.resolveSibling("." + target.getFileName() + "." + UUID.randomUUID());
+    try {
+      if (Files.exists(target)) {
+        Files.copy(target, draft, StandardCopyOption.COPY_ATTRIBUTES);
+      }
+      Files.writeString(draft, text);
+      Files.move(
+          draft, target, StandardCopyOption.ATOMIC_MOVE, StandardCopyOption.REPLACE_EXISTING);
+    } finally {
+      Files.deleteIfExists(draft);
     }
   }
 

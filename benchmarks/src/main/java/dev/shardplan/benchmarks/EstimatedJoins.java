@@ -11,13 +11,15 @@ import dev.shardplan.cost.rows.RowEstimator;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.sql.Sql;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
 /** A block of joins as the optimizer met it, with the estimates that it got. */
 record EstimatedJoins(JoinBlock block, JoinEstimates estimates) {
-  /** Plans a query, and gives its blocks from the innermost to the outermost. */
+  /** Plans a query, and gives the blocks of all its variants. */
   static List<EstimatedJoins> of(String sql, Optimizer optimizer, RowEstimator estimator) {
     List<EstimatedJoins> blocks = new ArrayList<>();
     optimizer
@@ -38,6 +40,13 @@ record EstimatedJoins(JoinBlock block, JoinEstimates estimates) {
             })
         .optimize(Sql.parse(sql, optimizer.cluster()));
     return blocks;
+  }
+
+  /** The joins of a query that has one block, as written: variants of it have no more members. */
+  static EstimatedJoins largest(String sql, Optimizer optimizer, RowEstimator estimator) {
+    return Collections.max(
+        of(sql, optimizer, estimator),
+        Comparator.comparingInt(joins -> joins.block.members().size()));
   }
 
   /** The table that a member reads, if it is no more than a filtered table. */

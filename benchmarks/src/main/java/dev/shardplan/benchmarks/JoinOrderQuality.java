@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Iterables;
 import dev.shardplan.cost.rows.RowEstimator;
 import dev.shardplan.optimizer.Optimizer;
 import java.io.IOException;
@@ -44,8 +43,7 @@ public final class JoinOrderQuality {
             query.getKey(),
             ratio(
                 query.getKey(),
-                Iterables.getLast(
-                    EstimatedJoins.of(query.getValue(), optimizer, estimator.getValue()))));
+                EstimatedJoins.largest(query.getValue(), optimizer, estimator.getValue())));
       }
       Map.Entry<String, Double> worst =
           Collections.max(ratios.entrySet(), Map.Entry.comparingByValue());

@@ -1,7 +1,6 @@
 package dev.shardplan.benchmarks;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.cluster.Cluster;
@@ -33,11 +32,7 @@ public final class StatsEstimates {
       if (subplan.get("aliases").size() > 1 && hasTables(cluster, sql)) {
         double truth = subplan.get("rows").asDouble();
         ours.add(
-            Iterables.getLast(EstimatedJoins.of(sql, optimizer, estimator))
-                .estimates()
-                .whole()
-                .rows(),
-            truth);
+            EstimatedJoins.largest(sql, optimizer, estimator).estimates().whole().rows(), truth);
         postgres.add(subplan.get("estimates").get("postgres").asDouble(), truth);
       }
     }

@@ -26,6 +26,7 @@ final class PlanCommand implements Callable<Integer> {
   }
 
   @Mixin private ClusterOption clusterOption = new ClusterOption();
+  @Mixin private FeedbackOption feedbackOption = new FeedbackOption();
   @Mixin private Queries queries = new Queries();
 
   @Option(
@@ -41,7 +42,7 @@ final class PlanCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Cluster cluster = clusterOption.load();
-    Optimizer optimizer = Optimizer.forCluster(cluster);
+    Optimizer optimizer = feedbackOption.applyTo(Optimizer.forCluster(cluster));
     PrintWriter out = command.commandLine().getOut();
     return queries.forEach(
         cluster,

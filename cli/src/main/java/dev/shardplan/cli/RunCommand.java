@@ -5,12 +5,18 @@ import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
+import dev.shardplan.cost.rows.Feedback;
+import dev.shardplan.embedded.Profile;
 import dev.shardplan.embedded.QueryResult;
 import dev.shardplan.embedded.RunningEngine;
 import dev.shardplan.optimizer.Optimizer;
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -33,6 +39,7 @@ final class RunCommand implements Callable<Integer> {
   }
 
   @Mixin private ClusterOption clusterOption = new ClusterOption();
+  @Mixin private FeedbackOption feedbackOption = new FeedbackOption();
   @Mixin private Queries queries = new Queries();
 
   @Option(
@@ -49,14 +56,24 @@ final class RunCommand implements Callable<Integer> {
           "Show estimated beside actual rows and bytes for each operator. With csv, on standard error.")
   private boolean profiles;
 
+  @Option(
+      names = "--save-feedback",
+      paramLabel = "FILE",
+      description = "Add the actual row counts to this file, for a later --feedback.")
+  private @Nullable Path feedbackFile;
+
+  private Feedback feedback = Feedback.NONE;
+
   @Spec
   @SuppressWarnings("NullAway.Init")
   private CommandSpec command;
 
   @Override
   public Integer call() {
-    if (profiles && !engineOption.isEmbedded()) {
-      throw new ParameterException(command.commandLine(), "--profile needs the embedded engine");
+    if ((profiles || feedbackFile != null) && !engineOption.isEmbedded()) {
+      throw new ParameterException(
+          command.commandLine(),
+          (profiles ? "--profile" : "--save-feedback") + " needs the embedded engine");
     }
     Cluster cluster = engineOption.describe(clusterOption.load());
     try (RunningEngine engine = engineOption.start()) {
@@ -65,13 +82,18 @@ final class RunCommand implements Callable<Integer> {
   }
 
   private int runAll(Cluster cluster, Function<Plan, QueryResult> executor) {
-    Optimizer optimizer = Optimizer.forCluster(cluster);
+    Optimizer optimizer = feedbackOption.applyTo(Optimizer.forCluster(cluster));
+    if (feedbackFile != null && Files.exists(feedbackFile)) {
+      feedback = Feedback.load(feedbackFile);
+    }
     return queries.forEach(
         cluster,
         (name, query) -> {
           Plan plan = optimizer.optimize(query);
           try {
-            print(name, plan, executor.apply(plan));
+            QueryResult result = executor.apply(plan);
+            print(name, plan, result);
+            saveFeedback(plan, result.profile());
           } catch (OutOfMemoryError e) {
             throw new ShardplanException(
                 "the query needs more than the heap's "
@@ -80,6 +102,18 @@ final class RunCommand implements Callable<Integer> {
                 e);
           }
         });
+  }
+
+  private void saveFeedback(Plan plan, Profile profile) {
+    if (feedbackFile == null) {
+      return;
+    }
+    feedback = feedback.with(plan, node -> profile.of(node).map(Profile.Counts::rows));
+    try {
+      feedback.save(feedbackFile);
+    } catch (IOException e) {
+      throw new ShardplanException(feedbackFile + ": cannot write the file: " + e, e);
+    }
   }
 
   private void print(String name, Plan plan, QueryResult result) {

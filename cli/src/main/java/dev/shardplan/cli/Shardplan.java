@@ -17,7 +17,12 @@ import picocli.CommandLine.Command;
     mixinStandardHelpOptions = true,
     scope = CommandLine.ScopeType.INHERIT,
     version = "shardplan 0.1.0-SNAPSHOT",
-    subcommands = {PlanCommand.class, RunCommand.class, CalibrateCommand.class})
+    subcommands = {
+      PlanCommand.class,
+      RunCommand.class,
+      AnalyzeCommand.class,
+      CalibrateCommand.class
+    })
 public final class Shardplan {
   static final int FAILED = 1;
   static final int BAD_INPUT = 2;

@@ -5,14 +5,12 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableSet;
+import dev.shardplan.algebra.TextFiles;
 import dev.shardplan.algebra.json.Json;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Map;
 import java.util.StringJoiner;
-import java.util.UUID;
 
 /**
  * Writes a cluster state with one machine, column or view a line, so that a diff shows what
@@ -34,18 +32,7 @@ final class ClusterWriter {
   private ClusterWriter() {}
 
   static void write(ObjectNode document, Path file) throws IOException {
-    Path target = Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
-    Path draft = target.resolveSibling("." + target.getFileName() + "." + UUID.randomUUID());
-    try {
-      if (Files.exists(target)) {
-        Files.copy(target, draft, StandardCopyOption.COPY_ATTRIBUTES);
-      }
-      Files.writeString(draft, block(document, "") + "\n");
-      Files.move(
-          draft, target, StandardCopyOption.ATOMIC_MOVE, StandardCopyOption.REPLACE_EXISTING);
-    } finally {
-      Files.deleteIfExists(draft);
-    }
+    TextFiles.replace(file, block(document, "") + "\n");
   }
 
   private static String block(JsonNode object, String indent) {

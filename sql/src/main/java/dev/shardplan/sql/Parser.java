@@ -17,7 +17,7 @@ import net.sf.jsqlparser.parser.feature.FeatureConfiguration;
 import net.sf.jsqlparser.statement.Statement;
 
 /** Runs JSqlParser on the calling thread, and restates its errors. */
-final class Parser {
+public final class Parser {
   /** The parser's thorough mode backtracks exponentially in the depth of parentheses. */
   private static final int DEEPEST_FOR_THOROUGH_MODE = 8;
 
@@ -33,7 +33,7 @@ final class Parser {
   private Parser() {}
 
   /** At least one statement. */
-  static List<Statement> parse(String text) {
+  public static List<Statement> parse(String text) {
     return parse(text, Parser::statements);
   }
 

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +58,26 @@ record CsvFile(Path file, @Nullable String delimiter, boolean hasHeader, String 
     return header.isSpaced() && index > 0
         ? SqlText.of("regexp_replace(NULLIF(%s, ' '), '^ ', '')", cell(index))
         : cell(index);
+  }
+
+  /** The names of the columns. Those that are known show which line holds them. */
+  List<String> header(List<String> known, Consumer<String> notes) throws SQLException {
+    FileTables.checkExists(file);
+    if (!hasHeader) {
+      return known;
+    }
+    List<String> delimiters = delimiter == null ? DELIMITERS : List.of(delimiter);
+    CsvHeader header =
+        CsvHeader.find(
+            file, delimiters, known.isEmpty() ? CsvHeader.guess(file, delimiters) : known);
+    if (header.linesAbove() > 0 && known.isEmpty()) {
+      notes.accept(
+          file
+              + ": took line "
+              + (header.linesAbove() + 1)
+              + " for the header, and skipped what is above it");
+    }
+    return header.names();
   }
 
   private static SqlText cell(int index) {

@@ -101,7 +101,7 @@ final class Queries {
         false);
   }
 
-  private static void close(Connection connection) {
+  static void close(Connection connection) {
     try {
       connection.close();
     } catch (SQLException e) {

@@ -70,6 +70,10 @@ final class SqlTable implements TranslatableTable {
     };
   }
 
+  Storage storage() {
+    return storage;
+  }
+
   @Override
   public Object database() {
     return database;

@@ -92,6 +92,13 @@ record StoredColumn(String name, String typeName, boolean isCollated) {
             + declared);
   }
 
+  /** The type to declare for a column of a database's type. */
+  static Type readable(String typeName) {
+    return Names.fold(typeName).matches(ZONED + "|timestamptz")
+        ? Type.TIMESTAMP
+        : new StoredColumn("", typeName, false).type();
+  }
+
   private Type type() {
     String spelling = Names.fold(typeName);
     if (OTHER_INTEGER.matcher(spelling).matches()) {

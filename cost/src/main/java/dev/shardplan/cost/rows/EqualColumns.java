@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongToDoubleFunction;
+import java.util.stream.IntStream;
 
 /** The selectivity of one class of equal columns, for each set of the members that have one. */
 final class EqualColumns {
@@ -66,6 +67,7 @@ final class EqualColumns {
   }
 
   private double compute(long set, KeyOverlap overlap) {
+    int subset = SubsetMemo.compress(set, members);
     double logarithms = 0;
     int witnesses = 0;
     for (int i = 0; i < sampled.size(); i++) {
@@ -74,9 +76,15 @@ final class EqualColumns {
       witnesses += seen > 0 ? 1 : 0;
     }
     if (witnesses > 0) {
-      return Math.exp(logarithms / witnesses) * aim(set);
+      List<ColumnEstimate> present =
+          IntStream.range(0, columns.size())
+              .filter(i -> (subset >> i & 1) != 0)
+              .mapToObj(columns::get)
+              .toList();
+      return Math.exp(logarithms / witnesses)
+          * aim(set)
+          * FanOuts.overlapOfFilters(sampled, set, present);
     }
-    int subset = SubsetMemo.compress(set, members);
     double fraction = overlap.chance(subset, outliersCut(set));
     for (int rest = subset; rest != 0; rest &= rest - 1) {
       fraction *= columns.get(Integer.numberOfTrailingZeros(rest)).present();

@@ -6,9 +6,14 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Column;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one member's sample says of its joins. Each sampled row knows how many rows of other tables
@@ -18,6 +23,12 @@ import java.util.Map;
 final class FanOuts {
   /** The whole table's mean counts as this many kept rows, so that no estimate falls to nothing. */
   private static final double PRIOR_ROWS = 0.25;
+
+  /** Of popularity, each with four times the matches of the one before. */
+  private static final int LEVELS = 12;
+
+  /** Samples are too small to show that two filters exclude each other. */
+  private static final double LEAST_OVERLAP = 0.1;
 
   /** Another member, and how many of its rows match each sampled row. */
   private static final class Link {
@@ -35,14 +46,46 @@ final class FanOuts {
   /** The links of the member's column in one class of equal columns. */
   final class Links {
     private final int equalColumns;
+    private final Column own;
     private final List<Link> links = new ArrayList<>();
     private long linked;
 
     /** Members without a link whose column is a key, and so matches each row once. */
     private final Map<Long, Double> keyRows = new LinkedHashMap<>();
 
-    private Links(int equalColumns) {
+    private Links(int equalColumns, Column own) {
       this.equalColumns = equalColumns;
+      this.own = own;
+    }
+
+    /**
+     * Whether the member's filter leaves out some of the sample, and its matches in the set are
+     * known.
+     */
+    boolean isFilteredIn(long set) {
+      return (set & owner) != 0 && showsFilter(set);
+    }
+
+    double @Nullable [] countsIn(ColumnEstimate column) {
+      return sample.matches(own, requireNonNull(column.distribution().storedName()));
+    }
+
+    /**
+     * How the join of a set spreads over levels of its key's popularity, in shares that add up to
+     * 1.
+     *
+     * @param counts for each sampled row, how popular its key is
+     */
+    double[] byPopularity(long set, double[] counts, boolean afterFilter) {
+      int[] rows = afterFilter ? sample.rows : sample.index.allRows;
+      double total =
+          meanMatches(links, set, rows) * sample.index.weightOf(rows) + Double.MIN_NORMAL;
+      double[] shares = new double[LEVELS];
+      for (int i = 0; i < rows.length; i++) {
+        shares[Math.min(LEVELS - 1, Math.getExponent(1 + counts[rows[i]]) / 2)] +=
+            products[i] / total;
+      }
+      return shares;
     }
 
     long owner() {
@@ -51,7 +94,9 @@ final class FanOuts {
 
     /** Whether the sample shows how the member's filter bears on its matches in this set. */
     boolean showsFilter(long set) {
-      return sample.rows.length > 0 && (set & linked) != 0;
+      return (set & linked) != 0
+          && sample.rows.length > 0
+          && sample.rows.length < sample.index.allRows.length;
     }
 
     /** The selectivity of the class before any filter, or 0 if this sample cannot tell. */
@@ -128,10 +173,49 @@ final class FanOuts {
     return found;
   }
 
+  /**
+   * What to multiply a join by for the overlap of its members' filters. If two filters both drop
+   * the rows of popular keys, their corrections would count that loss twice. So the filters are
+   * taken to be independent only among keys that are about equally popular.
+   *
+   * @param columns those of the class that are in the set
+   */
+  static double overlapOfFilters(List<Links> members, long set, List<ColumnEstimate> columns) {
+    List<Links> filtered = keepIf(members, links -> links.isFilteredIn(set));
+    Optional<ColumnEstimate> measure =
+        filtered.size() < 2
+            ? Optional.empty()
+            : columns.stream()
+                .filter(column -> Iterables.all(filtered, links -> links.countsIn(column) != null))
+                .max(
+                    Comparator.<ColumnEstimate>comparingDouble(
+                            column -> column.distribution().greatestFraction())
+                        .thenComparing(
+                            column -> String.valueOf(column.distribution().storedName())));
+    if (measure.isEmpty()) {
+      return 1;
+    }
+    double[] shares = new double[LEVELS];
+    double[] lifts = new double[LEVELS];
+    Arrays.fill(lifts, 1);
+    for (Links links : filtered) {
+      double[] counts = requireNonNull(links.countsIn(measure.get()));
+      double[] before = links.byPopularity(set, counts, false);
+      double[] after = links.byPopularity(set, counts, true);
+      for (int level = 0; level < LEVELS; level++) {
+        shares[level] += before[level] / filtered.size();
+        lifts[level] *= before[level] > 0 ? after[level] / before[level] : 1;
+      }
+    }
+    return Math.max(
+        LEAST_OVERLAP,
+        IntStream.range(0, LEVELS).mapToDouble(level -> shares[level] * lifts[level]).sum());
+  }
+
   private Links link(int index, JoinBlock block, RelationEstimate product) {
     List<Column> equal = block.equalColumns().get(index);
     Column own = equal.get(Long.bitCount(block.membersOf(equal) & (owner - 1)));
-    Links links = new Links(index);
+    Links links = new Links(index, own);
     for (Column column : keepIf(equal, other -> other != own)) {
       ColumnEstimate other = product.column(column);
       double[] counts = sample.matches(own, requireNonNull(other.distribution().storedName()));

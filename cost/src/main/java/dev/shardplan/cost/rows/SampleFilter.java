@@ -20,6 +20,12 @@ final class SampleFilter {
   /** Independence counts as this many sampled rows, so that a few rows cannot sway an estimate. */
   private static final double PRIOR_ROWS = 2;
 
+  /**
+   * Keeps planning quick: a test that would need more evaluations is tried on this many rows, and
+   * taken to be independent.
+   */
+  private static final int MOST_EVALUATED = 128;
+
   private final SampledRows input;
   private final double inputWeight;
   private int[] kept;
@@ -48,20 +54,41 @@ final class SampleFilter {
       return estimate;
     }
     boolean isPlain = Iterables.all(tests, SampleFilter::isPlain);
+    SampleIndex.Ranked first = requireNonNull(input.column(columns.get(0)));
+    boolean isQuick = columns.size() == 1 && (isPlain || first.values.length <= MOST_EVALUATED);
+    int[] tried = isQuick ? input.rows : thinned(input.rows);
     boolean[] passes;
     try {
-      passes =
-          columns.size() == 1
-              ? byValue(tests, requireNonNull(input.column(columns.get(0))))
-              : byRow(all, columns);
+      passes = isQuick ? byValue(tests, first) : byRow(all, columns, tried);
     } catch (EvaluationException e) {
       // Another test may guard this one, so the failure is not the query's.
       return estimate;
     }
     double weight = 0;
-    for (int row : input.rows) {
+    for (int row : tried) {
       weight += passes[row] ? input.index.weights[row] : 0;
     }
+    double fraction = weight / (tried == input.rows ? inputWeight : input.index.weightOf(tried));
+    if (tried == input.rows) {
+      keep(passes);
+      independent *= fraction;
+      if (input.index.isComplete) {
+        return fraction;
+      }
+    }
+    return isPlain ? estimate : weight > 0 ? fraction : Math.min(estimate, 0.5 / tried.length);
+  }
+
+  private static int[] thinned(int[] rows) {
+    if (rows.length <= MOST_EVALUATED) {
+      return rows;
+    }
+    int[] some = new int[MOST_EVALUATED];
+    Arrays.setAll(some, i -> rows[i * rows.length / MOST_EVALUATED]);
+    return some;
+  }
+
+  private void keep(boolean[] passes) {
     int[] left = new int[kept.length];
     int count = 0;
     for (int row : kept) {
@@ -69,12 +96,6 @@ final class SampleFilter {
       count += passes[row] ? 1 : 0;
     }
     kept = Arrays.copyOf(left, count);
-    double fraction = weight / inputWeight;
-    independent *= fraction;
-    if (input.index.isComplete) {
-      return fraction;
-    }
-    return isPlain ? estimate : weight > 0 ? fraction : Math.min(estimate, 0.5 / input.rows.length);
   }
 
   private static boolean isPlain(Expression test) {
@@ -121,13 +142,13 @@ final class SampleFilter {
     }
   }
 
-  private boolean[] byRow(Expression test, List<Column> columns) {
+  private boolean[] byRow(Expression test, List<Column> columns, int[] rows) {
     Predicate<@Nullable Object[]> holds = Evaluator.condition(test, columns::indexOf);
     List<SampleIndex.Ranked> ranked =
         mapAll(columns, column -> requireNonNull(input.column(column)));
     boolean[] passes = new boolean[input.index.weights.length];
     @Nullable Object[] values = new Object[columns.size()];
-    for (int row : input.rows) {
+    for (int row : rows) {
       for (int i = 0; i < values.length; i++) {
         values[i] = ranked.get(i).valueOfRank(ranked.get(i).ranks[row]);
       }

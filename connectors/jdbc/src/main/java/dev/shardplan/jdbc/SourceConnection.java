@@ -1,0 +1,167 @@
+package dev.shardplan.jdbc;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.InvalidInputException;
+import dev.shardplan.algebra.catalog.Table;
+import dev.shardplan.algebra.json.JsonInput;
+import dev.shardplan.algebra.type.Type;
+import dev.shardplan.cluster.adapter.SourceDefinition;
+import dev.shardplan.cluster.adapter.TableFactory;
+import dev.shardplan.sql.writer.Dialect;
+import dev.shardplan.sql.writer.SqlText;
+import dev.shardplan.sql.writer.StoredTable;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.duckdb.DuckDBConnection;
+
+/**
+ * An open {@code file} or {@code jdbc} source, for gathering statistics by the very SQL that reads
+ * it in a query. Values come as text. A failure names the source and the cause.
+ */
+public final class SourceConnection implements AutoCloseable {
+  private static final int ROWS_PER_FETCH = 5000;
+
+  private final Database database;
+  private final Storage storage;
+  private final Connection connection;
+  private final boolean ownsConnection;
+
+  private SourceConnection(SqlTable table, Connection files) throws SQLException {
+    database = (Database) table.database();
+    storage = table.storage();
+    ownsConnection = !database.equals(DuckDb.FOR_FILES);
+    connection = ownsConnection ? database.connect() : files;
+  }
+
+  /** An empty DuckDB in this process, which can read files. */
+  public static DuckDBConnection openForFiles() throws SQLException {
+    return DuckDb.FOR_FILES.connect().unwrap(DuckDBConnection.class);
+  }
+
+  /** Opens a source. If it is a file, it is read through the given connection. */
+  public static SourceConnection open(
+      ObjectNode source, String table, Path directory, Connection files) {
+    TableFactory factory =
+        source.path("type").asText().equalsIgnoreCase("file") ? new FileTables() : new JdbcTables();
+    JsonInput json =
+        JsonInput.of(source.deepCopy().put("level", "translatable"), InvalidInputException::new);
+    SqlTable opened =
+        (SqlTable) factory.create(new SourceDefinition(json, table, ImmutableList.of(), directory));
+    try {
+      return new SourceConnection(opened, files);
+    } catch (SQLException e) {
+      throw new UnreadableSourceException(
+          opened.database().toString(), String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  /** The type in which values of a database's type are read. */
+  public static Type typeOf(String storedType) {
+    return StoredColumn.readable(storedType);
+  }
+
+  public Dialect dialect() {
+    return database.dialect();
+  }
+
+  /** Whether the connection for files can run this source's SQL. */
+  public boolean isFile() {
+    return !ownsConnection;
+  }
+
+  public boolean isCsv() {
+    return storage instanceof CsvFile;
+  }
+
+  /** The names in a CSV file's header; those that are known help to find it. */
+  public List<String> csvHeader(List<String> known, Consumer<String> notes) {
+    return locating(() -> ((CsvFile) storage).header(known, notes));
+  }
+
+  /** The names and types of a Parquet file's columns. */
+  public Map<String, Type> parquetColumns() {
+    Map<String, Type> columns = new LinkedHashMap<>();
+    forEach(
+        SqlText.of("DESCRIBE SELECT * FROM %s", inspect(List.of()).from()),
+        row -> columns.put(row.get(0), typeOf(row.get(1))));
+    return columns;
+  }
+
+  public StoredTable inspect(List<? extends Table.Attribute> columns) {
+    return locating(() -> storage.inspect(connection, ImmutableList.copyOf(columns)));
+  }
+
+  /** Streams a query's rows, in which NULL is null. */
+  public void forEach(SqlText query, Consumer<List<String>> action) {
+    try (PreparedStatement statement = Queries.prepare(connection, query)) {
+      statement.setFetchSize(ROWS_PER_FETCH);
+      try (ResultSet result = statement.executeQuery()) {
+        int width = result.getMetaData().getColumnCount();
+        while (result.next()) {
+          String[] row = new String[width];
+          for (int i = 0; i < width; i++) {
+            row[i] = result.getString(i + 1);
+          }
+          action.accept(Arrays.asList(row));
+        }
+      }
+    } catch (SQLException e) {
+      throw new UnreadableSourceException(toString(), database.explain(e, query), e);
+    }
+  }
+
+  public List<List<String>> rows(SqlText query) {
+    List<List<String>> rows = new ArrayList<>();
+    forEach(query, rows::add);
+    return rows;
+  }
+
+  /** Adds the rows of a query over this file to a table of the connection for files. */
+  public void insertInto(SqlText table, SqlText query) {
+    checkState(isFile());
+    try (PreparedStatement statement =
+        Queries.prepare(connection, SqlText.of("INSERT INTO %s %s", table, query))) {
+      statement.execute();
+    } catch (SQLException e) {
+      throw new UnreadableSourceException(toString(), database.explain(e, query), e);
+    }
+  }
+
+  private interface Step<T> {
+    T run() throws SQLException;
+  }
+
+  private <T> T locating(Step<T> step) {
+    try {
+      return step.run();
+    } catch (SQLException e) {
+      throw new UnreadableSourceException(toString(), String.valueOf(e.getMessage()), e);
+    } catch (InvalidInputException e) {
+      throw e.inside(toString());
+    }
+  }
+
+  @Override
+  public void close() {
+    if (ownsConnection) {
+      Queries.close(connection);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return storage.toString();
+  }
+}
