@@ -42,6 +42,14 @@
   <build>
     <finalName>shardplan-spark</finalName>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <spark.sql.warehouse.dir>${project.build.directory}/warehouse</spark.sql.warehouse.dir>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
       <!-- For the shardplan script, which is its own Spark installation. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

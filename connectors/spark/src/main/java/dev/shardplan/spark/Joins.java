@@ -4,11 +4,13 @@ import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 import static dev.shardplan.spark.Scala.seq;
 
+import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.Engine;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,6 +62,17 @@ final class Joins {
    * @param broadcasts whether the build side is yet to be sent to every machine
    */
   Optional<Rows> of(Rows left, Rows right, boolean broadcasts) {
+    return join(withAColumn(left), withAColumn(right), broadcasts);
+  }
+
+  /** Spark's hash tables lose rows that have no bytes. */
+  private static Rows withAColumn(Rows rows) {
+    return rows.columns().isEmpty()
+        ? rows.project(List.of(new Column("nothing", Type.INTEGER)), List.of(Catalyst.integer(0)))
+        : rows;
+  }
+
+  private Optional<Rows> join(Rows left, Rows right, boolean broadcasts) {
     boolean buildsLeft = join.build() == Operator.Side.LEFT;
     boolean merges = join.algorithm() == Operator.JoinAlgorithm.MERGE;
     if (join.kind() == JoinKind.NULL_AWARE_ANTI

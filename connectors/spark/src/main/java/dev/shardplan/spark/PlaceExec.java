@@ -30,7 +30,9 @@ final class PlaceExec extends OwnExec {
   private final transient IntFunction<List<List<Integer>>> assignment;
 
   PlaceExec(String name, List<SparkPlan> inputs, IntFunction<List<List<Integer>>> assignment) {
-    super(name, list(inputs.get(0).output()), inputs);
+    // A column that is never NULL in the first input may be in another.
+    super(
+        name, mapAll(list(inputs.get(0).output()), column -> column.withNullability(true)), inputs);
     this.assignment = assignment;
   }
 

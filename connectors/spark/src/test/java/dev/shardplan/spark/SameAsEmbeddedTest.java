@@ -95,6 +95,9 @@ class SameAsEmbeddedTest {
         "SELECT i FROM t WHERE i NOT IN (SELECT h FROM t WHERE h > 0)",
         "SELECT d FROM t UNION SELECT n FROM t UNION SELECT h FROM t",
         "SELECT i FROM t EXCEPT ALL SELECT h FROM t",
+        "SELECT i FROM t, (SELECT 1) one",
+        "SELECT count(x), min(x), sum(y) FROM (SELECT 5 AS x, 0.5 AS y FROM t UNION ALL SELECT h, d FROM t) u",
+        "SELECT a.i FROM t a FULL JOIN (SELECT 1 FROM t) c ON a.i > 0",
       })
   void givesTheSameRows(String sql) {
     Plan plan = plan(sql);
