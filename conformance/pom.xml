@@ -13,7 +13,7 @@
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <jar.skipIfEmpty>true</jar.skipIfEmpty>
-    <argLine>-Xmx2g</argLine>
+    <argLine>-Xmx2g @${maven.multiModuleProjectDirectory}/connectors/spark/java.options</argLine>
   </properties>
 
   <dependencies>
@@ -33,6 +33,17 @@
       <groupId>dev.shardplan</groupId>
       <artifactId>embedded</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.shardplan</groupId>
+      <artifactId>spark</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql_2.13</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -65,4 +76,20 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- For Spark's executor JVMs. -->
+          <environmentVariables>
+            <SPARK_HOME>${project.build.directory}/spark-home</SPARK_HOME>
+            <SPARK_SCALA_VERSION>2.13</SPARK_SCALA_VERSION>
+            <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

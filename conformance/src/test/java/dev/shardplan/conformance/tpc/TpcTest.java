@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Maps;
+import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.LogicalPlan;
@@ -22,6 +24,9 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -47,18 +52,36 @@ class TpcTest {
 
   @TestFactory
   Stream<DynamicTest> tpchGivesDuckDbsRows() throws IOException, SQLException {
-    return comparisons(Workload.TPCH, System.getProperty("shardplan.tpch.scale", "0.01"));
+    return comparisons(Workload.TPCH);
   }
 
   @TestFactory
   Stream<DynamicTest> tpcdsGivesDuckDbsRows() throws IOException, SQLException {
-    return comparisons(Workload.TPCDS, System.getProperty("shardplan.tpcds.scale", "0.01"));
+    return comparisons(Workload.TPCDS);
   }
 
-  private static Stream<DynamicTest> comparisons(Workload workload, String scale)
+  static double scaleOf(Workload workload) {
+    return Double.parseDouble(
+        System.getProperty("shardplan." + Names.of(workload) + ".scale", "0.01"));
+  }
+
+  private static Stream<DynamicTest> comparisons(Workload workload)
       throws IOException, SQLException {
-    GeneratedData data = new GeneratedData(workload, Double.parseDouble(scale));
-    List<Cluster> clusters = List.of(data.on(1), data.on(4));
+    GeneratedData data = new GeneratedData(workload, scaleOf(workload));
+    return comparisons(
+        workload,
+        data,
+        Maps.toMap(
+            List.of(data.on(1), data.on(4)),
+            cluster -> plan -> EmbeddedExecutor.forCluster(cluster).run(plan).rows()));
+  }
+
+  /** Each query on each cluster, by that cluster's executor. The last test closes the data. */
+  static Stream<DynamicTest> comparisons(
+      Workload workload,
+      GeneratedData data,
+      Map<Cluster, Function<Plan, List<List<Object>>>> executors) {
+    Set<Cluster> clusters = executors.keySet();
     List<String> withRows = new ArrayList<>();
     Stream<DynamicTest> queries =
         workload.queryNames().stream()
@@ -76,7 +99,12 @@ class TpcTest {
                             assertThat(e.getMessage()).contains("Division by zero");
                             clusters.forEach(
                                 cluster ->
-                                    assertThatThrownBy(() -> run(Sql.parse(sql, cluster), cluster))
+                                    assertThatThrownBy(
+                                            () ->
+                                                run(
+                                                    Sql.parse(sql, cluster),
+                                                    cluster,
+                                                    executors.get(cluster)))
                                         .hasMessageContaining("division by zero"));
                             return;
                           }
@@ -89,6 +117,7 @@ class TpcTest {
                                 sql,
                                 expected,
                                 cluster,
+                                executors.get(cluster),
                                 data.reference());
                           }
                         }));
@@ -98,7 +127,8 @@ class TpcTest {
             () -> {
               data.close();
               System.out.printf(
-                  "%s at scale %s: %d queries return rows%n", workload, scale, withRows.size());
+                  "%s at scale %s: %d queries return rows%n",
+                  workload, scaleOf(workload), withRows.size());
               assertThat(withRows).hasSizeGreaterThan(workload.queryNames().size() * 2 / 3);
             });
     return Stream.concat(queries, Stream.of(last));
@@ -106,10 +136,15 @@ class TpcTest {
 
   /** Rows that tie in the query's order may come in any order, and a limit may keep any of them. */
   private static void compare(
-      String what, String sql, List<List<Object>> expected, Cluster cluster, Reference reference)
+      String what,
+      String sql,
+      List<List<Object>> expected,
+      Cluster cluster,
+      Function<Plan, List<List<Object>>> executor,
+      Reference reference)
       throws SQLException {
     LogicalPlan query = Sql.parse(sql, cluster);
-    List<List<Object>> actual = run(query, cluster);
+    List<List<Object>> actual = run(query, cluster, executor);
     if (Rows.sameInOrder(expected, actual)) {
       return;
     }
@@ -123,10 +158,11 @@ class TpcTest {
         .isEmpty();
   }
 
-  private static List<List<Object>> run(LogicalPlan query, Cluster cluster) {
+  private static List<List<Object>> run(
+      LogicalPlan query, Cluster cluster, Function<Plan, List<List<Object>>> executor) {
     Plan plan = Optimizer.forCluster(cluster).optimize(query);
     PlanChecker.check(plan, cluster);
-    return EmbeddedExecutor.forCluster(cluster).run(plan).rows();
+    return executor.apply(plan);
   }
 
   private static List<List<Object>> sortKeys(LogicalPlan query, List<List<Object>> rows) {
