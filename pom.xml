@@ -26,6 +26,7 @@
     <module>query</module>
     <module>cli</module>
     <module>benchmarks</module>
+    <module>benchmarks/spark</module>
     <module>conformance</module>
   </modules>
 

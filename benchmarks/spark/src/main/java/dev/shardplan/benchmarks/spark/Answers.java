@@ -1,0 +1,76 @@
+package dev.shardplan.benchmarks.spark;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Ordering;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** DuckDB over the same files, so that a fast plan with wrong rows cannot pass unseen. */
+final class Answers implements AutoCloseable {
+  /** DuckDB divides decimals as doubles. Rounding twice keeps its noise from tipping a half. */
+  private static final MathContext SURE_DIGITS = new MathContext(13);
+
+  private static final MathContext COMPARED_DIGITS = new MathContext(9);
+
+  private final Connection duckDb = DriverManager.getConnection("jdbc:duckdb:");
+
+  Answers(Path folder, List<String> tables) throws SQLException {
+    try (Statement statement = duckDb.createStatement()) {
+      statement.execute(
+          "SET integer_division = true; SET default_null_order = 'nulls_last_on_asc_first_on_desc'");
+      for (String table : tables) {
+        statement.execute(
+            "CREATE VIEW "
+                + table
+                + " AS FROM "
+                + ParquetTables.quoted(folder.resolve(table + ".parquet")));
+      }
+    }
+  }
+
+  /** Whether these are the query's rows, in any order. */
+  boolean match(String sql, List<List<@Nullable Object>> rows) throws SQLException {
+    List<String> expected = new ArrayList<>();
+    try (Statement statement = duckDb.createStatement();
+        ResultSet result = statement.executeQuery(sql)) {
+      while (result.next()) {
+        List<@Nullable Object> row = new ArrayList<>();
+        for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+          row.add(result.getObject(i));
+        }
+        expected.add(text(row));
+      }
+    }
+    return Ordering.natural()
+        .sortedCopy(expected)
+        .equals(rows.stream().map(Answers::text).sorted().toList());
+  }
+
+  private static String text(List<@Nullable Object> row) {
+    return Lists.transform(
+            row,
+            value ->
+                value instanceof Number number
+                    ? new BigDecimal(number.toString())
+                        .round(SURE_DIGITS)
+                        .round(COMPARED_DIGITS)
+                        .stripTrailingZeros()
+                        .toPlainString()
+                    : String.valueOf(value))
+        .toString();
+  }
+
+  @Override
+  public void close() throws SQLException {
+    duckDb.close();
+  }
+}
