@@ -20,6 +20,7 @@ import net.sf.jsqlparser.expression.BooleanValue;
 import net.sf.jsqlparser.expression.CaseExpression;
 import net.sf.jsqlparser.expression.CastExpression;
 import net.sf.jsqlparser.expression.DateTimeLiteralExpression;
+import net.sf.jsqlparser.expression.DateUnitExpression;
 import net.sf.jsqlparser.expression.DoubleValue;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.ExtractExpression;
@@ -122,6 +123,10 @@ final class ExpressionBinder {
   private Term term(Expression expression) {
     if (expression instanceof Column column) {
       return column(column);
+    }
+    if (expression instanceof DateUnitExpression) {
+      // Among a function's arguments, the parser takes a column named day or year for a unit.
+      return Terms.column(null, Names.fold(expression.toString()));
     }
     Term condition = conditions.bind(expression);
     if (condition != null) {

@@ -77,6 +77,7 @@ class SqlErrorsTest {
   @ValueSource(
       strings = {
         "SELECT id FROM open",
+        "SELECT max(day + 1) + min(year) AS id FROM (SELECT 1 AS day, 2 AS year) t",
         "SELECT id\n\n\n\nFROM orders;\n\n\n",
         "SELECT 4\n/\n2 AS id",
         "SELECT id FROM orders\ngo\nWHERE go.id = 1",
