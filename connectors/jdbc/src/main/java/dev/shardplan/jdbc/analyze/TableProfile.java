@@ -124,15 +124,16 @@ record TableProfile(WorkingCopy copy, List<ColumnProfile> columns) {
         type.isText() || type.equals(Type.OPAQUE)
             ? "coalesce(sum(" + (isDuckDb ? "strlen(" : "octet_length(") + value + "::text)), 0)"
             : "0",
-        "array_to_string(array_agg(DISTINCT "
-            + hash
-            + ") FILTER (WHERE "
+        // A FILTER clause would take DuckDB four times as long as this CASE.
+        "array_to_string(array_agg(DISTINCT CASE WHEN "
             + value
             + " IS NOT NULL AND ("
             + hash
             + " & "
             + (step - 1)
-            + ") = 0), ',')",
+            + ") = 0 THEN "
+            + hash
+            + " END), ',')",
         hasRange ? "min(" + value + ")::text, max(" + value + ")::text" : "NULL, NULL");
   }
 
