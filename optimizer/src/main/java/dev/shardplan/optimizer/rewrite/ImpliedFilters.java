@@ -139,13 +139,20 @@ final class ImpliedFilters {
     }
     // A decimal would have to be converted to meet a double, which an integer need not be.
     boolean isExact =
-        predicate.operands().stream().noneMatch(operand -> operand.type().equals(Type.DOUBLE));
+        predicate.operands().stream().noneMatch(ImpliedFilters::isDouble)
+            && !(predicate instanceof InList list
+                && list.items().stream().anyMatch(ImpliedFilters::isDouble));
+
     return isExact
             && (predicate instanceof Comparison
                 || predicate instanceof InList
                 || predicate instanceof IsNull)
         ? predicate.mapOperands(ImpliedFilters::widened)
         : predicate;
+  }
+
+  private static boolean isDouble(Expression expression) {
+    return expression.type().equals(Type.DOUBLE);
   }
 
   private static Expression widened(Expression number) {
