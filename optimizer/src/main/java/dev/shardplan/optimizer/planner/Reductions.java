@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cluster.Engine;
@@ -125,6 +126,11 @@ final class Reductions {
     }
   }
 
+  /** Trails cross equalities, so they can end at a double and a number that it would round. */
+  private static boolean areComparable(Column source, Column target) {
+    return Comparison.equal(source, target).isTransitiveEquality();
+  }
+
   /** The reductions between the pair of steps that promises most, by a rough price. */
   private List<KeyReducer.Reduced> options(List<KeyTrail> targets, KeyTrail other) {
     List<Source> sources = new ArrayList<>();
@@ -138,7 +144,7 @@ final class Reductions {
       for (Source source : sources) {
         double fraction = source.keys / domain;
         double gain =
-            fraction < 1
+            fraction < 1 && areComparable(source.step.column(), target.column())
                 ? target.costAbove() * (1 - fraction)
                     - reducer.roughTestCost(target.node())
                     - reducer.roughCollectCost(source.step.node())
