@@ -206,10 +206,7 @@ final class Joins {
     Binding binding = new Binding(left.builder(), joined.scope(), "USING");
     List<Scope.Field> fields = new ArrayList<>();
     for (int i = 0; i < names.size(); i++) {
-      Coalesce either =
-          Typing.coalesce(ImmutableList.of(leftKeys.get(i).column(), rightKeys.get(i).column()));
-      Expression merged =
-          type == JoinType.FULL ? either : either.operands().get(type == JoinType.RIGHT ? 1 : 0);
+      Expression merged = merged(leftKeys.get(i).column(), type, rightKeys.get(i).column());
       fields.add(
           new Scope.Field(
               null, leftKeys.get(i).name(), binding.column(leftKeys.get(i).name(), merged)));
@@ -221,5 +218,21 @@ final class Joins {
               : field);
     }
     return new Relation(left.builder(), binding.steps().applyTo(joined.node()), Scope.of(fields));
+  }
+
+  /**
+   * A side stands for the merged column only if it has the common type. Otherwise the two are
+   * different values, which grouping sets can tell apart.
+   */
+  private static Expression merged(Expression left, JoinType type, Expression right) {
+    Coalesce either = Typing.coalesce(ImmutableList.of(left, right));
+    if (type == JoinType.FULL) {
+      return either;
+    }
+    boolean onlyRightFits =
+        !left.type().equals(either.type()) && right.type().equals(either.type());
+    Expression side =
+        type == JoinType.RIGHT || (type == JoinType.INNER && onlyRightFits) ? right : left;
+    return side.type().equals(either.type()) ? side : Typing.cast(side, either.type().unlimited());
   }
 }
