@@ -3,6 +3,7 @@ package dev.shardplan.cli;
 import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
+import com.google.common.base.CharMatcher;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Assignment;
@@ -31,13 +32,29 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** Says in one line what an operator does. */
-final class OperatorText implements Operator.Visitor<String> {
+public final class OperatorText implements Operator.Visitor<OperatorText.Label> {
+  /**
+   * The line, cut where a diagram's box breaks it.
+   *
+   * @param rest what follows the title, with the space or punctuation that joins the two
+   */
+  public record Label(String title, String rest) {
+    public String line() {
+      return title + rest;
+    }
+
+    /** The rest, to stand on its own. */
+    public String detail() {
+      return CharMatcher.anyOf(",: ").trimLeadingFrom(rest);
+    }
+  }
+
   private final ColumnNames unique = new ColumnNames();
 
   /** For each column name, the tables whose scans have it. */
   private final Map<String, Set<String>> owners = new HashMap<>();
 
-  OperatorText(Plan plan) {
+  public OperatorText(Plan plan) {
     for (Fragment fragment : plan.fragments()) {
       for (PhysicalNode node : fragment.nodes()) {
         Collection<Column> columns =
@@ -105,145 +122,151 @@ final class OperatorText implements Operator.Visitor<String> {
   }
 
   @Override
-  public String scan(Operator.Scan scan) {
+  public Label scan(Operator.Scan scan) {
     int shards = ((ClusterTable) scan.table()).placement().shards().size();
     String read =
         shards > scan.shards().size()
             ? " (" + scan.shards().size() + " of " + shards + " shards)"
             : "";
-    return "Scan "
-        + scan.table().name()
-        + (scan.alias().equalsIgnoreCase(scan.table().name()) ? "" : " " + scan.alias())
-        + read
-        + clause(" where ", scan.filter());
+    return new Label(
+        "Scan "
+            + scan.table().name()
+            + (scan.alias().equalsIgnoreCase(scan.table().name()) ? "" : " " + scan.alias()),
+        read + clause(" where ", scan.filter()));
   }
 
   @Override
-  public String inlineRows(Operator.InlineRows rows) {
-    return "Inline " + Units.rows(rows.rows().size()) + list(" of ", rows.header(), this::name);
+  public Label inlineRows(Operator.InlineRows rows) {
+    return new Label(
+        "Inline " + Units.rows(rows.rows().size()), list(" of ", rows.header(), this::name));
   }
 
   @Override
-  public String filter(Operator.Filter filter) {
-    return "Filter " + text(filter.condition());
+  public Label filter(Operator.Filter filter) {
+    return new Label("Filter", " " + text(filter.condition()));
   }
 
   @Override
-  public String project(Operator.Project project) {
-    return list(
-        "Project ",
-        project.assignments(),
-        (Assignment assignment) -> name(assignment.column()) + " := " + text(assignment.value()));
+  public Label project(Operator.Project project) {
+    return new Label(
+        "Project",
+        list(
+            " ",
+            project.assignments(),
+            (Assignment assignment) ->
+                name(assignment.column()) + " := " + text(assignment.value())));
   }
 
   @Override
-  public String join(Operator.Join join) {
+  public Label join(Operator.Join join) {
     String algorithm =
         switch (join.algorithm()) {
           case HASH -> "Hash";
           case MERGE -> "Merge";
           case NESTED_LOOP -> "Nested-loop";
         };
-    return algorithm
-        + (join.kind() == JoinKind.INNER ? "" : " " + Names.of(join.kind()))
-        + " join"
-        + (join.algorithm() == Operator.JoinAlgorithm.MERGE
-            ? ""
-            : ", build " + Names.of(join.build()) + ",")
-        + " on "
-        + text(
-            Junction.and(
-                concat(
-                    mapAll(join.keys(), Operator.JoinKey::asComparison), List.of(join.residual()))))
-        + clause(", testing ", join.test())
-        + (join.mark() == null ? "" : ", into " + name(join.mark()));
+    return new Label(
+        algorithm + (join.kind() == JoinKind.INNER ? "" : " " + Names.of(join.kind())) + " join",
+        (join.algorithm() == Operator.JoinAlgorithm.MERGE
+                ? ""
+                : ", build " + Names.of(join.build()) + ",")
+            + " on "
+            + text(
+                Junction.and(
+                    concat(
+                        mapAll(join.keys(), Operator.JoinKey::asComparison),
+                        List.of(join.residual()))))
+            + clause(", testing ", join.test())
+            + (join.mark() == null ? "" : ", into " + name(join.mark())));
   }
 
   @Override
-  public String aggregate(Operator.Aggregate aggregate) {
+  public Label aggregate(Operator.Aggregate aggregate) {
     String phase =
         switch (aggregate.phase()) {
           case COMPLETE -> "Aggregate";
           case PARTIAL -> "Partial aggregate";
           case FINAL -> "Final aggregate";
         };
-    return phase
-        + list(" by ", aggregate.keys(), this::name)
-        + list(
-            ": ",
-            aggregate.calls(),
-            (AggregateCall call) ->
-                call(
-                        call.column(),
-                        call.function(),
-                        call.distinct() ? "distinct " : "",
-                        call.arguments(),
-                        call.filter())
-                    + order(" ordered by ", call.order()));
+    return new Label(
+        phase,
+        list(" by ", aggregate.keys(), this::name)
+            + list(
+                ": ",
+                aggregate.calls(),
+                (AggregateCall call) ->
+                    call(
+                            call.column(),
+                            call.function(),
+                            call.distinct() ? "distinct " : "",
+                            call.arguments(),
+                            call.filter())
+                        + order(" ordered by ", call.order())));
   }
 
   @Override
-  public String window(Operator.Window window) {
-    return "Window"
-        + list(" by ", window.partition(), this::name)
-        + order(" ordered by ", window.order())
-        + list(
-            ": ",
-            window.calls(),
-            (WindowCall call) ->
-                call(call.column(), call.function(), "", call.arguments(), call.filter()));
+  public Label window(Operator.Window window) {
+    return new Label(
+        "Window",
+        list(" by ", window.partition(), this::name)
+            + order(" ordered by ", window.order())
+            + list(
+                ": ",
+                window.calls(),
+                (WindowCall call) ->
+                    call(call.column(), call.function(), "", call.arguments(), call.filter())));
   }
 
   @Override
-  public String sort(Operator.Sort sort) {
-    return (sort.limit() == Sort.NO_LIMIT ? "Sort" : "Top " + sort.limit())
-        + order(" by ", sort.keys());
+  public Label sort(Operator.Sort sort) {
+    return new Label(
+        sort.limit() == Sort.NO_LIMIT ? "Sort" : "Top " + sort.limit(), order(" by ", sort.keys()));
   }
 
   @Override
-  public String limit(Operator.Limit limit) {
-    return "Limit "
-        + (limit.limit() == Sort.NO_LIMIT ? "all" : limit.limit())
-        + (limit.offset() == 0 ? "" : " after " + limit.offset());
+  public Label limit(Operator.Limit limit) {
+    return new Label(
+        "Limit " + (limit.limit() == Sort.NO_LIMIT ? "all" : limit.limit()),
+        limit.offset() == 0 ? "" : " after " + limit.offset());
   }
 
   @Override
-  public String union(Operator.Union union) {
-    return "Union all";
+  public Label union(Operator.Union union) {
+    return new Label("Union all", "");
   }
 
   @Override
-  public String send(Operator.Send send) {
-    return "Send: "
-        + Names.of(send.routing()).replace('-', ' ')
-        + list(" on ", send.keys(), this::text)
-        + " to "
-        + Units.machines(send.targets())
-        + (send.heavy() == null
-            ? ""
-            : list(
-                send.heavy().replicated() ? ", replicating " : ", spreading ",
-                send.heavy().values(),
-                this::text));
+  public Label send(Operator.Send send) {
+    return new Label(
+        "Send: " + Names.of(send.routing()).replace('-', ' '),
+        list(" on ", send.keys(), this::text)
+            + " to "
+            + Units.machines(send.targets())
+            + (send.heavy() == null
+                ? ""
+                : list(
+                    send.heavy().replicated() ? ", replicating " : ", spreading ",
+                    send.heavy().values(),
+                    this::text)));
   }
 
   @Override
-  public String receive(Operator.Receive receive) {
-    return "Receive from fragment " + receive.fragment();
+  public Label receive(Operator.Receive receive) {
+    return new Label("Receive", " from fragment " + receive.fragment());
   }
 
   @Override
-  public String temp(Operator.Temp temp) {
-    return "Temp " + temp.name();
+  public Label temp(Operator.Temp temp) {
+    return new Label("Temp " + temp.name(), "");
   }
 
   @Override
-  public String tempScan(Operator.TempScan scan) {
-    return "Read the temp of fragment " + scan.fragment();
+  public Label tempScan(Operator.TempScan scan) {
+    return new Label("Read the temp", " of fragment " + scan.fragment());
   }
 
   @Override
-  public String pushed(Operator.Pushed pushed) {
-    return "Run in the source, shard by shard";
+  public Label pushed(Operator.Pushed pushed) {
+    return new Label("Run in the source", ", shard by shard");
   }
 }

@@ -93,7 +93,7 @@ final class PlanText {
         own.seconds() == 0 ? "" : Units.seconds(own.seconds()),
         indent
             + (isLast ? "└─ " : "├─ ")
-            + node.operator().accept(operators)
+            + node.operator().accept(operators).line()
             + place
             + remarks.apply(node));
     for (int i = 0; i < node.inputs().size(); i++) {

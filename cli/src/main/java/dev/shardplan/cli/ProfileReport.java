@@ -67,7 +67,7 @@ final class ProfileReport {
             operators
                 .addObject()
                 .put("fragment", fragment.id())
-                .put("operator", node.operator().accept(names));
+                .put("operator", node.operator().accept(names).line());
         operator
             .putObject("estimated")
             .put("rows", node.estimate().rows())
