@@ -183,7 +183,7 @@ final class PlanReader {
           join(
               AlgebraJson.joinKindOf(type)
                   .orElseThrow(() -> json.get("type").error("unknown operator \"" + type + "\"")),
-              with(json, "algorithm", "build", "key", "condition", "test", "mark"));
+              with(json, "algorithm", "build", "key", "condition", "test", "mark", "reduction"));
     };
   }
 
@@ -241,7 +241,8 @@ final class PlanReader {
         keys,
         condition(json, "condition"),
         condition(json, "test"),
-        json.optional("mark").map(this::column).orElse(null));
+        json.optional("mark").map(this::column).orElse(null),
+        json.flag("reduction", false));
   }
 
   private AggregateCall aggregate(JsonInput field) {

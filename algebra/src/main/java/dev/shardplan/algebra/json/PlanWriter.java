@@ -146,6 +146,9 @@ final class PlanWriter implements Operator.Visitor<ObjectNode> {
     if (join.kind().hasTest()) {
       json.set("test", expressions.conjuncts(join.test()));
     }
+    if (join.isReduction()) {
+      json.put("reduction", true);
+    }
     return join.mark() == null ? json : json.put("mark", names.of(join.mark()));
   }
 

@@ -153,6 +153,8 @@ public sealed interface Operator {
    * evaluated only then, is TRUE.
    *
    * @param test as in the logical join; TRUE unless the kind has one
+   * @param isReduction whether this is a semi join that only drops rows early which a join above it
+   *     would drop anyway
    */
   record Join(
       JoinKind kind,
@@ -161,8 +163,20 @@ public sealed interface Operator {
       ImmutableList<JoinKey> keys,
       Expression residual,
       Expression test,
-      @Nullable Column mark)
+      @Nullable Column mark,
+      boolean isReduction)
       implements Operator {
+    public Join(
+        JoinKind kind,
+        JoinAlgorithm algorithm,
+        Side build,
+        ImmutableList<JoinKey> keys,
+        Expression residual,
+        Expression test,
+        @Nullable Column mark) {
+      this(kind, algorithm, build, keys, residual, test, mark, false);
+    }
+
     @Override
     public List<Expression> expressions() {
       return concat(mapAll(keys, JoinKey::asComparison), ImmutableList.of(residual, test));

@@ -26,6 +26,18 @@ public record Plan(
    */
   public record Planning(double millis, boolean exact) {}
 
+  /**
+   * An operator's inputs or, for a receive or a temp's reader, the root of the fragment it reads.
+   */
+  public ImmutableList<PhysicalNode> sourcesOf(PhysicalNode node) {
+    if (node.operator() instanceof Operator.Receive receive) {
+      return ImmutableList.of(fragments.get(receive.fragment()).root());
+    }
+    return node.operator() instanceof Operator.TempScan scan
+        ? ImmutableList.of(fragments.get(scan.fragment()).root())
+        : node.inputs();
+  }
+
   /** The fragment that gives the result. */
   public Fragment result() {
     return fragments.get(fragments.size() - 1);

@@ -205,7 +205,14 @@ final class KeyReducer {
     Layout everywhere = rows.layout().onEach();
     Operator.Join semiJoin =
         new Operator.Join(
-            JoinKind.SEMI, algorithm, Operator.Side.RIGHT, keys, residual, Literal.TRUE, null);
+            JoinKind.SEMI,
+            algorithm,
+            Operator.Side.RIGHT,
+            keys,
+            residual,
+            Literal.TRUE,
+            null,
+            true);
     tests.add(semiJoin);
     Candidate.Price joining = JoinPlanner.priceAgainstCopy(rows.spread(), algorithm, model);
     int operations = keys.isEmpty() ? OPERATIONS_PER_KEY : 0;

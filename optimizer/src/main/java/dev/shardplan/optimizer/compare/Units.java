@@ -1,4 +1,4 @@
-package dev.shardplan.cli;
+package dev.shardplan.optimizer.compare;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableSet;
@@ -11,24 +11,24 @@ import java.util.Locale;
 import java.util.StringJoiner;
 
 /** Amounts as people read them, with three significant digits. */
-final class Units {
+public final class Units {
   private static final MathContext THREE_DIGITS = new MathContext(3);
 
   private Units() {}
 
-  static String bytes(double bytes) {
+  public static String bytes(double bytes) {
     return scaled(bytes, " B", " kB", " MB", " GB", " TB", " PB");
   }
 
-  static String rows(double rows) {
+  public static String rows(double rows) {
     return count(rows) + (Math.rint(rows) == 1 ? " row" : " rows");
   }
 
-  static String count(double count) {
+  public static String count(double count) {
     return scaled(count, "", "k", "M", "G", "T");
   }
 
-  static String seconds(double seconds) {
+  public static String seconds(double seconds) {
     if (seconds >= 7200) {
       return digits(seconds / 3600) + " h";
     }
@@ -54,7 +54,7 @@ final class Units {
   }
 
   /** Names with each run of consecutive numbers shortened, as in {@code worker-1..8}. */
-  static String machines(Collection<String> machines) {
+  public static String machines(Collection<String> machines) {
     List<String> names = ImmutableSet.copyOf(machines).asList();
     StringJoiner runs = new StringJoiner(", ");
     for (int start = 0; start < names.size(); ) {
