@@ -42,11 +42,18 @@ public final class Reference implements AutoCloseable {
 
   /** The rows of a query, with dates and times in the classes that the executor uses. */
   public List<List<Object>> query(String sql) throws SQLException {
-    try (Statement statement = connection.createStatement();
-        ResultSet result = statement.executeQuery(sql)) {
+    return firstRows(sql, Integer.MAX_VALUE);
+  }
+
+  /** The query's rows, but no more than this many. */
+  public List<List<Object>> firstRows(String sql, int most) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.setMaxRows(most);
+      ResultSet result = statement.executeQuery(sql);
       List<List<Object>> rows = new ArrayList<>();
       int width = result.getMetaData().getColumnCount();
-      while (result.next()) {
+      // DuckDB's driver ignores setMaxRows.
+      while (rows.size() < most && result.next()) {
         Object[] row = new Object[width];
         for (int i = 0; i < width; i++) {
           row[i] = value(result, i + 1);

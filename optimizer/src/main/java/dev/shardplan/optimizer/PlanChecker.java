@@ -5,6 +5,7 @@ import dev.shardplan.cluster.Cluster;
 import dev.shardplan.optimizer.check.DistributionCheck;
 import dev.shardplan.optimizer.check.EngineCheck;
 import dev.shardplan.optimizer.check.StructureCheck;
+import dev.shardplan.optimizer.check.TypeCheck;
 
 /**
  * Checks that a physical plan can run on a cluster, and that it brings together the rows that each
@@ -20,6 +21,7 @@ public final class PlanChecker {
    */
   public static void check(Plan plan, Cluster cluster) {
     StructureCheck.check(plan);
+    TypeCheck.check(plan);
     DistributionCheck.check(plan, cluster);
     EngineCheck.check(plan, cluster);
   }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The typing rules that every front end shares: each method checks its operands and adds the
@@ -74,10 +75,22 @@ public final class Typing {
    * what a double would round, or a type that must change, is converted.
    */
   private static Expression comparable(Expression operand, Type common) {
-    Type type = operand.type();
-    boolean isExact =
-        type.isInteger() && (common.kind() != Kind.DOUBLE || type.kind() != Kind.BIGINT);
-    return isExact ? operand : convert(operand, common.unlimited());
+    return isExactBeside(operand.type(), common) ? operand : convert(operand, common.unlimited());
+  }
+
+  private static boolean isExactBeside(Type type, Type common) {
+    return type.isInteger() && (common.kind() != Kind.DOUBLE || type.kind() != Kind.BIGINT);
+  }
+
+  /** Whether values of these types meet as they are, so that {@link #compare} converts neither. */
+  public static boolean areComparable(Type left, Type right) {
+    return left.commonWith(right)
+        .filter(
+            common ->
+                Stream.of(left, right)
+                    .allMatch(
+                        type -> isExactBeside(type, common) || type.fitsIn(common.unlimited())))
+        .isPresent();
   }
 
   /** A CASE from each branch's condition and result in turn, and last the ELSE result. */

@@ -272,6 +272,9 @@ final class RandomQueries {
           dice.oneOf(" AND ", " AND ", " AND ", " OR ")
               + (dice.oneIn(3) ? link.get() : expressions.condition(new Scope(columns, outer), 1));
     }
+    if (type.equals("FULL")) {
+      condition = Referee.fullJoinCondition(condition, left.columns.get(0), right.columns.get(0));
+    }
     return new Source(sql + " ON " + condition, columns);
   }
 

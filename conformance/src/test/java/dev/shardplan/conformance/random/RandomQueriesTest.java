@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.conformance.Reference;
 import dev.shardplan.conformance.Rows;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.EnumMap;
 import java.util.List;
@@ -22,13 +21,14 @@ import net.jqwik.api.lifecycle.BeforeProperty;
 
 /** Random queries on random clusters give DuckDB's rows. See docs/testing.md. */
 class RandomQueriesTest {
-  /** The JDBC URL of a PostgreSQL that settles the queries on which DuckDB fails or differs. */
-  private static final String REFEREE = System.getProperty("shardplan.referee");
+  /** A few products have millions of rows, which the heap cannot hold four times over. */
+  private static final int MOST_ROWS = 100_000;
 
   private enum Verdict {
     AGREES_WITH_DUCKDB,
     AGREES_WITH_REFEREE,
     UNANSWERED,
+    TOO_MANY_ROWS,
     FAILS
   }
 
@@ -82,6 +82,7 @@ class RandomQueriesTest {
     report();
     assertThat(verdicts).doesNotContainKey(Verdict.FAILS);
     assertThat(verdicts.getOrDefault(Verdict.UNANSWERED, 0)).isLessThan(queries / 100);
+    assertThat(verdicts.getOrDefault(Verdict.TOO_MANY_ROWS, 0)).isLessThan(queries / 500);
     assertThat(withRows).isGreaterThan(queries / 3);
   }
 
@@ -90,12 +91,15 @@ class RandomQueriesTest {
   }
 
   private Verdict judge(Trial trial, String script) throws SQLException {
-    Optional<List<List<Object>>> expected = answer(duckDb, trial);
+    Optional<List<List<Object>>> expected = answer(duckDb, trial.sql());
     if (expected.isEmpty()) {
       // An internal error can leave DuckDB unusable.
       duckDb.close();
       open();
       duckDb.execute(script);
+    }
+    if (expected.isPresent() && expected.get().size() > MOST_ROWS) {
+      return Verdict.TOO_MANY_ROWS;
     }
     List<List<Object>> actual = trial.runEveryWay();
     withRows += actual.isEmpty() ? 0 : 1;
@@ -111,18 +115,18 @@ class RandomQueriesTest {
 
   private static Optional<List<List<Object>>> referee(Trial trial, String script)
       throws SQLException {
-    if (REFEREE == null) {
+    if (!Referee.isNamed()) {
       return Optional.empty();
     }
-    try (Reference referee = new Reference(DriverManager.getConnection(REFEREE))) {
+    try (Reference referee = Referee.connect()) {
       referee.execute(script);
-      return answer(referee, trial);
+      return answer(referee, Referee.restate(trial.sql()));
     }
   }
 
-  private static Optional<List<List<Object>>> answer(Reference reference, Trial trial) {
+  private static Optional<List<List<Object>>> answer(Reference reference, String sql) {
     try {
-      return Optional.of(reference.query(trial.sql()));
+      return Optional.of(reference.firstRows(sql, MOST_ROWS + 1));
     } catch (SQLException refusal) {
       return Optional.empty();
     }

@@ -1,6 +1,7 @@
 package dev.shardplan.optimizer.check;
 
 import dev.shardplan.algebra.InvalidPlanException;
+import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.PhysicalNode;
 
@@ -8,8 +9,12 @@ import dev.shardplan.algebra.physical.PhysicalNode;
 record Rules(Fragment fragment, PhysicalNode node) {
   void require(boolean holds, String rule) {
     if (!holds) {
-      throw new InvalidPlanException(rule)
-          .at("fragment " + fragment.id() + ", " + node.operator().getClass().getSimpleName());
+      throw broken(rule);
     }
+  }
+
+  ShardplanException broken(String rule) {
+    return new InvalidPlanException(rule)
+        .at("fragment " + fragment.id() + ", " + node.operator().getClass().getSimpleName());
   }
 }
