@@ -38,6 +38,11 @@ class CasesTest {
     return cases("regressions.jsonl");
   }
 
+  @TestFactory
+  Stream<DynamicTest> aVolatileCallIsNeitherCopiedNorMerged() throws IOException {
+    return cases("volatile.jsonl");
+  }
+
   private static Stream<DynamicTest> cases(String file) throws IOException {
     Cluster cluster = Cluster.parse(resource("cluster.json"));
     return resource(file)

@@ -59,6 +59,16 @@ final class InlineSharedSubplans {
     return inline(root, shared -> readers.count(shared) == 1);
   }
 
+  /** Inlines the subplans that read an enclosing row, but for those whose readers must agree. */
+  static LogicalNode inlineCorrelated(LogicalNode root) {
+    Multiset<LogicalNode> readers = readers(root);
+    return inline(
+        root,
+        shared ->
+            !shared.freeColumns().isEmpty()
+                && (readers.count(shared) == 1 || Subplans.isRepeatable(shared)));
+  }
+
   private static Multiset<LogicalNode> readers(LogicalNode root) {
     Multiset<LogicalNode> readers = HashMultiset.create();
     countReaders(root, readers);
@@ -85,7 +95,7 @@ final class InlineSharedSubplans {
   }
 
   /** Gives each reader of the chosen subplans a copy of its own. */
-  static LogicalNode inline(LogicalNode root, Predicate<LogicalNode> isChosen) {
+  private static LogicalNode inline(LogicalNode root, Predicate<LogicalNode> isChosen) {
     return inline(root, isChosen, new HashMap<>());
   }
 
@@ -116,14 +126,23 @@ final class InlineSharedSubplans {
         reader.input(),
         new Mapping(
             copy,
-            expression -> expression.substitute(Maps.toMap(expression.columns(), copy::apply))));
+            expression -> expression.substitute(Maps.toMap(expression.columns(), copy::apply))),
+        new HashMap<>());
   }
 
-  private static LogicalNode copy(LogicalNode node, Mapping mapping) {
-    if (node instanceof Rename reader && reader.input().freeColumns().isEmpty()) {
+  private static LogicalNode copy(
+      LogicalNode node, Mapping mapping, Map<LogicalNode, LogicalNode> shared) {
+    if (!(node instanceof Rename reader)) {
+      return node.rebuild(mapAll(node.inputs(), input -> copy(input, mapping, shared)), mapping);
+    }
+    if (reader.input().freeColumns().isEmpty()) {
       return new Rename(
           reader.input(), reader.name(), reader.sources(), mapping.columns(reader.outputs()));
     }
-    return node.rebuild(mapAll(node.inputs(), input -> copy(input, mapping)), mapping);
+    // A correlated subplan may read copied columns, so it is copied too: once for all its readers.
+    if (!shared.containsKey(reader.input())) {
+      shared.put(reader.input(), copy(reader.input(), mapping, shared));
+    }
+    return reader.rebuild(List.of(shared.get(reader.input())), mapping);
   }
 }

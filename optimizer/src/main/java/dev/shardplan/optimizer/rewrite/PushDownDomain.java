@@ -48,6 +48,7 @@ final class PushDownDomain {
   private final List<Column> outer;
   private final LogicalNode values;
   private final List<Column> valueColumns;
+  private final Map<LogicalNode, Pushed> shared = new HashMap<>();
 
   private PushDownDomain(List<Column> outer, LogicalNode values, List<Column> valueColumns) {
     this.outer = outer;
@@ -56,8 +57,19 @@ final class PushDownDomain {
   }
 
   static LogicalNode apply(Join join) {
-    List<Column> columns = join.left().columns().asList();
     List<Column> outer = keepIf(join.right().freeColumns(), join.left().columns()::contains);
+    if (!isVolatilePerRow(join.right(), outer)) {
+      return apply(join, outer);
+    }
+    // Left rows with equal values must not share an evaluation, so a number tells them apart.
+    Column number = new Column("row_number", Type.BIGINT);
+    LogicalNode numbered = Window.numbering(join.left(), List.of(), List.of(), number);
+    return apply(
+        join.with(numbered, join.right(), join.condition()), concat(outer, List.of(number)));
+  }
+
+  private static LogicalNode apply(Join join, List<Column> outer) {
+    List<Column> columns = join.left().columns().asList();
     Rename reader = Rename.fresh(join.left(), "outer", columns);
     Mapping toReader = renaming(columns, reader.outputs());
     // Rows that the join's condition rules out must not reach a subquery that could fail on them.
@@ -66,16 +78,22 @@ final class PushDownDomain {
             Junction.conjuncts(join.condition()),
             conjunct -> !conjunct.isVolatile() && conjunct.readsOnly(join.left().columns()));
     List<Column> valueColumns = toReader.columns(outer);
-    Pushed right =
+    PushDownDomain pushDown =
         new PushDownDomain(
-                outer,
-                Aggregate.distinct(Filter.of(reader, toReader.expressions(guards)), valueColumns),
-                valueColumns)
-            .push(join.right());
+            outer,
+            Aggregate.distinct(Filter.of(reader, toReader.expressions(guards)), valueColumns),
+            valueColumns);
+    Pushed right = pushDown.push(Subplans.rewrite(join.right(), pushDown::readShared));
     return join.with(
         new Rename(join.left(), "outer", columns, columns),
         right.node,
         Junction.and(Predicates.allNotDistinct(outer, right.domain), join.condition()));
+  }
+
+  private static boolean isVolatilePerRow(LogicalNode subquery, List<Column> outer) {
+    return Subplans.nodes(subquery).stream()
+        .filter(node -> !Collections.disjoint(node.freeColumns(), outer))
+        .anyMatch(node -> node.expressions().stream().anyMatch(Expression::isVolatile));
   }
 
   private static Mapping renaming(List<Column> from, List<Column> to) {
@@ -93,6 +111,28 @@ final class PushDownDomain {
   private Pushed readDomain() {
     Rename reader = Rename.fresh(values, "domain", valueColumns);
     return new Pushed(reader, reader.outputs());
+  }
+
+  /**
+   * A shared subplan is evaluated once for the whole domain, and each reader, however deep it
+   * stands, picks the rows of its own outer values. One that reads a deeper subquery's row too
+   * waits for that subquery's turn.
+   */
+  private LogicalNode readShared(LogicalNode node) {
+    if (!(node instanceof Rename reader
+        && isCorrelated(node)
+        && outer.containsAll(node.freeColumns()))) {
+      return node;
+    }
+    Pushed all = shared.computeIfAbsent(reader.input(), this::push);
+    List<Column> domain = mapAll(outer, Column::copy);
+    return new Filter(
+        new Rename(
+            all.node,
+            reader.name(),
+            concat(reader.sources(), all.domain),
+            concat(reader.outputs(), domain)),
+        Predicates.allNotDistinct(domain, outer));
   }
 
   private boolean isCorrelated(LogicalNode node) {

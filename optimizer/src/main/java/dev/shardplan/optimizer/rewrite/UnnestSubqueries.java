@@ -23,8 +23,7 @@ final class UnnestSubqueries {
         .noneMatch(node -> node instanceof Join join && join.isDependent())) {
       return root;
     }
-    LogicalNode inlined =
-        InlineSharedSubplans.inline(root, subplan -> !subplan.freeColumns().isEmpty());
+    LogicalNode inlined = InlineSharedSubplans.inlineCorrelated(root);
     return new UnnestSubqueries().unnest(Subplans.rewrite(inlined, PullUpCorrelation::apply));
   }
 
