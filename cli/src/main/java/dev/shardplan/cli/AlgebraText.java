@@ -31,6 +31,7 @@ import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.algebra.logical.Window;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.optimizer.compare.Units;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -8,6 +8,8 @@ import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.cli.report.OperatorText;
+import dev.shardplan.optimizer.compare.Units;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;

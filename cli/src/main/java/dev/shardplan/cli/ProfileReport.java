@@ -8,7 +8,9 @@ import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.cli.report.OperatorText;
 import dev.shardplan.embedded.Profile;
+import dev.shardplan.optimizer.compare.Units;
 import java.util.Optional;
 
 /** What a plan expected, beside what was counted when it ran. */

@@ -10,6 +10,7 @@ import dev.shardplan.embedded.Profile;
 import dev.shardplan.embedded.QueryResult;
 import dev.shardplan.embedded.RunningEngine;
 import dev.shardplan.optimizer.Optimizer;
+import dev.shardplan.optimizer.compare.Units;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;

@@ -15,7 +15,7 @@ import static j2html.TagCreator.thead;
 import static j2html.TagCreator.tr;
 
 import dev.shardplan.algebra.physical.Estimate;
-import dev.shardplan.cli.Units;
+import dev.shardplan.optimizer.compare.Units;
 import j2html.tags.ContainerTag;
 import j2html.tags.DomContent;
 import j2html.tags.specialized.DivTag;

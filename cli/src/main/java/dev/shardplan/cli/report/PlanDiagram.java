@@ -10,13 +10,13 @@ import static j2html.TagCreator.span;
 import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Operator;
-import dev.shardplan.cli.Units;
 import dev.shardplan.cli.report.Html.Shape;
 import dev.shardplan.cli.report.PlanGraph.Arrow;
 import dev.shardplan.cli.report.PlanGraph.Box;
 import dev.shardplan.cli.report.PlanGraph.Group;
 import dev.shardplan.cli.report.PlanLayout.Bounds;
 import dev.shardplan.cli.report.PlanLayout.Point;
+import dev.shardplan.optimizer.compare.Units;
 import j2html.tags.DomContent;
 import java.util.List;
 

@@ -1,4 +1,4 @@
-package dev.shardplan.cli;
+package dev.shardplan.cli.report;
 
 import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
@@ -23,6 +23,7 @@ import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.ClusterTable;
+import dev.shardplan.optimizer.compare.Units;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
