@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.cli.report.DotReport;
+import dev.shardplan.cli.report.HtmlReport;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cost.rows.Feedback;
 import dev.shardplan.embedded.Profile;
@@ -36,7 +38,9 @@ final class RunCommand implements Callable<Integer> {
   enum Format {
     TABLE,
     CSV,
-    JSON
+    JSON,
+    HTML,
+    DOT
   }
 
   @Mixin private ClusterOption clusterOption = new ClusterOption();
@@ -46,7 +50,8 @@ final class RunCommand implements Callable<Integer> {
   @Option(
       names = {"-f", "--format"},
       paramLabel = "FORMAT",
-      description = "table (the default), csv, or json with one line for each query.")
+      description =
+          "table (the default), csv, json with one line for each query, html, or with --profile dot.")
   private Format format = Format.TABLE;
 
   @Mixin private EngineOption engineOption = new EngineOption();
@@ -64,6 +69,7 @@ final class RunCommand implements Callable<Integer> {
   private @Nullable Path feedbackFile;
 
   private Feedback feedback = Feedback.NONE;
+  private final HtmlReport page = new HtmlReport();
 
   @Spec
   @SuppressWarnings("NullAway.Init")
@@ -76,9 +82,15 @@ final class RunCommand implements Callable<Integer> {
           command.commandLine(),
           (profiles ? "--profile" : "--save-feedback") + " needs the embedded engine");
     }
+    if (format == Format.DOT && !profiles) {
+      throw new ParameterException(
+          command.commandLine(), "--format dot shows no rows, and needs --profile");
+    }
     Cluster cluster = engineOption.describe(clusterOption.load());
     try (RunningEngine engine = engineOption.start()) {
-      return runAll(cluster, engine.executorFor(cluster));
+      int status = runAll(cluster, engine.executorFor(cluster));
+      page.print(command.commandLine().getOut());
+      return status;
     }
   }
 
@@ -93,7 +105,7 @@ final class RunCommand implements Callable<Integer> {
           Plan plan = optimizer.optimize(query);
           try {
             QueryResult result = executor.apply(plan);
-            print(name, plan, result);
+            print(name, cluster, plan, result);
             saveFeedback(plan, result.profile());
           } catch (OutOfMemoryError e) {
             throw new ShardplanException(
@@ -117,17 +129,19 @@ final class RunCommand implements Callable<Integer> {
     }
   }
 
-  private void print(String name, Plan plan, QueryResult result) {
+  private void print(String name, Cluster cluster, Plan plan, QueryResult result) {
     PrintWriter out = command.commandLine().getOut();
     switch (format) {
       case TABLE -> ResultText.table(result, out);
       case CSV -> ResultText.csv(result, out);
       case JSON -> out.println(Json.print(json(name, plan, result)));
+      case HTML -> page.addRun(name, cluster, plan, result, profiles);
+      case DOT -> out.println(DotReport.of(name, plan, result.profile()));
     }
     if (out.checkError()) {
       throw new ShardplanException("the result could not be written in full");
     }
-    if (profiles && format != Format.JSON) {
+    if (profiles && (format == Format.TABLE || format == Format.CSV)) {
       PrintWriter report = format == Format.CSV ? command.commandLine().getErr() : out;
       report.println(ProfileReport.text(name, plan, result.profile()));
       report.flush();

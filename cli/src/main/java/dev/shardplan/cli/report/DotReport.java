@@ -79,7 +79,7 @@ public final class DotReport {
     for (Box box : group.boxes()) {
       List<String> lines = new ArrayList<>(List.of(box.label().title(), box.label().detail()));
       lines.addAll(box.figures());
-      lines.add(Units.seconds(box.node().estimate().seconds()));
+      lines.add(Units.seconds(box.seconds()));
       dot.append("    n")
           .append(box.id())
           .append(" [label=")

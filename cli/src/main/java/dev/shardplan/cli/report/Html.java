@@ -2,8 +2,9 @@ package dev.shardplan.cli.report;
 
 import static j2html.TagCreator.div;
 import static j2html.TagCreator.each;
-import static j2html.TagCreator.h3;
+import static j2html.TagCreator.h2;
 import static j2html.TagCreator.i;
+import static j2html.TagCreator.li;
 import static j2html.TagCreator.section;
 import static j2html.TagCreator.span;
 import static j2html.TagCreator.table;
@@ -13,6 +14,7 @@ import static j2html.TagCreator.text;
 import static j2html.TagCreator.th;
 import static j2html.TagCreator.thead;
 import static j2html.TagCreator.tr;
+import static j2html.TagCreator.ul;
 
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.optimizer.compare.Units;
@@ -24,6 +26,7 @@ import j2html.tags.specialized.SpanTag;
 import j2html.tags.specialized.TdTag;
 import j2html.tags.specialized.ThTag;
 import java.util.List;
+import java.util.Locale;
 
 /** The parts that pages are made of. j2html escapes every text and attribute. */
 final class Html {
@@ -65,8 +68,20 @@ final class Html {
     return part <= 0 ? 0 : part < whole ? part / whole : 1;
   }
 
+  static String counted(int count, String noun) {
+    return count + " " + noun + (count == 1 ? "" : "s");
+  }
+
+  static String factor(double factor) {
+    return (factor < 100 ? String.format(Locale.ROOT, "%.3g", factor) : Units.count(factor)) + "×";
+  }
+
+  static DomContent bullets(List<String> items) {
+    return ul(each(items, item -> li(item)));
+  }
+
   static SectionTag card(String heading, DomContent... content) {
-    return section(h3(heading)).with(content).withClass("card");
+    return section(h2(heading)).with(content).withClass("card");
   }
 
   static DivTag tile(String name, String figure, DomContent... notes) {

@@ -30,7 +30,16 @@ final class PlanGraph {
    * @param id its number within the plan
    * @param actual what it gave when the plan ran, if that was counted
    */
-  record Box(int id, PhysicalNode node, OperatorText.Label label, Optional<Profile.Counts> actual) {
+  record Box(
+      int id,
+      int fragment,
+      PhysicalNode node,
+      OperatorText.Label label,
+      Optional<Profile.Counts> actual) {
+    double seconds() {
+      return node.estimate().seconds();
+    }
+
     /** The size of its output: on the network if it sends, and as counted if it has run. */
     double bytes() {
       return node.operator() instanceof Operator.Send
@@ -107,6 +116,7 @@ final class PlanGraph {
           Box box =
               new Box(
                   boxes.size(),
+                  fragment.id(),
                   node,
                   node.operator().accept(text),
                   profile == null ? Optional.empty() : profile.of(node));

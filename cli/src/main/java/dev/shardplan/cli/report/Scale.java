@@ -22,7 +22,7 @@ record Scale(double bytes, double seconds) {
             .orElse(0),
         graphs.stream()
             .flatMap(graph -> graph.boxes().stream())
-            .mapToDouble(box -> box.node().estimate().seconds())
+            .mapToDouble(PlanGraph.Box::seconds)
             .max()
             .orElse(0));
   }
