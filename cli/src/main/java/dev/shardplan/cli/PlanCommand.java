@@ -3,6 +3,8 @@ package dev.shardplan.cli;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.PlanJson;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.cli.report.DotReport;
+import dev.shardplan.cli.report.HtmlReport;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.optimizer.Optimizer;
 import java.io.PrintWriter;
@@ -22,7 +24,9 @@ final class PlanCommand implements Callable<Integer> {
   enum Format {
     TEXT,
     JSON,
-    ALGEBRA
+    ALGEBRA,
+    HTML,
+    DOT
   }
 
   @Mixin private ClusterOption clusterOption = new ClusterOption();
@@ -32,7 +36,7 @@ final class PlanCommand implements Callable<Integer> {
   @Option(
       names = {"-f", "--format"},
       paramLabel = "FORMAT",
-      description = "text (the default), json with one line for each query, or algebra.")
+      description = "text (the default), json with one line for each query, algebra, html or dot.")
   private Format format = Format.TEXT;
 
   @Spec
@@ -44,17 +48,23 @@ final class PlanCommand implements Callable<Integer> {
     Cluster cluster = clusterOption.load();
     Optimizer optimizer = feedbackOption.applyTo(Optimizer.forCluster(cluster));
     PrintWriter out = command.commandLine().getOut();
-    return queries.forEach(
-        cluster,
-        (name, query) -> {
-          Plan plan = optimizer.optimize(query);
-          out.println(
+    HtmlReport page = new HtmlReport();
+    int status =
+        queries.forEach(
+            cluster,
+            (name, query) -> {
+              Plan plan = optimizer.optimize(query);
               switch (format) {
-                case TEXT -> PlanText.of(name, plan, node -> "");
-                case ALGEBRA -> AlgebraText.beforeAndAfter(name, query, plan);
+                case TEXT -> out.println(PlanText.of(name, plan, node -> ""));
+                case ALGEBRA -> out.println(AlgebraText.beforeAndAfter(name, query, plan));
                 case JSON ->
-                    Json.print(Json.object().put("query", name).setAll(PlanJson.write(plan)));
-              });
-        });
+                    out.println(
+                        Json.print(Json.object().put("query", name).setAll(PlanJson.write(plan))));
+                case HTML -> page.addPlan(name, cluster, plan);
+                case DOT -> out.println(DotReport.of(name, plan, null));
+              }
+            });
+    page.print(out);
+    return status;
   }
 }
