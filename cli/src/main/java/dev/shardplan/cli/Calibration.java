@@ -91,11 +91,9 @@ public record Calibration(
     }
   }
 
-  private static ImmutableList<Timing> time(
-      RunningEngine engine, String profile, ArrayNode tables) {
-    // It takes two machines to send a row. Disks and links are made free: the rates get the blame.
-    int machines = Math.max(2, engine.tasksAtOnce());
-    ObjectNode state = Json.object().put("engine", profile).set("tables", tables);
+  /** Disks and links are made free, so that the rates get the blame. */
+static Cluster clusterOf(String profile, int machines, ArrayNode tables) {
+ObjectNode state = Json.object().put("engine", profile).set("tables", tables);
     state
         .putArray("machines")
         .addObject()
@@ -108,7 +106,12 @@ public record Calibration(
         .put("read", "1 TB/s")
         .put("write", "1 TB/s")
         .put("seek", "1 us");
-    Cluster cluster = Cluster.of(state, Path.of(""));
+    return Cluster.of(state, Path.of("")); }
+
+private static ImmutableList<Timing> time(RunningEngine engine, String profile, ArrayNode tables) {
+ // It takes two machines to send a row.
+ int machines = Math.max(2, engine.tasksAtOnce());
+ Cluster cluster = clusterOf(profile, machines, tables);
     Function<Plan, QueryResult> executor = engine.executorFor(cluster);
     Map<String, Double> fastest = new HashMap<>();
     for (int run = 0; run < RUNS; run++) {
@@ -134,7 +137,7 @@ public record Calibration(
     return Optimizer.forCluster(cluster).optimize(Sql.parse(sql, cluster));
   }
 
-  private static ImmutableMap<Rate, Double> work(Cluster cluster, String sql) {
+  static ImmutableMap<Rate, Double> work(Cluster cluster, String sql) {
     double price = plan(cluster, sql).estimate().seconds();
     return Maps.toMap(
         EnumSet.allOf(Rate.class),
@@ -173,7 +176,7 @@ public record Calibration(
   private static double misfit(List<Timing> timings, Map<Rate, Double> rates) {
     double[] slowdowns =
         rates.entrySet().stream()
-            .filter(rate -> rate.getKey() != Rate.START_FRAGMENT)
+            .filter(rate -> rate.getKey() != Rate.START_FRAGMENT && rate.getKey() != Rate.START_SCAN)
             .mapToDouble(rate -> Math.log(rate.getValue() / Engine.GENERIC.seconds(rate.getKey())))
             .toArray();
     return timings.stream()

@@ -75,8 +75,12 @@ public record Engine(
     /** Reading, writing or giving out a row. */
     PASS_ROW(5e-9),
     COPY_BYTE(0.5e-9),
+    /** Decoding a byte of a stored table. */
+    DECODE_BYTE(0.5e-9),
     /** One node of an expression, on one row. */
     OPERATION(2e-9),
+    /** One that computes a decimal. */
+    DECIMAL_OPERATION(2e-9),
     HASH_INSERT(40e-9),
     HASH_PROBE(20e-9),
     SORT_COMPARISON(5e-9),
@@ -84,6 +88,8 @@ public record Engine(
     TRY_PAIR(5e-9),
     /** Packing or unpacking a row that is sent. */
     PACK_ROW(20e-9),
+    /** Starting to read a table, whatever its size. */
+    START_SCAN(1e-6),
     /** Starting a send or a temp, whatever its size. */
     START_FRAGMENT(500e-6);
 

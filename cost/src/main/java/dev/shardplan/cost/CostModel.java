@@ -26,6 +26,11 @@ public interface CostModel {
   /** Reads stored rows, from a table or a temp. */
   double read(Spread on, double rows, double width, Meter meter);
 
+  /** Reads a table's rows. By default that is no different from reading a temp's. */
+  default double scan(Spread on, double rows, double width, Meter meter) {
+    return read(on, rows, width, meter);
+  }
+
   /** Takes rows from a table's source. By default a row costs 100 operations, and a byte one. */
   default double fetch(Spread on, double rows, double width, Meter meter) {
     return evaluate(on, rows, (int) (100 + width), meter);
@@ -36,6 +41,11 @@ public interface CostModel {
 
   /** Evaluates expressions with so many operations in all on each row. */
   double evaluate(Spread on, double rows, int operations, Meter meter);
+
+  /** Evaluates operations that compute decimals. By default they cost what the others do. */
+  default double evaluateDecimals(Spread on, double rows, int operations, Meter meter) {
+    return evaluate(on, rows, operations, meter);
+  }
 
   double join(
       Spread on,

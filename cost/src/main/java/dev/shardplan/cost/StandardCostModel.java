@@ -25,12 +25,15 @@ final class StandardCostModel implements CostModel {
   private final double memoryShare;
   private final double passRow;
   private final double copyByte;
+  private final double decodeByte;
   private final double operation;
+  private final double decimalOperation;
   private final double hashInsert;
   private final double hashProbe;
   private final double sortComparison;
   private final double tryPair;
   private final double packRow;
+  private final double startScan;
   private final double startFragment;
 
   StandardCostModel(Engine engine) {
@@ -42,12 +45,15 @@ final class StandardCostModel implements CostModel {
     this.memoryShare = memoryShare;
     passRow = engine.seconds(Engine.Rate.PASS_ROW);
     copyByte = engine.seconds(Engine.Rate.COPY_BYTE);
+    decodeByte = engine.seconds(Engine.Rate.DECODE_BYTE);
     operation = engine.seconds(Engine.Rate.OPERATION);
+    decimalOperation = engine.seconds(Engine.Rate.DECIMAL_OPERATION);
     hashInsert = engine.seconds(Engine.Rate.HASH_INSERT);
     hashProbe = engine.seconds(Engine.Rate.HASH_PROBE);
     sortComparison = engine.seconds(Engine.Rate.SORT_COMPARISON);
     tryPair = engine.seconds(Engine.Rate.TRY_PAIR);
     packRow = engine.seconds(Engine.Rate.PACK_ROW);
+    startScan = engine.seconds(Engine.Rate.START_SCAN);
     startFragment = engine.seconds(Engine.Rate.START_FRAGMENT);
   }
 
@@ -60,15 +66,21 @@ final class StandardCostModel implements CostModel {
 
   @Override
   public double read(Spread on, double rows, double width, Meter meter) {
-    return transfer(on, rows, width, false, meter);
+    return transfer(on, rows, width, copyByte, false, meter);
+  }
+
+  @Override
+  public double scan(Spread on, double rows, double width, Meter meter) {
+    return startScan + transfer(on, rows, width, decodeByte, false, meter);
   }
 
   @Override
   public double write(Spread on, double rows, double width, Meter meter) {
-    return startFragment + transfer(on, rows, width, true, meter);
+    return startFragment + transfer(on, rows, width, copyByte, true, meter);
   }
 
-  private double transfer(Spread on, double rows, double width, boolean writes, Meter meter) {
+  private double transfer(
+      Spread on, double rows, double width, double perByte, boolean writes, Meter meter) {
     double slowest = 0;
     double itsDisk = 0;
     for (Spread.Group group : on.groups()) {
@@ -78,7 +90,7 @@ final class StandardCostModel implements CostModel {
           hardware.diskSeek()
               + diskSeconds(
                   own * width, writes ? hardware.diskWrite() : hardware.diskRead(), hardware);
-      double seconds = disk + own * (passRow + width * copyByte) / hardware.cores();
+      double seconds = disk + own * (passRow + width * perByte) / hardware.cores();
       if (seconds > slowest) {
         slowest = seconds;
         itsDisk = disk;
@@ -91,6 +103,11 @@ final class StandardCostModel implements CostModel {
   @Override
   public double evaluate(Spread on, double rows, int operations, Meter meter) {
     return run(on, rows * operations * operation, 0, 0, 0, 0, meter);
+  }
+
+  @Override
+  public double evaluateDecimals(Spread on, double rows, int operations, Meter meter) {
+    return run(on, rows * operations * decimalOperation, 0, 0, 0, 0, meter);
   }
 
   @Override

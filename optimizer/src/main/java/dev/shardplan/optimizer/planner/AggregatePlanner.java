@@ -11,6 +11,7 @@ import dev.shardplan.algebra.logical.Aggregate;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Operator.Phase;
 import dev.shardplan.cost.CostModel;
+import dev.shardplan.cost.Operations;
 import dev.shardplan.cost.Spread;
 import dev.shardplan.optimizer.distribution.Candidate;
 import dev.shardplan.optimizer.distribution.Candidates;
@@ -126,18 +127,19 @@ final class AggregatePlanner {
 
   static Candidate group(
       Candidate rows, Operator.Aggregate operator, Output groups, CostModel model) {
-    // A key is hashed and compared.
-    int operations = 2 * operator.keys().size() + operator.calls().size();
+    Operations operations = Operations.ofGrouping(operator);
     return rows.then(
         operator,
         groups,
         (in, out, meter) ->
             model.aggregate(
-                rows.spread(),
-                in.get(0).output().rows(),
-                operations,
-                out.rows(),
-                out.width(),
-                meter));
+                    rows.spread(),
+                    in.get(0).output().rows(),
+                    operations.plain(),
+                    out.rows(),
+                    out.width(),
+                    meter)
+                + model.evaluateDecimals(
+                    rows.spread(), in.get(0).output().rows(), operations.decimal(), meter));
   }
 }

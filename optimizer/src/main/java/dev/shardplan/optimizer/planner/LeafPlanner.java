@@ -7,13 +7,13 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.expression.Column;
-import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cluster.Placement;
 import dev.shardplan.cost.CostModel;
+import dev.shardplan.cost.Operations;
 import dev.shardplan.cost.rows.RelationEstimate;
 import dev.shardplan.optimizer.distribution.Candidate;
 import dev.shardplan.optimizer.distribution.Candidates;
@@ -81,15 +81,15 @@ final class LeafPlanner {
     CostModel model = planning.model();
     double rows = stored.rows() * read.fraction();
     double width = stored.width(scan.columns());
-    int operations = read.filter() == Literal.TRUE ? 0 : read.filter().size();
+    Operations filtering = Operations.of(List.of(read.filter()));
     return new Candidate(
         new Operator.Scan(scan.table(), scan.alias(), scan.positions(), read.filter(), reads),
         ImmutableList.of(),
         output,
         distribution,
         (in, out, meter) ->
-            model.read(loaded.spread(), rows, width, meter)
-                + model.evaluate(loaded.spread(), rows, operations, meter));
+            model.scan(loaded.spread(), rows, width, meter)
+                + filtering.price(model, loaded.spread(), rows, meter));
   }
 
   Candidates inlineRows(InlineRows rows, List<Column> columns) {

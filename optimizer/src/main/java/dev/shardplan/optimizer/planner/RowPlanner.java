@@ -3,7 +3,6 @@ package dev.shardplan.optimizer.planner;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.primitives.Ints;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
@@ -11,6 +10,7 @@ import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cost.CostModel;
+import dev.shardplan.cost.Operations;
 import dev.shardplan.optimizer.distribution.Candidate;
 import dev.shardplan.optimizer.distribution.Candidates;
 import dev.shardplan.optimizer.distribution.Distribution;
@@ -67,12 +67,8 @@ final class RowPlanner {
   }
 
   static Candidate.Price price(Candidate rows, Operator operator, CostModel model) {
-    long operations = 0;
-    for (Expression expression : operator.expressions()) {
-      operations += expression.size();
-    }
-    int bounded = Ints.saturatedCast(operations);
+    Operations operations = Operations.of(operator.expressions());
     return (in, out, meter) ->
-        model.evaluate(rows.spread(), in.get(0).output().rows(), bounded, meter);
+        operations.price(model, rows.spread(), in.get(0).output().rows(), meter);
   }
 }
