@@ -142,7 +142,7 @@ final class BruteForce {
       if (Integer.bitCount(tables) == 1) {
         Where home = home(Integer.numberOfTrailingZeros(tables));
         for (Where where : home.spread.isReplicated() ? copies : Set.of(home)) {
-          found.put(where, model.read(where.spread, join.rows(tables), widths[tables], Meter.NONE));
+          found.put(where, model.scan(where.spread, join.rows(tables), widths[tables], Meter.NONE));
         }
       }
       for (int left = 1; left < tables; left++) {
