@@ -1,9 +1,11 @@
 package dev.shardplan.cost.rows;
 
+import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.ColumnStatistics.CommonValue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,8 +44,26 @@ public record ColumnEstimate(
   public static final class Origin {
     private final double rows;
 
+    /** For each foreign key of several columns, the rows of the table that it refers to. */
+    private final Map<List<Column>, Double> references;
+
     public Origin(double rows) {
+      this(rows, Map.of());
+    }
+
+    Origin(double rows, Map<List<Column>, Double> references) {
       this.rows = rows;
+      this.references = references;
+    }
+
+    /** How many values a foreign key allows these columns together; infinite if none does. */
+    double referencedRows(List<Column> columns) {
+      double most = Double.POSITIVE_INFINITY;
+      for (Map.Entry<List<Column>, Double> reference : references.entrySet()) {
+        most =
+            reference.getKey().containsAll(columns) ? Math.min(most, reference.getValue()) : most;
+      }
+      return most;
     }
 
     /** The table's rows before any filter. */

@@ -140,14 +140,12 @@ final class StandardJoinEstimates implements JoinEstimates {
     List<KeySelectivity.Part> parts = new ArrayList<>();
     for (long rest = members; rest != 0; rest &= rest - 1) {
       int member = Long.numberOfTrailingZeros(rest);
-      List<ColumnEstimate> own =
-          mapAll(keepIf(all, column -> block.ownerOf(column) == member), product::column);
+      List<Column> columns = keepIf(all, column -> block.ownerOf(column) == member);
+      List<ColumnEstimate> own = mapAll(columns, product::column);
+      double domain = KeySelectivity.jointDomain(own, mapAll(own, ColumnEstimate::domain));
+      double most = own.get(0).origin().referencedRows(columns);
       double present = own.stream().mapToDouble(ColumnEstimate::present).reduce(1, (a, b) -> a * b);
-      parts.add(
-          new KeySelectivity.Part(
-              member,
-              KeySelectivity.jointDomain(own, mapAll(own, ColumnEstimate::domain)),
-              present));
+      parts.add(new KeySelectivity.Part(member, Math.min(domain, most), present));
     }
     return new KeySelectivity(parts);
   }

@@ -31,6 +31,9 @@ final class TableEstimates {
   /** What to report when the column at a position is read. */
   private final Map<Integer, String> assumedWidths = new HashMap<>();
 
+  /** For each foreign key of several columns, the rows that it refers to, if they are fewer. */
+  private final Map<List<Integer>, Double> references = new HashMap<>();
+
   private final @Nullable SampleIndex sample;
 
   TableEstimates(ClusterTable table, Cluster cluster, PopularKeys popular) {
@@ -38,6 +41,12 @@ final class TableEstimates {
     rows = RelationEstimate.bounded(table.rows().orElse(UNKNOWN_ROWS));
     for (int position = 0; position < table.columns().size(); position++) {
       columns.add(column(position, cluster, popular));
+    }
+    for (ForeignKey key : table.foreignKeys()) {
+      double referenced = cluster.table(key.referencedTable()).orElseThrow().rows().orElse(rows);
+      if (key.columns().size() > 1 && referenced < rows) {
+        references.put(key.columns(), RelationEstimate.bounded(referenced));
+      }
     }
     sample =
         table
@@ -54,7 +63,10 @@ final class TableEstimates {
               + table
               + " has no row count: assumed a billion rows, and too large to broadcast");
     }
-    ColumnEstimate.Origin origin = new ColumnEstimate.Origin(rows);
+    Map<List<Column>, Double> keys = new HashMap<>();
+    references.forEach(
+        (key, most) -> scan.columnsAt(key).ifPresent(known -> keys.put(known, most)));
+    ColumnEstimate.Origin origin = new ColumnEstimate.Origin(rows, keys);
     Map<Column, ColumnEstimate> read = Maps.newHashMapWithExpectedSize(scan.positions().size());
     scan.positions()
         .forEach(

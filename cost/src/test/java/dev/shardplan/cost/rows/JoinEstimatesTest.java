@@ -70,6 +70,26 @@ class JoinEstimatesTest {
   }
 
   @Test
+  void aForeignKeyOfTwoColumnsFindsOneRow() {
+    String[] key = {integers("part", 1, 20_000), integers("maker", 1, 1000)};
+    Estimating supply =
+        new Estimating(
+            table("offers", 80_000, key)
+                .replace("'rows'", "'primaryKey': ['part', 'maker'], 'rows'"),
+            table("lines", 600_000, key)
+                .replace(
+                    "'rows'",
+                    "'foreignKeys': [{'columns': ['part', 'maker'], 'references': {'table': 'offers'}}], 'rows'"));
+    assertThat(
+            supply.joined(
+                supply.scan("lines"),
+                supply.scan("offers"),
+                "lines.part = offers.part",
+                "lines.maker = offers.maker"))
+        .isCloseTo(6e5, withinPercentage(1));
+  }
+
+  @Test
   void onlyTheSharedPartOfTwoRangesMatches() {
     assertThat(shop.joined(shop.scan("items"), shop.scan("later"), "items.id = later.id"))
         .isCloseTo(100, withinPercentage(2));
