@@ -15,6 +15,7 @@ import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.rows.RowEstimator;
 import dev.shardplan.optimizer.distribution.Topology;
 import dev.shardplan.optimizer.planner.PhysicalPlanner;
+import dev.shardplan.optimizer.pricing.PlanPricer;
 import dev.shardplan.optimizer.rewrite.Rewriter;
 import java.util.Collections;
 import java.util.Comparator;
@@ -119,6 +120,18 @@ public final class Optimizer {
         best.estimate(),
         new Plan.Planning((System.nanoTime() - start) / 1e6, exact),
         best.assumptions());
+  }
+
+  /**
+   * Any physical plan with this optimizer's estimates and prices in place of those that it has. It
+   * may have been edited by hand, or made for another cluster whose machines and tables have the
+   * same names.
+   *
+   * @throws InvalidPlanException naming the operator that cannot run on this cluster, and the rule
+   *     that it breaks
+   */
+  public Plan price(Plan plan) {
+    return new PlanPricer(topology, estimator, model).price(plan);
   }
 
   private static UnaryOperator<LogicalNode> checked(RewriteRule rule) {

@@ -38,7 +38,7 @@ class PricedShapesTest {
    * T and U are tables, F a filter on a and k, C a comparator, G an aggregate, J a join and N a
    * NOT.
    */
-  private static final List<String> SHAPES =
+  static final List<String> SHAPES =
       List.of(
           "SELECT x.k, y.a FROM $T x, $U y WHERE x.k = y.k OR (x.a = y.a AND x.k $C y.a)",
           "SELECT x.k, x.a FROM (SELECT * FROM $T WHERE $F) x, $U y WHERE x.k = y.k AND x.a $C (SELECT $G FROM $T WHERE $F AND k = y.k)",
@@ -51,7 +51,7 @@ class PricedShapesTest {
           "SELECT x.a, y.v, z.a FROM (SELECT * FROM $U WHERE $F) x $J (SELECT k, $G AS v FROM $T GROUP BY k) y ON x.k = y.k $J $T z ON y.k = z.a",
           "SELECT x.a, y.k FROM $T x $J $U y ON x.a = y.k");
 
-  private static String fill(String shape, Dice dice) {
+  static String fill(String shape, Dice dice) {
     String first = "t" + dice.below(2);
     String second = "t" + dice.below(3);
     return Pattern.compile("\\$(.)")
@@ -83,7 +83,7 @@ class PricedShapesTest {
    * A random cluster whose statistics invite the choices, with the foreign keys that its rows bear
    * out.
    */
-  private static Cluster inviting(List<RandomTable> tables, Dice dice) {
+  static Cluster inviting(List<RandomTable> tables, Dice dice) {
     ObjectNode state = RandomCluster.draw(tables, dice).toJson();
     state
         .putObject("engine")

@@ -1,19 +1,19 @@
 package dev.shardplan.optimizer.check;
 
+import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.InvalidPlanException;
-import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.PhysicalNode;
 
 /** States what must hold of one operator. */
-record Rules(Fragment fragment, PhysicalNode node) {
+public record Rules(Fragment fragment, PhysicalNode node) {
   void require(boolean holds, String rule) {
     if (!holds) {
       throw broken(rule);
     }
   }
 
-  ShardplanException broken(String rule) {
+  public InvalidInputException broken(String rule) {
     return new InvalidPlanException(rule)
         .at("fragment " + fragment.id() + ", " + node.operator().getClass().getSimpleName());
   }

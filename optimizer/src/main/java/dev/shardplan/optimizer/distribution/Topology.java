@@ -85,7 +85,7 @@ public final class Topology {
   }
 
   /** On one machine a key says nothing, so it is dropped. */
-  Layout layout(Partitioning partitioning) {
+  public Layout layout(Partitioning partitioning) {
     Map<Machine, Double> shards = new HashMap<>();
     partitioning.machines().forEach(machine -> shards.merge(machine, 1.0, Double::sum));
     Layout unkeyed = layout(Spread.divided(shards));
@@ -125,7 +125,7 @@ public final class Topology {
         machines -> reading(table, shards.stream().toArray(), machines));
   }
 
-  private Reading reading(ClusterTable table, int[] shards, List<Machine> machines) {
+  public Reading reading(ClusterTable table, int[] shards, List<Machine> machines) {
     Placement placement = table.placement();
     double[] rows = weights(placement);
     Map<Machine, Double> shares = new HashMap<>();

@@ -51,6 +51,12 @@ public final class JoinPlanner {
         on, algorithm, Operator.Side.RIGHT, on.isSingle() ? null : Operator.Side.RIGHT, model);
   }
 
+  /** The price of a join, of which one side may be on each machine while the other is divided. */
+  public static Candidate.Price price(
+      Spread on, Operator.Join join, Operator.@Nullable Side copied, CostModel model) {
+    return JoinStep.fixedPrice(on, join.algorithm(), join.build(), copied, model);
+  }
+
   /** Whether the operator is the top of a tree of joins. */
   public static boolean takes(LogicalNode node) {
     return node instanceof Join || FlatJoins.dissolves(node);

@@ -24,12 +24,13 @@ import java.util.Map;
  * @param values the heavy values, the most common first; NULL may be among them
  * @param largest the fraction of the rows that have the first
  */
-record Skew(long member, long endedBy, ImmutableList<Literal> values, double largest) {
+public record Skew(long member, long endedBy, ImmutableList<Literal> values, double largest) {
   /** A value is heavy from this fraction of one machine's even share. */
   private static final double HEAVY = 0.5;
 
   /** The skews of a class's columns, the worst first. */
-  static ImmutableList<Skew> of(List<? extends Expression> keys, JoinBlock block, int machines) {
+  public static ImmutableList<Skew> of(
+      List<? extends Expression> keys, JoinBlock block, int machines) {
     List<Skew> skews = new ArrayList<>();
     for (Expression key : keys) {
       if (key instanceof Column column) {
@@ -52,7 +53,7 @@ record Skew(long member, long endedBy, ImmutableList<Literal> values, double lar
     return ImmutableList.sortedCopyOf(Comparator.comparingDouble(Skew::largest).reversed(), skews);
   }
 
-  boolean isIn(long members) {
+  public boolean isIn(long members) {
     return (member & members) != 0 && (endedBy & members) == 0;
   }
 
@@ -82,7 +83,7 @@ record Skew(long member, long endedBy, ImmutableList<Literal> values, double lar
   }
 
   /** The fraction of the other input's rows that have these values in their key. */
-  static double fractionWith(List<Literal> values, Expression key, JoinBlock block) {
+  public static double fractionWith(List<Literal> values, Expression key, JoinBlock block) {
     if (!(key instanceof Column column)) {
       return 0;
     }

@@ -13,6 +13,7 @@ import dev.shardplan.algebra.physical.Operator.Phase;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.Operations;
 import dev.shardplan.cost.Spread;
+import dev.shardplan.cost.rows.RelationEstimate;
 import dev.shardplan.optimizer.distribution.Candidate;
 import dev.shardplan.optimizer.distribution.Candidates;
 import dev.shardplan.optimizer.distribution.Layout;
@@ -25,7 +26,7 @@ import java.util.List;
  * Plans a grouping: in place if groups are already whole, and else in one phase or two around a
  * send.
  */
-final class AggregatePlanner {
+public final class AggregatePlanner {
   private final Planning planning;
   private final CostModel model;
   private final Aggregate aggregate;
@@ -75,37 +76,42 @@ final class AggregatePlanner {
   }
 
   private Candidate partial(Candidate rows, AggregatePhases phases) {
-    double groups = output.rows();
+    Operator.Aggregate partial =
+        new Operator.Aggregate(Phase.PARTIAL, aggregate.keys(), phases.partial());
+    return group(
+        rows, partial, partialGroups(rows, partial, input.estimate(), result.estimate()), model);
+  }
+
+  /**
+   * What is left when each machine groups its own rows, given the estimates before and after the
+   * whole grouping.
+   */
+  public static Output partialGroups(
+      Candidate rows, Operator.Aggregate partial, RelationEstimate before, RelationEstimate after) {
+    double groups = after.rows();
     double rowsPerGroup = Math.max(1, rows.output().rows() / groups);
     double partialGroups = 0;
     for (Spread.Group machines : rows.spread().groups()) {
       double presence =
-          aggregate.keys().isEmpty()
+          partial.keys().isEmpty()
               ? 1
               : 1
                   - Math.pow(
                       Math.max(0, 1 - machines.totalShare() / machines.machines()), rowsPerGroup);
       partialGroups += machines.machines() * groups * presence;
     }
-    double width = result.estimate().width(aggregate.keys());
-    for (AggregateCall call : phases.partial()) {
+    double width = after.width(partial.keys());
+    for (AggregateCall call : partial.calls()) {
       boolean picksColumn =
           call.function().has(AggregateFunction.Trait.PICKS_A_VALUE)
               && call.arguments().get(0) instanceof Column;
       width +=
-          input
-              .estimate()
-              .column(picksColumn ? (Column) call.arguments().get(0) : call.column())
-              .width();
+          before.column(picksColumn ? (Column) call.arguments().get(0) : call.column()).width();
     }
-    return group(
-        rows,
-        Phase.PARTIAL,
-        phases.partial(),
-        new Output(
-            concat(aggregate.keys(), mapAll(phases.partial(), AggregateCall::column)),
-            partialGroups,
-            width));
+    return new Output(
+        concat(partial.keys(), mapAll(partial.calls(), AggregateCall::column)),
+        partialGroups,
+        width);
   }
 
   private Candidate finish(Candidate partials, AggregatePhases phases) {
@@ -125,7 +131,7 @@ final class AggregatePlanner {
     return group(rows, new Operator.Aggregate(phase, aggregate.keys(), calls), groups, model);
   }
 
-  static Candidate group(
+  public static Candidate group(
       Candidate rows, Operator.Aggregate operator, Output groups, CostModel model) {
     Operations operations = Operations.ofGrouping(operator);
     return rows.then(

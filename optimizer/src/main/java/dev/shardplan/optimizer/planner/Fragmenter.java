@@ -24,7 +24,7 @@ import java.util.Map;
  * included, and its inputs run one after the other. So the peak of a tree is its root's own memory
  * plus the largest peak among its inputs, for each kind of machine.
  */
-final class Fragmenter {
+public final class Fragmenter {
   private final List<Fragment> fragments = new ArrayList<>();
   private final Map<Candidate, Integer> temps = new HashMap<>();
   private final Map<Hardware, Double> peaks = new HashMap<>();
@@ -69,20 +69,20 @@ final class Fragmenter {
 
   private final Estimate estimate;
 
-  Fragmenter(Candidate root) {
+  public Fragmenter(Candidate root) {
     addFragment(root, peaks);
     estimate = total.estimate(root.output(), peaks);
   }
 
-  ImmutableList<Fragment> fragments() {
+  public ImmutableList<Fragment> fragments() {
     return ImmutableList.copyOf(fragments);
   }
 
-  Estimate estimate() {
+  public Estimate estimate() {
     return estimate;
   }
 
-  boolean fitsInMemory() {
+  public boolean fitsInMemory() {
     return peaks.entrySet().stream().allMatch(peak -> peak.getValue() <= peak.getKey().ram());
   }
 

@@ -3,9 +3,9 @@ package dev.shardplan.optimizer.planner;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Sets;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Call;
+import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.function.KeyFilters;
@@ -16,6 +16,7 @@ import dev.shardplan.algebra.physical.Operator.Phase;
 import dev.shardplan.cluster.Engine;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.Meter;
+import dev.shardplan.cost.Spread;
 import dev.shardplan.cost.rows.ColumnEstimate;
 import dev.shardplan.optimizer.distribution.Candidate;
 import dev.shardplan.optimizer.distribution.Distribution;
@@ -25,13 +26,12 @@ import dev.shardplan.optimizer.distribution.Planning;
 import dev.shardplan.optimizer.join.JoinPlanner;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 
 /**
  * Builds one reduction: collects a source's keys, exactly or in a Bloom filter, and tests a
  * target's rows.
  */
-final class KeyReducer {
+public final class KeyReducer {
   /**
    * A filter is built for more keys than expected, since one that is too full passes everything.
    */
@@ -51,16 +51,10 @@ final class KeyReducer {
 
   private final Engine engine;
   private final CostModel model;
-  private final Set<Operator> tests = Sets.newIdentityHashSet();
 
   KeyReducer(Planning planning) {
     this.engine = planning.engine();
     this.model = planning.model();
-  }
-
-  /** Whether this join is a reduction's own test. */
-  boolean made(Operator.Join join) {
-    return tests.contains(join);
   }
 
   double roughTestCost(Candidate target) {
@@ -84,14 +78,23 @@ final class KeyReducer {
         || (source.operator() instanceof Operator.Scan scan && !scan.filter().isVolatile());
   }
 
+  /** The rows, with only their key. */
+  public static Output justKeys(Candidate rows, Column key) {
+    return new Output(
+        ImmutableList.of(key),
+        rows.output().rows(),
+        Math.min(rows.output().width(), ColumnEstimate.usualWidth(key.type())));
+  }
+
+  /** The fraction of the rows that pass a Bloom filter, if this fraction has its keys. */
+  public static double withFalsePositives(double fraction) {
+    return fraction + (1 - fraction) * KeyFilters.FALSE_POSITIVE_RATE;
+  }
+
   /** The ways to keep only the fraction of the target's rows that have one of the source's keys. */
   List<Reduced> options(KeyTrail source, double keys, KeyTrail target, double fraction) {
     Candidate rows = source.node();
-    Output justKeys =
-        new Output(
-            ImmutableList.of(source.column()),
-            rows.output().rows(),
-            Math.min(rows.output().width(), ColumnEstimate.usualWidth(source.column().type())));
+    Output justKeys = justKeys(rows, source.column());
     Candidate joined = rows;
     Candidate collected =
         canReadAgain(rows)
@@ -127,11 +130,7 @@ final class KeyReducer {
       options.add(
           new Reduced(
               sourceInput,
-              byBloomFilter(
-                  requireNonNull(collected),
-                  keys,
-                  target,
-                  fraction + (1 - fraction) * KeyFilters.FALSE_POSITIVE_RATE),
+              byBloomFilter(requireNonNull(collected), keys, target, withFalsePositives(fraction)),
               tempCost));
     }
     return options;
@@ -194,6 +193,15 @@ final class KeyReducer {
         model);
   }
 
+  /** The price of a reduction's semi join. */
+  public static Candidate.Price testPrice(Spread on, Operator.Join test, CostModel model) {
+    Candidate.Price joining = JoinPlanner.priceAgainstCopy(on, test.algorithm(), model);
+    int operations = test.keys().isEmpty() ? OPERATIONS_PER_KEY : 0;
+    return (in, out, meter) ->
+        joining.seconds(in, out, meter)
+            + model.evaluate(on, in.get(0).output().rows(), operations, meter);
+  }
+
   private Candidate test(
       KeyTrail target,
       Candidate against,
@@ -213,13 +221,8 @@ final class KeyReducer {
             Literal.TRUE,
             null,
             true);
-    tests.add(semiJoin);
-    Candidate.Price joining = JoinPlanner.priceAgainstCopy(rows.spread(), algorithm, model);
-    int operations = keys.isEmpty() ? OPERATIONS_PER_KEY : 0;
-    Candidate.Price price =
-        (in, out, meter) ->
-            joining.seconds(in, out, meter)
-                + model.evaluate(rows.spread(), in.get(0).output().rows(), operations, meter);
+
+    Candidate.Price price = testPrice(rows.spread(), semiJoin, model);
     List<Candidate> inputs =
         List.of(
             rows,

@@ -25,15 +25,15 @@ import dev.shardplan.optimizer.distribution.Topology;
 import java.util.List;
 
 /** Plans the operators that have no input: scans and inline rows. */
-final class LeafPlanner {
+public final class LeafPlanner {
   private final Planning planning;
 
-  LeafPlanner(Planning planning) {
+  public LeafPlanner(Planning planning) {
     this.planning = planning;
   }
 
   /** A scan with the filter that stands on it; {@code top} is the upper of the two. */
-  Candidates scan(TableRead read, LogicalNode top, List<Column> columns) {
+  public Candidates scan(TableRead read, LogicalNode top, List<Column> columns) {
     Scan scan = read.scan();
     RelationEstimate stored = planning.estimate(scan, ImmutableList.of());
     RelationEstimate filtered =

@@ -23,6 +23,7 @@ import dev.shardplan.optimizer.distribution.Output;
 import dev.shardplan.optimizer.distribution.Planning;
 import dev.shardplan.optimizer.join.JoinPlanner;
 import dev.shardplan.optimizer.rewrite.PlannedSizes;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -44,6 +45,9 @@ final class OperatorPlanner implements PlannedSizes {
   private final JoinPlanner joins;
   private Survey survey;
 
+  /** Those of the surveyed query's operators, from the leaves up; empty until one is asked for. */
+  private final List<RelationEstimate> estimates = new ArrayList<>();
+
   /** While an operator in the caller's process is planned, the planner of all around it. */
   private @Nullable OperatorPlanner outside;
 
@@ -57,6 +61,7 @@ final class OperatorPlanner implements PlannedSizes {
   /** The cheapest way to have the surveyed query's result on one machine. */
   Candidate planResult(Survey query, Set<Column> outputs) {
     survey = query;
+    estimates.clear();
     Candidates root = plan(query.root(), outputs);
     Candidates gathered = new Candidates(root.estimate());
     for (Candidate rows : root.unreplicated()) {
@@ -90,12 +95,22 @@ final class OperatorPlanner implements PlannedSizes {
    * operator's.
    */
   @Nullable RelationEstimate originOf(Column column) {
-    for (Candidates known : planned.values()) {
-      if (known.estimate().columns().containsKey(column)) {
-        return known.estimate();
+    if (estimates.isEmpty()) {
+      addEstimates(survey.root(), new HashSet<>());
+    }
+    for (RelationEstimate estimate : estimates) {
+      if (estimate.columns().containsKey(column)) {
+        return estimate;
       }
     }
     return null;
+  }
+
+  private void addEstimates(LogicalNode node, Set<LogicalNode> seen) {
+    if (seen.add(node)) {
+      node.inputs().forEach(input -> addEstimates(input, seen));
+      estimateOf(node).ifPresent(estimates::add);
+    }
   }
 
   /** The needed columns may include others' than this node's. */

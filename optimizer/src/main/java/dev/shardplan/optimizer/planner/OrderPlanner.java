@@ -16,7 +16,7 @@ import dev.shardplan.optimizer.distribution.Planning;
 import java.util.List;
 
 /** Plans the operators that need rows in order: sorts, limits and windows. */
-final class OrderPlanner {
+public final class OrderPlanner {
   private OrderPlanner() {}
 
   /**
@@ -53,7 +53,7 @@ final class OrderPlanner {
   }
 
   /** Each machine's first rows, as many as the offset and the limit together. */
-  private static Candidate firstRows(Candidate rows, Sort sort, Output shape, CostModel model) {
+  public static Candidate firstRows(Candidate rows, Sort sort, Output shape, CostModel model) {
     Output in = rows.output();
     Output output =
         shape.withRows(Math.min(in.rows(), (double) sort.end() * rows.spread().machines().size()));
@@ -88,17 +88,21 @@ final class OrderPlanner {
               : mapAll(
                   planning.sites().targetsFor(window.partition()),
                   target -> rows.sentTo(target, window.partition(), model))) {
-        Output in = whole.output();
-        Candidate.Price calls = RowPlanner.price(whole, operator, model);
-        result.offer(
-            whole.then(
-                operator,
-                output,
-                (inputs, out, meter) ->
-                    model.sort(whole.spread(), out.rows(), in.width(), out.rows(), meter)
-                        + calls.seconds(inputs, out, meter)));
+        result.offer(window(whole, operator, output, model));
       }
     }
     return result;
+  }
+
+  /** A window over rows whose partitions are whole. */
+  public static Candidate window(Candidate rows, Operator window, Output output, CostModel model) {
+    double width = rows.output().width();
+    Candidate.Price calls = RowPlanner.price(rows, window, model);
+    return rows.then(
+        window,
+        output,
+        (inputs, out, meter) ->
+            model.sort(rows.spread(), out.rows(), width, out.rows(), meter)
+                + calls.seconds(inputs, out, meter));
   }
 }

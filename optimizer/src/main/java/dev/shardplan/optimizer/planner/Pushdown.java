@@ -24,6 +24,7 @@ import dev.shardplan.optimizer.distribution.Planning;
 import dev.shardplan.optimizer.rewrite.AggregatePhases;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -44,18 +45,20 @@ import java.util.Set;
  *
  * <p>It runs on the winner of the search, so it takes the order of joins as given.
  */
-final class Pushdown {
+public final class Pushdown {
   private final Planning planning;
   private final CostModel model;
-  private final Map<Object, TableRead> readsByPositions = new IdentityHashMap<>();
+  private final Map<List<?>, TableRead> reads = new HashMap<>();
 
   /** A temp's writer stands under each of its readers, and must stay one object. */
   private final Map<Candidate, Candidate> done = new IdentityHashMap<>();
 
-  private Pushdown(Planning planning, Collection<TableRead> reads) {
+  public Pushdown(Planning planning, Collection<TableRead> reads) {
     this.planning = planning;
     this.model = planning.model();
-    reads.forEach(read -> readsByPositions.put(read.scan().positions(), read));
+    reads.forEach(
+        read ->
+            this.reads.put(List.of(read.table(), read.scan().positions(), read.filter()), read));
   }
 
   static Candidate apply(Candidate root, Planning planning, Collection<TableRead> reads) {
@@ -85,8 +88,9 @@ final class Pushdown {
   }
 
   /** A scannable source hands over all it has; a filterable one what is left by what it takes. */
-  private Candidate fetching(Candidate node, Operator.Scan scan) {
-    TableRead read = requireNonNull(readsByPositions.get(scan.positions()));
+  public Candidate fetching(Candidate node, Operator.Scan scan) {
+    TableRead read =
+        requireNonNull(reads.get(List.of(scan.table(), scan.positions(), scan.filter())));
     Source source = read.table().sourceOf(0).orElse(null);
     if (source == null) {
       return node;
@@ -104,7 +108,7 @@ final class Pushdown {
     return charged(
         node,
         read.readings().stream()
-            .filter(reading -> reading.reads() == scan.shards())
+            .filter(reading -> reading.reads().equals(scan.shards()))
             .findFirst()
             .map(reading -> reading.loaded().spread())
             .orElse(node.spread()),
@@ -143,7 +147,7 @@ final class Pushdown {
                 + model.fetch(on, leaving.rows(), leaving.width(), meter));
   }
 
-  private Optional<Candidate> pushed(Candidate tree) {
+  public Optional<Candidate> pushed(Candidate tree) {
     if (!combinesRows(tree)) {
       return Optional.empty();
     }
@@ -189,12 +193,11 @@ final class Pushdown {
     }
     AggregatePhases phases = AggregatePhases.of(whole.calls());
     Candidate partial =
-        node.inputs()
-            .get(0)
-            .then(
-                new Operator.Aggregate(Phase.PARTIAL, whole.keys(), phases.partial()),
-                groups(node, whole, phases.partial()),
-                node.price());
+        AggregatePlanner.group(
+            node.input(),
+            new Operator.Aggregate(Phase.PARTIAL, whole.keys(), phases.partial()),
+            groups(node, whole, phases.partial()),
+            model);
     return pushed(partial)
         .map(
             parts -> {

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * operator that sees fewer rows is priced again, and the change stands only if the whole is
  * cheaper.
  */
-final class Reductions {
+public final class Reductions {
   /** Estimates are rough, so a reduction must save at least this much of the whole plan. */
   private static final double LEAST_GAIN = 0.02;
 
@@ -60,13 +60,33 @@ final class Reductions {
     return new Reductions(planning, origins, leastGain).visit(root);
   }
 
+  /**
+   * How many values a column has in some rows, and which fraction of a target column's rows has one
+   * of them.
+   *
+   * @param keys infinite if that would be a guess
+   */
+  public record Overlap(double keys, double fraction) {}
+
+  /** What a reduction that is already chosen is expected to do. */
+  public static Overlap overlap(
+      Candidate source,
+      Column key,
+      Column target,
+      Planning planning,
+      Function<Column, @Nullable RelationEstimate> origins) {
+    Reductions reductions = new Reductions(planning, origins, 0);
+    double keys = reductions.addSources(new KeyTrail(null, 0, source, key, 0), new ArrayList<>());
+    return new Overlap(keys, Math.min(1, keys / reductions.domainOf(target)));
+  }
+
   private Candidate visit(Candidate node) {
     if (node.operator() instanceof Operator.Temp && temps.containsKey(node)) {
       return temps.get(node);
     }
     Candidate reduced =
         node.operator() instanceof Operator.Join join
-                && !reducer.made(join)
+                && !join.isReduction()
                 && join.kind() != JoinKind.FULL
             ? reduce(node, join)
             : node;
@@ -140,7 +160,7 @@ final class Reductions {
     double bestFraction = 1;
     double most = leastGain;
     for (KeyTrail target : targets) {
-      double domain = known(target.column()).map(ColumnEstimate::domain).orElse(0.0);
+      double domain = domainOf(target.column());
       for (Source source : sources) {
         double fraction = source.keys / domain;
         double gain =
@@ -194,6 +214,10 @@ final class Reductions {
       }
     }
     return keys;
+  }
+
+  private double domainOf(Column column) {
+    return known(column).map(ColumnEstimate::domain).orElse(0.0);
   }
 
   private Optional<ColumnEstimate> known(Column column) {

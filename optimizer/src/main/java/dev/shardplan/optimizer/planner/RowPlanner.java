@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Plans the operators that work row by row, and so run wherever their input is. */
-final class RowPlanner {
+public final class RowPlanner {
   private RowPlanner() {}
 
   static Candidates filter(
@@ -46,7 +46,7 @@ final class RowPlanner {
     return result;
   }
 
-  static Candidate project(
+  public static Candidate project(
       Candidate rows, ImmutableList<Assignment> assignments, Output output, CostModel model) {
     Operator operator = new Operator.Project(assignments);
     Map<Column, Expression> values = Assignment.asMap(assignments);
@@ -66,7 +66,7 @@ final class RowPlanner {
         : input.all();
   }
 
-  static Candidate.Price price(Candidate rows, Operator operator, CostModel model) {
+  public static Candidate.Price price(Candidate rows, Operator operator, CostModel model) {
     Operations operations = Operations.of(operator.expressions());
     return (in, out, meter) ->
         operations.price(model, rows.spread(), in.get(0).output().rows(), meter);

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fraction how much of the table is read
  */
-record TableRead(
+public record TableRead(
     Scan scan, Expression filter, ImmutableList<Topology.Reading> readings, double fraction) {
   /** The read of a scan, or of a filter that stands on one; null for any other operator. */
   static @Nullable TableRead of(LogicalNode top, Topology topology) {
@@ -38,11 +38,17 @@ record TableRead(
     if (shards == null) {
       return new TableRead(scan, filter, topology.readings(table), 1);
     }
-    double[] weights = Topology.weights(table.placement());
+    return of(scan, filter, topology.readings(table, shards), shards);
+  }
+
+  /** The read of just these shards. */
+  public static TableRead of(
+      Scan scan, Expression filter, ImmutableList<Topology.Reading> readings, BitSet shards) {
+    double[] weights = Topology.weights(((ClusterTable) scan.table()).placement());
     return new TableRead(
         scan,
         filter,
-        topology.readings(table, shards),
+        readings,
         shards.stream().mapToDouble(shard -> weights[shard]).sum() / Arrays.stream(weights).sum());
   }
 

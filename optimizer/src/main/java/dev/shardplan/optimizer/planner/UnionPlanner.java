@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Plans a bag union. No row moves: each machine gives what it has of each input. */
-final class UnionPlanner {
+public final class UnionPlanner {
   private UnionPlanner() {}
 
   static Candidates plan(
@@ -57,7 +57,7 @@ final class UnionPlanner {
     return result;
   }
 
-  private static Layout together(List<Candidate> inputs, Topology topology) {
+  public static Layout together(List<Candidate> inputs, Topology topology) {
     Layout first = inputs.get(0).layout().unkeyed();
     if (inputs.stream().allMatch(input -> input.layout().unkeyed() == first)) {
       return first;

@@ -1,9 +1,12 @@
 package dev.shardplan.optimizer.rewrite;
 
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.NullAnalysis;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
+import java.util.Set;
 
 /**
  * Brings nested left joins into the one form from which the search can reach both.
@@ -15,18 +18,24 @@ import dev.shardplan.algebra.logical.LogicalNode;
  * <p>This holds if {@code p} reads nothing of {@code c}, and {@code q} rejects NULLs from {@code
  * b}.
  */
-final class RotateLeftJoins {
+public final class RotateLeftJoins {
   private RotateLeftJoins() {}
+
+  /** Whether the two forms give the same rows, with conditions and columns named as above. */
+  public static boolean holds(Expression p, Expression q, Set<Column> b, Set<Column> c) {
+    return p.isMovable() && q.isMovable() && !p.readsAny(c) && NullAnalysis.rejectsNulls(q, b);
+  }
 
   static LogicalNode apply(LogicalNode node) {
     if (node instanceof Join outer
         && outer.kind() == JoinKind.LEFT
         && outer.right() instanceof Join inner
         && inner.kind() == JoinKind.LEFT
-        && outer.condition().isMovable()
-        && inner.condition().isMovable()
-        && !outer.condition().readsAny(inner.right().columns())
-        && NullAnalysis.rejectsNulls(inner.condition(), inner.left().columns())) {
+        && holds(
+            outer.condition(),
+            inner.condition(),
+            inner.left().columns(),
+            inner.right().columns())) {
       return inner.with(
           apply(outer.with(outer.left(), inner.left(), outer.condition())),
           inner.right(),
