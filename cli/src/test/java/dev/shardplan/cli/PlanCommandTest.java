@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.json.Json;
+import dev.shardplan.optimizer.compare.Units;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.PrintWriter;

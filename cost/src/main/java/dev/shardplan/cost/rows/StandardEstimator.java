@@ -90,6 +90,8 @@ final class StandardEstimator implements RowEstimator {
                       assignment.column(), ExpressionEstimates.of(assignment.value(), input)));
     }
     if (node instanceof Rename rename) {
+      // Another reader may give the input's columns, and one block may join both.
+      columns.clear();
       for (int i = 0; i < rename.outputs().size(); i++) {
         columns.put(rename.outputs().get(i), input.column(rename.sources().get(i)));
       }

@@ -2,8 +2,10 @@ package dev.shardplan.optimizer.compare;
 
 import static dev.shardplan.algebra.Immutables.mapAll;
 
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Multiset;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.expression.Column;
@@ -74,6 +76,7 @@ final class Outline {
   final Map<String, Double> reads = new LinkedHashMap<>();
 
   private final Plan plan;
+  private final Multiset<Integer> readers = HashMultiset.create();
   private final Map<PhysicalNode, Rows> temps = new IdentityHashMap<>();
 
   Outline(Plan plan) {
@@ -149,12 +152,11 @@ final class Outline {
           node);
     } else if (operator instanceof Operator.Temp) {
       temps.put(node, rows);
-    } else if (operator instanceof Operator.TempScan scan
-        && !scan.outputs().equals(scan.sources())) {
-      // A reader that keeps the temp's own columns serves a reduction, which is told as such.
+    } else if (operator instanceof Operator.TempScan scan && readers.add(scan.fragment(), 1) == 1) {
+      // A temp with one reader only keeps rows for a reduction, which is told as such.
       add(
           rows.subject(Decision.Kind.TEMP),
-          "reads " + rows + " from a temp",
+          "computes " + rows + " once, into a temp",
           "computes " + rows + " for each use",
           node);
     }

@@ -3,8 +3,10 @@ package dev.shardplan.optimizer.pricing;
 import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.expression.Column;
@@ -30,6 +32,9 @@ final class PlanTree {
   private final List<Reduction> reductions = new ArrayList<>();
   private final Set<PhysicalNode> visited = Sets.newIdentityHashSet();
 
+  /** Each temp's fragment, once for each of its readers that does not collect keys. */
+  private final Multiset<Integer> readers = HashMultiset.create();
+
   /** The readers that put rows back in their place, after a temp has kept them for their keys. */
   private final Set<PhysicalNode> detours = Sets.newIdentityHashSet();
 
@@ -37,8 +42,15 @@ final class PlanTree {
 
   PlanTree(Plan plan) {
     this.plan = plan;
+    countReaders(root());
     findReductions(root(), new ArrayList<>());
     reductions.sort(Comparator.comparingInt(Reduction::depth));
+    for (Reduction reduction : reductions) {
+      if (mayBeDetour(reduction.origin())) {
+        detours.add(reduction.origin());
+        keyTemps.add(sourcesOf(reduction.origin()).get(0));
+      }
+    }
   }
 
   static InvalidInputException broken(Fragment fragment, PhysicalNode node, String rule) {
@@ -86,6 +98,13 @@ final class PlanTree {
 
   static boolean isTest(PhysicalNode node) {
     return node.operator() instanceof Operator.Join join && join.isReduction();
+  }
+
+  private void countReaders(PhysicalNode node) {
+    if (!(node.operator() instanceof Operator.TempScan reader)
+        || readers.add(reader.fragment(), 1) == 0) {
+      ownSources(node).forEach(this::countReaders);
+    }
   }
 
   private void findReductions(PhysicalNode node, List<PhysicalNode> above) {
@@ -138,10 +157,7 @@ final class PlanTree {
                 collector,
                 served.inputs().get(isSame(served.input(), path.get(depth + 1)) ? 1 : 0));
         if (origin != null) {
-          if (keepsColumns(origin)) {
-            detours.add(origin);
-            keyTemps.add(sourcesOf(origin).get(0));
-          }
+
           return Optional.of(
               new Reduction(
                   ImmutableList.copyOf(path.subList(depth + 1, path.size())),
@@ -166,7 +182,7 @@ final class PlanTree {
     if (readsTheSame && node.columns().containsAll(collector.columns())) {
       return node;
     }
-    if (!(node.operator() instanceof Operator.TempScan) || keepsColumns(node)) {
+    if (!(node.operator() instanceof Operator.TempScan) || mayBeDetour(node)) {
       for (PhysicalNode input : ownSources(node)) {
         PhysicalNode origin = originOf(collector, input);
         if (origin != null) {
@@ -177,9 +193,11 @@ final class PlanTree {
     return null;
   }
 
-  private static boolean keepsColumns(PhysicalNode node) {
+  private boolean mayBeDetour(PhysicalNode node) {
     return node.operator() instanceof Operator.TempScan reader
-        && reader.outputs().equals(reader.sources());
+        && readers.count(reader.fragment()) == 1
+        && reader.outputs().equals(reader.sources())
+        && node.columns().equals(sourcesOf(node).get(0).columns());
   }
 
   private Fragment fragmentOf(PhysicalNode node) {
