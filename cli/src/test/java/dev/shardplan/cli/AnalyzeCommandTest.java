@@ -98,11 +98,20 @@ class AnalyzeCommandTest {
         "01/02/2024|dates are written as",
         "NULL|stands for NULL",
         "1.234|marks thousands",
+        "1.0|all its values are whole",
+        "1e3|read as text",
+        "1.2E+11|read as double",
         "oops|most of its values"
       })
   void aValueThatIsInDoubtIsNamed(String value, String cause) throws IOException {
     assertThat(analyze(write("t.csv", "a;b\nx;" + value + "\ny;7\nz;8\n"))).isZero();
     assertThat(err).contains("column b", value, cause);
+  }
+
+  @Test
+  void plainFractionsNeedNoNote() throws IOException {
+    assertThat(analyze(write("t.csv", "a,b\nx,1.0\ny,2.5\nz,3\n"))).isZero();
+    assertThat(err).isEmpty();
   }
 
   @Test

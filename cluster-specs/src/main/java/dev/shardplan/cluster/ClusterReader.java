@@ -78,18 +78,7 @@ final class ClusterReader {
   }
 
   private String declare(DeclaredTable table) {
-    table
-        .json()
-        .allowing(
-            "name",
-            "rows",
-            "avgRowBytes",
-            "columns",
-            "primaryKey",
-            "foreignKeys",
-            "placement",
-            "source",
-            "sample");
+    table.json().allowing(ClusterTable.JSON_FIELDS.toArray(new String[0]));
     add(declared, table.name(), table, table.json().get("name"));
     return table.name();
   }

@@ -10,6 +10,19 @@ import org.jspecify.annotations.Nullable;
 
 /** A table of a cluster, with its statistics and placement. Equal only to itself. */
 public final class ClusterTable implements Table {
+  /** The fields of a table in a cluster state, in the order in which they are best read. */
+  public static final ImmutableList<String> JSON_FIELDS =
+      ImmutableList.of(
+          "name",
+          "rows",
+          "avgRowBytes",
+          "columns",
+          "primaryKey",
+          "foreignKeys",
+          "placement",
+          "source",
+          "sample");
+
   private final String name;
   private final ImmutableList<TableColumn> columns;
   private final OptionalDouble rows;

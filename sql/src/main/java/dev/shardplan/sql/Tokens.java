@@ -5,6 +5,8 @@ import static net.sf.jsqlparser.parser.CCJSqlParserConstants.EOF;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_AS;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_BY;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_CASE;
+import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_CHECK;
+import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_CONSTRAINT;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_END;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_PARTITION;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_SELECT;
@@ -46,6 +48,7 @@ final class Tokens extends CCJSqlParserTokenManager {
 
   private final List<Token> ahead = new ArrayList<>();
   private String last = "";
+  private boolean isInAlter;
 
   Tokens(String sql) {
     super(new SimpleCharStream(new StringProvider(sql.replace('\\', BACKSLASH) + " ")));
@@ -60,6 +63,7 @@ final class Tokens extends CCJSqlParserTokenManager {
     Token next = peek(0);
     ahead.remove(0);
     last = next.image;
+    isInAlter = last.equalsIgnoreCase("alter") || (isInAlter && !last.equals(";"));
     return next;
   }
 
@@ -67,6 +71,8 @@ final class Tokens extends CCJSqlParserTokenManager {
     if (last.equalsIgnoreCase("natural") && is(0, "inner")) {
       // The parser forgets the NATURAL when it sees INNER.
       ahead.remove(0);
+    } else if (isInAlter && is(0, "add")) {
+      respellAddition(next);
     } else if (is(0, "grouping") && is(1, "sets") && is(2, "(")) {
       ahead.remove(0);
       ahead.set(0, at(next, S_IDENTIFIER, GROUPING_SETS));
@@ -100,6 +106,42 @@ final class Tokens extends CCJSqlParserTokenManager {
               at(name, K_BY, "BY"),
               at(name, S_IDENTIFIER, EXTENDS + name.image)));
     }
+  }
+
+  /**
+   * The parser knows none of the attributes that may end an added constraint. When it is checked
+   * does not matter here, and one that rows may break arrives as {@code CHECK (1)}, which promises
+   * as little.
+   */
+  private void respellAddition(Token add) {
+    int end = 1;
+    for (int depth = 0;
+        peek(end).kind != EOF && (depth > 0 || !(is(end, ",") || is(end, ";")));
+        end++) {
+      depth += is(end, "(") ? 1 : is(end, ")") ? -1 : 0;
+    }
+    if (is(1, "check")
+        || (end > 2
+            && is(end - 2, "not")
+            && (is(end - 1, "valid") || is(end - 1, "enforced"))
+            && (is(1, "constraint") || is(1, "foreign")))) {
+      ahead.subList(1, end).clear();
+      ahead.addAll(
+          1,
+          List.of(
+              at(add, K_CONSTRAINT, "CONSTRAINT"),
+              at(add, S_IDENTIFIER, "unread"),
+              at(add, K_CHECK, "CHECK"),
+              at(add, OPENING_BRACKET, "("),
+              at(add, S_LONG, "1"),
+              at(add, CLOSING_BRACKET, ")")));
+      return;
+    }
+    int kept = end > 2 && is(end - 2, "initially") ? end - 2 : end;
+    if (is(kept - 1, "deferrable")) {
+      kept -= is(kept - 2, "not") ? 2 : 1;
+    }
+    ahead.subList(kept, end).clear();
   }
 
   /** Whether the parenthesis holds {@code (SELECT ...) UNION ...} or the like. */

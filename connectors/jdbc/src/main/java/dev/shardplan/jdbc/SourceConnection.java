@@ -85,6 +85,10 @@ public final class SourceConnection implements AutoCloseable {
     return storage instanceof CsvFile;
   }
 
+  public boolean isParquet() {
+    return storage instanceof ParquetFile;
+  }
+
   /** The names in a CSV file's header; those that are known help to find it. */
   public List<String> csvHeader(List<String> known, Consumer<String> notes) {
     return locating(() -> ((CsvFile) storage).header(known, notes));

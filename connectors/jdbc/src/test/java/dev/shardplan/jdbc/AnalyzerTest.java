@@ -28,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AnalyzerTest {
   @TempDir Path folder;
@@ -147,6 +148,57 @@ class AnalyzerTest {
             () ->
                 analyzer(write("zones.csv", "code,part,note\n100,1,\n100,1,x\n")).writeTo(state()))
         .hasMessageContaining("more than one row has the primary key (100, 1)");
+  }
+
+  @Test
+  void aConstraintThatIsNotValidPromisesNothing() throws IOException {
+    String schema =
+        write(
+            "schema.sql",
+            """
+        CREATE TABLE kinds (id int PRIMARY KEY, valid boolean, CHECK (NOT valid));
+        CREATE TABLE trips (a int, b int, c int, d int);
+        ALTER TABLE ONLY trips ADD CONSTRAINT a FOREIGN KEY (a) REFERENCES kinds (id) NOT VALID;
+        ALTER TABLE trips ADD FOREIGN KEY (b) REFERENCES kinds (id) ON DELETE CASCADE not valid,
+          ADD FOREIGN KEY (c) REFERENCES kinds (id) DEFERRABLE INITIALLY DEFERRED,
+          ADD CHECK (c > 0);
+        ALTER TABLE trips ADD CONSTRAINT d FOREIGN KEY (d) REFERENCES kinds (id) DEFERRABLE NOT VALID;
+        ALTER TABLE trips ADD CONSTRAINT positive CHECK (a > 0) NOT VALID
+        """);
+    assertThat(analyzer(schema).writeTo(state()).table("trips").orElseThrow().foreignKeys())
+        .containsExactly(new ForeignKey(ImmutableList.of(2), "kinds", ImmutableList.of(0)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"other", "file_row_number"})
+  void largeParquetShardsAreSampledEvenlyAndCountedTogether(String constant)
+      throws IOException, SQLException {
+    Files.createDirectories(folder.resolve("sales"));
+    for (int part = 0; part < 2; part++) {
+      Servers.execute(
+          "jdbc:duckdb:",
+          """
+          COPY (SELECT i AS id, i %% 50000 AS item, CASE WHEN i %% 4 > 0 THEN i %% 2 END AS odd, i = 7 AS rare,
+            repeat('x', CASE WHEN i %% 100 = 0 THEN 1000 ELSE 0 END) AS note, 0 AS %s
+          FROM range(%d, %d) r(i)) TO '%s/sales/part-%d.parquet'"""
+              .formatted(constant, part * 150_000, (part + 1) * 150_000, folder, part));
+    }
+    Cluster cluster =
+        analyzer(
+                write(
+                    "schema.sql",
+                    "CREATE TABLE sales (id bigint, item bigint, odd bigint, rare boolean, note text)"),
+                folder.toString())
+            .writeTo(state());
+    assertThat(statistics(cluster, "sales", 0).max()).isEqualTo(299_999L);
+    assertThat(statistics(cluster, "sales", 0).distinct()).hasValue(300_000);
+    assertThat((Long) statistics(cluster, "sales", 0).histogram().get(25))
+        .isCloseTo(150_000, withinPercentage(2));
+    assertThat(statistics(cluster, "sales", 1).distinct().orElseThrow())
+        .isCloseTo(50_000, withinPercentage(4));
+    assertThat(statistics(cluster, "sales", 2).nullFraction()).hasValue(0.25);
+    assertThat(statistics(cluster, "sales", 3).distinct()).hasValue(2);
+    assertThat(statistics(cluster, "sales", 4).averageWidth()).hasValue(10);
   }
 
   @Test

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.Lists;
+import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Values;
@@ -12,6 +12,7 @@ import dev.shardplan.cluster.ColumnStatistics.CommonValue;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +53,11 @@ final class ColumnProfile {
   private final double seenOnce;
   private double width;
 
+  /**
+   * Whether any value in the copy may have lost its end, so that the copy understates the width.
+   */
+  final boolean mayBeCut;
+
   /** With the share of the rows that are not NULL. */
   private final List<CommonValue> common = new ArrayList<>();
 
@@ -69,27 +75,40 @@ final class ColumnProfile {
     double[] summary =
         copy.scratch
             .list(
-                "SELECT coalesce(COLUMNS(*), 0) FROM (SELECT sum(n), count(*), count_if(n = 1), "
+                "SELECT coalesce(COLUMNS(*), 0) FROM (SELECT sum(n), count(*), count_if(n = 1), max(n), "
                     + (type().isText() || type().equals(Type.OPAQUE)
-                        ? "sum(n * strlen(v)) / sum(n)"
-                        : "0")
+                        ? "sum(n * strlen(v)) / sum(n), max(strlen(v))"
+                        : "0, 0")
                     + " FROM "
                     + groups
                     + ")",
                 row ->
                     new double[] {
-                      row.getDouble(1), row.getDouble(2), row.getDouble(3), row.getDouble(4)
+                      row.getDouble(1),
+                      row.getDouble(2),
+                      row.getDouble(3),
+                      row.getDouble(4),
+                      row.getDouble(5),
+                      row.getDouble(6)
                     })
             .get(0);
     copied = summary[0];
     seen = summary[1];
     seenOnce = summary[2];
-    width = summary[3];
+    width = summary[4];
+    mayBeCut = summary[5] >= WorkingCopy.LONGEST_TEXT;
     present = copied;
     distinct = seen;
     if (hasValues() && copied > 0) {
-      readCommon(groups);
-      readHistogram();
+      if (summary[3] >= leastCommonCount()) {
+        readCommon(groups);
+      }
+      if (common.size() < seen) {
+        readHistogram();
+      } else {
+        histogramFromCommon();
+      }
+      histogram.forEach(this::widenTo);
     }
   }
 
@@ -110,20 +129,26 @@ final class ColumnProfile {
     return width;
   }
 
-  private void readCommon(String groups) {
+  /** Whether the copy holds only the beginnings of many of its values. */
+  boolean isMostlyCut() {
+    return width > WorkingCopy.LONGEST_TEXT / 2.0;
+  }
+
+  /** How often a value must occur in the copy to be listed as common. */
+  private double leastCommonCount() {
     double mean = copied / seen;
-    double least =
-        seen <= MOST_COMMON
-            ? 1
-            : copy.isComplete()
-                ? Math.max(2, 2 * mean)
-                : mean + SIGNIFICANT * (Math.sqrt(mean) + 1);
+    return seen <= MOST_COMMON
+        ? 1
+        : copy.isComplete() ? Math.max(2, 2 * mean) : mean + SIGNIFICANT * (Math.sqrt(mean) + 1);
+  }
+
+  private void readCommon(String groups) {
     for (List<String> row :
         copy.scratch.list(
             "SELECT v::text, n FROM "
                 + groups
                 + " WHERE n >= "
-                + least
+                + leastCommonCount()
                 + " AND length(v::text) < "
                 + WorkingCopy.LONGEST_TEXT
                 + " ORDER BY n DESC, v LIMIT "
@@ -155,8 +180,19 @@ final class ColumnProfile {
         histogram.add(value);
       }
     }
-    histogram.stream().findFirst().ifPresent(this::widenTo);
-    Lists.reverse(histogram).stream().findFirst().ifPresent(this::widenTo);
+  }
+
+  /** Where the common values are all of the copy's, its quantiles need no query. */
+  private void histogramFromCommon() {
+    double upTo = 0;
+    for (CommonValue value :
+        ImmutableList.sortedCopyOf(
+            Comparator.comparing(CommonValue::value, Values::compare), common)) {
+      upTo += value.fraction() * copied;
+      while (histogram.size() * copied <= Math.rint(upTo) * BUCKETS) {
+        histogram.add(value.value());
+      }
+    }
   }
 
   void widenTo(Object value) {
@@ -172,7 +208,7 @@ final class ColumnProfile {
   /** Takes the results of a whole scan, whose count of values may be a little off. */
   void correct(double presentRows, double values, double bytes) {
     present = presentRows;
-    width = bytes / Math.max(1, present);
+    width = mayBeCut ? bytes / Math.max(1, present) : width;
     boolean looksUnique = seenOnce == copied && values > 0.95 * present;
     distinct = looksUnique ? present : Math.min(present, Math.max(seen, values));
   }

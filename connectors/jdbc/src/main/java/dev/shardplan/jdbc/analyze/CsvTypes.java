@@ -37,6 +37,7 @@ final class CsvTypes {
   private enum Form {
     WHOLE("-?(0|[1-9]\\d*)"),
     THOUSANDS_OR_FRACTION("-?[1-9]\\d?\\d?\\.\\d\\d\\d"),
+    WHOLE_WITH_POINT("-?(0|[1-9]\\d*)\\.0+"),
     FRACTION("-?(0|[1-9]\\d*)?\\.\\d+"),
     EXPONENT("-?\\d(\\.\\d+[eE][+-]?|[eE][+-])\\d\\d?"),
     DATE("\\d{4}-\\d\\d?-\\d\\d?"),
@@ -215,15 +216,40 @@ final class CsvTypes {
                     doubt -> notes.accept("table " + table + ", column " + name + ": " + doubt)));
   }
 
-  private static Optional<String> doubt(Map<Form, Cells> cells) {
-    if (!type(cells).isText()) {
-      return Optional.ofNullable(cells.get(Form.THOUSANDS_OR_FRACTION))
-          .filter(unused -> !cells.containsKey(Form.FRACTION))
+  private static Optional<String> doubtAboutNumbers(Map<Form, Cells> cells) {
+    Cells exponent = cells.get(Form.EXPONENT);
+    if (exponent != null) {
+      return Optional.of(
+          "read as double because of \""
+              + exponent.example
+              + "\", so only 15 digits are exact; if these are codes or amounts, save them without an exponent");
+    }
+    if (cells.containsKey(Form.FRACTION)) {
+      return Optional.empty();
+    }
+    Cells thousands = cells.get(Form.THOUSANDS_OR_FRACTION);
+    Cells whole = cells.get(Form.WHOLE_WITH_POINT);
+    if (whole == null) {
+      return Optional.ofNullable(thousands)
           .map(
               found ->
                   "read the point in \""
                       + found.example
                       + "\" as a decimal point; if it marks thousands, save the file without it");
+    }
+    return thousands != null
+        ? Optional.empty()
+        : Optional.of(
+            "read as "
+                + type(cells)
+                + " because of \""
+                + whole.example
+                + "\", though all its values are whole; for an integer, save them without the point");
+  }
+
+  private static Optional<String> doubt(Map<Form, Cells> cells) {
+    if (!type(cells).isText()) {
+      return doubtAboutNumbers(cells);
     }
     double all = cells.values().stream().mapToLong(Cells::count).sum();
     boolean isMostlyText =
