@@ -1,10 +1,11 @@
 package dev.shardplan.optimizer;
 
+import dev.shardplan.algebra.check.StructureCheck;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.optimizer.check.DistributionCheck;
 import dev.shardplan.optimizer.check.EngineCheck;
-import dev.shardplan.optimizer.check.StructureCheck;
+import dev.shardplan.optimizer.check.ReadersCheck;
 import dev.shardplan.optimizer.check.TypeCheck;
 
 /**
@@ -21,6 +22,7 @@ public final class PlanChecker {
    */
   public static void check(Plan plan, Cluster cluster) {
     StructureCheck.check(plan);
+    ReadersCheck.check(plan);
     TypeCheck.check(plan);
     DistributionCheck.check(plan, cluster);
     EngineCheck.check(plan, cluster);

@@ -119,6 +119,22 @@ public record Type(Kind kind, int precision, int scale) {
     };
   }
 
+  /**
+   * The bytes that a value is taken to need, in estimates and in counts. Text needs its UTF-8
+   * besides.
+   */
+  public int fixedBytes() {
+    return switch (kind) {
+      case CHAR, VARCHAR -> 0;
+      case NULL, BOOLEAN -> 1;
+      case SMALLINT -> 2;
+      case INTEGER, DATE -> 4;
+      case BIGINT, DOUBLE, TIMESTAMP -> 8;
+      case DECIMAL -> precision > 0 && precision < BIGINT.wholeDigits() ? 8 : 16;
+      case INTERVAL, OPAQUE -> 16;
+    };
+  }
+
   /** This type with no limit on digits or length. */
   public Type unlimited() {
     return isText() ? VARCHAR : precision == 0 ? this : of(kind);

@@ -3,6 +3,7 @@ package dev.shardplan.embedded;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.check.StructureCheck;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -43,7 +44,7 @@ public final class EmbeddedExecutor {
    */
   public QueryResult run(Plan plan) {
     long start = System.nanoTime();
-    PlanShape.check(plan);
+    StructureCheck.check(plan);
     Meter meter = new Meter(plan, machines);
     PhysicalNode root = plan.result().root();
     UnaryOperator<@Nullable Object[]> outputs =
@@ -66,7 +67,7 @@ public final class EmbeddedExecutor {
    * closed.
    */
   public Stream<@Nullable Object[]> stream(Plan plan) {
-    PlanShape.check(plan);
+    StructureCheck.check(plan);
     PhysicalNode root = plan.result().root();
     Execution execution =
         new Execution(plan, cluster, machines, new Meter(plan, machines), /* countsRows= */ false);

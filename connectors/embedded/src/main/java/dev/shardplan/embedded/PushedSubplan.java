@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands a subplan to the source of its tables, once for each shard. */
 final class PushedSubplan {
-  private record Run(String place, int machine, ScannableTable source) {}
+  private record Run(int shard, String place, int machine, ScannableTable source) {}
 
   private PushedSubplan() {}
 
@@ -53,11 +53,18 @@ final class PushedSubplan {
       if (translated.isEmpty()) {
         return Optional.empty();
       }
-      runs.add(new Run(leader.placeOf(read.getKey()), read.getValue(), translated.get()));
+      runs.add(
+          new Run(read.getKey(), leader.placeOf(read.getKey()), read.getValue(), translated.get()));
     }
     List<ColumnCheck> checks =
         mapAll(root.columns(), column -> new ColumnCheck(column.name(), column.type(), true));
-    return Optional.of(RowStreams.inTurn(runs, run -> read(run, checks)));
+    return Optional.of(
+        RowStreams.inTurn(
+            runs,
+            run -> {
+              scans.forEach((scan, reads) -> TableScan.spotCheck(scan, reads, run.shard()));
+              return read(run, checks);
+            }));
   }
 
   /** Whether a scan has its shard at hand wherever the leading one reads a shard. */

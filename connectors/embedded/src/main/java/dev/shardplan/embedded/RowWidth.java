@@ -9,30 +9,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The bytes of a row: a fixed number for each type, NULL or not, and for text its UTF-8. */
 final class RowWidth {
-  private static final int DIGITS_IN_A_LONG = 18;
 
   private final long fixed;
   private final int[] varying;
 
   RowWidth(List<Column> columns) {
-    fixed = columns.stream().mapToLong(column -> fixedBytes(column.type())).sum();
+    fixed = columns.stream().mapToLong(column -> column.type().fixedBytes()).sum();
     varying =
         IntStream.range(0, columns.size())
             .filter(
                 i -> columns.get(i).type().isText() || columns.get(i).type().equals(Type.OPAQUE))
             .toArray();
-  }
-
-  private static int fixedBytes(Type type) {
-    return switch (type.kind()) {
-      case CHAR, VARCHAR -> 0;
-      case NULL, BOOLEAN -> 1;
-      case SMALLINT -> 2;
-      case INTEGER, DATE -> 4;
-      case BIGINT, DOUBLE, TIMESTAMP -> 8;
-      case DECIMAL -> type.precision() > 0 && type.precision() <= DIGITS_IN_A_LONG ? 8 : 16;
-      case INTERVAL, OPAQUE -> 16;
-    };
   }
 
   long of(@Nullable Object[] row) {

@@ -11,6 +11,7 @@ import com.google.common.primitives.Ints;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.type.Values;
 import dev.shardplan.cluster.ClusterTable;
@@ -33,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a table's shards, each source once, and checks what the cluster state promises of them. */
 final class TableScan {
+  private static final int SPOT_CHECKED_ROWS = 1000;
+
   private final ShardReads reads;
   private final ClusterTable table;
   private final Placement placement;
@@ -72,6 +75,21 @@ final class TableScan {
           .at("table " + table.name());
     }
     return RowStreams.inTurn(List.of(reads.sourceOf(0)), this::split);
+  }
+
+  /**
+   * Checks where the first rows of a shard belong, for a scan that its source will run out of
+   * sight. That shows shards which are swapped or placed by another key, without reading what
+   * pushing down is meant to spare.
+   */
+  static void spotCheck(Operator.Scan scan, ShardReads reads, int shard) {
+    Operator.Scan unfiltered =
+        new Operator.Scan(
+            scan.table(), scan.alias(), scan.positions(), Literal.TRUE, scan.shards());
+    TableScan keys = new TableScan(unfiltered, List.of(), reads);
+    if (keys.locates) {
+      RowStreams.drain(keys.readShard(shard).limit(SPOT_CHECKED_ROWS), row -> {});
+    }
   }
 
   private Stream<Row> readShard(int shard) {

@@ -167,6 +167,9 @@ class JoinTest {
       @ForAll boolean hasResidual) {
     for (JoinKind kind : JoinKind.values()) {
       for (JoinAlgorithm algorithm : JoinAlgorithm.values()) {
+        if (algorithm == JoinAlgorithm.MERGE && key == Key.NONE) {
+          continue;
+        }
         for (Side build : Side.values()) {
           Operator.Join join = join(kind, algorithm, build, key, tested, hasResidual);
           byDefinition(join, left, right)

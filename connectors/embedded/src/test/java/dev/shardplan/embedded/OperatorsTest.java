@@ -75,7 +75,13 @@ class OperatorsTest {
             Literal.TRUE,
             Literal.TRUE,
             null);
-    assertThat(plans.rows(node(join, List.of(key), ALL, scan, two))).containsExactly(row(1));
+    PhysicalNode onFirst =
+        node(
+            new Operator.Union(two.columns(), ImmutableList.of(two.columns())),
+            two.columns(),
+            ALL,
+            two);
+    assertThat(plans.rows(node(join, List.of(key), ALL, scan, onFirst))).containsExactly(row(1));
     assertThat(
             plans.rows(
                 node(
@@ -172,7 +178,7 @@ class OperatorsTest {
   }
 
   @Test
-  void aTempIsComputedOnceAndAUnionTakesInputsFromFewerMachines() {
+  void aTempIsComputedOnce() {
     PhysicalNode temp = over(scan, new Operator.Temp("t"));
     int fragment = plans.end(temp);
     ImmutableList<Column> everywhere = ImmutableList.of(key.copy());
@@ -192,10 +198,10 @@ class OperatorsTest {
                     node(
                         new Operator.TempScan(fragment, second, ImmutableList.of(key)),
                         second,
-                        List.of("m-2")))));
+                        ALL))));
     assertThat(result.rows())
         .extracting(row -> row.get(0))
-        .containsExactlyInAnyOrder(null, 1L, 2L, 2L, 3L, 3L);
+        .containsExactlyInAnyOrder(null, null, 1L, 1L, 2L, 2L, 3L, 3L, 3L, 3L);
     assertThat(result.profile().of(scan).orElseThrow().rows()).isEqualTo(5);
   }
 
@@ -249,11 +255,11 @@ class OperatorsTest {
   void aPlanThatWouldStrandRowsIsRefused() {
     assertThatThrownBy(() -> plans.run(scan))
         .isInstanceOf(InvalidPlanException.class)
-        .hasMessage("the result must be on one machine");
+        .hasMessage("fragment 0, Scan: the result must be on one machine");
     assertThatThrownBy(() -> plans.run(node(new Operator.Limit(0, 9), scan.columns(), FIRST, scan)))
-        .hasMessage("fragment 0: rows on [m-2, m-3] have no reader: it runs on [m-1]");
+        .hasMessage("fragment 0, Limit: an input runs on other machines, with no send between");
     assertThatThrownBy(() -> plans.run(node(new Operator.Receive(0), List.of(), FIRST)))
-        .hasMessageContaining("not an earlier one that ends in a send");
+        .hasMessageContaining("a fragment reads only earlier ones");
   }
 
   @Test

@@ -16,7 +16,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.EvaluationException;
-import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
@@ -29,7 +28,6 @@ import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Operator.JoinAlgorithm;
 import dev.shardplan.algebra.physical.Operator.Side;
 import dev.shardplan.algebra.physical.PhysicalNode;
-import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.InvalidClusterException;
 import dev.shardplan.cluster.adapter.ScanRequest;
 import dev.shardplan.cluster.adapter.ScannableTable;
@@ -38,8 +36,6 @@ import dev.shardplan.cluster.adapter.Subplan;
 import dev.shardplan.cluster.adapter.TableFactory;
 import dev.shardplan.cluster.adapter.TranslatableTable;
 import java.io.UncheckedIOException;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
@@ -236,10 +232,10 @@ class SourcesTest {
             });
   }
 
-  private QueryResult pushedCount(int secondDatabase, int unwilling) {
+  private QueryResult pushedCount(int secondOfT, int secondOfU, int unwilling) {
     Plans plans =
         new Plans(
-            sharded("t", 1, 11) + ", " + sharded("u", 1, secondDatabase),
+            sharded("t", 1, secondOfT) + ", " + sharded("u", 1, secondOfU),
             new Factory(
                 "own", source -> new Database(numberOf(source), numberOf(source) != unwilling)));
     PhysicalNode joined =
@@ -262,17 +258,27 @@ class SourcesTest {
 
   @Test
   void aTranslatableTableRunsASubplanForEachShard() {
-    assertThat(pushedCount(11, 0).rows()).containsExactly(row(1), row(1));
+    assertThat(pushedCount(11, 11, 0).rows()).containsExactly(row(1), row(1));
     assertThat(subplans)
         .extracting(subplan -> mapAll(subplan.tables().values(), TranslatableTable::database))
         .containsExactly(ImmutableList.of(1, 1), ImmutableList.of(11, 11));
-    assertThat(requests).isEmpty();
+    assertThat(requests)
+        .as("only the keys are read, to check them")
+        .extracting(ScanRequest::wanted)
+        .containsOnly(ImmutableList.of(0));
+  }
+
+  @Test
+  void aPushedSubplanDoesNotHideThatAShardHasAnothersRows() {
+    assertThatThrownBy(() -> pushedCount(2, 2, 0))
+        .isInstanceOf(InvalidDataException.class)
+        .hasMessage("table t, shard 1: the row with the key [2] belongs in shard 0");
   }
 
   @ParameterizedTest
   @CsvSource({"11, 11", "12, 0"})
   void aSubplanThatIsDeclinedOrSpansDatabasesRunsHere(int secondDatabase, int unwilling) {
-    assertThat(pushedCount(secondDatabase, unwilling).rows()).containsExactly(row(1), row(1));
+    assertThat(pushedCount(11, secondDatabase, unwilling).rows()).containsExactly(row(1), row(1));
     assertThat(requests).hasSize(4);
   }
 
@@ -355,47 +361,5 @@ class SourcesTest {
     assertThatThrownBy(() -> plans.rows(plans.scan("u")))
         .hasMessageStartingWith(
             "table u: $.tables[1].source.type: no table factory has the type \"tape\"");
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      quoteCharacter = '`',
-      value = {
-        "'integer', 'nullable': false | [null] | column c is not nullable, but holds NULL",
-        "'smallint' | [40000] | rows[0][0]: 40000 is out of range for smallint",
-        "'integer' | [1.5] | is not a valid integer",
-        "'decimal(3,1)' | [1.25] | does not fit column c of type decimal(3,1)",
-        "'decimal(3,1)' | [100] | does not fit column c",
-        "'decimal(3,1)' | [100.0] | does not fit column c",
-        "'varchar(2)' | ['abc'] | does not fit column c of type varchar(2)",
-        "'date' | ['2023-02-30'] | is not a valid date",
-        "'integer' | [1, 2] | rows[0]: expected 1 values, but found 2"
-      })
-  void anInlineValueMustFitItsColumn(String type, String row, String message) {
-    Plans plans =
-        new Plans(
-            "{'name': 't', 'columns': [{'name': 'c', 'type': "
-                + type
-                + "}], 'source': {'type': 'inline', 'rows': ["
-                + row
-                + "]}}");
-    assertThatThrownBy(() -> plans.rows(plans.scan("t")))
-        .isInstanceOf(InvalidInputException.class)
-        .hasMessageStartingWith("table t: ")
-        .hasMessageContaining(message);
-  }
-
-  @Test
-  void javaValuesAreWidenedButNeverRoundedOrParsed() {
-    assertThat(new ColumnCheck("c", Type.decimal(5, 2), true).admit((short) 3, "t"))
-        .isEqualTo(new BigDecimal("3.00"));
-    assertThat(new ColumnCheck("c", Type.BIGINT, true).admit(BigInteger.TEN, "t")).isEqualTo(10L);
-    assertThat(new ColumnCheck("c", Type.DOUBLE, true).admit(0.5f, "t")).isEqualTo(0.5);
-    for (Object misfit : List.of("1", 1.5, Double.NaN, 1L << 40, new BigDecimal("0.1"), true)) {
-      assertThatThrownBy(() -> new ColumnCheck("c", Type.INTEGER, true).admit(misfit, "t"))
-          .as("%s", misfit)
-          .isInstanceOf(InvalidDataException.class);
-    }
   }
 }

@@ -150,7 +150,8 @@ class PushdownTest {
       sent.clear();
       assertThat(run(cluster, query))
           .containsExactlyInAnyOrderElementsOf(run(shop(kind).inline(), query));
-      assertThat(sent).hasSize(level.equals("translatable") ? 3 : 6);
+      // Each of three shards is asked for both tables, if only to check their first keys.
+      assertThat(sent).hasSize(level.equals("translatable") ? 9 : 6);
       sql.put(level, String.join("\n", sent));
       seconds.add(plan(cluster, query).estimate().seconds());
     }

@@ -2,9 +2,9 @@ package dev.shardplan.spark;
 
 import com.google.common.collect.ImmutableMap;
 import dev.shardplan.algebra.ShardplanException;
+import dev.shardplan.algebra.check.StructureCheck;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
-import dev.shardplan.embedded.PlanShape;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -75,7 +75,7 @@ public final class SparkExecutor {
    * @throws InvalidClusterException if Spark cannot read a table as the cluster state describes it
    */
   public SparkQuery prepare(Plan plan) {
-    PlanShape.check(plan);
+    StructureCheck.check(plan);
     return own.withActive(
         () -> {
           Stages stages = new Stages(own.sparkContext());

@@ -38,7 +38,6 @@ public record ColumnEstimate(
   private static final double MOST_EVEN = 5;
 
   private static final double NEARLY_ALL = 0.95;
-  private static final int DIGITS_IN_EIGHT_BYTES = 18;
 
   /** The reading of a table that a column comes from. Equal only to itself. */
   public static final class Origin {
@@ -101,16 +100,10 @@ public record ColumnEstimate(
 
   /** The bytes of a value, where no statistic says. */
   public static double usualWidth(Type type) {
-    return switch (type.kind()) {
-      case NULL, BOOLEAN -> 1;
-      case SMALLINT -> 2;
-      case INTEGER, DATE -> 4;
-      case BIGINT, DOUBLE, TIMESTAMP -> 8;
-      case DECIMAL -> type.precision() > 0 && type.precision() <= DIGITS_IN_EIGHT_BYTES ? 8 : 16;
-      case INTERVAL, OPAQUE -> 16;
-      case CHAR, VARCHAR ->
-          type.precision() > 0 ? Math.min(type.precision(), USUAL_TEXT_BYTES) : USUAL_TEXT_BYTES;
-    };
+    if (!type.isText()) {
+      return type.fixedBytes();
+    }
+    return type.precision() > 0 ? Math.min(type.precision(), USUAL_TEXT_BYTES) : USUAL_TEXT_BYTES;
   }
 
   /** After a fraction of the rows is kept for reasons that have nothing to do with this column. */

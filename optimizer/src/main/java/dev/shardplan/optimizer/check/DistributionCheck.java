@@ -8,6 +8,7 @@ import com.google.common.collect.Sets;
 import com.google.common.graph.GraphBuilder;
 import com.google.common.graph.Graphs;
 import com.google.common.graph.MutableGraph;
+import dev.shardplan.algebra.check.Rules;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
@@ -126,9 +127,7 @@ public final class DistributionCheck {
           shard.shard() < readers.length
               && placement.shards().get(shard.shard()).copies().contains(machine),
           "a shard is read where it has no copy");
-      rules.require(
-          rules.node().machines().contains(shard.machine()),
-          "a shard is read outside the scan's machines");
+
       readers[shard.shard()] = machine;
       read.set(shard.shard());
     }
@@ -305,11 +304,7 @@ public final class DistributionCheck {
     rules.require(
         isSingle || !input.isOnEach, "a replicated input would be counted once for each machine");
     if (operator instanceof Operator.Send send) {
-      rules.require(
-          send.routing() == Operator.Routing.HASH
-              ? !send.keys().isEmpty()
-              : send.routing() == Operator.Routing.BROADCAST || send.targets().size() == 1,
-          "a hash send needs a key, and a gather one target");
+
       rules.require(
           send.order().isEmpty() || input.order.equals(send.order()),
           "an ordered gather needs each machine's rows in that order");

@@ -2,6 +2,7 @@ package dev.shardplan.optimizer.check;
 
 import static dev.shardplan.algebra.Immutables.mapAll;
 
+import dev.shardplan.algebra.check.Rules;
 import dev.shardplan.algebra.function.KeyFilters;
 import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.Operator;

@@ -1,5 +1,6 @@
 package dev.shardplan.optimizer.check;
 
+import dev.shardplan.algebra.check.Rules;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.InList;

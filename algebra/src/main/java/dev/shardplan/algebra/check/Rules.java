@@ -1,4 +1,4 @@
-package dev.shardplan.optimizer.check;
+package dev.shardplan.algebra.check;
 
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.InvalidPlanException;
@@ -7,7 +7,7 @@ import dev.shardplan.algebra.physical.PhysicalNode;
 
 /** States what must hold of one operator. */
 public record Rules(Fragment fragment, PhysicalNode node) {
-  void require(boolean holds, String rule) {
+  public void require(boolean holds, String rule) {
     if (!holds) {
       throw broken(rule);
     }

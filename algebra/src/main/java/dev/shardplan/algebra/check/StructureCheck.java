@@ -1,4 +1,4 @@
-package dev.shardplan.optimizer.check;
+package dev.shardplan.algebra.check;
 
 import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
@@ -20,10 +20,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Checks that fragments fit together, and that each operator has the columns that it uses. */
+/**
+ * Checks that fragments fit together, and that each operator has the columns that it uses. An
+ * executor that ran a plan which fails this could lose rows unseen.
+ */
 public final class StructureCheck {
   private final Plan plan;
-  private final Set<Integer> read = new HashSet<>();
 
   private StructureCheck(Plan plan) {
     this.plan = plan;
@@ -39,12 +41,6 @@ public final class StructureCheck {
       new Rules(fragment, fragment.root())
           .require(fragment.id() == id, "fragments are numbered from 0, in order");
       fragment.nodes().forEach(node -> check.node(new Rules(fragment, node)));
-    }
-    for (Fragment fragment : plan.fragments()) {
-      new Rules(fragment, fragment.root())
-          .require(
-              fragment == plan.result() || check.read.contains(fragment.id()),
-              "nothing reads this fragment");
     }
     Rules result = new Rules(plan.result(), plan.result().root());
     result.require(plan.result().machines().size() == 1, "the result must be on one machine");
@@ -71,6 +67,7 @@ public final class StructureCheck {
               : node.machines().equals(input.machines()),
           "an input runs on other machines, with no send between");
     }
+    parts(rules);
     Set<Column> readable = new HashSet<>();
     node.inputs().forEach(input -> readable.addAll(input.columns()));
     if (operator instanceof Operator.Scan scan) {
@@ -83,6 +80,28 @@ public final class StructureCheck {
     rules.require(
         available(rules, readable).containsAll(node.columns()),
         "it gives a column that it does not have");
+  }
+
+  /** Checks that the operator's own parts agree with each other. */
+  private static void parts(Rules rules) {
+    Operator operator = rules.node().operator();
+    if (operator instanceof Operator.Scan scan) {
+      rules.require(
+          rules.node().machines().containsAll(mapAll(scan.shards(), Operator.ShardRead::machine)),
+          "a shard is read outside the scan's machines");
+    } else if (operator instanceof Operator.Send send) {
+      rules.require(
+          switch (send.routing()) {
+            case HASH -> !send.keys().isEmpty() && !send.targets().isEmpty();
+            case BROADCAST -> !send.targets().isEmpty();
+            case GATHER, ORDERED_GATHER -> send.targets().size() == 1;
+          },
+          "a send needs a target, a hash send a key, and a gather just one target");
+    } else if (operator instanceof Operator.Union union) {
+      rules.require(
+          union.sources().stream().allMatch(sources -> sources.size() == union.outputs().size()),
+          "a union needs a source for each output");
+    }
   }
 
   private static int inputCount(Operator operator) {
@@ -125,7 +144,7 @@ public final class StructureCheck {
           sender.operator() instanceof Operator.Send send
               && Set.copyOf(send.targets()).equals(Set.copyOf(node.machines())),
           "a receive runs on just the machines that a send names");
-      rules.require(read.add(receive.fragment()), "a send has only one receive");
+
       return sender.columns();
     }
     if (operator instanceof Operator.TempScan scan) {
@@ -137,7 +156,7 @@ public final class StructureCheck {
           temp.columns().containsAll(scan.sources())
               && scan.sources().size() == scan.outputs().size(),
           "it reads a column that the temp lacks");
-      read.add(scan.fragment());
+
       return scan.outputs();
     }
     return readable;
