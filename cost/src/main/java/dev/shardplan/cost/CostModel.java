@@ -55,6 +55,14 @@ public interface CostModel {
       Meter meter);
 
   /**
+   * The seconds of one core that any hash or merge join of these sizes takes at least. The search
+   * skips the prices that this shows to be too high, so a figure above a real price loses plans.
+   */
+  default double leastJoinWork(double inputRows, double outputRows) {
+    return 0;
+  }
+
+  /**
    * Groups rows by hashing.
    *
    * @param groups the groups of all machines added up, so that a partial one counts on each

@@ -140,6 +140,11 @@ final class StandardCostModel implements CostModel {
   }
 
   @Override
+  public double leastJoinWork(double inputRows, double outputRows) {
+    return inputRows * Math.min(hashProbe, hashInsert) + outputRows * passRow;
+  }
+
+  @Override
   public double aggregate(
       Spread on, double rows, int operations, double groups, double width, Meter meter) {
     double work =

@@ -6,6 +6,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Sets;
+import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
@@ -13,14 +14,24 @@ import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.rows.RowEstimator;
+import dev.shardplan.optimizer.distribution.Progress;
+import dev.shardplan.optimizer.distribution.Rivals;
+import dev.shardplan.optimizer.distribution.Settings;
 import dev.shardplan.optimizer.distribution.Topology;
 import dev.shardplan.optimizer.planner.PhysicalPlanner;
 import dev.shardplan.optimizer.pricing.PlanPricer;
 import dev.shardplan.optimizer.rewrite.Rewriter;
-import java.util.Collections;
-import java.util.Comparator;
+import dev.shardplan.optimizer.search.Hint;
+import dev.shardplan.optimizer.search.Trace;
+import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the cheapest distributed plan for a query on one cluster. Immutable and thread-safe; no
@@ -33,66 +44,82 @@ import java.util.function.UnaryOperator;
  * }</pre>
  */
 public final class Optimizer {
-  /** Enough for a star of 15 tables, or a chain of 64. */
-  private static final int DEFAULT_BUDGET = 20_000;
+  /** Enough for a star of 15 tables, a clique of 11 or a chain of 64. */
+  private static final int DEFAULT_BUDGET = 250_000;
+
+  private static final int MOST_ALTERNATIVES = 1_000;
+  private static final long NO_DEADLINE = Long.MAX_VALUE;
 
   private final Topology topology;
-  private final RowEstimator estimator;
-  private final CostModel model;
+  private final Settings settings;
   private final ImmutableList<RewriteRule> rules;
-  private final int budget;
-  private final boolean triesPricedRewrites;
+  private final long deadlineNanos;
   private final Rewriter rewriter;
-  private final PhysicalPlanner planner;
 
   private Optimizer(
-      Topology topology,
-      RowEstimator estimator,
-      CostModel model,
-      ImmutableList<RewriteRule> rules,
-      int budget,
-      boolean triesPricedRewrites) {
-    this.triesPricedRewrites = triesPricedRewrites;
+      Topology topology, Settings settings, ImmutableList<RewriteRule> rules, long deadlineNanos) {
     this.topology = topology;
-    this.estimator = estimator;
-    this.model = model;
+    this.settings = settings;
     this.rules = rules;
-    this.budget = budget;
-    this.rewriter = new Rewriter(mapAll(rules, Optimizer::checked));
-    this.planner = new PhysicalPlanner(topology, estimator, model, budget, triesPricedRewrites);
+    this.deadlineNanos = deadlineNanos;
+    this.rewriter = new Rewriter(mapAll(rules, rule -> Map.entry(rule.toString(), checked(rule))));
   }
 
+  /** An optimizer with the built-in estimator, cost model and rules. */
   public static Optimizer forCluster(Cluster cluster) {
     return new Optimizer(
         new Topology(cluster),
-        RowEstimator.standard(cluster),
-        CostModel.standard(cluster.engine()),
+        new Settings(
+            RowEstimator.standard(cluster),
+            CostModel.standard(cluster.engine()),
+            DEFAULT_BUDGET,
+            true,
+            ImmutableList.of()),
         ImmutableList.of(),
-        DEFAULT_BUDGET,
-        true);
+        NO_DEADLINE);
   }
 
+  private Optimizer with(Settings other) {
+    return new Optimizer(topology, other, rules, deadlineNanos);
+  }
+
+  /** This optimizer with other row estimates. */
   public Optimizer withEstimator(RowEstimator other) {
-    return new Optimizer(topology, other, model, rules, budget, triesPricedRewrites);
+    return with(settings.withEstimator(other));
   }
 
+  /** This optimizer with other prices. */
   public Optimizer withCostModel(CostModel other) {
-    return new Optimizer(topology, estimator, other, rules, budget, triesPricedRewrites);
+    return with(settings.withModel(other));
   }
 
   /** This optimizer with one more rule, which runs after those added before. */
   public Optimizer withRule(RewriteRule rule) {
-    return new Optimizer(
-        topology, estimator, model, concat(rules, List.of(rule)), budget, triesPricedRewrites);
+    return new Optimizer(topology, settings, concat(rules, List.of(rule)), deadlineNanos);
+  }
+
+  /** This optimizer with one more choice forced. It refuses a query that the hint does not fit. */
+  public Optimizer withHint(Hint hint) {
+    return with(settings.withHint(hint));
   }
 
   /**
-   * This optimizer with another limit on exact search. A block of joins with more connected
-   * sub-joins than this is ordered greedily, and its plan is marked as not exact.
+   * This optimizer with another limit on the search of one block of joins, in sub-joins and pairs
+   * of them. A block whose exact search has more is searched in part, and its plan is marked as not
+   * exact.
    */
-  public Optimizer withSearchBudget(int subJoins) {
-    checkArgument(subJoins >= 0, "the budget cannot be negative");
-    return new Optimizer(topology, estimator, model, rules, subJoins, triesPricedRewrites);
+  public Optimizer withSearchBudget(int steps) {
+    checkArgument(steps >= 0, "the budget cannot be negative");
+    return with(settings.withBudget(steps));
+  }
+
+  /**
+   * This optimizer with a limit on the time that one call searches. It then finishes the best plan
+   * so far greedily, and marks it as not exact. Such a plan depends on the clock.
+   */
+  public Optimizer withDeadline(Duration limit) {
+    checkArgument(!limit.isNegative(), "the deadline cannot be negative");
+    return new Optimizer(topology, settings, rules, TimeUnit.NANOSECONDS.convert(limit));
   }
 
   /**
@@ -100,26 +127,63 @@ public final class Optimizer {
    * and Bloom filters. Its plans have just the joins and groupings of the query.
    */
   public Optimizer withoutPricedRewrites() {
-    return new Optimizer(topology, estimator, model, rules, budget, false);
+    return with(settings.withoutPricedRewrites());
   }
 
+  /** The cluster that this optimizer plans for. */
   public Cluster cluster() {
     return topology.cluster();
   }
 
   /** The cheapest plan for a query that was built over this optimizer's cluster. */
   public Plan optimize(LogicalPlan query) {
+    return optimize(query, () -> false);
+  }
+
+  /**
+   * The cheapest plan or, once the supplier says that the search is cancelled, the best so far, as
+   * at a {@linkplain #withDeadline deadline}. It is asked often, on the calling thread.
+   */
+  public Plan optimize(LogicalPlan query, BooleanSupplier isCancelled) {
+    return plans(query, progress(isCancelled, null), null).get(0);
+  }
+
+  /**
+   * The cheapest plans that really differ, in rising cost; the first is that of {@link #optimize}.
+   * Plans differ in the order of their joins, in where their rows are read or sent, or in a priced
+   * rewrite. A small query may have fewer than are asked for.
+   *
+   * @param count from 1 to 1,000
+   */
+  public List<Plan> alternatives(LogicalPlan query, int count) {
+    if (count < 1 || count > MOST_ALTERNATIVES) {
+      throw new InvalidInputException(
+          "ask for 1 to " + MOST_ALTERNATIVES + " alternatives, not " + count);
+    }
+    return plans(query, progress(() -> false, new Rivals(count)), null);
+  }
+
+  /** The plan of {@link #optimize}, with the rewrites that fired and the size of each search. */
+  public Trace trace(LogicalPlan query) {
+    Progress progress = progress(() -> false, null);
+    Set<String> fired = new LinkedHashSet<>();
+    return progress.trace(plans(query, progress, fired).get(0), fired);
+  }
+
+  private Progress progress(BooleanSupplier isCancelled, @Nullable Rivals rivals) {
     long start = System.nanoTime();
-    List<Plan> plans = mapAll(rewriter.variants(query, cluster().engine()), planner::plan);
-    Plan best =
-        Collections.min(plans, Comparator.comparingDouble(plan -> plan.estimate().seconds()));
-    boolean exact = plans.stream().allMatch(plan -> plan.planning().exact());
-    return new Plan(
-        best.fragments(),
-        best.outputs(),
-        best.estimate(),
-        new Plan.Planning((System.nanoTime() - start) / 1e6, exact),
-        best.assumptions());
+    return new Progress(
+        deadlineNanos == NO_DEADLINE
+            ? isCancelled
+            : () -> System.nanoTime() - start >= deadlineNanos || isCancelled.getAsBoolean(),
+        rivals);
+  }
+
+  private List<Plan> plans(LogicalPlan query, Progress progress, @Nullable Set<String> fired) {
+    long start = System.nanoTime();
+    return new PhysicalPlanner(topology, settings, progress)
+        .plan(rewriter.forms(query, cluster().engine(), fired))
+        .plans(query, start);
   }
 
   /**
@@ -131,7 +195,7 @@ public final class Optimizer {
    *     that it breaks
    */
   public Plan price(Plan plan) {
-    return new PlanPricer(topology, estimator, model).price(plan);
+    return new PlanPricer(topology, settings).price(plan);
   }
 
   private static UnaryOperator<LogicalNode> checked(RewriteRule rule) {

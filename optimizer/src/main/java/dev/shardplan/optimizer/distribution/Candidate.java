@@ -12,9 +12,16 @@ import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.Meter;
 import dev.shardplan.cost.Route;
 import dev.shardplan.cost.Spread;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 
 /**
  * One way to compute part of a query: a tree of operators that is not yet cut into fragments. A
@@ -42,6 +49,7 @@ public final class Candidate {
   private final Price price;
   private final double ownCost;
   private final double cost;
+  private final boolean readsTemps;
 
   public Candidate(
       Operator operator,
@@ -56,13 +64,15 @@ public final class Candidate {
     this.price = price;
     this.ownCost = price.seconds(this.inputs, output, Meter.NONE);
     double sum = ownCost;
+    boolean isReader = operator instanceof Operator.TempScan;
+    boolean hasReader = isReader;
     // A temp is paid for once, and not by each of its readers.
-    if (!(operator instanceof Operator.TempScan)) {
-      for (Candidate input : inputs) {
-        sum += input.cost;
-      }
+    for (int i = 0; !isReader && i < this.inputs.size(); i++) {
+      sum += this.inputs.get(i).cost;
+      hasReader |= this.inputs.get(i).readsTemps;
     }
     this.cost = sum;
+    this.readsTemps = hasReader;
   }
 
   public Operator operator() {
@@ -197,17 +207,56 @@ public final class Candidate {
 
   /** The seconds of the whole tree, with each temp counted once. */
   public double costWithTemps() {
-    return cost + tempCosts(new HashSet<>());
-  }
-
-  private double tempCosts(Set<Candidate> seen) {
-    if (operator instanceof Operator.TempScan) {
-      return seen.add(input()) ? input().cost + input().tempCosts(seen) : 0;
-    }
-    double sum = 0;
-    for (Candidate input : inputs) {
-      sum += input.tempCosts(seen);
+    double sum = cost;
+    if (readsTemps) {
+      for (Candidate node : nodes()) {
+        sum += node.operator instanceof Operator.Temp && node != this ? node.cost : 0;
+      }
     }
     return sum;
+  }
+
+  /**
+   * Every operator, inputs before their readers, and a temp's only once. A tree can be as deep as
+   * its query has tables, so passes over it loop over this list and do not recurse.
+   */
+  public List<Candidate> nodes() {
+    List<Candidate> done = new ArrayList<>();
+    Set<Candidate> temps = new HashSet<>();
+    Deque<Candidate> path = new ArrayDeque<>(List.of(this));
+    Deque<Iterator<Candidate>> unvisited = new ArrayDeque<>(List.of(inputs.iterator()));
+    while (!path.isEmpty()) {
+      if (unvisited.element().hasNext()) {
+        Candidate input = unvisited.element().next();
+        if (!(input.operator instanceof Operator.Temp) || temps.add(input)) {
+          path.push(input);
+          unvisited.push(input.inputs.iterator());
+        }
+      } else {
+        unvisited.pop();
+        done.add(path.pop());
+      }
+    }
+    return done;
+  }
+
+  /**
+   * The tree rebuilt from the leaves up. The function gets each operator as it was, and as it is on
+   * the new inputs.
+   */
+  public Candidate rewrite(BinaryOperator<Candidate> rule) {
+    Map<Candidate, Candidate> changed = new IdentityHashMap<>(8);
+    for (Candidate node : nodes()) {
+      Candidate rebuilt =
+          changed.isEmpty()
+              ? node
+              : node.with(
+                  mapAll(node.inputs, input -> changed.getOrDefault(input, input)), node.output);
+      Candidate result = rule.apply(node, rebuilt);
+      if (result != node) {
+        changed.put(node, result);
+      }
+    }
+    return changed.getOrDefault(this, this);
   }
 }

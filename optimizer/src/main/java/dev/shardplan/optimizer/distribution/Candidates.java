@@ -2,6 +2,7 @@ package dev.shardplan.optimizer.distribution;
 
 import static dev.shardplan.algebra.Immutables.keepIf;
 
+import com.google.common.collect.Iterables;
 import dev.shardplan.cost.rows.RelationEstimate;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,6 +13,7 @@ import java.util.List;
 public final class Candidates {
   private final RelationEstimate estimate;
   private final List<Candidate> all = new ArrayList<>(4);
+  private final List<Candidate> losers = new ArrayList<>();
 
   public Candidates(RelationEstimate estimate) {
     this.estimate = estimate;
@@ -25,9 +27,7 @@ public final class Candidates {
   public void offer(Candidate candidate) {
     for (int i = 0; i < all.size(); i++) {
       if (all.get(i).distribution().equals(candidate.distribution())) {
-        if (candidate.cost() < all.get(i).cost()) {
-          all.set(i, candidate);
-        }
+        losers.add(candidate.cost() < all.get(i).cost() ? all.set(i, candidate) : candidate);
         return;
       }
     }
@@ -36,6 +36,15 @@ public final class Candidates {
 
   public List<Candidate> all() {
     return all;
+  }
+
+  /** Those that were offered and beaten. */
+  List<Candidate> losers() {
+    return losers;
+  }
+
+  Candidate in(Distribution distribution) {
+    return Iterables.find(all, candidate -> candidate.distribution().equals(distribution));
   }
 
   /** Those that hold each row once. There is always one. */

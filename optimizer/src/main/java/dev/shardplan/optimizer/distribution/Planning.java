@@ -7,39 +7,22 @@ import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.rows.JoinBlock;
 import dev.shardplan.cost.rows.JoinEstimates;
 import dev.shardplan.cost.rows.RelationEstimate;
-import dev.shardplan.cost.rows.RowEstimator;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** What the planning of one query needs everywhere, and what it has to report. */
-public final class Planning {
-  private final Topology topology;
-  private final RowEstimator estimator;
-  private final CostModel model;
-  private final int budget;
-  private final Sites sites;
-  private final Set<String> assumptions = new TreeSet<>();
-  private boolean exact = true;
-
-  public Planning(
-      Topology topology, RowEstimator estimator, CostModel model, int budget, Sites sites) {
-    this.topology = topology;
-    this.estimator = estimator;
-    this.model = model;
-    this.budget = budget;
-    this.sites = sites;
+/** What the planning of one query needs everywhere, and the assumptions that it has to report. */
+public record Planning(
+    Topology topology, Settings settings, Sites sites, Progress progress, Set<String> assumptions) {
+  public Planning(Topology topology, Settings settings, Sites sites, Progress progress) {
+    this(topology, settings, sites, progress, new TreeSet<>());
   }
 
   /** This planning with one machine as its only site. */
   public Planning confinedTo(Layout machine) {
     ImmutableList<Layout> only = ImmutableList.of(machine);
     return new Planning(
-        topology, estimator, model, budget, new Sites(ImmutableList.of(), only, only));
-  }
-
-  public Topology topology() {
-    return topology;
+        topology, settings, new Sites(ImmutableList.of(), only, only), progress, assumptions);
   }
 
   public Engine engine() {
@@ -47,35 +30,14 @@ public final class Planning {
   }
 
   public CostModel model() {
-    return model;
-  }
-
-  /** The most connected sub-joins that one exact search may have. */
-  public int budget() {
-    return budget;
-  }
-
-  public Sites sites() {
-    return sites;
+    return settings.model();
   }
 
   public RelationEstimate estimate(LogicalNode node, List<RelationEstimate> inputs) {
-    return estimator.estimate(node, inputs, assumptions::add);
+    return settings.estimator().estimate(node, inputs, assumptions::add);
   }
 
   public JoinEstimates estimate(JoinBlock block) {
-    return estimator.estimate(block, assumptions::add);
-  }
-
-  public Set<String> assumptions() {
-    return assumptions;
-  }
-
-  public boolean isExact() {
-    return exact;
-  }
-
-  public void markInexact() {
-    exact = false;
+    return settings.estimator().estimate(block, assumptions::add);
   }
 }

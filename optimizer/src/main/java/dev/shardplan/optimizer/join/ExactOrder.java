@@ -1,5 +1,8 @@
 package dev.shardplan.optimizer.join;
 
+import dev.shardplan.optimizer.distribution.Progress;
+import org.jspecify.annotations.Nullable;
+
 /**
  * DPhyp (Moerkotte and Neumann, "Dynamic Programming Strikes Back", 2008): visits each pair of
  * disjoint connected sets that an edge links exactly once, and only after all pairs within either.
@@ -9,70 +12,74 @@ package dev.shardplan.optimizer.join;
  * its partners in the same way, among members after its first.
  */
 final class ExactOrder {
-  private final JoinGraph graph;
-  private final Memo memo;
+  /** Whether to stop is asked once in so many steps, since it may read the clock. */
+  private static final int STEPS_BETWEEN_CHECKS = 1 << 10;
 
-  private ExactOrder(JoinGraph graph, Memo memo) {
+  private final JoinGraph graph;
+  private final Progress progress;
+
+  /** Null while the steps are only counted. */
+  private final @Nullable Memo memo;
+
+  private long stepsLeft;
+
+  private ExactOrder(JoinGraph graph, @Nullable Memo memo, long steps, Progress progress) {
     this.graph = graph;
     this.memo = memo;
+    this.stepsLeft = steps;
+    this.progress = progress;
   }
 
-  /** Whether the graph has at most so many connected sets. It stops counting there. */
-  static boolean fits(JoinGraph graph, int budget) {
-    if (graph.size() < Integer.SIZE - 1 && 1 << graph.size() <= budget) {
-      return true;
+  /** The sets and pairs that the search would visit, or any number above the budget. */
+  static long steps(JoinGraph graph, int budget, Progress progress) {
+    if (graph.pairsOfASpanningTree() > budget) {
+      return Long.MAX_VALUE;
     }
-    long left = budget;
-    for (int member = 0; member < graph.size() && left >= 0; member++) {
-      long set = 1L << member;
-      left = countDown(graph, set, graph.adjacentTo(set), upTo(set), left - 1);
-    }
-    return left >= 0;
+    return budget - new ExactOrder(graph, null, budget, progress).run();
   }
 
-  private static long countDown(
-      JoinGraph graph, long set, long adjacent, long excluded, long left) {
-    long neighbours = graph.neighbours(set, adjacent, excluded);
-    for (long more = next(0, neighbours); more != 0 && left >= 0; more = next(more, neighbours)) {
-      left =
-          countDown(
-              graph,
-              set | more,
-              adjacent | graph.adjacentTo(more),
-              excluded | neighbours,
-              left - 1);
-    }
-    return left;
+  /** Says whether the search ran to its end. */
+  static boolean search(JoinGraph graph, Memo memo, Progress progress) {
+    return new ExactOrder(graph, memo, Long.MAX_VALUE, progress).run() >= 0;
   }
 
-  static void search(JoinGraph graph, Memo memo) {
-    ExactOrder order = new ExactOrder(graph, memo);
+  private long run() {
     for (int member = graph.size() - 1; member >= 0; member--) {
       long set = 1L << member;
       long adjacent = graph.adjacentTo(set);
-      order.findPartners(set, adjacent);
-      order.grow(set, adjacent, upTo(set));
+      findPartners(set, adjacent);
+      grow(set, adjacent, upTo(set));
     }
+    return stepsLeft;
+  }
+
+  private boolean takeStep() {
+    if (--stepsLeft % STEPS_BETWEEN_CHECKS == 0 && progress.mustStop()) {
+      stepsLeft = -1;
+    }
+    return stepsLeft >= 0;
   }
 
   private void grow(long set, long adjacent, long excluded) {
     long neighbours = graph.neighbours(set, adjacent, excluded);
-    for (long more = next(0, neighbours); more != 0; more = next(more, neighbours)) {
+    for (long more = next(0, neighbours); more != 0 && takeStep(); more = next(more, neighbours)) {
       findPartners(set | more, adjacent | graph.adjacentTo(more));
     }
-    for (long more = next(0, neighbours); more != 0; more = next(more, neighbours)) {
+    for (long more = next(0, neighbours);
+        more != 0 && stepsLeft >= 0;
+        more = next(more, neighbours)) {
       grow(set | more, adjacent | graph.adjacentTo(more), excluded | neighbours);
     }
   }
 
   private void findPartners(long set, long adjacent) {
-    SubJoin first = memo.get(set);
-    if (first == null) {
+    SubJoin first = memo == null ? null : memo.get(set);
+    if (memo != null && first == null) {
       return;
     }
     long excluded = set | upTo(Long.lowestOneBit(set));
     long neighbours = graph.neighbours(set, adjacent, excluded);
-    for (long rest = neighbours; rest != 0; rest &= ~Long.highestOneBit(rest)) {
+    for (long rest = neighbours; rest != 0 && takeStep(); rest &= ~Long.highestOneBit(rest)) {
       long partner = Long.highestOneBit(rest);
       tryPair(first, adjacent, partner);
       growPartner(first, adjacent, partner, graph.adjacentTo(partner), excluded | rest);
@@ -80,9 +87,9 @@ final class ExactOrder {
   }
 
   private void growPartner(
-      SubJoin first, long firstAdjacent, long partner, long adjacent, long excluded) {
+      @Nullable SubJoin first, long firstAdjacent, long partner, long adjacent, long excluded) {
     long neighbours = graph.neighbours(partner, adjacent, excluded);
-    for (long more = next(0, neighbours); more != 0; more = next(more, neighbours)) {
+    for (long more = next(0, neighbours); more != 0 && takeStep(); more = next(more, neighbours)) {
       tryPair(first, firstAdjacent, partner | more);
       growPartner(
           first,
@@ -93,11 +100,13 @@ final class ExactOrder {
     }
   }
 
-  private void tryPair(SubJoin first, long firstAdjacent, long partner) {
-    SubJoin second = memo.get(partner);
-    if (second != null
-        && ((firstAdjacent & partner) != 0 || graph.hasHyperedge(first.members, partner))) {
-      memo.join(first, second);
+  private void tryPair(@Nullable SubJoin first, long firstAdjacent, long partner) {
+    if (memo != null && first != null) {
+      SubJoin second = memo.get(partner);
+      if (second != null
+          && ((firstAdjacent & partner) != 0 || graph.hasHyperedge(first.members, partner))) {
+        memo.join(first, second);
+      }
     }
   }
 

@@ -1,7 +1,12 @@
 package dev.shardplan.optimizer.join;
 
+import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
@@ -11,6 +16,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,27 +28,38 @@ import org.jspecify.annotations.Nullable;
  * its left input dissolves into the block. A full join has no such freedom, and is a block of its
  * own.
  */
-final class FlatJoins {
+record FlatJoins(List<Part> parts, List<Expression> conjuncts) {
   /**
    * One relation.
    *
    * @param attachment the join whose right input it is, or null
    * @param leftStart the first of the relations that were written on that join's left
    */
-  record Part(LogicalNode node, @Nullable Join attachment, int leftStart) {}
-
-  final List<Part> parts = new ArrayList<>();
-  final List<Expression> conjuncts = new ArrayList<>();
-
-  private FlatJoins() {}
+  record Part(LogicalNode node, @Nullable Join attachment, int leftStart) {
+    Part startingAt(int start) {
+      return new Part(node, attachment, start);
+    }
+  }
 
   static FlatJoins of(LogicalNode root) {
-    FlatJoins flat = new FlatJoins();
     if (root instanceof Join join && join.kind() == JoinKind.FULL) {
-      flat.parts.add(new Part(join.left(), null, 0));
-      flat.parts.add(new Part(join.right(), join, 0));
-    } else {
-      flat.add(root);
+      return new FlatJoins(
+          List.of(new Part(join.left(), null, 0), new Part(join.right(), join, 0)), List.of());
+    }
+    FlatJoins flat = new FlatJoins(new ArrayList<>(), new ArrayList<>());
+    // A task is an operator to lay out, or an attached relation whose left input has been laid out.
+    Deque<Part> tasks = new ArrayDeque<>(List.of(new Part(root, null, 0)));
+    while (!tasks.isEmpty()) {
+      Part task = tasks.pop();
+      if (task.attachment != null || !dissolves(task.node)) {
+        flat.parts.add(task);
+      } else if (task.node instanceof Join join) {
+        tasks.push(new Part(join.right(), join, flat.parts.size()));
+        tasks.push(new Part(join.left(), null, 0));
+      } else {
+        flat.conjuncts.addAll(Junction.conjuncts(task.node.expressions().get(0)));
+        task.node.inputs().reverse().forEach(input -> tasks.push(new Part(input, null, 0)));
+      }
     }
     return flat;
   }
@@ -55,23 +72,24 @@ final class FlatJoins {
             && dissolves(filter.input()));
   }
 
-  private void add(LogicalNode top) {
-    int start = parts.size();
-    Deque<Join> attachments = new ArrayDeque<>();
-    LogicalNode node = top;
-    for (; dissolves(node) && !(node instanceof InnerJoin); node = node.input()) {
-      if (node instanceof Join join) {
-        attachments.push(join);
-      } else {
-        conjuncts.addAll(Junction.conjuncts(((Filter) node).condition()));
+  void forEachColumnRead(Consumer<Column> action) {
+    conjuncts.forEach(conjunct -> conjunct.forEachColumn(action));
+    for (Part part : parts) {
+      if (part.attachment != null) {
+        part.attachment.expressions().forEach(expression -> expression.forEachColumn(action));
       }
     }
-    if (node instanceof InnerJoin join) {
-      conjuncts.addAll(Junction.conjuncts(join.condition()));
-      join.inputs().forEach(this::add);
-    } else {
-      parts.add(new Part(node, null, start));
+  }
+
+  /** The block as one operator, for an estimator to look at. */
+  LogicalNode asOperator() {
+    List<LogicalNode> free = mapAll(keepIf(parts, part -> part.attachment == null), Part::node);
+    LogicalNode node = free.size() == 1 ? free.get(0) : new InnerJoin(free, Literal.TRUE);
+    for (Part part : parts) {
+      if (part.attachment != null) {
+        node = part.attachment.with(node, part.node, part.attachment.condition());
+      }
     }
-    attachments.forEach(join -> parts.add(new Part(join.right(), join, start)));
+    return Filter.of(node, conjuncts);
   }
 }

@@ -1,23 +1,54 @@
 package dev.shardplan.optimizer.join;
 
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.shardplan.optimizer.distribution.Progress;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Greedy operator ordering: joins, again and again, the two parts whose join gives the fewest rows.
- * The order is greedy, but the data movement within it is still the best possible.
+ *
+ * <p>The tree is searched again piece by piece as it grows. A part keeps the sequence of the pieces
+ * that it was made of; once two would have too many together, the longer sequence goes through
+ * {@link IntervalOrder} and counts as one piece from then on.
  */
 final class GreedyOrder {
-  private GreedyOrder() {}
+  private static final double NEVER = Double.POSITIVE_INFINITY;
 
-  /** The whole block, or null if the estimator or the cost model forbids every way on. */
-  static @Nullable SubJoin search(SearchSpace space, Memo memo) {
-    @Nullable SubJoin[] parts = space.leaves.toArray(new SubJoin[0]);
-    // The rows of each pair's join, under the higher position; infinite where they cannot be
-    // joined.
-    double[][] rows = new double[parts.length][parts.length];
-    for (int i = 0; i < parts.length; i++) {
-      for (int j = 0; j < i; j++) {
-        rows[i][j] = rows(space, parts[i], parts[j]);
+  private record Part(SubJoin whole, ImmutableList<SubJoin> pieces) {}
+
+  private final SearchSpace space;
+  private final Memo memo;
+  private final int mostPieces;
+  private final Progress progress;
+  private final @Nullable Part[] parts;
+
+  /** The rows of each pair's join, under the higher position; infinite if there is no such join. */
+  private final double[][] rows;
+
+  private GreedyOrder(SearchSpace space, Memo memo, int mostPieces, Progress progress) {
+    this.space = space;
+    this.memo = memo;
+    this.mostPieces = mostPieces;
+    this.progress = progress;
+    this.parts =
+        mapAll(space.leaves, leaf -> new Part(leaf, ImmutableList.of(leaf))).toArray(new Part[0]);
+    this.rows = new double[parts.length][parts.length];
+  }
+
+  /** Adds a plan of the whole block to the memo, unless estimates or prices forbid every way on. */
+  static void search(SearchSpace space, Memo memo, int mostPieces, Progress progress) {
+    new GreedyOrder(space, memo, mostPieces, progress).search();
+  }
+
+  private void search() {
+    for (int high = 0; high < parts.length; high++) {
+      for (int low = 0; low < high; low++) {
+        estimate(high, low);
       }
     }
     for (int joins = 1; joins < parts.length; ) {
@@ -31,32 +62,61 @@ final class GreedyOrder {
           }
         }
       }
-      SubJoin first = parts[low];
-      SubJoin second = parts[high];
-      if (first == null || second == null || rows[high][low] == Double.POSITIVE_INFINITY) {
-        return null;
+      if (rows[high][low] == NEVER) {
+        return;
       }
-      memo.join(first, second);
-      SubJoin joined = memo.get(first.members | second.members);
-      rows[high][low] = Double.POSITIVE_INFINITY;
-      if (joined != null) {
-        joins++;
-        parts[low] = joined;
-        parts[high] = null;
-        for (int other = 0; other < parts.length; other++) {
-          rows[Math.max(high, other)][Math.min(high, other)] = Double.POSITIVE_INFINITY;
-          if (other != low) {
-            rows[Math.max(low, other)][Math.min(low, other)] = rows(space, joined, parts[other]);
-          }
-        }
-      }
+      joins += join(high, low) ? 1 : 0;
     }
-    return parts[0];
+    searchAgain(requireNonNull(parts[0]));
   }
 
-  private static double rows(SearchSpace space, @Nullable SubJoin one, @Nullable SubJoin other) {
-    return one != null && other != null && space.graph.canJoin(one.members, other.members)
-        ? space.estimates.rows(one.members | other.members)
-        : Double.POSITIVE_INFINITY;
+  private boolean join(int high, int low) {
+    Part one = requireNonNull(parts[low]);
+    Part other = requireNonNull(parts[high]);
+    while (one.pieces.size() + other.pieces.size() > mostPieces) {
+      if (one.pieces.size() >= other.pieces.size()) {
+        one = searchAgain(one);
+      } else {
+        other = searchAgain(other);
+      }
+    }
+    memo.join(one.whole, other.whole);
+    SubJoin joined = memo.get(one.whole.members | other.whole.members);
+    if (joined == null) {
+      rows[high][low] = NEVER;
+      return false;
+    }
+    parts[low] =
+        new Part(
+            joined,
+            one.pieces.size() >= other.pieces.size()
+                ? concat(one.pieces, other.pieces)
+                : concat(other.pieces, one.pieces));
+    parts[high] = null;
+    for (int i = 0; i < parts.length; i++) {
+      estimate(high, i);
+      estimate(low, i);
+    }
+    return true;
+  }
+
+  @CanIgnoreReturnValue
+  private Part searchAgain(Part part) {
+    if (part.pieces.size() > 2) {
+      IntervalOrder.search(part.pieces, space.graph, memo, progress);
+    }
+    return new Part(part.whole, ImmutableList.of(part.whole));
+  }
+
+  private void estimate(int i, int j) {
+    Part one = parts[i];
+    Part other = parts[j];
+    rows[Math.max(i, j)][Math.min(i, j)] =
+        i != j
+                && one != null
+                && other != null
+                && space.graph.canJoin(one.whole.members, other.whole.members)
+            ? space.estimates.rows(one.whole.members | other.whole.members)
+            : NEVER;
   }
 }

@@ -1,5 +1,6 @@
 package dev.shardplan.optimizer.join;
 
+import com.google.common.collect.Iterables;
 import com.google.common.primitives.Longs;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
@@ -8,6 +9,7 @@ import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.cost.rows.JoinBlock;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -37,6 +39,11 @@ final class JoinGraph {
   private final long[] required;
   private long leftJoined;
   private long associative;
+
+  /** Sets that a hint makes part of every plan. */
+  private long[] forced = new long[0];
+
+  private boolean hasOneOrder;
 
   JoinGraph(JoinBlock block, JoinKeys keys, List<FlatJoins.Part> parts) {
     free = block.free();
@@ -159,10 +166,99 @@ final class JoinGraph {
     return leftIsReady && (required[member] & ~left) == 0 ? member : ILLEGAL;
   }
 
-  /** Whether an edge links the sets and one way round is legal. */
+  /** The members that an attached one needs on its left. */
+  long requiredBy(int member) {
+    return required[member];
+  }
+
+  /** Whether an edge links the sets and they may be joined. */
   boolean canJoin(long one, long other) {
-    return ((adjacentTo(one) & other) != 0 || hasHyperedge(one, other))
-        && (joinOf(one, other) != ILLEGAL || joinOf(other, one) != ILLEGAL);
+    return areLinked(one, other) && allows(one, other);
+  }
+
+  private boolean areLinked(long one, long other) {
+    return (adjacentTo(one) & other) != 0 || hasHyperedge(one, other);
+  }
+
+  /** Whether one way round is legal, and the join cuts across no forced set. */
+  boolean allows(long one, long other) {
+    long both = one | other;
+    for (long set : forced) {
+      if ((set & both) != 0 && (set & both) != set && (set & both) != both) {
+        return false;
+      }
+    }
+    return joinOf(one, other) != ILLEGAL || joinOf(other, one) != ILLEGAL;
+  }
+
+  /** Leaves only the plans that join these members one at a time, by products if need be. */
+  void force(List<Integer> order) {
+    long joined = 1L << order.get(0);
+    for (int member : order.subList(1, order.size())) {
+      if (!areLinked(joined, 1L << member)) {
+        connect(joined, 1L << member);
+      }
+      joined |= 1L << member;
+      forced = Longs.concat(forced, new long[] {joined});
+    }
+    hasOneOrder |= order.size() == size();
+  }
+
+  boolean hasOneOrder() {
+    return hasOneOrder;
+  }
+
+  /**
+   * All members in the preferred order, but with each put off until it can join those before it.
+   */
+  List<Integer> legalOrder(List<Integer> preferred) {
+    List<Integer> waiting = new ArrayList<>(preferred);
+    List<Integer> order = new ArrayList<>(List.of(waiting.remove(0)));
+    for (long joined = 1L << order.get(0);
+        !waiting.isEmpty();
+        joined |= 1L << Iterables.getLast(order)) {
+      long left = joined;
+      int next = Iterables.indexOf(waiting, member -> canJoin(left, 1L << member));
+      order.add(
+          waiting.remove(
+              next >= 0
+                  ? next
+                  : Iterables.indexOf(waiting, member -> joinOf(left, 1L << member) != ILLEGAL)));
+    }
+    return order;
+  }
+
+  /**
+   * The pairs of sets in a tree of simple edges around the busiest member; the graph has no fewer.
+   */
+  double pairsOfASpanningTree() {
+    int hub = 0;
+    for (int member = 1; member < size(); member++) {
+      hub = Long.bitCount(adjacent[member]) > Long.bitCount(adjacent[hub]) ? member : hub;
+    }
+    int[] queue = new int[size()];
+    int[] parents = new int[size()];
+    int reached = 1;
+    queue[0] = hub;
+    long seen = 1L << hub;
+    for (int next = 0; next < reached; next++) {
+      for (long rest = adjacent[queue[next]] & ~seen; rest != 0; rest &= rest - 1) {
+        parents[reached] = next;
+        queue[reached++] = Long.numberOfTrailingZeros(rest);
+      }
+      seen |= adjacent[queue[next]];
+    }
+    // For each member, the sets whose top it is, and their edges: each edge splits its set once.
+    double[] sets = new double[reached];
+    double[] edges = new double[reached];
+    Arrays.fill(sets, 1);
+    for (int child = reached - 1; child > 0; child--) {
+      int parent = parents[child];
+      edges[parent] =
+          edges[parent] * (1 + sets[child]) + sets[parent] * (edges[child] + sets[child]);
+      sets[parent] *= 1 + sets[child];
+    }
+    return Arrays.stream(edges).sum();
   }
 
   /** The members that a simple edge links with the set. */

@@ -9,9 +9,12 @@ import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cost.rows.JoinBlock;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +32,8 @@ final class JoinKeys {
       int rightClass) {}
 
   private final JoinBlock block;
+  private final Set<Column> needed;
+  private final BitSet neededAbove = new BitSet();
   private final Map<Expression, Integer> classOf = new HashMap<>();
   private final List<List<? extends Expression>> classes = new ArrayList<>();
 
@@ -43,13 +48,14 @@ final class JoinKeys {
   /** For each attached member, the keys of its join. */
   final Edge[][] attachedEdges;
 
-  JoinKeys(JoinBlock block) {
+  JoinKeys(JoinBlock block, Set<Column> needed) {
     this.block = block;
+    this.needed = needed;
     equalMembers = new long[block.equalColumns().size()];
     for (List<Column> equal : block.equalColumns()) {
       equalMembers[classes.size()] = block.membersOf(equal);
       equal.forEach(column -> classOf.put(column, classes.size()));
-      classes.add(equal);
+      add(equal);
     }
     users = equalMembers.clone();
     innerEdges = edges(block.predicates(), 0);
@@ -115,10 +121,20 @@ final class JoinKeys {
     return classOf.computeIfAbsent(
         expression,
         unused -> {
-          classes.add(List.of(expression));
+          add(List.of(expression));
           users = Arrays.copyOf(users, classes.size());
           return classes.size() - 1;
         });
+  }
+
+  private void add(List<? extends Expression> members) {
+    neededAbove.set(classes.size(), !Collections.disjoint(needed, members));
+    classes.add(members);
+  }
+
+  /** Whether the block's reader gets a column of the class. */
+  boolean isNeededAbove(int number) {
+    return neededAbove.get(number);
   }
 
   int count() {

@@ -2,13 +2,13 @@ package dev.shardplan.optimizer.join;
 
 import static dev.shardplan.algebra.Immutables.mapAll;
 
-import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
-import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.Spread;
@@ -16,21 +16,19 @@ import dev.shardplan.cost.rows.JoinBlock;
 import dev.shardplan.optimizer.distribution.Candidate;
 import dev.shardplan.optimizer.distribution.Candidates;
 import dev.shardplan.optimizer.distribution.Planning;
-import java.util.HashMap;
+import dev.shardplan.optimizer.search.Trace;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Plans a tree of joins: its order, its algorithms and the movement of its rows, in one search. */
 public final class JoinPlanner {
-  /** Below this many members, a greedy plan to prune by costs more than it saves. */
-  private static final int FEWEST_WORTH_PRUNING = 5;
-
-  /** Keeps rounding from pruning the greedy plan itself. */
-  private static final double ROUNDING = 1 + 1e-9;
+  /** The budget of each part of a large block, which keeps the work for a relation small. */
+  private static final int PART_BUDGET = (int) IntervalOrder.pairs(16);
 
   private final Planning planning;
   private final BiFunction<LogicalNode, Set<Column>, Candidates> inputs;
@@ -63,92 +61,63 @@ public final class JoinPlanner {
   }
 
   public Candidates plan(LogicalNode root, Set<Column> needed) {
-    Map<LogicalNode, Candidates> planned = new HashMap<>();
     FlatJoins flat = FlatJoins.of(root);
-    while (flat.parts.size() > JoinBlock.MOST_MEMBERS) {
-      planning.markInexact();
-      LargeBlocks.Cut cut = LargeBlocks.cut(root);
-      // A sort with no keys changes no rows, and keeps the part from dissolving again.
-      LogicalNode sealed = new Sort(cut.part(), ImmutableList.of(), 0, Sort.NO_LIMIT);
-      root = cut.rest().apply(sealed);
-      flat = FlatJoins.of(root);
-      planned.put(
-          sealed, planBlock(FlatJoins.of(cut.part()), withColumnsRead(flat, needed), planned));
-    }
-    return planBlock(flat, needed, planned);
-  }
-
-  private static Set<Column> withColumnsRead(FlatJoins flat, Set<Column> needed) {
     Set<Column> read = new HashSet<>(needed);
-    flat.conjuncts.forEach(conjunct -> conjunct.forEachColumn(read::add));
-    for (FlatJoins.Part part : flat.parts) {
-      if (part.attachment() != null) {
-        part.attachment().expressions().forEach(expression -> expression.forEachColumn(read::add));
-      }
+    flat.forEachColumnRead(read::add);
+    List<Candidates> members = mapAll(flat.parts(), part -> inputs.apply(part.node(), read));
+    int budget = planning.settings().budget();
+    if (members.size() <= JoinBlock.MOST_MEMBERS) {
+      return planBlock(flat, members, needed, budget, planning.progress()::add);
     }
-    return read;
+    List<Trace.JoinSearch> parts = new ArrayList<>();
+    Candidates plans =
+        LargeBlock.plan(
+            flat,
+            members,
+            needed,
+            planning,
+            (part, itsMembers, neededOfIt) ->
+                planBlock(part, itsMembers, neededOfIt, Math.min(budget, PART_BUDGET), parts::add));
+    planning
+        .progress()
+        .add(
+            new Trace.JoinSearch(
+                members.size(),
+                Trace.Method.GREEDY,
+                parts.stream().mapToInt(Trace.JoinSearch::subJoins).sum(),
+                parts.stream().mapToLong(Trace.JoinSearch::pairs).sum()));
+    return plans;
   }
 
   private Candidates planBlock(
-      FlatJoins flat, Set<Column> needed, Map<LogicalNode, Candidates> planned) {
-    Set<Column> read = withColumnsRead(flat, needed);
-    List<Candidates> members =
-        mapAll(
-            flat.parts,
-            part ->
-                planned.containsKey(part.node())
-                    ? planned.get(part.node())
-                    : inputs.apply(part.node(), read));
+      FlatJoins flat,
+      List<Candidates> members,
+      Set<Column> needed,
+      int budget,
+      Consumer<Trace.JoinSearch> report) {
     SearchSpace space = new SearchSpace(flat, members, needed, planning);
-    SubJoin whole = search(space);
-    if (whole == null && !space.shuffleJoins) {
-      throw new UnsupportedQueryException(
-          "without shuffle joins, a FULL JOIN of a sharded left side, or a right side of unknown size,");
-    }
-    if (whole == null) {
-      throw new ShardplanException(
-          "no order of a join has a finite price: the engine lacks a join algorithm that the query needs, or the estimator or cost model forbids them all");
+    Memo memo = AdaptiveSearch.search(space, budget, planning.progress(), report);
+    SubJoin whole = memo.get(space.block.all());
+    if (whole == null || Iterables.all(whole.choices(), choice -> choice.place.isReplicated)) {
+      throw whyNoPlan(space);
     }
     Candidates candidates = new Candidates(space.estimates.whole());
-    WinnerBuilder builder = new WinnerBuilder(space);
-    for (SubJoin.Choice choice = whole.choices; choice != null; choice = choice.next) {
-      candidates.offer(builder.build(whole, choice));
-    }
+    WinnerBuilder builder = new WinnerBuilder(space, memo, planning.progress().rivals());
+    whole.choices().forEach(choice -> candidates.offer(builder.build(whole, choice)));
     return candidates;
   }
 
-  private @Nullable SubJoin search(SearchSpace space) {
-    boolean fits = ExactOrder.fits(space.graph, planning.budget());
-    SubJoin greedy =
-        fits && space.graph.size() < FEWEST_WORTH_PRUNING
-            ? null
-            : GreedyOrder.search(space, new Memo(space, Double.POSITIVE_INFINITY));
-    if (!fits) {
-      planning.markInexact();
-      return greedy;
+  private static ShardplanException whyNoPlan(SearchSpace space) {
+    if (!space.hints.followed().isEmpty()) {
+      return new InvalidQueryException(
+          "no plan follows the hints "
+              + space.hints.followed()
+              + ": an outer, semi or anti join must come after the tables that it reads, and a broadcast table must be of known size, fit in memory and not be the side that such a join keeps");
     }
-    Memo memo =
-        new Memo(
-            space, greedy == null ? Double.POSITIVE_INFINITY : bound(space, greedy) * ROUNDING);
-    ExactOrder.search(space.graph, memo);
-    return memo.get(space.block.all());
-  }
-
-  /**
-   * A dearer plan can pay off above the block by where it leaves its rows, but only while it costs
-   * less than the greedy plan does in that place. So the bound is the greedy plan's dearest place.
-   */
-  private static double bound(SearchSpace space, SubJoin greedy) {
-    double bound = greedy.cheapest;
-    for (Place site : space.gathers) {
-      bound = Math.max(bound, greedy.costAt(site, space.model));
-    }
-    for (Place site : space.shuffles) {
-      bound = Math.max(bound, greedy.sentCost(site, space.model));
-    }
-    for (SubJoin.Choice choice = greedy.choices; choice != null; choice = choice.next) {
-      bound = Math.max(bound, Math.min(choice.cost, greedy.sentCost(choice.place, space.model)));
-    }
-    return bound;
+    return space.shuffleJoins
+        ? new ShardplanException(
+            "no order of a join has a finite price: the engine lacks a join algorithm that the query needs, or the estimator or cost model forbids them all")
+        : new UnsupportedQueryException(
+            "without shuffle joins, a FULL JOIN of a sharded left side, or a right side of unknown size,");
   }
 }

@@ -3,7 +3,6 @@ package dev.shardplan.optimizer.join;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
@@ -27,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class JoinStep {
   private final JoinBlock block;
   private final JoinKeys keys;
+  private final JoinGraph graph;
   private final CostModel model;
   private final boolean hasHash;
   private final boolean hasMerge;
@@ -49,22 +49,36 @@ final class JoinStep {
   int attached;
 
   int keyCount;
-  final int[] leftClasses;
-  final int[] rightClasses;
+  private final int[] leftClasses;
+  private final int[] rightClasses;
 
   /** For each key, its edge, or null if it is a class of equal columns. */
   private final JoinKeys.@Nullable Edge[] edges;
 
-  private long leftMembers;
-  private long rightMembers;
+  SubJoin left;
+  SubJoin right;
+  long members;
 
-  /** What {@link #price} last found cheapest. */
+  /** No price of this join is less than this, divided by the cores that run it. */
+  double leastWork;
+
+  private double outputRows;
+
+  /** The last spread and price with no side, the left or the right copied. */
+  private final @Nullable Spread[] pricedSpreads = new Spread[3];
+
+  private final double[] prices = new double[3];
+  private int pricedSlots;
+
+  /** What {@link #chooseAlgorithm} last found cheapest. */
   JoinAlgorithm algorithm = JoinAlgorithm.HASH;
 
   Side build = Side.RIGHT;
   private double least;
 
-  JoinStep(JoinBlock block, JoinKeys keys, CostModel model, Engine engine) {
+  @SuppressWarnings("NullAway.Init") // The inputs are set by pointAt.
+  JoinStep(JoinBlock block, JoinKeys keys, JoinGraph graph, CostModel model, Engine engine) {
+    this.graph = graph;
     hasHash = engine.joins().contains(JoinAlgorithm.HASH);
     hasMerge = engine.joins().contains(JoinAlgorithm.MERGE);
     hasNestedLoop = engine.joins().contains(JoinAlgorithm.NESTED_LOOP);
@@ -91,23 +105,28 @@ final class JoinStep {
     }
   }
 
-  void pointAt(SubJoin left, SubJoin right, int attachedMember, double outputRows) {
-    attached = attachedMember;
-    leftMembers = left.members;
-    rightMembers = right.members;
+  void pointAt(SubJoin leftInput, SubJoin rightInput, double rows) {
+    left = leftInput;
+    right = rightInput;
+    members = left.members | right.members;
+    outputRows = rows;
+    attached = graph.joinOf(left.members, right.members);
     keyCount = 0;
+    pricedSlots = 0;
     canMerge = hasMerge;
-    shape.left().set(left.rows, left.width, false);
-    shape.right().set(right.rows, right.width, false);
-    shape.setOutputRows(outputRows);
-    if (attached != JoinGraph.INNER) {
+    if (attached == JoinGraph.INNER) {
+      kind = JoinKind.INNER;
+      addInnerKeys(left.members, right.members);
+    } else {
       kind = attachment().kind();
       for (JoinKeys.Edge edge : keys.attachedEdges[attached]) {
         addKey(edge.leftClass(), edge.rightClass(), edge);
       }
-      return;
     }
-    kind = JoinKind.INNER;
+    leastWork = hasHash && keyCount > 0 ? model.leastJoinWork(left.rows + right.rows, rows) : 0;
+  }
+
+  private void addInnerKeys(long leftMembers, long rightMembers) {
     long[] equal = keys.equalMembers;
     for (int number = 0; number < equal.length; number++) {
       if ((equal[number] & leftMembers) != 0 && (equal[number] & rightMembers) != 0) {
@@ -140,27 +159,61 @@ final class JoinStep {
   }
 
   /**
-   * Where the other input must be to meet rows in this keyed place; null if a key is not equated.
+   * Where the other input must be to meet a side in this keyed place; null if a key is not equated.
    */
-  @Nullable Place across(Place place, int[] ownClasses, int[] otherClasses) {
+  @Nullable Place beside(Place place, Side side) {
     Place other = place.root;
     for (int number : place.classes) {
-      int key = indexOf(ownClasses, number);
+      int key = indexOf(side, number);
       if (key < 0) {
         return null;
       }
-      other = other.then(otherClasses[key]);
+      other = other.then((side == Side.LEFT ? rightClasses : leftClasses)[key]);
     }
     return other;
   }
 
-  int indexOf(int[] classes, int number) {
+  /** The first key that has this class on the side, or -1. */
+  int indexOf(Side side, int number) {
+    int[] classes = side == Side.LEFT ? leftClasses : rightClasses;
     for (int key = 0; key < keyCount; key++) {
       if (classes[key] == number) {
         return key;
       }
     }
     return -1;
+  }
+
+  /** Where a side is when it is hashed to a site on all of its keys. */
+  Place onAllKeys(Place site, Side side) {
+    Place place = site;
+    for (int key = 0; key < keyCount; key++) {
+      place = place.then((side == Side.LEFT ? leftClasses : rightClasses)[key]);
+    }
+    return place;
+  }
+
+  /** Whether something above this join could use rows that are hashed on all of one side's keys. */
+  boolean hasUsefulKeys() {
+    return areUseful(leftClasses) || areUseful(rightClasses);
+  }
+
+  private boolean areUseful(int[] classes) {
+    for (int key = 0; key < keyCount; key++) {
+      if ((keys.users(classes[key]) & ~members) == 0 && !keys.isNeededAbove(classes[key])) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The shares of the machines that join the inputs: those of the larger, if its key is skewed. */
+  Spread spreadAt(Place leftAt, Place rightAt) {
+    if (leftAt.isReplicated || rightAt.isReplicated) {
+      return (leftAt.isReplicated ? rightAt : leftAt).layout.spread();
+    }
+    return (left.rows >= right.rows ? leftAt.loadOf(left.members) : rightAt.loadOf(right.members))
+        .layout.spread();
   }
 
   /** The side that each machine has in full while the other is divided, or null if neither. */
@@ -170,11 +223,23 @@ final class JoinStep {
         : leftAt.isReplicated ? Side.LEFT : Side.RIGHT;
   }
 
-  /** The least price of joining on each machine. A copied side must be the one that is built. */
-  @CanIgnoreReturnValue
+  /** The least price of joining on each machine. */
   double price(Spread on, @Nullable Side copied) {
-    shape.left().set(shape.left().rows(), shape.left().width(), copied == Side.LEFT);
-    shape.right().set(shape.right().rows(), shape.right().width(), copied == Side.RIGHT);
+    int slot = copied == null ? 0 : copied == Side.LEFT ? 1 : 2;
+    if ((pricedSlots >> slot & 1) == 0 || pricedSpreads[slot] != on) {
+      chooseAlgorithm(on, copied);
+      pricedSlots |= 1 << slot;
+      pricedSpreads[slot] = on;
+      prices[slot] = least;
+    }
+    return prices[slot];
+  }
+
+  /** Sets the algorithm and its build side, which must be the copied one if there is any. */
+  void chooseAlgorithm(Spread on, @Nullable Side copied) {
+    shape.left().set(left.rows, left.width, copied == Side.LEFT);
+    shape.right().set(right.rows, right.width, copied == Side.RIGHT);
+    shape.setOutputRows(outputRows);
     boolean hashes =
         hasHash
             && (keyCount > 0
@@ -195,7 +260,6 @@ final class JoinStep {
     if (copied == null && isSymmetric && keyCount > 0 && canMerge) {
       consider(on, JoinAlgorithm.MERGE, Side.RIGHT);
     }
-    return least;
   }
 
   private void consider(Spread on, JoinAlgorithm other, Side otherBuild) {
@@ -205,18 +269,6 @@ final class JoinStep {
       algorithm = other;
       build = otherBuild;
     }
-  }
-
-  /** What {@link #price} last found, in a form that outlasts this object's next use. */
-  Candidate.Price lastPrice(Spread on) {
-    return fixedPrice(
-        on,
-        algorithm,
-        build,
-        shape.left().isOnEachMachine()
-            ? Side.LEFT
-            : shape.right().isOnEachMachine() ? Side.RIGHT : null,
-        model);
   }
 
   static Candidate.Price fixedPrice(
@@ -238,12 +290,12 @@ final class JoinStep {
     JoinKeys.Edge edge = edges[index];
     if (edge == null) {
       return new Operator.JoinKey(
-          keys.representative(leftClasses[index], leftMembers),
-          keys.representative(leftClasses[index], rightMembers),
+          keys.representative(leftClasses[index], left.members),
+          keys.representative(leftClasses[index], right.members),
           false);
     }
     Operator.JoinKey key = edge.key();
-    return (edge.leftMembers() & leftMembers) != 0
+    return (edge.leftMembers() & left.members) != 0
         ? key
         : new Operator.JoinKey(/* left= */ key.right(), /* right= */ key.left(), key.nullsMatch());
   }

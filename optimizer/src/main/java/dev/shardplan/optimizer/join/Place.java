@@ -1,7 +1,9 @@
 package dev.shardplan.optimizer.join;
 
 import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
 import dev.shardplan.cost.Route;
+import dev.shardplan.cost.Spread;
 import dev.shardplan.optimizer.distribution.Layout;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
@@ -16,21 +18,33 @@ import org.jspecify.annotations.Nullable;
  * identity and finds them without allocating.
  */
 final class Place {
+  static final int UNNUMBERED = Integer.MAX_VALUE / 4;
+
   private static final Skew[] NO_SKEWS = {};
 
   final Layout layout;
-
-  /** The same for all places of one layout, and small, so that it can index an array. */
-  final int layoutNumber;
-
   final int[] classes;
   final Place root;
   final boolean isReplicated;
+  final boolean isReachable;
+  final boolean isGatherSite;
+
+  /** One over the cores of all its machines. */
+  final double perCore;
+
+  /** Small, so that it can index an array. Of all combinations of keys, few ever need one. */
+  int number = UNNUMBERED;
+
+  /** For each class that the block's reader cannot use, the members whose joins can. */
+  private final long[] users;
 
   /** The heavy values that a key of one class can have, and the load that each would give. */
   private final Skew[] skews;
 
   private final @Nullable Place[] loads;
+
+  /** The same for all places of one layout. */
+  private final int layoutNumber;
 
   private final Places places;
   private @Nullable Place[] longer = new Place[0];
@@ -40,50 +54,95 @@ final class Place {
 
   /** The roots of one search. */
   static final class Places {
-    private final Map<Layout, Place> roots = new IdentityHashMap<>();
-
+    private final Map<Layout, Place> roots = new IdentityHashMap<>(8);
+    private final JoinKeys keys;
+    private final List<Layout> gatherSites;
     private final IntFunction<List<Skew>> skews;
+    private int numbered;
 
     /** The function gives the skews of a class. */
-    Places(IntFunction<List<Skew>> skews) {
+    Places(JoinKeys keys, List<Layout> gatherSites, IntFunction<List<Skew>> skews) {
+      this.keys = keys;
+      this.gatherSites = gatherSites;
       this.skews = skews;
     }
 
     Place of(Layout layout) {
-      return roots.computeIfAbsent(
-          layout, unused -> new Place(this, layout, roots.size(), new int[0], null));
+      return roots.computeIfAbsent(layout, unused -> new Place(this, layout));
     }
 
-    int layoutCount() {
-      return roots.size();
+    int numbered() {
+      return numbered;
     }
   }
 
-  private Place(
-      Places places, Layout layout, int layoutNumber, int[] classes, @Nullable Place root) {
+  private Place(Places places, Layout layout) {
     this.places = places;
     this.layout = layout;
-    this.layoutNumber = layoutNumber;
-    this.classes = classes;
-    this.root = root == null ? this : root;
-    this.isReplicated = layout.isReplicated();
-    this.skews =
-        classes.length == 1 && layout.isReachable()
-            ? places.skews.apply(classes[0]).toArray(NO_SKEWS)
+    layoutNumber = places.roots.size();
+    classes = new int[0];
+    users = new long[0];
+    root = this;
+    isReplicated = layout.isReplicated();
+    isReachable = layout.isReachable();
+    isGatherSite = places.gatherSites.contains(layout);
+    double cores = 0;
+    for (Spread.Group group : layout.spread().groups()) {
+      cores += (double) group.machines() * group.hardware().cores();
+    }
+    perCore = 1 / cores;
+    skews = NO_SKEWS;
+    loads = new Place[0];
+  }
+
+  private Place(Place shorter, int lastClass) {
+    places = shorter.places;
+    layout = shorter.layout;
+    layoutNumber = shorter.layoutNumber;
+    classes = Ints.concat(shorter.classes, new int[] {lastClass});
+    users =
+        places.keys.isNeededAbove(lastClass)
+            ? shorter.users
+            : Longs.concat(shorter.users, new long[] {places.keys.users(lastClass)});
+    root = shorter.root;
+    isReplicated = false;
+    isReachable = shorter.isReachable;
+    isGatherSite = false;
+    perCore = shorter.perCore;
+    skews =
+        classes.length == 1 && isReachable
+            ? places.skews.apply(lastClass).toArray(NO_SKEWS)
             : NO_SKEWS;
-    this.loads = new Place[skews.length];
+    loads = new Place[skews.length];
+  }
+
+  /** The number, which is given now if the place has none. */
+  int numbered() {
+    if (number == UNNUMBERED) {
+      number = places.numbered++;
+    }
+    return number;
+  }
+
+  /** This place, if a later join or the block's reader could use its key; else without the key. */
+  Place usefulAfter(long members) {
+    for (long joins : users) {
+      if ((joins & ~members) == 0) {
+        return unkeyed();
+      }
+    }
+    return this == root ? unkeyed() : this;
   }
 
   /** This place with one more class in its key. */
-  Place then(int number) {
-    if (number >= longer.length) {
-      longer = Arrays.copyOf(longer, number + 1);
+  Place then(int lastClass) {
+    if (lastClass >= longer.length) {
+      longer = Arrays.copyOf(longer, lastClass + 4);
     }
-    Place next = longer[number];
+    Place next = longer[lastClass];
     if (next == null) {
-      next =
-          new Place(places, layout, layoutNumber, Ints.concat(classes, new int[] {number}), root);
-      longer[number] = next;
+      next = new Place(this, lastClass);
+      longer[lastClass] = next;
     }
     return next;
   }
@@ -136,7 +195,7 @@ final class Place {
 
   Route routeTo(Place target) {
     if (target.layoutNumber >= root.routes.length) {
-      root.routes = Arrays.copyOf(root.routes, places.layoutCount());
+      root.routes = Arrays.copyOf(root.routes, places.roots.size());
     }
     Route route = root.routes[target.layoutNumber];
     if (route == null) {

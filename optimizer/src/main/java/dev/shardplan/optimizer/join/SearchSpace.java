@@ -12,8 +12,6 @@ import dev.shardplan.optimizer.distribution.Candidate;
 import dev.shardplan.optimizer.distribution.Candidates;
 import dev.shardplan.optimizer.distribution.Planning;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 
@@ -25,6 +23,7 @@ final class SearchSpace {
   final JoinGraph graph;
   final CarriedColumns carried;
   final JoinStep step;
+  final JoinHints hints;
   final CostModel model;
   final boolean shuffleJoins;
   final Place[] shuffles;
@@ -34,14 +33,10 @@ final class SearchSpace {
   final boolean spreadsHeavyKeys;
 
   private final Place.Places places;
-  private final Set<Column> needed;
   private final long guessed;
 
-  /** The classes that have a column which is needed above the block. */
-  private final BitSet neededClasses = new BitSet();
-
   SearchSpace(FlatJoins flat, List<Candidates> members, Set<Column> needed, Planning planning) {
-    this.needed = needed;
+
     this.model = planning.model();
     this.shuffleJoins = planning.engine().shuffleJoins();
     List<JoinBlock.Member> described = new ArrayList<>();
@@ -49,28 +44,33 @@ final class SearchSpace {
     for (int i = 0; i < members.size(); i++) {
       described.add(
           new JoinBlock.Member(
-              flat.parts.get(i).node(), members.get(i).estimate(), flat.parts.get(i).attachment()));
+              flat.parts().get(i).node(),
+              members.get(i).estimate(),
+              flat.parts().get(i).attachment()));
       guesses |= members.get(i).estimate().isGuess() ? 1L << i : 0;
     }
     guessed = guesses;
-    block = new JoinBlock(described, flat.conjuncts);
+    block = new JoinBlock(described, flat.conjuncts());
     estimates = planning.estimate(block);
-    keys = new JoinKeys(block);
-    graph = new JoinGraph(block, keys, flat.parts);
+    keys = new JoinKeys(block, needed);
+    graph = new JoinGraph(block, keys, flat.parts());
+    hints = new JoinHints(flat.parts(), planning);
+    hints.restrict(graph);
     carried =
         new CarriedColumns(
             block, mapAll(members, member -> member.all().get(0).output().columns()), needed);
-    step = new JoinStep(block, keys, model, planning.engine());
+    step = new JoinStep(block, keys, graph, model, planning.engine());
     spreadsHeavyKeys = planning.engine().skewJoins();
     int machines = planning.topology().cluster().machines().size();
-    places = new Place.Places(number -> Skew.of(keys.expressions(number), block, machines));
+    places =
+        new Place.Places(
+            keys,
+            planning.sites().gathers(),
+            number -> Skew.of(keys.expressions(number), block, machines));
     shuffles = mapAll(planning.sites().shuffles(), places::of).toArray(new Place[0]);
     gathers = mapAll(planning.sites().gathers(), places::of).toArray(new Place[0]);
-    for (int number = 0; number < keys.count(); number++) {
-      neededClasses.set(number, !Collections.disjoint(needed, keys.expressions(number)));
-    }
     for (int i = 0; i < members.size(); i++) {
-      SubJoin leaf = subJoin(1L << i, Double.POSITIVE_INFINITY);
+      SubJoin leaf = subJoin(1L << i);
       for (Candidate candidate : members.get(i).all()) {
         addLeafPlan(leaf, candidate, places.of(candidate.layout()));
       }
@@ -88,36 +88,22 @@ final class SearchSpace {
       for (Column column :
           Iterables.limit(
               key.get(prefix.classes.length), prefix.classes.length < 3 ? Integer.MAX_VALUE : 1)) {
-        int number = keys.classOf(column);
-        if (needed.contains(column)) {
-          neededClasses.set(number);
-        }
-        addLeafPlan(leaf, candidate, prefix.then(number));
+        addLeafPlan(leaf, candidate, prefix.then(keys.classOf(column)));
       }
       return;
     }
-    Place place = useful(prefix, leaf.members);
-    SubJoin.Choice known = leaf.at(place);
-    if (known == null || candidate.cost() < known.cost) {
+    Place place = prefix.usefulAfter(leaf.members);
+    if (leaf.at(place) == null || candidate.cost() < leaf.toBeat(place)) {
       leaf.improve(place, candidate.cost()).leaf = candidate;
     }
   }
 
-  SubJoin subJoin(long members, double limit) {
+  SubJoin subJoin(long members) {
     return new SubJoin(
-        members, estimates.rows(members), carried.width(members), (members & guessed) != 0, limit);
-  }
-
-  /**
-   * The place itself, if a later join or the block's reader could use its key; else without the
-   * key.
-   */
-  Place useful(Place place, long members) {
-    for (int number : place.classes) {
-      if ((keys.users(number) & ~members) == 0 && !neededClasses.get(number)) {
-        return place.unkeyed();
-      }
-    }
-    return place;
+        members,
+        estimates.rows(members),
+        carried.width(members),
+        (members & guessed) != 0,
+        places.numbered());
   }
 }

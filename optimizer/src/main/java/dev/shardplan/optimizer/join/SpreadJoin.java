@@ -1,5 +1,7 @@
 package dev.shardplan.optimizer.join;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.physical.Operator;
@@ -19,16 +21,27 @@ record SpreadJoin(
     Side side,
     Operator.HeavyKeys spread,
     Operator.HeavyKeys replicated,
-    SubJoin.Choice spreader,
-    SubJoin.Choice replicator,
+    Choice spreader,
+    Choice replicator,
     double replicatedRows,
     double cost) {
-  /** The join that the step points at, on its one key, or null if the side has no heavy values. */
-  static @Nullable SpreadJoin of(
-      SearchSpace space, Side side, SubJoin heavy, Place heavyAt, SubJoin other, Place otherAt) {
+  /**
+   * The join that the step points at, on its one key; null unless the side has heavy values and the
+   * inputs cost less than the limit.
+   */
+  static @Nullable SpreadJoin cheapest(
+      SearchSpace space,
+      Side side,
+      SubJoin heavy,
+      Place heavyAt,
+      SubJoin other,
+      Place otherAt,
+      double limit) {
     Skew skew = heavyAt.skewIn(heavy.members);
-    SubJoin.Choice spreader = skew == null ? null : heavy.bestSender(heavyAt.root, space.model);
-    if (skew == null || spreader == null) {
+    double spreading = heavy.costAt(heavyAt.root, space.model);
+    if (skew == null
+        || spreading + Math.min(other.toBeat(otherAt), other.costAt(otherAt.root, space.model))
+            >= limit) {
       return null;
     }
     Operator.JoinKey key = space.step.key(0);
@@ -38,27 +51,29 @@ record SpreadJoin(
             * Skew.fractionWith(values, side == Side.LEFT ? key.right() : key.left(), space.block)
             * otherAt.layout.spread().machines().size();
     SpreadJoin best = null;
-    for (SubJoin.Choice replicator = other.choices;
-        replicator != null;
-        replicator = replicator.next) {
+    for (Choice replicator : other.choices()) {
       // Of rows that are already hashed as the join needs them, only the copies move.
       double rows = replicator.place == otherAt ? extraRows : other.rows + extraRows;
       double cost =
-          heavy.sentCost(heavyAt.root, space.model)
+          spreading
               + replicator.cost
               + space.model.send(replicator.place.routeTo(otherAt), rows, other.width, Meter.NONE);
-      if (!replicator.place.layout.isReplicated() && (best == null || cost < best.cost)) {
+      if (!replicator.place.isReplicated && cost < (best == null ? limit : best.cost)) {
         best =
             new SpreadJoin(
                 side,
                 new Operator.HeavyKeys(skew.values(), false),
                 new Operator.HeavyKeys(values, true),
-                spreader,
+                requireNonNull(heavy.bestSender(heavyAt.root, space.model)),
                 replicator,
                 rows,
                 cost);
       }
     }
     return best;
+  }
+
+  Choice sender(Side input) {
+    return input == side ? spreader : replicator;
   }
 }

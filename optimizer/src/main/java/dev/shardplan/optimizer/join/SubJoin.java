@@ -1,146 +1,150 @@
 package dev.shardplan.optimizer.join;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.Meter;
-import dev.shardplan.cost.Spread;
-import dev.shardplan.optimizer.distribution.Candidate;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the search knows of one set of members: its size, and its cheapest plan for each place. */
-final class SubJoin {
-  /**
-   * The cheapest known plan that leaves the rows in one place. It is overwritten by a cheaper one.
-   */
-  static final class Choice {
-    final Place place;
-    final @Nullable Choice next;
-    double cost = Double.POSITIVE_INFINITY;
-
-    /** For a single member, its plan. For a join, the fields below say how it is made. */
-    @Nullable Candidate leaf;
-
-    @Nullable SubJoin left;
-    @Nullable SubJoin right;
-    @Nullable Place leftAt;
-    @Nullable Place rightAt;
-    double leftCost;
-    double rightCost;
-    @Nullable SpreadJoin spread;
-
-    void joins(SubJoin leftInput, Place leftPlace, SubJoin rightInput, Place rightPlace) {
-      left = leftInput;
-      leftAt = leftPlace;
-      right = rightInput;
-      rightAt = rightPlace;
-      spread = null;
-    }
-
-    private Choice(Place place, @Nullable Choice next) {
-      this.place = place;
-      this.next = next;
-    }
-  }
+/**
+ * What the search knows of one set of members: its size, and its cheapest plan for each place.
+ *
+ * <p>The search reads costs some hundred times as often as it improves one, and waits mostly for
+ * memory. So the costs lie side by side in one array, apart from the choices that explain them.
+ */
+final class SubJoin implements Standings {
+  private static final double NEVER = Double.POSITIVE_INFINITY;
 
   final long members;
   final double rows;
   final double width;
   final boolean isGuess;
 
-  /** A plan that costs more than this cannot be part of the best plan for the block. */
-  final double limit;
+  /** The places that have a plan. The first {@link #size} are in use. */
+  Place[] places = new Place[4];
 
-  /** The head of a short list. */
-  @Nullable Choice choices;
+  int size;
 
-  double cheapest = Double.POSITIVE_INFINITY;
+  private Choice[] choices = new Choice[4];
 
-  /** By layout number, the least cost of a plan and a send to there; NaN until it is asked. */
-  private double[] sentCosts = new double[0];
+  /**
+   * Two for each place's number: that of its own plan, and {@link #costAt} if it has been asked.
+   */
+  private double[] costs;
 
-  SubJoin(long members, double rows, double width, boolean isGuess, double limit) {
+  private boolean hasBeenAsked;
+
+  SubJoin(long members, double rows, double width, boolean isGuess, int expectedPlaces) {
     this.members = members;
     this.rows = rows;
     this.width = width;
     this.isGuess = isGuess;
-    this.limit = limit;
+    this.costs = new double[2 * expectedPlaces];
+    Arrays.fill(costs, NEVER);
+  }
+
+  List<Choice> choices() {
+    return Arrays.asList(choices).subList(0, size);
   }
 
   @Nullable Choice at(Place place) {
-    Choice choice = choices;
-    while (choice != null && choice.place != place) {
-      choice = choice.next;
+    for (int i = 0; i < size; i++) {
+      if (places[i] == place) {
+        return choices[i];
+      }
     }
-    return choice;
+    return null;
   }
 
-  /** The shares of the machines that join two inputs: those of the larger, if its key is skewed. */
-  static Spread spreadOf(SubJoin left, Place leftAt, SubJoin right, Place rightAt) {
-    if (leftAt.isReplicated || rightAt.isReplicated) {
-      return (leftAt.isReplicated ? rightAt : leftAt).layout.spread();
-    }
-    return (left.rows >= right.rows ? leftAt.loadOf(left.members) : rightAt.loadOf(right.members))
-        .layout.spread();
+  /** The cost of the plan that leaves the rows in the place, or infinity. */
+  @Override
+  public double toBeat(Place place) {
+    int slot = 2 * place.number;
+    return slot < costs.length ? costs[slot] : NEVER;
   }
 
-  /** Lowers the cost for a place, and gives the choice in which to record how. */
-  Choice improve(Place place, double cost) {
+  @Override
+  public Choice improve(Place place, double cost) {
+    // Only a search that comes back to a set improves one that has already been an input.
+    for (int slot = 1; hasBeenAsked && slot < costs.length; slot += 2) {
+      costs[slot] = NEVER;
+    }
+    hasBeenAsked = false;
+    remember(2 * place.numbered(), cost);
     Choice choice = at(place);
     if (choice == null) {
-      choice = new Choice(place, choices);
-      choices = choice;
+      if (size == places.length) {
+        places = Arrays.copyOf(places, 2 * size);
+        choices = Arrays.copyOf(choices, 2 * size);
+      }
+      choice = new Choice(place, cost);
+      places[size] = place;
+      choices[size++] = choice;
     }
     choice.cost = cost;
-    cheapest = Math.min(cheapest, cost);
     return choice;
   }
 
-  /**
-   * The least cost of having the rows in a place, by a plan of its own or a send. Ask only when
-   * done.
-   */
-  double costAt(Place place, CostModel model) {
-    Choice own = at(place);
-    double sent = sentCost(place, model);
-    return own != null && own.cost < sent ? own.cost : sent;
+  private void remember(int slot, double cost) {
+    int known = costs.length;
+    if (slot >= known) {
+      costs = Arrays.copyOf(costs, (slot | 7) + 1);
+      Arrays.fill(costs, known, costs.length, NEVER);
+    }
+    costs[slot] = cost;
   }
 
-  double sentCost(Place target, CostModel model) {
-    int number = target.loadOf(members).layoutNumber;
-    if (number >= sentCosts.length) {
-      int known = sentCosts.length;
-      sentCosts = Arrays.copyOf(sentCosts, number + 4);
-      Arrays.fill(sentCosts, known, sentCosts.length, Double.NaN);
+  /** The least cost of having the rows in a place, by a plan of its own or a send. */
+  double costAt(Place place, CostModel model) {
+    int slot = 2 * place.number + 1;
+    return slot < costs.length && costs[slot] != NEVER ? costs[slot] : findCostAt(place, model);
+  }
+
+  private double findCostAt(Place place, CostModel model) {
+    double sent;
+    if (place != place.root && place.loadOf(members) == place) {
+      sent = costAt(place.root, model);
+    } else {
+      Choice sender = bestSender(place, model);
+      sent = sender == null ? NEVER : costWhenSent(sender, place, model);
     }
-    if (Double.isNaN(sentCosts[number])) {
-      Choice sender = bestSender(target, model);
-      sentCosts[number] =
-          sender == null ? Double.POSITIVE_INFINITY : costWhenSent(sender, target, model);
+    double cost = Math.min(toBeat(place), sent);
+    if (place == place.root || place.number != Place.UNNUMBERED) {
+      remember(2 * place.numbered() + 1, cost);
+      hasBeenAsked = true;
     }
-    return sentCosts[number];
+    return cost;
+  }
+
+  /** The plan from which the rows get to the place most cheaply: its own, or one to send from. */
+  Choice source(Place place, CostModel model) {
+    Choice own = at(place);
+    return own != null && own.cost <= costAt(place, model)
+        ? own
+        : requireNonNull(bestSender(place, model));
   }
 
   /** The plan from which a send to the place is cheapest, or null if there may be no such send. */
   @Nullable Choice bestSender(Place target, CostModel model) {
-    if (!target.layout.isReachable() || (isGuess && target.layout.isReplicated())) {
-      return null;
-    }
     Choice best = null;
-    double least = Double.POSITIVE_INFINITY;
-    for (Choice choice = choices; choice != null; choice = choice.next) {
-      if (choice.cost < least && !choice.place.isReplicated) {
-        double cost = costWhenSent(choice, target, model);
-        if (cost < least) {
-          least = cost;
-          best = choice;
-        }
+    double least = NEVER;
+    for (int i = 0; i < size; i++) {
+      double cost = choices[i].cost < least ? costWhenSent(choices[i], target, model) : NEVER;
+      if (cost < least) {
+        least = cost;
+        best = choices[i];
       }
     }
     return best;
   }
 
-  private double costWhenSent(Choice choice, Place target, CostModel model) {
-    return choice.cost
-        + model.send(choice.place.routeTo(target.loadOf(members)), rows, width, Meter.NONE);
+  /** The cost of a plan and a send on top of it; infinite if there may be no such send. */
+  double costWhenSent(Choice choice, Place target, CostModel model) {
+    return choice.place.isReplicated || !target.isReachable || (isGuess && target.isReplicated)
+        ? NEVER
+        : choice.cost
+            + model.send(choice.place.routeTo(target.loadOf(members)), rows, width, Meter.NONE);
   }
 }

@@ -3,7 +3,6 @@ package dev.shardplan.optimizer.join;
 import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
@@ -21,69 +20,80 @@ import dev.shardplan.cost.Spread;
 import dev.shardplan.optimizer.distribution.Candidate;
 import dev.shardplan.optimizer.distribution.Distribution;
 import dev.shardplan.optimizer.distribution.Output;
-import java.util.ArrayList;
+import dev.shardplan.optimizer.distribution.Rivals;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** Turns the memo's winning choices, which are only numbers and places, into operators. */
+/** Turns the memo's choices, which are only numbers and places, into operators. */
 final class WinnerBuilder {
   private final SearchSpace space;
   private final JoinStep step;
-  private final Map<SubJoin.Choice, Candidate> built = new IdentityHashMap<>();
+  private final Memo memo;
+  private final @Nullable Rivals rivals;
+  private final Map<Choice, Candidate> built = new IdentityHashMap<>();
 
-  WinnerBuilder(SearchSpace space) {
+  WinnerBuilder(SearchSpace space, Memo memo, @Nullable Rivals rivals) {
     this.space = space;
     this.step = space.step;
+    this.memo = memo;
+    this.rivals = rivals;
   }
 
-  Candidate build(SubJoin subJoin, SubJoin.Choice choice) {
+  Candidate build(SubJoin subJoin, Choice choice) {
     Candidate known = choice.leaf != null ? choice.leaf : built.get(choice);
     if (known == null) {
-      known = join(subJoin, choice);
+      Recipe recipe = Recipe.of(choice, subJoin.rows, space);
+      known = join(subJoin, choice.place, recipe);
       built.put(choice, known);
+      if (rivals != null) {
+        int wanted = rivals.wanted();
+        rivals.add(known, () -> rivalsOf(subJoin, choice, recipe, wanted));
+      }
     }
     return known;
   }
 
-  private Candidate join(SubJoin result, SubJoin.Choice choice) {
-    SubJoin left = requireNonNull(choice.left);
-    SubJoin right = requireNonNull(choice.right);
-    Place leftAt = requireNonNull(choice.leftAt);
-    Place rightAt = requireNonNull(choice.rightAt);
-    step.pointAt(left, right, space.graph.joinOf(left.members, right.members), result.rows);
-    SpreadJoin spread = choice.spread;
+  private List<Rivals.Rival> rivalsOf(SubJoin subJoin, Choice choice, Recipe winner, int wanted) {
+    return mapAll(
+        keepIf(
+            JoinRivals.cheapest(wanted, subJoin, choice.place, memo, space),
+            other -> !other.recipe().equals(winner)),
+        other ->
+            new Rivals.Rival(
+                other.cost() - choice.cost, () -> join(subJoin, choice.place, other.recipe())));
+  }
+
+  private Candidate join(SubJoin result, Place place, Recipe recipe) {
+    Candidate left = build(recipe.left(), recipe.leftFrom());
+    Candidate right = build(recipe.right(), recipe.rightFrom());
+    step.pointAt(recipe.left(), recipe.right(), result.rows);
     Spread on =
-        spread == null
-            ? SubJoin.spreadOf(left, leftAt, right, rightAt)
-            : choice.place.layout.spread();
-    step.price(on, JoinStep.copiedSide(leftAt, rightAt));
-    Candidate.Price price = step.lastPrice(on);
+        recipe.spread() == null
+            ? step.spreadAt(recipe.leftAt(), recipe.rightAt())
+            : place.layout.spread();
+    Side copied = JoinStep.copiedSide(recipe.leftAt(), recipe.rightAt());
+    step.chooseAlgorithm(on, copied);
+    Candidate.Price price =
+        JoinStep.fixedPrice(on, step.algorithm, step.build, copied, space.model);
     List<Expression> predicates =
         keepIf(
             space.block.predicates(),
             predicate ->
                 applies(predicate, result)
-                    && !applies(predicate, left)
-                    && !applies(predicate, right));
+                    && !applies(predicate, step.left)
+                    && !applies(predicate, step.right));
     boolean isInner = step.attached == JoinGraph.INNER;
     Operator.Join operator =
         operator(isInner ? predicates : Junction.conjuncts(step.attachment().condition()));
-    List<Expression> leftKeys = sendKeys(leftAt, step.leftClasses, operator, Side.LEFT);
-    List<Expression> rightKeys = sendKeys(rightAt, step.rightClasses, operator, Side.RIGHT);
-
-    // From here on the step points elsewhere.
     List<Candidate> inputs =
-        spread == null
-            ? ImmutableList.of(
-                delivered(left, leftAt, choice.leftCost, leftKeys),
-                delivered(right, rightAt, choice.rightCost, rightKeys))
-            : ImmutableList.of(
-                delivered(left, leftAt, spread, Side.LEFT, leftKeys),
-                delivered(right, rightAt, spread, Side.RIGHT, rightKeys));
+        ImmutableList.of(
+            delivered(left, Side.LEFT, recipe, operator),
+            delivered(right, Side.RIGHT, recipe, operator));
     Output output = new Output(space.carried.columns(result.members), result.rows, result.width);
-    Distribution distribution = distribution(choice.place, output.columns());
+    Distribution distribution = distribution(place, output.columns());
     if (isInner || predicates.isEmpty()) {
       return new Candidate(operator, inputs, output, distribution, price);
     }
@@ -106,7 +116,8 @@ final class WinnerBuilder {
   }
 
   private Operator.Join operator(List<Expression> conjuncts) {
-    ImmutableList.Builder<Operator.JoinKey> keys = ImmutableList.builder();
+    ImmutableList.Builder<Operator.JoinKey> keys =
+        ImmutableList.builderWithExpectedSize(step.keyCount);
     for (int index = 0; index < step.keyCount; index++) {
       keys.add(step.key(index));
     }
@@ -128,44 +139,34 @@ final class WinnerBuilder {
         join.kind(), step.algorithm, step.build, keys.build(), residual, test, join.mark());
   }
 
-  /** What an input would be hashed on to reach a place. Nothing, if its key is not this join's. */
-  private List<Expression> sendKeys(Place place, int[] classes, Operator.Join join, Side side) {
-    List<Expression> keys = new ArrayList<>();
-    for (int number : place.classes) {
-      int index = step.indexOf(classes, number);
-      if (index < 0) {
-        return List.of();
-      }
-      keys.add(side == Side.LEFT ? join.keys().get(index).left() : join.keys().get(index).right());
+  private Candidate delivered(Candidate rows, Side side, Recipe recipe, Operator.Join join) {
+    boolean isLeft = side == Side.LEFT;
+    SubJoin input = isLeft ? recipe.left() : recipe.right();
+    Place place = isLeft ? recipe.leftAt() : recipe.rightAt();
+    SpreadJoin spread = recipe.spread();
+    if (spread == null && (isLeft ? recipe.leftFrom() : recipe.rightFrom()).place == place) {
+      return rows;
     }
-    return keys;
-  }
-
-  private Candidate delivered(SubJoin input, Place place, double cost, List<Expression> keys) {
-    SubJoin.Choice own = input.at(place);
-    if (own != null && own.cost == cost) {
-      return build(input, own);
+    List<Expression> keys =
+        mapAll(
+            mapAll(
+                Ints.asList(place.classes), number -> join.keys().get(step.indexOf(side, number))),
+            key -> isLeft ? key.left() : key.right());
+    if (spread == null) {
+      return rows.sent(
+          place.layout.send(keys, null),
+          place.layout,
+          place.loadOf(input.members).layout,
+          1,
+          space.model);
     }
-    return build(input, requireNonNull(input.bestSender(place, space.model)))
-        .sent(
-            place.layout.send(keys, null),
-            place.layout,
-            place.loadOf(input.members).layout,
-            1,
-            space.model);
-  }
-
-  private Candidate delivered(
-      SubJoin input, Place place, SpreadJoin join, Side side, List<Expression> keys) {
-    boolean spreads = join.side() == side;
-    Operator.HeavyKeys heavy = spreads ? join.spread() : join.replicated();
-    return build(input, spreads ? join.spreader() : join.replicator())
-        .sent(
-            place.layout.send(keys, heavy.values().isEmpty() ? null : heavy),
-            place.layout,
-            place.layout,
-            spreads ? 1 : join.replicatedRows() / input.rows,
-            space.model);
+    Operator.HeavyKeys heavy = spread.side() == side ? spread.spread() : spread.replicated();
+    return rows.sent(
+        place.layout.send(keys, heavy.values().isEmpty() ? null : heavy),
+        place.layout,
+        place.layout,
+        spread.side() == side ? 1 : spread.replicatedRows() / input.rows,
+        space.model);
   }
 
   private Distribution distribution(Place place, List<Column> columns) {

@@ -1,8 +1,9 @@
 package dev.shardplan.optimizer.planner;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.Operator;
@@ -11,8 +12,10 @@ import dev.shardplan.cluster.Hardware;
 import dev.shardplan.cost.Meter;
 import dev.shardplan.optimizer.distribution.Candidate;
 import dev.shardplan.optimizer.distribution.Output;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +32,7 @@ public final class Fragmenter {
   private final Map<Candidate, Integer> temps = new HashMap<>();
   private final Map<Hardware, Double> peaks = new HashMap<>();
   private final Reading total = new Reading();
+  private final Estimate estimate;
 
   private static final class Reading implements Meter {
     double cpu;
@@ -67,10 +71,21 @@ public final class Fragmenter {
     }
   }
 
-  private final Estimate estimate;
+  /** An operator that has been priced, and the peak memory of its tree. */
+  private record Done(PhysicalNode node, Map<Hardware, Double> peaks) {}
 
   public Fragmenter(Candidate root) {
-    addFragment(root, peaks);
+    Deque<Done> unread = new ArrayDeque<>();
+    for (Candidate candidate : root.nodes()) {
+      Done done = price(candidate, unread);
+      if (candidate.operator() instanceof Operator.Temp || candidate == root) {
+        // A temp is complete before anything reads it, so its memory adds to no reader's.
+        temps.put(candidate, addFragment(done.node));
+        done.peaks.forEach((hardware, peak) -> peaks.merge(hardware, peak, Math::max));
+      } else {
+        unread.push(done);
+      }
+    }
     estimate = total.estimate(root.output(), peaks);
   }
 
@@ -83,27 +98,34 @@ public final class Fragmenter {
   }
 
   public boolean fitsInMemory() {
-    return peaks.entrySet().stream().allMatch(peak -> peak.getValue() <= peak.getKey().ram());
+    return Iterables.all(peaks.entrySet(), peak -> peak.getValue() <= peak.getKey().ram());
   }
 
-  private int addFragment(Candidate root, Map<Hardware, Double> readersPeaks) {
-    PhysicalNode node = node(root, readersPeaks);
-    fragments.add(new Fragment(fragments.size(), node));
+  private int addFragment(PhysicalNode root) {
+    fragments.add(new Fragment(fragments.size(), root));
     return fragments.size() - 1;
   }
 
-  private PhysicalNode node(Candidate candidate, Map<Hardware, Double> readersPeaks) {
-    Map<Hardware, Double> ownPeaks = new HashMap<>(2);
+  /** Takes the operator's inputs off the stack. */
+  private Done price(Candidate candidate, Deque<Done> unread) {
     Operator operator = candidate.operator();
-    ImmutableList<PhysicalNode> inputs = ImmutableList.of();
+    PhysicalNode[] inputs =
+        new PhysicalNode[operator instanceof Operator.TempScan ? 0 : candidate.inputs().size()];
+    Map<Hardware, Double> below = inputs.length == 0 ? new HashMap<>(2) : unread.element().peaks;
+    for (int i = inputs.length - 1; i >= 0; i--) {
+      Done input = unread.pop();
+      inputs[i] = input.node;
+      if (input.peaks != below) {
+        input.peaks.forEach((hardware, peak) -> below.merge(hardware, peak, Math::max));
+      }
+    }
     if (operator instanceof Operator.Receive) {
-      operator = new Operator.Receive(addFragment(candidate.inputs().get(0), ownPeaks));
+      operator = new Operator.Receive(addFragment(inputs[0]));
+      inputs = new PhysicalNode[0];
     } else if (operator instanceof Operator.TempScan reader) {
       operator =
           new Operator.TempScan(
-              temp(candidate.inputs().get(0)), reader.outputs(), reader.sources());
-    } else {
-      inputs = mapAll(candidate.inputs(), input -> node(input, ownPeaks));
+              requireNonNull(temps.get(candidate.input())), reader.outputs(), reader.sources());
     }
     Reading own = new Reading();
     double seconds = candidate.price().seconds(candidate.inputs(), candidate.output(), own);
@@ -111,23 +133,14 @@ public final class Fragmenter {
     total.cpu += own.cpu;
     total.disk(own.disk);
     total.network(own.network, own.bytes);
-    own.memory.forEach((hardware, held) -> ownPeaks.merge(hardware, held, Double::sum));
-    ownPeaks.forEach((hardware, peak) -> readersPeaks.merge(hardware, peak, Math::max));
-    return new PhysicalNode(
-        operator,
-        inputs,
-        candidate.output().columns(),
-        candidate.spread().names(),
-        own.estimate(candidate.output(), own.memory));
-  }
-
-  /** A temp is complete before anything reads it, so its memory adds to no reader's. */
-  private int temp(Candidate writer) {
-    Integer id = temps.get(writer);
-    if (id == null) {
-      id = addFragment(writer, peaks);
-      temps.put(writer, id);
-    }
-    return id;
+    own.memory.forEach((hardware, held) -> below.merge(hardware, held, Double::sum));
+    return new Done(
+        new PhysicalNode(
+            operator,
+            ImmutableList.copyOf(inputs),
+            candidate.output().columns(),
+            candidate.spread().names(),
+            own.estimate(candidate.output(), own.memory)),
+        below);
   }
 }

@@ -21,6 +21,7 @@ import dev.shardplan.optimizer.distribution.Candidate;
 import dev.shardplan.optimizer.distribution.Candidates;
 import dev.shardplan.optimizer.distribution.Output;
 import dev.shardplan.optimizer.distribution.Planning;
+import dev.shardplan.optimizer.distribution.Rivals;
 import dev.shardplan.optimizer.join.JoinPlanner;
 import dev.shardplan.optimizer.rewrite.PlannedSizes;
 import java.util.ArrayList;
@@ -58,25 +59,20 @@ final class OperatorPlanner implements PlannedSizes {
     this.joins = new JoinPlanner(planning, this::plan);
   }
 
-  /** The cheapest way to have the surveyed query's result on one machine. */
-  Candidate planResult(Survey query, Set<Column> outputs) {
+  /** The ways to have the surveyed query's result on one machine. */
+  List<Candidate> planResult(Survey query, Set<Column> outputs) {
     survey = query;
     estimates.clear();
-    Candidates root = plan(query.root(), outputs);
-    Candidates gathered = new Candidates(root.estimate());
-    for (Candidate rows : root.unreplicated()) {
-      if (rows.layout().isSingle()) {
-        gathered.offer(rows);
-      } else {
-        planning
-            .sites()
-            .gathers()
-            .forEach(
-                machine ->
-                    gathered.offer(rows.sentTo(machine, ImmutableList.of(), planning.model())));
-      }
+    List<Candidate> gathered = new ArrayList<>();
+    for (Candidate rows : plan(query.root(), outputs).unreplicated()) {
+      gathered.addAll(
+          rows.layout().isSingle()
+              ? List.of(rows)
+              : mapAll(
+                  planning.sites().gathers(),
+                  machine -> rows.sentTo(machine, ImmutableList.of(), planning.model())));
     }
-    return gathered.cheapest();
+    return gathered;
   }
 
   @Override
@@ -125,6 +121,10 @@ final class OperatorPlanner implements PlannedSizes {
               ? joins.plan(node, ImmutableSet.copyOf(columns))
               : planAnew(node, columns);
       planned.put(node, known);
+      Rivals rivals = planning.progress().rivals();
+      if (rivals != null) {
+        rivals.add(known);
+      }
     }
     return known;
   }
@@ -173,9 +173,7 @@ final class OperatorPlanner implements PlannedSizes {
     OperatorPlanner inside =
         new OperatorPlanner(planning.confinedTo(CallerWork.site(planning)), survey);
     inside.outside = this;
-    Candidates result = inside.plan(node, ImmutableSet.copyOf(columns));
-    planning.assumptions().addAll(inside.planning.assumptions());
-    return result;
+    return inside.plan(node, ImmutableSet.copyOf(columns));
   }
 
   /** A temp stays where its cheapest plan leaves it. */

@@ -1,52 +1,66 @@
 package dev.shardplan.optimizer.planner;
 
-import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSet;
+import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
-import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cost.CostModel;
-import dev.shardplan.cost.rows.RowEstimator;
 import dev.shardplan.optimizer.distribution.Planning;
+import dev.shardplan.optimizer.distribution.Progress;
+import dev.shardplan.optimizer.distribution.Settings;
 import dev.shardplan.optimizer.distribution.Sites;
 import dev.shardplan.optimizer.distribution.Topology;
+import dev.shardplan.optimizer.search.Hint;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Finds the cheapest fragments for one rewritten plan, within the memory of each machine. */
-public record PhysicalPlanner(
-    Topology topology,
-    RowEstimator estimator,
-    CostModel model,
-    int budget,
-    boolean triesPricedRewrites) {
-  /** The plan, with no planning time yet. */
-  public Plan plan(LogicalPlan rewritten) {
+/** Finds the cheapest fragments for a rewritten query, within the memory of each machine. */
+public record PhysicalPlanner(Topology topology, Settings settings, Progress progress) {
+  /** Plans each of the query's forms, by its name in a trace. */
+  public Outcome plan(Map<String, LogicalPlan> forms) {
+    Outcome outcome = null;
+    for (Map.Entry<String, LogicalPlan> form : forms.entrySet()) {
+      if (outcome == null) {
+        outcome = plan(form.getKey(), form.getValue());
+      } else if (!progress.mustStop()) {
+        outcome = outcome.or(plan(form.getKey(), form.getValue()));
+      }
+    }
+    for (Hint hint : settings.hints()) {
+      if (!(hint instanceof Hint.WrittenOrder) && !progress.hasFollowed(hint)) {
+        throw new InvalidQueryException(
+            "the hint \""
+                + hint
+                + "\" fits no join of the query: its tables must be inputs of one tree of joins");
+      }
+    }
+    return requireNonNull(outcome);
+  }
+
+  private Outcome plan(String name, LogicalPlan rewritten) {
     LogicalNode root = CallerWork.fenced(rewritten.root());
-    // A priced rewrite could move a lambda out of its fences.
-    boolean triesVariants = triesPricedRewrites && root == rewritten.root();
     Survey query = Survey.of(root, topology);
     Sites sites = query.sites(topology);
     Set<Column> outputs =
         ImmutableSet.copyOf(mapAll(rewritten.outputs(), LogicalPlan.Output::column));
-    for (CostModel prices = model; ; ) {
-      Planning planning = new Planning(topology, estimator, prices, budget, sites);
-      Fragmenter fragmenter =
-          new Fragmenter(VariantSearch.cheapest(query, outputs, planning, triesVariants));
+    // A priced rewrite could move a lambda out of its fences.
+    Settings tried = root == rewritten.root() ? settings : settings.withoutPricedRewrites();
+    while (true) {
+      VariantSearch search =
+          new VariantSearch(name, query, outputs, new Planning(topology, tried, sites, progress));
+      Fragmenter fragments = new Fragmenter(search.best().winner());
       Optional<CostModel> thriftier =
-          fragmenter.fitsInMemory() ? Optional.empty() : prices.withLessMemory();
+          fragments.fitsInMemory() ? Optional.empty() : tried.model().withLessMemory();
       if (thriftier.isEmpty()) {
-        return new Plan(
-            fragmenter.fragments(),
-            rewritten.outputs(),
-            fragmenter.estimate(),
-            new Plan.Planning(0, planning.isExact()),
-            concat(topology.cluster().assumptions(), planning.assumptions()));
+        return new Outcome(search.best(), fragments, search.attempts());
       }
-      prices = thriftier.get();
+      tried = tried.withModel(thriftier.get());
+      name = "with less memory for each operator";
     }
   }
 }

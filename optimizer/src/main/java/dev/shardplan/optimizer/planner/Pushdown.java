@@ -5,6 +5,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
@@ -25,7 +26,6 @@ import dev.shardplan.optimizer.rewrite.AggregatePhases;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -50,9 +50,6 @@ public final class Pushdown {
   private final CostModel model;
   private final Map<List<?>, TableRead> reads = new HashMap<>();
 
-  /** A temp's writer stands under each of its readers, and must stay one object. */
-  private final Map<Candidate, Candidate> done = new IdentityHashMap<>();
-
   public Pushdown(Planning planning, Collection<TableRead> reads) {
     this.planning = planning;
     this.model = planning.model();
@@ -61,30 +58,28 @@ public final class Pushdown {
             this.reads.put(List.of(read.table(), read.scan().positions(), read.filter()), read));
   }
 
-  static Candidate apply(Candidate root, Planning planning, Collection<TableRead> reads) {
-    for (TableRead read : reads) {
-      if (read.table().sourceOf(0).isPresent()) {
-        return new Pushdown(planning, reads).cheapest(root);
-      }
+  /** The plan with its fetches paid for and, if it may push, with what is cheaper pushed. */
+  static Candidate apply(
+      Candidate root, Planning planning, Collection<TableRead> reads, boolean mayPush) {
+    if (!Iterables.any(reads, read -> read.table().sourceOf(0).isPresent())) {
+      return root;
     }
-    return root;
+    Pushdown pushdown = new Pushdown(planning, reads);
+    return root.rewrite(
+        (node, rebuilt) -> {
+          Candidate outside =
+              node.operator() instanceof Operator.Scan scan
+                  ? pushdown.fetching(node, scan)
+                  : rebuilt;
+          return mayPush ? pushdown.cheaperOf(outside, node) : outside;
+        });
   }
 
-  private Candidate cheapest(Candidate node) {
-    Candidate best = done.get(node);
-    if (best != null) {
-      return best;
-    }
-    best =
-        node.operator() instanceof Operator.Scan scan
-            ? fetching(node, scan)
-            : node.with(mapAll(node.inputs(), this::cheapest), node.output());
-    Optional<Candidate> pushed = pushed(node).or(() -> pushedInPart(node));
-    if (pushed.isPresent() && pushed.get().cost() < best.cost()) {
-      best = pushed.get();
-    }
-    done.put(node, best);
-    return best;
+  private Candidate cheaperOf(Candidate outside, Candidate node) {
+    return pushed(node)
+        .or(() -> pushedInPart(node))
+        .filter(pushed -> pushed.cost() < outside.cost())
+        .orElse(outside);
   }
 
   /** A scannable source hands over all it has; a filterable one what is left by what it takes. */

@@ -9,11 +9,12 @@ import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cost.CostModel;
-import dev.shardplan.cost.rows.RowEstimator;
 import dev.shardplan.optimizer.PlanChecker;
 import dev.shardplan.optimizer.compare.Units;
 import dev.shardplan.optimizer.distribution.Candidate;
 import dev.shardplan.optimizer.distribution.Planning;
+import dev.shardplan.optimizer.distribution.Progress;
+import dev.shardplan.optimizer.distribution.Settings;
 import dev.shardplan.optimizer.distribution.Sites;
 import dev.shardplan.optimizer.distribution.Topology;
 import dev.shardplan.optimizer.planner.Fragmenter;
@@ -25,7 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Gives a physical plan the figures that the search would have seen, had it built that plan. */
-public record PlanPricer(Topology topology, RowEstimator estimator, CostModel model) {
+public record PlanPricer(Topology topology, Settings settings) {
   private static final Sites NO_SITES =
       new Sites(ImmutableList.of(), ImmutableList.of(), ImmutableList.of());
 
@@ -34,10 +35,10 @@ public record PlanPricer(Topology topology, RowEstimator estimator, CostModel mo
     Plan plan = TableBinding.to(topology.cluster(), given);
     PlanChecker.check(plan, topology.cluster());
     PlanTree tree = new PlanTree(plan);
-    Priced priced = price(tree, model);
+    Priced priced = price(tree, settings.model());
     refuseInfinitePrices(priced.fragmenter.fragments());
     // As in planning, operators get less memory each until together they fit.
-    for (Optional<CostModel> thriftier = model.withLessMemory();
+    for (Optional<CostModel> thriftier = settings.model().withLessMemory();
         !priced.fragmenter.fitsInMemory() && thriftier.isPresent();
         thriftier = thriftier.get().withLessMemory()) {
       Priced spilling = price(tree, thriftier.get());
@@ -60,7 +61,9 @@ public record PlanPricer(Topology topology, RowEstimator estimator, CostModel mo
    * The steps are the planner's own: the operators, then the reductions, then the sources' fees.
    */
   private Priced price(PlanTree tree, CostModel prices) {
-    Planning planning = new Planning(topology, estimator, prices, 0, NO_SITES);
+    Planning planning =
+        new Planning(
+            topology, settings.withModel(prices), NO_SITES, new Progress(() -> false, null));
     Rebuilder operators = new Rebuilder(tree, planning);
     operators.rebuild(tree.root());
     Candidate reduced = new ReductionReplay(tree, operators, planning).replay();

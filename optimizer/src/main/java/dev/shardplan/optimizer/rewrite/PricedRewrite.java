@@ -1,5 +1,6 @@
 package dev.shardplan.optimizer.rewrite;
 
+import com.google.common.base.Ascii;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Subplans;
 
@@ -34,6 +35,11 @@ public enum PricedRewrite {
                   case REUSE_AGGREGATE -> ReuseAggregate.apply(node);
                   case REDUCE_GROUPING_KEYS -> ReduceGroupingKeys.apply(node);
                 });
+  }
+
+  @Override
+  public String toString() {
+    return Ascii.toLowerCase(name()).replace('_', ' ');
   }
 
   public boolean addsGrouping() {

@@ -5,7 +5,9 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.Rename;
@@ -19,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rewrites that always pay, in order.
@@ -28,36 +31,80 @@ import java.util.function.UnaryOperator;
  * with the renamings as its leaves.
  */
 public final class Rewriter {
-  private final ImmutableList<UnaryOperator<LogicalNode>> rules;
+  private record Rule(String name, UnaryOperator<LogicalNode> rewrite) {}
 
-  /** A user's rules see each operator, after the filters have been pushed down. */
-  public Rewriter(List<? extends UnaryOperator<LogicalNode>> userRules) {
+  private static final Rule LOWER_SET_OPERATIONS =
+      new Rule("lower set operations", root -> Subplans.rewrite(root, LowerSetOperations::apply));
+  private static final Rule UNNEST_SUBQUERIES =
+      new Rule("unnest subqueries", UnnestSubqueries::apply);
+
+  private final ImmutableList<Rule> rules;
+
+  /**
+   * A user's rules, each with its name, see each operator after the filters have been pushed down.
+   */
+  public Rewriter(List<Map.Entry<String, UnaryOperator<LogicalNode>>> userRules) {
     rules =
-        ImmutableList.<UnaryOperator<LogicalNode>>builder()
-            .add(everywhere(SimplifyExpressions::apply))
-            .add(everywhere(SimplifyJoins::apply))
-            .add(everywhere(LiftProjections::apply))
-            .add(ReduceOuterJoins::apply)
-            .add(everywhere(RotateLeftJoins::apply))
-            .add(PushDownFilters::apply)
-            .addAll(mapAll(userRules, Rewriter::everywhere))
-            .add(everywhere(RemoveEmptyInputs::apply))
-            .add(everywhere(SplitDistinctAggregates::apply))
+        ImmutableList.<Rule>builder()
+            .add(new Rule("simplify expressions", everywhere(SimplifyExpressions::apply)))
+            .add(new Rule("simplify joins", everywhere(SimplifyJoins::apply)))
+            .add(new Rule("lift projections", everywhere(LiftProjections::apply)))
+            .add(new Rule("reduce outer joins", ReduceOuterJoins::apply))
+            .add(new Rule("rotate left joins", everywhere(RotateLeftJoins::apply)))
+            .add(new Rule("push down filters", PushDownFilters::apply))
+            .addAll(mapAll(userRules, rule -> new Rule(rule.getKey(), everywhere(rule.getValue()))))
+            .add(new Rule("remove empty inputs", everywhere(RemoveEmptyInputs::apply)))
+            .add(new Rule("split distinct aggregates", everywhere(SplitDistinctAggregates::apply)))
             .build();
   }
 
-  /** The rewritten query in each of the forms between which only a price can decide. */
-  public List<LogicalPlan> variants(LogicalPlan query, Engine engine) {
+  /**
+   * The rewritten query in each of the forms between which only a price can decide, by their names.
+   *
+   * @param fired takes the name of each rule that changes something, if that is wanted
+   */
+  public Map<String, LogicalPlan> forms(
+      LogicalPlan query, Engine engine, @Nullable Set<String> fired) {
     LogicalNode root =
-        UnnestSubqueries.apply(Subplans.rewrite(query.root(), LowerSetOperations::apply));
+        apply(UNNEST_SUBQUERIES, apply(LOWER_SET_OPERATIONS, query.root(), fired), fired);
     List<Column> outputs = mapAll(query.outputs(), LogicalPlan.Output::column);
+    List<LogicalPlan> forms =
+        mapAll(
+            InlineSharedSubplans.variants(root, engine.temps()),
+            form -> new LogicalPlan(rewriteStages(form, outputs, fired), query.outputs()));
+    return forms.size() == 1
+        ? ImmutableMap.of("the query", forms.get(0))
+        : ImmutableMap.of(
+            "the query with shared subplans inlined",
+            forms.get(0),
+            "the query with shared subplans as temps",
+            forms.get(1));
+  }
+
+  private static LogicalNode apply(Rule rule, LogicalNode before, @Nullable Set<String> fired) {
+    LogicalNode after = rule.rewrite.apply(before);
+    if (fired != null && after != before && !outline(after).equals(outline(before))) {
+      fired.add(rule.name);
+    }
+    return after;
+  }
+
+  /**
+   * A rule may build an operator anew just as it was, so a change is told by what operators hold.
+   */
+  private static List<?> outline(LogicalNode root) {
     return mapAll(
-        InlineSharedSubplans.variants(root, engine.temps()),
-        variant -> new LogicalPlan(rewriteStages(variant, outputs), query.outputs()));
+        Subplans.nodes(root),
+        node ->
+            List.of(
+                node instanceof Join join ? join.kind() : node.getClass(),
+                node.expressions(),
+                node.columns()));
   }
 
   /** Readers go first, because they decide which of a temp's columns are needed. */
-  private LogicalNode rewriteStages(LogicalNode root, List<Column> outputs) {
+  private LogicalNode rewriteStages(
+      LogicalNode root, List<Column> outputs, @Nullable Set<String> fired) {
     Set<LogicalNode> stages = new LinkedHashSet<>();
     addStages(root, stages);
     Map<LogicalNode, Set<Column>> needed = new HashMap<>(Map.of(root, new HashSet<>(outputs)));
@@ -65,10 +112,12 @@ public final class Rewriter {
     for (LogicalNode stage : ImmutableList.copyOf(stages).reverse()) {
       if (needed.containsKey(stage)) {
         LogicalNode node = stage;
-        for (UnaryOperator<LogicalNode> rule : rules) {
-          node = rule.apply(node);
+        for (Rule rule : rules) {
+          node = apply(rule, node, fired);
         }
-        node = PruneColumns.apply(node, needed.get(stage));
+        Set<Column> kept = needed.get(stage);
+        node =
+            apply(new Rule("prune columns", whole -> PruneColumns.apply(whole, kept)), node, fired);
         forEachReader(
             node,
             reader ->

@@ -1,0 +1,47 @@
+package dev.shardplan.optimizer.join;
+
+import dev.shardplan.optimizer.distribution.Progress;
+import dev.shardplan.optimizer.search.Trace;
+import java.util.function.Consumer;
+
+/** Searches one block by the best method whose work, counted beforehand, fits the budget. */
+final class AdaptiveSearch {
+  private AdaptiveSearch() {}
+
+  /** The memo has a plan of the whole block, unless estimates, prices or hints forbid them all. */
+  static Memo search(
+      SearchSpace space, int budget, Progress progress, Consumer<Trace.JoinSearch> report) {
+    int size = space.graph.size();
+    if (space.graph.hasOneOrder()) {
+      Memo memo = new Memo(space, 0);
+      GreedyOrder.search(space, memo, 2, progress);
+      report.accept(memo.summary(Trace.Method.EXACT));
+      return memo;
+    }
+    long steps = stepsAtMost(space.graph, budget, progress);
+    Memo memo = new Memo(space, steps <= budget ? steps : 0);
+    boolean isExact = steps <= budget && ExactOrder.search(space.graph, memo, progress);
+    report.accept(
+        memo.summary(isExact ? Trace.Method.EXACT : approximate(space, memo, budget, progress)));
+    return memo;
+  }
+
+  private static long stepsAtMost(JoinGraph graph, int budget, Progress progress) {
+    double ofAClique = Math.pow(3, graph.size()) / 2;
+    return ofAClique <= budget ? (long) ofAClique : ExactOrder.steps(graph, budget, progress);
+  }
+
+  private static Trace.Method approximate(
+      SearchSpace space, Memo memo, int budget, Progress progress) {
+    int mostPieces = 2;
+    while (mostPieces < space.graph.size() && IntervalOrder.pairs(mostPieces + 1L) <= budget) {
+      mostPieces++;
+    }
+    GreedyOrder.search(space, memo, mostPieces, progress);
+    if (mostPieces < space.graph.size() || progress.mustStop()) {
+      return Trace.Method.GREEDY;
+    }
+    IntervalOrder.search(RankOrder.of(space), space.graph, memo, progress);
+    return Trace.Method.LINEARIZED;
+  }
+}
