@@ -41,7 +41,7 @@ public final class DotReport {
   private String write(String name, PlanGraph graph) {
     Estimate total = graph.plan().estimate();
     dot.append(
-            "digraph plan {\n  graph [rankdir=BT, labelloc=t, fontname=Helvetica, ranksep=0.35, label=")
+            "digraph plan {\n  graph [rankdir=BT, labelloc=t, fontname=Helvetica, ranksep=0.35, ordering=in, outputorder=edgesfirst, label=")
         .append(
             label(
                 List.of(
@@ -52,7 +52,7 @@ public final class DotReport {
                         + " sent")))
         .append(
             "];\n  node [shape=box, style=\"rounded,filled\", fillcolor=white, fontname=Helvetica, fontsize=11];\n")
-        .append("  edge [color=\"#9aa5b4\", arrowsize=0.5];\n");
+        .append("  edge [color=\"#9aa5b4\", arrowhead=none];\n");
     graph.groups().forEach(this::group);
     Scale scale = Scale.of(List.of(graph));
     for (Arrow arrow : graph.arrows()) {
@@ -73,8 +73,8 @@ public final class DotReport {
     dot.append("  subgraph cluster_")
         .append(group.fragment().id())
         .append(
-            " {\n    graph [style=\"rounded,filled\", color=\"#cfd6e0\", fillcolor=\"#f3f5f9\", fontsize=11, labelloc=b, label=")
-        .append(label(List.of(group.title() + " on " + group.machines())))
+            " {\n    graph [style=\"rounded,filled\", color=\"#cfd6e0\", fillcolor=\"#f3f5f9\", fontsize=11, labelloc=b, labeljust=l, label=")
+        .append(label(List.of(group.title(), group.machines())))
         .append("];\n");
     for (Box box : group.boxes()) {
       List<String> lines = new ArrayList<>(List.of(box.label().title(), box.label().detail()));
