@@ -9,6 +9,10 @@
   <artifactId>cluster-specs</artifactId>
   <description>The cluster model, its reader and writer, and ready-made specs.</description>
 
+  <properties>
+    <module.name>dev.shardplan.cluster</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.shardplan</groupId>

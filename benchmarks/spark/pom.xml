@@ -11,6 +11,7 @@
   <description>Our plans beside Spark's own. Apart, so that no other benchmark needs Spark.</description>
 
   <properties>
+    <module.name>dev.shardplan.benchmarks.spark</module.name>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 
