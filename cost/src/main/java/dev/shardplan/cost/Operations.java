@@ -22,7 +22,7 @@ public record Operations(int plain, int decimal) {
     long all = 0;
     int decimal = 0;
     for (Expression expression : expressions) {
-      all += expression == Literal.TRUE ? 0 : expression.size();
+      all += expression.equals(Literal.TRUE) ? 0 : expression.size();
       decimal += expression.size() > LARGEST_WALKED ? 0 : decimalCalls(expression);
     }
     return new Operations(Ints.saturatedCast(all - decimal), decimal);

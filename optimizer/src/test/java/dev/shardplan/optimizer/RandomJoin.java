@@ -150,7 +150,12 @@ final class RandomJoin {
   }
 
   LogicalPlan query() {
-    PlanBuilder builder = PlanBuilder.over(cluster);
+    return query(cluster);
+  }
+
+  /** The query on another cluster with the same tables. */
+  LogicalPlan query(Cluster other) {
+    PlanBuilder builder = PlanBuilder.over(other);
     Relation joined = builder.scan("t0");
     for (int table = 1; table < size(); table++) {
       int later = table;
@@ -177,7 +182,11 @@ final class RandomJoin {
   }
 
   RowEstimator estimator() {
-    RowEstimator standard = RowEstimator.standard(cluster);
+    return estimator(cluster);
+  }
+
+  RowEstimator estimator(Cluster other) {
+    RowEstimator standard = RowEstimator.standard(other);
     return new RowEstimator() {
       @Override
       public RelationEstimate estimate(

@@ -177,6 +177,7 @@ final class FlatPlan {
         for (PhysicalNode input : tree.inputsOf(step)) {
           long set = membersOf(input);
           if (Long.bitCount(set) > 1
+              && (set & block.free()) != 0
               && Iterables.any(
                   Junction.conjuncts(conditionOf(join)),
                   conjunct -> (block.membersOf(conjunct) & ~set) == 0)) {

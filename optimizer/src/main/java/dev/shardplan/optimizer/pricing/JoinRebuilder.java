@@ -86,7 +86,10 @@ final class JoinRebuilder {
     Candidate staying = rows.get(copied == Operator.Side.LEFT ? 1 : 0);
     Layout load = staying.layout();
     if (copied == null && !spreadsKeys) {
-      int larger = rows.get(0).output().rows() >= rows.get(1).output().rows() ? 0 : 1;
+      int larger =
+          sizes.rows(flat.membersOf(inputs.get(0))) >= sizes.rows(flat.membersOf(inputs.get(1)))
+              ? 0
+              : 1;
       load =
           loadOf(
               rows.get(larger),

@@ -38,6 +38,9 @@ public final class Rewriter {
   private static final Rule UNNEST_SUBQUERIES =
       new Rule("unnest subqueries", UnnestSubqueries::apply);
 
+  private static final Rule ROTATE_LEFT_JOINS =
+      new Rule("rotate left joins", everywhere(RotateLeftJoins::apply));
+
   private final ImmutableList<Rule> rules;
 
   /**
@@ -50,7 +53,7 @@ public final class Rewriter {
             .add(new Rule("simplify joins", everywhere(SimplifyJoins::apply)))
             .add(new Rule("lift projections", everywhere(LiftProjections::apply)))
             .add(new Rule("reduce outer joins", ReduceOuterJoins::apply))
-            .add(new Rule("rotate left joins", everywhere(RotateLeftJoins::apply)))
+            .add(ROTATE_LEFT_JOINS)
             .add(new Rule("push down filters", PushDownFilters::apply))
             .addAll(mapAll(userRules, rule -> new Rule(rule.getKey(), everywhere(rule.getValue()))))
             .add(new Rule("remove empty inputs", everywhere(RemoveEmptyInputs::apply)))
@@ -118,6 +121,8 @@ public final class Rewriter {
         Set<Column> kept = needed.get(stage);
         node =
             apply(new Rule("prune columns", whole -> PruneColumns.apply(whole, kept)), node, fired);
+        // A filter or a projection that stood between two left joins may be gone by now.
+        node = apply(ROTATE_LEFT_JOINS, node, fired);
         forEachReader(
             node,
             reader ->
