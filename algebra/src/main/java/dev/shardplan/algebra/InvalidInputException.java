@@ -7,6 +7,10 @@ import org.jspecify.annotations.Nullable;
 /** Something that the user wrote is wrong. The message names the place and the cause. */
 public class InvalidInputException extends ShardplanException {
   private static final long serialVersionUID = 1;
+
+  /** Of a place that lies very deep, so many characters at each end are shown. */
+  private static final int SHOWN_AT_EACH_END = 200;
+
   private final String problem;
   private @Nullable String place;
 
@@ -42,6 +46,14 @@ public class InvalidInputException extends ShardplanException {
 
   @Override
   public final String getMessage() {
-    return place == null ? problem : place + ": " + problem;
+    return place == null ? problem : abridged(place) + ": " + problem;
+  }
+
+  private static String abridged(String place) {
+    return place.length() <= 2 * SHOWN_AT_EACH_END
+        ? place
+        : place.substring(0, SHOWN_AT_EACH_END)
+            + " ... "
+            + place.substring(place.length() - SHOWN_AT_EACH_END);
   }
 }

@@ -39,6 +39,12 @@ public final class Names {
     return nearest == null ? message : message + "; the nearest is \"" + nearest + "\"";
   }
 
+  /** Whether two names fold alike. */
+  public static boolean same(String name, String other) {
+    // Alone, equalsIgnoreCase would also take a dotless i for an i.
+    return name.equals(other) || (name.equalsIgnoreCase(other) && fold(name).equals(fold(other)));
+  }
+
   private static String comparable(String name) {
     return fold(name.substring(0, Math.min(name.length(), LONGEST_COMPARED)));
   }

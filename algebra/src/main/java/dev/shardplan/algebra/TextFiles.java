@@ -13,11 +13,17 @@ import java.util.function.Function;
 public final class TextFiles {
   private static final String BYTE_ORDER_MARK = "\uFEFF";
 
+  /** A byte's share of the heap: as text, and in what is made of the text. */
+  private static final int HEAP_OF_A_BYTE = 10;
+
   private TextFiles() {}
 
   /** The file's text. A file that cannot be read is the user's error, named by its cause. */
   public static String read(Path file, Function<String, ? extends InvalidInputException> error) {
     try {
+      if (Files.size(file) > Runtime.getRuntime().maxMemory() / HEAP_OF_A_BYTE) {
+        throw error.apply("the file is too large for this heap; raise -Xmx");
+      }
       return Files.readString(file);
     } catch (NoSuchFileException e) {
       throw error.apply("no such file");

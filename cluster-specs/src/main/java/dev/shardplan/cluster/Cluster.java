@@ -20,12 +20,15 @@ import dev.shardplan.cluster.adapter.Adapters;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** A cluster state: machines, the links between their zones, tables and views. Immutable. */
 public final class Cluster implements Catalog {
   /** The names of the ready-made specs. */
   public static final ImmutableList<String> SPECS =
       ImmutableList.of("one-machine", "tpch-8", "unequal-machines", "two-zones");
+
+  private static final int DEEPEST_NESTING = 100;
 
   private final ObjectNode document;
   private final Path directory;
@@ -73,9 +76,10 @@ public final class Cluster implements Catalog {
   /** As {@link #load(Path)}, with these factories for its sources and schemas. */
   public static Cluster load(Path file, Adapters adapters) {
     try {
-      return of(
+      return read(
           Json.parse(
               TextFiles.read(file, InvalidClusterException::new), InvalidClusterException::new),
+          UnaryOperator.identity(),
           file.toAbsolutePath().resolveSibling(""),
           adapters);
     } catch (InvalidInputException e) {
@@ -89,8 +93,11 @@ public final class Cluster implements Catalog {
   }
 
   public static Cluster parse(String json, Adapters adapters) {
-    return of(
-        Json.parse(json, InvalidClusterException::new), Path.of("").toAbsolutePath(), adapters);
+    return read(
+        Json.parse(json, InvalidClusterException::new),
+        UnaryOperator.identity(),
+        Path.of("").toAbsolutePath(),
+        adapters);
   }
 
   /** Reads a cluster state from a JSON tree, whose paths are relative to the directory. */
@@ -99,8 +106,14 @@ public final class Cluster implements Catalog {
   }
 
   public static Cluster of(JsonNode json, Path directory, Adapters adapters) {
+    return read(json, JsonNode::deepCopy, directory, adapters);
+  }
+
+  private static Cluster read(
+      JsonNode json, UnaryOperator<JsonNode> owned, Path directory, Adapters adapters) {
+    JsonInput.of(json, InvalidClusterException::new).checkDepth(DEEPEST_NESTING);
     return ClusterReader.read(
-        JsonInput.of(json.deepCopy(), InvalidClusterException::new), directory, adapters);
+        JsonInput.of(owned.apply(json), InvalidClusterException::new), directory, adapters);
   }
 
   /** One of the ready-made {@link #SPECS}. All hold the TPC-H tables, at different sizes. */

@@ -1,12 +1,12 @@
 package dev.shardplan.cluster;
 
-import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.JsonInput;
@@ -24,10 +24,17 @@ import java.util.stream.Stream;
 final class MachineReader {
   static final int MOST_MACHINES = 100_000;
 
+  private static final int LONGEST_NAME = 255;
+
+  /** Bounds the memory of all placements together. Those that are alike count once. */
+  private static final int MOST_MENTIONS = 3_000_000;
+
   private final List<Machine> machines = new ArrayList<>();
   private final Map<String, List<Machine>> byName = new LinkedHashMap<>();
   private final Map<List<String>, ImmutableList<Machine>> selections = new HashMap<>();
   private final List<String> assumptions = new ArrayList<>();
+
+  private long mentions;
 
   MachineReader(List<JsonInput> groups) {
     groups.forEach(this::add);
@@ -39,6 +46,9 @@ final class MachineReader {
   private void add(JsonInput group) {
     JsonInput name =
         group.allowing("name", "count", "cores", "ram", "zone", "disk", "network").get("name");
+    if (name.name().length() > LONGEST_NAME) {
+      throw name.expected("a name of at most " + LONGEST_NAME + " characters");
+    }
     Hardware hardware = hardware(group);
     int count = group.optional("count").map(json -> json.integer(1, MOST_MACHINES)).orElse(1);
     if (machines.size() + count > MOST_MACHINES) {
@@ -140,19 +150,33 @@ final class MachineReader {
     }
     return selections.computeIfAbsent(
         mapAll(names, JsonInput::text),
-        unused ->
-            names.isEmpty()
-                ? all()
-                : names.stream()
-                    .flatMap(name -> named(name).stream())
-                    .distinct()
-                    .collect(toImmutableList()));
+        unused -> {
+          names.forEach(name -> mention(named(name).size(), name));
+          return names.isEmpty()
+              ? all()
+              : ImmutableSet.copyOf(Iterables.concat(mapAll(names, this::named))).asList();
+        });
+  }
+
+  /** Counts so many more places where a placement names a machine. */
+  void mention(long count, JsonInput place) {
+    mentions += count;
+    if (mentions > MOST_MENTIONS) {
+      throw place.error(
+          "the different placements have at most " + MOST_MENTIONS + " copies of shards in all");
+    }
   }
 
   /** The machines that are marked as down, which must leave one that is not. */
   ImmutableSet<Machine> down(List<JsonInput> names) {
     ImmutableSet<Machine> down =
-        names.stream().flatMap(name -> named(name).stream()).collect(toImmutableSet());
+        names.stream()
+            .flatMap(
+                name -> {
+                  mention(named(name).size(), name);
+                  return named(name).stream();
+                })
+            .collect(toImmutableSet());
     if (down.size() == machines.size()) {
       throw names.get(0).error("every machine is down");
     }

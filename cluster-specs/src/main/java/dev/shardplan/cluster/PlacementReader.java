@@ -147,16 +147,22 @@ final class PlacementReader {
         .computeIfAbsent(on, unused -> new HashMap<>())
         .computeIfAbsent(
             List.of(count, copies),
-            unused ->
-                IntStream.range(0, count)
-                    .mapToObj(
-                        shard ->
-                            new Shard(
-                                IntStream.range(0, copies)
-                                    .mapToObj(copy -> on.get((shard + copy) % on.size()))
-                                    .collect(toImmutableList()),
-                                OptionalDouble.empty(),
-                                null))
-                    .collect(toImmutableList()));
+            unused -> {
+              machines.mention((long) count * copies, json);
+              return dealt(count, copies, on);
+            });
+  }
+
+  private static ImmutableList<Shard> dealt(int count, int copies, List<Machine> on) {
+    return IntStream.range(0, count)
+        .mapToObj(
+            shard ->
+                new Shard(
+                    IntStream.range(0, copies)
+                        .mapToObj(copy -> on.get((shard + copy) % on.size()))
+                        .collect(toImmutableList()),
+                    OptionalDouble.empty(),
+                    null))
+        .collect(toImmutableList());
   }
 }

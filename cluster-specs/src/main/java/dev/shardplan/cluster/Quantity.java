@@ -15,6 +15,7 @@ enum Quantity {
   RATE("a rate such as \"2 GB/s\" or \"10 Gbit/s\""),
   TIME("a time such as \"80 ms\"");
 
+  private static final int LONGEST_TEXT = 100;
   private static final Pattern AMOUNT =
       Pattern.compile(
           "\\s*(\\d+\\.?\\d*(?:[eE][+-]?\\d+)?|\\.\\d+)\\s*(\\S*?(?: ?/ ?\\S+)?)\\s*",
@@ -43,7 +44,7 @@ enum Quantity {
 
   private double parse(JsonInput json) {
     Matcher parts = AMOUNT.matcher(json.text());
-    if (!parts.matches()) {
+    if (json.text().length() > LONGEST_TEXT || !parts.matches()) {
       throw malformed(json);
     }
     String unit = parts.group(2).replace(" ", "");
@@ -77,6 +78,6 @@ enum Quantity {
   }
 
   private InvalidInputException malformed(JsonInput json) {
-    return json.error("expected " + example + ", but found " + json.node());
+    return json.expected(example);
   }
 }

@@ -113,7 +113,7 @@ class QueryJsonTest {
   void endlessNestingIsRefused() {
     String query = "{from: 'books', where: " + "{not: ".repeat(1500) + "{id: 1}" + "}".repeat(1501);
     assertThatThrownBy(() -> QueryJson.read(query, Bookshop.CLUSTER))
-        .hasMessageEndingWith("expected at most 100 levels of nesting");
+        .hasMessageEndingWith("expected at most 200 levels of nesting");
   }
 
   @Provide

@@ -99,7 +99,10 @@ final class ConditionBinder {
     if (expression instanceof IsDistinctExpression test) {
       return negatedIf(
           !test.isNot(),
-          allOf(test.getLeftExpression(), Comparator.NOT_DISTINCT, test.getRightExpression()));
+          allOf(
+              expressions.row(test.getLeftExpression()),
+              Comparator.NOT_DISTINCT,
+              test.getRightExpression()));
     }
     if (expression instanceof ExistsExpression exists
         && subqueryIn(exists.getRightExpression()) != null) {
@@ -165,7 +168,7 @@ final class ConditionBinder {
     return negatedIf(
         differs,
         allOf(
-            comparison.getLeftExpression(),
+            expressions.row(comparison.getLeftExpression()),
             differs ? Comparator.EQ : comparator,
             comparison.getRightExpression()));
   }
@@ -182,8 +185,7 @@ final class ConditionBinder {
   }
 
   /** Compares two values, or two rows pair by pair. */
-  private Term allOf(Expression leftRow, Comparator comparator, Expression rightRow) {
-    List<Term> left = expressions.row(leftRow);
+  private Term allOf(List<Term> left, Comparator comparator, Expression rightRow) {
     List<Term> right = expressions.row(rightRow);
     if (left.size() != right.size()) {
       throw new InvalidQueryException(
@@ -215,7 +217,7 @@ final class ConditionBinder {
     }
     return values.size() == 1
         ? values.get(0).in(mapAll(items, this::term))
-        : Terms.or(mapAll(items, item -> allOf(in.getLeftExpression(), Comparator.EQ, item)));
+        : Terms.or(mapAll(items, item -> allOf(values, Comparator.EQ, item)));
   }
 
   private static @Nullable Select subqueryIn(Expression expression) {

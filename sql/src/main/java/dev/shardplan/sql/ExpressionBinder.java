@@ -4,6 +4,8 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import static dev.shardplan.sql.Syntax.refuse;
 
 import com.google.common.base.CharMatcher;
+import dev.shardplan.algebra.Effort;
+import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.builder.Order;
@@ -15,7 +17,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import net.sf.jsqlparser.expression.AnalyticExpression;
-import net.sf.jsqlparser.expression.BinaryExpression;
 import net.sf.jsqlparser.expression.BooleanValue;
 import net.sf.jsqlparser.expression.CaseExpression;
 import net.sf.jsqlparser.expression.CastExpression;
@@ -46,6 +47,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class ExpressionBinder {
 
+  private static final int DIGITS_OF_ANY_LONG = 18;
+
+  private final Effort effort = Effort.current();
   private final QueryBinder queries;
   private final ConditionBinder conditions = new ConditionBinder(this);
   private final CallBinder calls;
@@ -56,16 +60,21 @@ final class ExpressionBinder {
   }
 
   Term bind(Expression expression) {
-    return located(Syntax.locating(expression, () -> term(expression)), expression);
+    try {
+      effort.enterTerm();
+      try {
+        return located(term(expression), expression);
+      } finally {
+        effort.leaveTerm();
+      }
+    } catch (InvalidInputException e) {
+      throw e.at(Syntax.placeOfNode(expression));
+    }
   }
 
   static Term located(Term term, Object node) {
     Token start = Syntax.startOf(node);
-    return start != null
-        ? term.at(() -> Syntax.placeOf(start))
-        : node instanceof BinaryExpression binary
-            ? located(term, binary.getLeftExpression())
-            : term;
+    return start == null ? term : term.at(() -> Syntax.placeOf(start));
   }
 
   /** The values of a row such as {@code (a, b)}; any other expression is a row of one. */
@@ -136,7 +145,10 @@ final class ExpressionBinder {
       return text(text);
     }
     if (expression instanceof LongValue number) {
-      return Terms.of(number.getBigIntegerValue());
+      return Terms.of(
+          number.getStringValue().length() <= DIGITS_OF_ANY_LONG
+              ? (Object) number.getValue()
+              : number.getBigIntegerValue());
     }
     if (expression instanceof DoubleValue) {
       return Terms.of(expression.toString()).cast(Type.DECIMAL).as("?column?");

@@ -1,10 +1,14 @@
 package dev.shardplan.sql;
 
 import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
 import static dev.shardplan.sql.Syntax.orEmpty;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
-import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.Effort;
+import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.builder.Term;
 import java.util.ArrayList;
@@ -16,7 +20,6 @@ import net.sf.jsqlparser.statement.select.GroupByElement;
 
 /** Spells out a GROUP BY, with its ROLLUPs, CUBEs and GROUPING SETS, as a list of grouping sets. */
 final class GroupByBinder {
-  private static final int MOST_SETS = 4096;
 
   private final ExpressionBinder expressions;
 
@@ -26,47 +29,46 @@ final class GroupByBinder {
 
   List<List<Term>> bind(GroupByElement groupBy) {
     Syntax.refuse("WITH ROLLUP (write ROLLUP (...))", groupBy.isMysqlWithRollup());
-    List<List<Term>> sets = List.of(List.of());
     ExpressionList<?> elements = groupBy.getGroupByExpressionList();
-    for (Expression element : orEmpty(elements)) {
-      sets = product(sets, sets(element));
-    }
-    return sets;
+    return product(mapAll(orEmpty(elements), this::sets));
   }
 
   private List<List<Term>> sets(Expression element) {
-    List<List<Term>> sets = List.of(List.of());
     if (element instanceof ExpressionList<?> list) {
-      for (Expression part : list) {
-        sets = product(sets, sets(part));
-      }
-      return sets;
+      return product(mapAll(list, this::sets));
     }
     String name = element instanceof Function call ? Names.fold(call.getName()) : "";
-    if (name.equals(Tokens.GROUPING_SETS)) {
-      return Syntax.argumentsOf((Function) element).stream()
-          .flatMap(set -> sets(set).stream())
-          .toList();
-    }
-    if (!name.equals("rollup") && !name.equals("cube")) {
+    if (!name.equals(Tokens.GROUPING_SETS) && !name.equals("rollup") && !name.equals("cube")) {
       return List.of(List.of(expressions.itemOrExpression(element)));
     }
-    for (Expression part : Lists.reverse(Syntax.argumentsOf((Function) element))) {
-      List<List<Term>> keys = sets(part);
-      sets =
-          name.equals("cube")
-              ? product(concat(keys, List.of(List.of())), sets)
-              : concat(product(keys, sets), List.of(List.of()));
+    List<List<List<Term>>> parts = mapAll(Syntax.argumentsOf((Function) element), this::sets);
+    if (name.equals("cube")) {
+      return product(mapAll(parts, keys -> concat(keys, List.of(List.of()))));
+    }
+    List<List<Term>> sets = new ArrayList<>();
+    if (name.equals("rollup")) {
+      for (int kept = parts.size(); kept >= 0; kept--) {
+        sets.addAll(product(parts.subList(0, kept)));
+      }
+    } else {
+      parts.forEach(sets::addAll);
     }
     return sets;
   }
 
-  private static List<List<Term>> product(List<List<Term>> left, List<List<Term>> right) {
-    if ((long) left.size() * right.size() > MOST_SETS) {
-      throw new InvalidQueryException("a GROUP BY has at most " + MOST_SETS + " grouping sets");
+  /** Each way to take one set from every part, as one set. */
+  private static List<List<Term>> product(List<List<List<Term>>> parts) {
+    long count = 1;
+    for (List<List<Term>> part : parts) {
+      count *= part.size();
+      Limits.GROUPING_SETS.check(count);
     }
-    List<List<Term>> product = new ArrayList<>();
-    left.forEach(first -> right.forEach(second -> product.add(concat(first, second))));
-    return product;
+    return mapAll(
+        Lists.cartesianProduct(parts),
+        choice -> {
+          List<Term> set = ImmutableList.copyOf(Iterables.concat(choice));
+          Effort.current().spend((long) choice.size() + set.size());
+          return set;
+        });
   }
 }

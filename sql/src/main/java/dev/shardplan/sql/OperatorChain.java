@@ -39,16 +39,18 @@ final class OperatorChain {
     return grouping.operands.pop();
   }
 
+  /** A chain nests to the left, one level for each operator, so that side is walked in a loop. */
   private void read(Expression expression) {
-    if (!takes(expression)) {
-      operands.push(expressions.bind(expression));
-      return;
+    Deque<BinaryExpression> links = new ArrayDeque<>();
+    for (; takes(expression); expression = links.element().getLeftExpression()) {
+      links.push((BinaryExpression) expression);
     }
-    BinaryExpression binary = (BinaryExpression) expression;
-    read(binary.getLeftExpression());
-    applyDownTo(rankOf(binary.getStringExpression()));
-    operators.push(binary.getStringExpression());
-    read(binary.getRightExpression());
+    operands.push(expressions.bind(expression));
+    for (BinaryExpression link : links) {
+      applyDownTo(rankOf(link.getStringExpression()));
+      operators.push(link.getStringExpression());
+      read(link.getRightExpression());
+    }
   }
 
   private void applyDownTo(int rank) {

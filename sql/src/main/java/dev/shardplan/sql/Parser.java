@@ -1,6 +1,7 @@
 package dev.shardplan.sql;
 
 import dev.shardplan.algebra.InvalidInputException;
+import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.TextFiles;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +14,6 @@ import net.sf.jsqlparser.parser.CCJSqlParserUtil;
 import net.sf.jsqlparser.parser.ParseException;
 import net.sf.jsqlparser.parser.Token;
 import net.sf.jsqlparser.parser.TokenMgrException;
-import net.sf.jsqlparser.parser.feature.FeatureConfiguration;
 import net.sf.jsqlparser.statement.Statement;
 
 /** Runs JSqlParser on the calling thread, and restates its errors. */
@@ -50,37 +50,34 @@ public final class Parser {
   }
 
   private static <T> T parse(String text, Production<T> production) {
-    String sql = TextFiles.withoutByteOrderMark(text);
+    Limits.SQL_CHARACTERS.check(text.length());
+    return Limits.withinStack(() -> read(TextFiles.withoutByteOrderMark(text), production));
+  }
+
+  private static <T> T read(String sql, Production<T> production) {
     try {
       try {
-        return production.read(parserOf(sql, false));
+        return production.read(new RationedParser(new Tokens(sql), false));
       } catch (ParseException e) {
         if (CCJSqlParserUtil.getNestingDepth(sql) > DEEPEST_FOR_THOROUGH_MODE) {
           throw e;
         }
-        return production.read(parserOf(sql, true));
+        return production.read(new RationedParser(new Tokens(sql), true));
       }
     } catch (ParseException e) {
       throw e.currentToken == null || e.currentToken.next == null
           ? new SqlSyntaxException(String.valueOf(e.getMessage()))
           : unexpected(e.currentToken.next);
-    } catch (IllegalArgumentException e) {
-      throw new SqlSyntaxException("syntax error: " + e.getMessage());
     } catch (TokenMgrException e) {
       Matcher place = LEXICAL_PLACE.matcher(String.valueOf(e.getMessage()));
       throw new SqlSyntaxException("a quote or comment is not closed, or a character is not SQL")
           .at(place.find() ? place.group() : null);
+    } catch (InvalidInputException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      // The parser's nodes check their own parts, and throw whatever comes to hand.
+      throw new SqlSyntaxException("syntax error: " + e.getMessage());
     }
-  }
-
-  private static CCJSqlParser parserOf(String sql, boolean thorough) {
-    return new CCJSqlParser(new Tokens(sql)) {
-      // The inherited method fails for a parser that is given its lexer.
-      @Override
-      public FeatureConfiguration getConfiguration() {
-        return token_source.configuration;
-      }
-    }.withAllowComplexParsing(thorough).withDollarQuotedStringTags(true);
   }
 
   private static List<Statement> statements(CCJSqlParser parser) throws ParseException {

@@ -2,6 +2,7 @@ package dev.shardplan.sql;
 
 import static dev.shardplan.algebra.Immutables.mapAll;
 
+import dev.shardplan.algebra.Effort;
 import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.builder.PlanBuilder;
 import dev.shardplan.algebra.builder.Relation;
@@ -48,8 +49,10 @@ public final class Sql {
    * builder.
    */
   public static Term expression(String sql) {
-    return new ExpressionBinder(QueryBinder.forStatement(), List.of())
-        .bind(Parser.parseExpression(sql));
+    return Effort.onQuery(
+        () ->
+            new ExpressionBinder(QueryBinder.forStatement(), List.of())
+                .bind(Parser.parseExpression(sql)));
   }
 
   private static Relation bind(Statement statement, PlanBuilder builder) {
@@ -57,6 +60,6 @@ public final class Sql {
       throw new UnsupportedQueryException(
           "the statement " + Syntax.nameOf(statement) + ", which is no SELECT,");
     }
-    return QueryBinder.forStatement().bind(select, builder);
+    return Effort.onQuery(() -> QueryBinder.forStatement().bind(select, builder));
   }
 }

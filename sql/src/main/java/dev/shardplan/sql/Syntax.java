@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import net.sf.jsqlparser.expression.Alias;
+import net.sf.jsqlparser.expression.BinaryExpression;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.operators.relational.ExpressionList;
@@ -60,7 +61,16 @@ final class Syntax {
     return "line " + token.beginLine + ", column " + token.beginColumn;
   }
 
+  static @Nullable String placeOfNode(Object node) {
+    Token start = startOf(node);
+    return start == null ? null : placeOf(start);
+  }
+
+  /** An operator that has no place of its own starts with its left operand. */
   static @Nullable Token startOf(Object node) {
+    while (node instanceof BinaryExpression binary && binary.getASTNode() == null) {
+      node = binary.getLeftExpression();
+    }
     return node instanceof ASTNodeAccess access && access.getASTNode() != null
         ? access.getASTNode().jjtGetFirstToken()
         : null;
@@ -71,8 +81,7 @@ final class Syntax {
     try {
       return action.get();
     } catch (InvalidInputException e) {
-      Token start = startOf(node);
-      throw e.at(start == null ? null : placeOf(start));
+      throw e.at(placeOfNode(node));
     }
   }
 

@@ -20,6 +20,7 @@ import static net.sf.jsqlparser.parser.CCJSqlParserConstants.S_QUOTED_IDENTIFIER
 import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.Names;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import net.sf.jsqlparser.parser.CCJSqlParserTokenManager;
 import net.sf.jsqlparser.parser.SimpleCharStream;
@@ -46,7 +47,11 @@ final class Tokens extends CCJSqlParserTokenManager {
   private static final ImmutableSet<String> AFTER_QUERY_OPERAND =
       ImmutableSet.of("union", "intersect", "except", "limit", "offset", "fetch");
 
-  private final List<Token> ahead = new ArrayList<>();
+  /** The tokens that are lexed but not yet given out start at {@link #given}. */
+  private final List<Token> lexed = new ArrayList<>();
+
+  private final TokenLimits limits = new TokenLimits();
+  private int given;
   private String last = "";
   private boolean isInAlter;
 
@@ -61,21 +66,26 @@ final class Tokens extends CCJSqlParserTokenManager {
   public Token getNextToken() {
     respell(peek(0));
     Token next = peek(0);
-    ahead.remove(0);
+    given++;
     last = next.image;
     isInAlter = last.equalsIgnoreCase("alter") || (isInAlter && !last.equals(";"));
     return next;
   }
 
+  /** How many tokens the parser has been given. */
+  int given() {
+    return given;
+  }
+
   private void respell(Token next) {
     if (last.equalsIgnoreCase("natural") && is(0, "inner")) {
       // The parser forgets the NATURAL when it sees INNER.
-      ahead.remove(0);
+      given++;
     } else if (isInAlter && is(0, "add")) {
       respellAddition(next);
     } else if (is(0, "grouping") && is(1, "sets") && is(2, "(")) {
-      ahead.remove(0);
-      ahead.set(0, at(next, S_IDENTIFIER, GROUPING_SETS));
+      given++;
+      lexed.set(given, at(next, S_IDENTIFIER, GROUPING_SETS));
     } else if (next.kind == K_CASE && peek(1).kind != K_WHEN) {
       // The parser takes CASE for a column before a sign, and before some keywords.
       parenthesize(1, inCase(0, K_WHEN));
@@ -84,27 +94,25 @@ final class Tokens extends CCJSqlParserTokenManager {
       parenthesize(2, inCase(2, K_END) + 1);
     } else if (is(0, "(") && startsWithQueryOperand()) {
       // The parser looks only so far ahead to tell this from a nested join. A WITH leaves no doubt.
-      ahead.addAll(
+      insert(
           1,
-          List.of(
-              at(next, K_WITH, "WITH"),
-              at(next, S_IDENTIFIER, "unread table"),
-              at(next, K_AS, "AS"),
-              at(next, OPENING_BRACKET, "("),
-              at(next, K_SELECT, "SELECT"),
-              at(next, S_LONG, "1"),
-              at(next, CLOSING_BRACKET, ")")));
+          at(next, K_WITH, "WITH"),
+          at(next, S_IDENTIFIER, "unread table"),
+          at(next, K_AS, "AS"),
+          at(next, OPENING_BRACKET, "("),
+          at(next, K_SELECT, "SELECT"),
+          at(next, S_LONG, "1"),
+          at(next, CLOSING_BRACKET, ")"));
     } else if (is(0, "(")
         && (last.equalsIgnoreCase("over") || last.equalsIgnoreCase("as"))
         && (peek(1).kind == S_IDENTIFIER || peek(1).kind == S_QUOTED_IDENTIFIER)
         && AFTER_WINDOW_NAME.contains(Names.fold(peek(2).image))) {
-      Token name = ahead.remove(1);
-      ahead.addAll(
+      Token name = lexed.remove(given + 1);
+      insert(
           1,
-          List.of(
-              at(name, K_PARTITION, "PARTITION"),
-              at(name, K_BY, "BY"),
-              at(name, S_IDENTIFIER, EXTENDS + name.image)));
+          at(name, K_PARTITION, "PARTITION"),
+          at(name, K_BY, "BY"),
+          at(name, S_IDENTIFIER, EXTENDS + name.image));
     }
   }
 
@@ -125,23 +133,22 @@ final class Tokens extends CCJSqlParserTokenManager {
             && is(end - 2, "not")
             && (is(end - 1, "valid") || is(end - 1, "enforced"))
             && (is(1, "constraint") || is(1, "foreign")))) {
-      ahead.subList(1, end).clear();
-      ahead.addAll(
+      lexed.subList(given + 1, given + end).clear();
+      insert(
           1,
-          List.of(
-              at(add, K_CONSTRAINT, "CONSTRAINT"),
-              at(add, S_IDENTIFIER, "unread"),
-              at(add, K_CHECK, "CHECK"),
-              at(add, OPENING_BRACKET, "("),
-              at(add, S_LONG, "1"),
-              at(add, CLOSING_BRACKET, ")")));
+          at(add, K_CONSTRAINT, "CONSTRAINT"),
+          at(add, S_IDENTIFIER, "unread"),
+          at(add, K_CHECK, "CHECK"),
+          at(add, OPENING_BRACKET, "("),
+          at(add, S_LONG, "1"),
+          at(add, CLOSING_BRACKET, ")"));
       return;
     }
     int kept = end > 2 && is(end - 2, "initially") ? end - 2 : end;
     if (is(kept - 1, "deferrable")) {
       kept -= is(kept - 2, "not") ? 2 : 1;
     }
-    ahead.subList(kept, end).clear();
+    lexed.subList(given + kept, given + end).clear();
   }
 
   /** Whether the parenthesis holds {@code (SELECT ...) UNION ...} or the like. */
@@ -169,8 +176,12 @@ final class Tokens extends CCJSqlParserTokenManager {
   }
 
   private void parenthesize(int start, int end) {
-    ahead.add(end, at(peek(end), CLOSING_BRACKET, ")"));
-    ahead.add(start, at(peek(start), OPENING_BRACKET, "("));
+    insert(end, at(peek(end), CLOSING_BRACKET, ")"));
+    insert(start, at(peek(start), OPENING_BRACKET, "("));
+  }
+
+  private void insert(int distance, Token... tokens) {
+    lexed.addAll(given + distance, Arrays.asList(tokens));
   }
 
   private boolean is(int distance, String word) {
@@ -178,8 +189,9 @@ final class Tokens extends CCJSqlParserTokenManager {
   }
 
   private Token peek(int distance) {
-    while (ahead.size() <= distance) {
+    while (lexed.size() <= given + distance) {
       Token token = super.getNextToken();
+      limits.count(token);
       token.image = token.image.replace(BACKSLASH, '\\');
       for (Token comment = token.specialToken; comment != null; comment = comment.specialToken) {
         if (comment.image.startsWith("//")) {
@@ -187,13 +199,13 @@ final class Tokens extends CCJSqlParserTokenManager {
         }
       }
       if (token.kind != ST_SEMICOLON || token.image.equals(";")) {
-        ahead.add(token);
+        lexed.add(token);
       } else if (!token.image.isBlank()) {
         // The lexer also ends a statement at blank lines, and at a line with just a slash or GO.
-        ahead.add(at(token, new Tokens(token.image.strip()).peek(0).kind, token.image.strip()));
+        lexed.add(at(token, new Tokens(token.image.strip()).peek(0).kind, token.image.strip()));
       }
     }
-    return ahead.get(distance);
+    return lexed.get(given + distance);
   }
 
   private static Token at(Token place, int kind, String image) {

@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import dev.shardplan.algebra.Effort;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.UnknownNameException;
@@ -40,6 +41,7 @@ final class Binding {
   private final Scope scope;
   private final String clause;
   private final @Nullable Grouping grouping;
+  private final Effort effort = Effort.current();
   private final Steps steps = new Steps();
   private final Map<Expression, Column> computed = new HashMap<>();
   private final List<List<? extends Expression>> guards = new ArrayList<>();
@@ -62,6 +64,10 @@ final class Binding {
     return scope;
   }
 
+  Effort effort() {
+    return effort;
+  }
+
   Steps steps() {
     return steps;
   }
@@ -80,7 +86,12 @@ final class Binding {
   }
 
   ImmutableList<Expression> resolve(List<Term> terms) {
-    return mapAll(terms, term -> term.resolve(this));
+    ImmutableList.Builder<Expression> resolved =
+        ImmutableList.builderWithExpectedSize(terms.size());
+    for (Term term : terms) {
+      resolved.add(term.resolve(this));
+    }
+    return resolved.build();
   }
 
   ImmutableList<SortKey> sortKeys(List<Order> order) {
@@ -135,7 +146,7 @@ final class Binding {
   private boolean owns(Column column) {
     return steps.produced().contains(column)
         || (grouping != null && grouping.produces(column))
-        || scope.fields().stream().anyMatch(field -> field.column() == column);
+        || scope.has(column);
   }
 
   private boolean isEnclosing(Column column) {
@@ -166,7 +177,7 @@ final class Binding {
 
   Relation subquery(Terms.Subquery subquery) {
     PlanBuilder inner = builder.inside(this);
-    return inner.adopt(subquery.build(inner));
+    return inner.adopt(Effort.onQuery(() -> subquery.build(inner)));
   }
 
   Column mark(Relation subquery, Expression test) {

@@ -4,9 +4,12 @@ import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
 import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Case;
 import dev.shardplan.algebra.expression.Column;
@@ -23,6 +26,7 @@ import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,6 +39,10 @@ final class Grouping {
   private final Binding rows;
   private final Scope scope;
   private final List<AggregateCall> calls = new ArrayList<>();
+
+  private final ListMultimap<List<Expression>, AggregateCall> callsByInput =
+      ArrayListMultimap.create();
+  private final Set<Column> produced = new HashSet<>();
 
   /** Each key as written, with its column below the grouping. */
   private final Map<Expression, Column> keys = new LinkedHashMap<>();
@@ -63,28 +71,30 @@ final class Grouping {
   Column key(String name, Expression value) {
     Column key = keys.computeIfAbsent(value, unused -> rows.column(name, value));
     above.put(value, key);
+    produced.add(key);
     return key;
   }
 
   void addSet(List<Column> set) {
     sets.add(ImmutableSet.copyOf(set));
+    Limits.GROUPING_SETS.check(sets.size());
   }
 
   Column add(Function<Binding, AggregateCall> resolution) {
     AggregateCall call = resolution.apply(rows);
-    for (AggregateCall earlier : calls) {
+    for (AggregateCall earlier : callsByInput.get(call.expressions())) {
       if (earlier.sameAs(call)) {
         return earlier.column();
       }
     }
     calls.add(call);
+    callsByInput.put(call.expressions(), call);
+    produced.add(call.column());
     return call.column();
   }
 
   boolean produces(Column column) {
-    return column == setNumber
-        || keys.containsValue(column)
-        || calls.stream().anyMatch(call -> call.column() == column);
+    return column == setNumber || produced.contains(column);
   }
 
   boolean isNeeded() {
@@ -103,6 +113,7 @@ final class Grouping {
               }
               return key;
             });
+    rows.effort().spend((long) sets.size() * asked.size());
     List<Expression> operands = new ArrayList<>();
     for (int number = 0; number < sets.size(); number++) {
       long bits = 0;
@@ -123,6 +134,7 @@ final class Grouping {
    */
   void close() {
     if (sets.size() > 1) {
+      rows.effort().spend((long) sets.size() * keys.size());
       keys.values().forEach(key -> padded.computeIfAbsent(key, Column::copy));
       above.replaceAll((written, key) -> requireNonNull(padded.get(key)));
       above.putAll(padded);

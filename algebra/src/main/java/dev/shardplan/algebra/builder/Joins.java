@@ -25,13 +25,16 @@ import dev.shardplan.algebra.logical.Rename;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.type.Type;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Builds joins: on a condition, on shared names, and with a right side that reads the left. */
@@ -40,32 +43,42 @@ final class Joins {
 
   /** The right relation with columns of its own, should the left hold the same ones. */
   static Relation apartFrom(Relation left, Relation right) {
-    return apart(left, ImmutableList.of(right)).get(1);
+    JoinRun run = left.run();
+    return run == null
+        ? apart(left, ImmutableList.of(right)).get(1)
+        : apart(left.builder(), right, run::hasLeaf);
   }
 
   /** The relations, each read through a renaming if it holds columns that an earlier one does. */
   static List<Relation> apart(Relation first, List<Relation> others) {
     List<Relation> all = new ArrayList<>(ImmutableList.of(first));
-    Set<LogicalNode> leaves = new HashSet<>();
-    addLeaves(first.node(), leaves);
+    Set<LogicalNode> leaves = new HashSet<>(leavesOf(first.node()));
     for (Relation other : others) {
-      Relation own = first.builder().adopt(other);
-      all.add(
-          addLeaves(own.node(), leaves) ? own : first.builder().readUnderItsNames(own, "shared"));
+      all.add(apart(first.builder(), other, leaf -> !leaves.add(leaf)));
     }
     return all;
   }
 
-  /** Adds the operators that introduce the subplan's columns, and tells whether all were new. */
-  private static boolean addLeaves(LogicalNode node, Set<LogicalNode> leaves) {
-    if (node.inputs().isEmpty() || node instanceof Rename) {
-      return leaves.add(node);
+  private static Relation apart(
+      PlanBuilder builder, Relation relation, Predicate<LogicalNode> isTaken) {
+    Relation own = builder.adopt(relation);
+    return keepIf(leavesOf(own.node()), isTaken).isEmpty()
+        ? own
+        : builder.readUnderItsNames(own, "shared");
+  }
+
+  /** The operators that introduce the subplan's columns. */
+  static List<LogicalNode> leavesOf(LogicalNode root) {
+    List<LogicalNode> leaves = new ArrayList<>(1);
+    for (Deque<LogicalNode> open = new ArrayDeque<>(List.of(root)); !open.isEmpty(); ) {
+      LogicalNode node = open.pop();
+      if (node.inputs().isEmpty() || node instanceof Rename) {
+        leaves.add(node);
+      } else {
+        open.addAll(node.inputs());
+      }
     }
-    boolean allNew = true;
-    for (LogicalNode input : node.inputs()) {
-      allNew &= addLeaves(input, leaves);
-    }
-    return allNew;
+    return leaves;
   }
 
   /** Builds a right side that may read the left row. */
@@ -86,7 +99,16 @@ final class Joins {
     Scope both = left.scope().and(right.scope());
     Binding binding = new Binding(left.builder(), both, "a join's condition");
     Expression resolved = condition.resolveCondition(binding);
-
+    if (type == JoinType.INNER
+        && binding.steps().list().isEmpty()
+        && resolved.isMovable()
+        && (right.node() instanceof Scan || right.node().freeColumns().isEmpty())) {
+      JoinRun run = left.run();
+      return new Relation(
+          left.builder(),
+          (run == null ? JoinRun.startingAt(left.node()) : run).then(right.node(), resolved),
+          both);
+    }
     LogicalNode node =
         type == JoinType.RIGHT
             ? join(type, right.node(), left.node(), resolved, binding.steps())
@@ -146,10 +168,10 @@ final class Joins {
     // A subquery that reads both sides runs on the right, which then reads the left row.
     for (LogicalNode step : steps.list()) {
       if (Collections.disjoint(step.freeColumns(), right.columns())) {
-        left = Steps.apply(step, left);
+        left = Steps.apply(List.of(step), left);
 
       } else {
-        right = Steps.apply(step, right);
+        right = Steps.apply(List.of(step), right);
       }
     }
     return type.kind().hasTest()
@@ -211,9 +233,10 @@ final class Joins {
           new Scope.Field(
               null, leftKeys.get(i).name(), binding.column(leftKeys.get(i).name(), merged)));
     }
+    Set<Scope.Field> paired = new HashSet<>(concat(leftKeys, rightKeys));
     for (Scope.Field field : joined.scope().fields()) {
       fields.add(
-          leftKeys.contains(field) || rightKeys.contains(field)
+          paired.contains(field)
               ? new Scope.Field(field.qualifier(), field.name(), field.column(), true)
               : field);
     }

@@ -3,8 +3,10 @@ package dev.shardplan.algebra.builder;
 import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import dev.shardplan.algebra.Effort;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.UnknownNameException;
@@ -22,7 +24,9 @@ import dev.shardplan.algebra.type.Type;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +45,14 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class PlanBuilder {
+  /** What making a column costs, where a term costs 1. */
+  private static final int STEPS_OF_A_COLUMN = 3;
+
+  private static final Supplier<Optional<ViewReader>> VIEW_READER =
+      Suppliers.memoize(
+          () ->
+              ServiceLoader.load(ViewReader.class, ViewReader.class.getClassLoader()).findFirst());
+
   private final Catalog catalog;
   private final @Nullable Binding enclosing;
   private final ImmutableList<String> openViews;
@@ -94,6 +106,7 @@ public final class PlanBuilder {
 
   /** A table that need not be in the catalog, such as rows that the caller holds. */
   public Relation scan(Table table, String alias) {
+    Effort.current().spend((long) STEPS_OF_A_COLUMN * table.columns().size());
     Scan scan = Scan.of(table, alias);
     return new Relation(
         this,
@@ -106,9 +119,10 @@ public final class PlanBuilder {
     if (openViews.contains(view.name())) {
       throw new InvalidQueryException("a view reads itself: " + String.join(" -> ", chain));
     }
+    Effort.current().spend(view.sql().length());
     ViewReader reader =
-        ServiceLoader.load(ViewReader.class, ViewReader.class.getClassLoader())
-            .findFirst()
+        VIEW_READER
+            .get()
             .orElseThrow(
                 () ->
                     new InvalidQueryException(
@@ -166,6 +180,7 @@ public final class PlanBuilder {
                     mapAll(shared.scope().fields(), Scope.Field::column),
                     SortKey.columnsOf(shared.order())))
             .asList();
+    Effort.current().spend((long) STEPS_OF_A_COLUMN * sources.size());
     Rename rename = Rename.fresh(shared.node(), name, sources);
     Map<Column, Column> renamed = new HashMap<>();
     for (int i = 0; i < sources.size(); i++) {

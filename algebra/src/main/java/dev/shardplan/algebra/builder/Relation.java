@@ -17,7 +17,9 @@ import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A query under construction: a bag of rows with named columns. Immutable; each method gives a new
@@ -25,19 +27,29 @@ import java.util.stream.IntStream;
  */
 public final class Relation {
   private final PlanBuilder builder;
-  private final LogicalNode node;
+  private final Supplier<LogicalNode> node;
+  private final @Nullable JoinRun run;
   private final Scope scope;
   private final ImmutableList<SortKey> order;
 
   Relation(PlanBuilder builder, LogicalNode node, Scope scope, List<SortKey> order) {
     this.builder = builder;
-    this.node = node;
+    this.node = () -> node;
+    this.run = null;
     this.scope = scope;
     this.order = ImmutableList.copyOf(order);
   }
 
   Relation(PlanBuilder builder, LogicalNode node, Scope scope) {
     this(builder, node, scope, ImmutableList.of());
+  }
+
+  Relation(PlanBuilder builder, JoinRun run, Scope scope) {
+    this.builder = builder;
+    this.node = run::node;
+    this.run = run;
+    this.scope = scope;
+    this.order = ImmutableList.of();
   }
 
   public ImmutableList<String> columnNames() {
@@ -51,9 +63,10 @@ public final class Relation {
 
   /** The finished query. */
   public LogicalPlan build() {
-    boolean isSorted = order.isEmpty() || (node instanceof Sort sort && sort.keys().equals(order));
+    boolean isSorted =
+        order.isEmpty() || (node() instanceof Sort sort && sort.keys().equals(order));
     return new LogicalPlan(
-        isSorted ? node : new Sort(node, order, 0, Sort.NO_LIMIT),
+        isSorted ? node() : new Sort(node(), order, 0, Sort.NO_LIMIT),
         mapAll(scope.visible(), field -> new LogicalPlan.Output(field.name(), field.column())));
   }
 
@@ -150,13 +163,13 @@ public final class Relation {
   }
 
   Relation withFields(List<Scope.Field> fields) {
-    return new Relation(builder, node, Scope.of(fields), order);
+    return new Relation(builder, node(), Scope.of(fields), order);
   }
 
   public Relation where(Term condition) {
     Binding binding = new Binding(builder, scope, "WHERE");
     Expression resolved = condition.resolveCondition(binding);
-    return new Relation(builder, binding.steps().filter(node, resolved), scope, order);
+    return new Relation(builder, binding.steps().filter(node(), resolved), scope, order);
   }
 
   public Relation where(Typed<Boolean> condition) {
@@ -196,7 +209,7 @@ public final class Relation {
 
   /** Skips {@code offset} rows and keeps the next; {@link Sort#NO_LIMIT} keeps all of the rest. */
   public Relation limit(long rows, long offset) {
-    return new Relation(builder, new Sort(node, order, offset, rows), scope, order);
+    return new Relation(builder, new Sort(node(), order, offset, rows), scope, order);
   }
 
   public Relation crossJoin(Relation right) {
@@ -301,7 +314,12 @@ public final class Relation {
   }
 
   LogicalNode node() {
-    return node;
+    return node.get();
+  }
+
+  /** The inner joins that this relation ends in, if they were made one by one. */
+  @Nullable JoinRun run() {
+    return run;
   }
 
   Scope scope() {

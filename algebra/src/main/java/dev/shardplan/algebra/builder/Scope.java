@@ -1,11 +1,12 @@
 package dev.shardplan.algebra.builder;
 
-import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.UnknownNameException;
 import dev.shardplan.algebra.expression.Column;
 import java.util.List;
@@ -28,21 +29,23 @@ final class Scope {
       return new Field(qualifier, name, other, needsQualifier);
     }
 
+    boolean answersTo(@Nullable String table, String wanted) {
+      return Names.same(name, wanted) && answersTo(table);
+    }
+
     /** A table under a schema answers to its name with or without the schema. */
     boolean answersTo(@Nullable String wanted) {
       if (wanted == null || qualifier == null) {
         return wanted == null && !needsQualifier;
       }
-      return qualifier.equalsIgnoreCase(wanted)
+      return Names.same(qualifier, wanted)
           || endsWithPart(qualifier, wanted)
           || endsWithPart(wanted, qualifier);
     }
 
     private static boolean endsWithPart(String whole, String part) {
       int dot = whole.length() - part.length() - 1;
-      return dot > 0
-          && whole.charAt(dot) == '.'
-          && whole.regionMatches(true, dot + 1, part, 0, part.length());
+      return dot > 0 && whole.charAt(dot) == '.' && Names.same(whole.substring(dot + 1), part);
     }
 
     String fullName() {
@@ -50,23 +53,43 @@ final class Scope {
     }
   }
 
-  private final ImmutableList<Field> fields;
+  private final FieldLog log;
+  private final int size;
 
-  private Scope(ImmutableList<Field> fields) {
-    this.fields = fields;
+  // Racy but safe: every thread computes the same immutable values.
+  private @Nullable ImmutableList<Field> fields;
+  private @Nullable ImmutableSet<Column> columns;
+
+  private Scope(FieldLog log, int size) {
+    this.log = log;
+    this.size = size;
   }
 
   static Scope of(List<Field> fields) {
-    return new Scope(ImmutableList.copyOf(fields));
+    return new Scope(new FieldLog(fields), fields.size());
   }
 
   ImmutableList<Field> fields() {
-    return fields;
+    ImmutableList<Field> known = fields;
+    if (known == null) {
+      known = log.prefix(size);
+      fields = known;
+    }
+    return known;
+  }
+
+  boolean has(Column column) {
+    ImmutableSet<Column> known = columns;
+    if (known == null) {
+      known = ImmutableSet.copyOf(mapAll(fields(), Field::column));
+      columns = known;
+    }
+    return known.contains(column);
   }
 
   /** The fields that {@code *} stands for. */
   ImmutableList<Field> visible() {
-    return keepIf(fields, field -> !field.needsQualifier);
+    return keepIf(fields(), field -> !field.needsQualifier);
   }
 
   ImmutableList<Column> visibleColumns() {
@@ -74,25 +97,23 @@ final class Scope {
   }
 
   Scope and(Scope other) {
-    return new Scope(concat(fields, other.fields));
+    return new Scope(log.append(size, other.fields()), size + other.size);
   }
 
   /** The one field of this name, or null if there is none. */
   @Nullable Field find(@Nullable String qualifier, String name) {
     Field found = null;
-    for (Field field : fields) {
-      if (field.name.equalsIgnoreCase(name) && field.answersTo(qualifier)) {
-        if (found != null && found.column != field.column) {
-          throw new InvalidQueryException(
-              "the column \""
-                  + name
-                  + "\" is ambiguous: it could be "
-                  + found.fullName()
-                  + " or "
-                  + field.fullName());
-        }
-        found = field;
+    for (Field field : log.named(size, qualifier, name)) {
+      if (found != null && found.column != field.column) {
+        throw new InvalidQueryException(
+            "the column \""
+                + name
+                + "\" is ambiguous: it could be "
+                + found.fullName()
+                + " or "
+                + field.fullName());
       }
+      found = field;
     }
     return found;
   }
@@ -118,12 +139,12 @@ final class Scope {
 
   /** The fields of {@code qualifier.*}, or of {@code *} if the qualifier is null. */
   ImmutableList<Field> expand(@Nullable String qualifier) {
-    ImmutableList<Field> found = keepIf(fields, field -> field.answersTo(qualifier));
+    ImmutableList<Field> found = keepIf(fields(), field -> field.answersTo(qualifier));
     if (qualifier != null && found.isEmpty()) {
       throw new UnknownNameException(
           "table",
           qualifier,
-          fields.stream().map(Field::qualifier).filter(Objects::nonNull).toList());
+          fields().stream().map(Field::qualifier).filter(Objects::nonNull).toList());
     }
     return found;
   }

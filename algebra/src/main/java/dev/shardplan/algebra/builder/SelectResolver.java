@@ -2,9 +2,13 @@ package dev.shardplan.algebra.builder;
 
 import static dev.shardplan.algebra.Immutables.mapAll;
 
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Sets;
 import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
@@ -42,6 +46,9 @@ final class SelectResolver {
   /** The items that GROUP BY named, and so were resolved as keys. */
   private final Map<Item, Expression> keyItems = new IdentityHashMap<>();
 
+  /** The positions of the items, by their terms and by their folded names; filled on first use. */
+  private final SetMultimap<Object, Integer> positions = HashMultimap.create();
+
   private SelectResolver(Relation input, Select select) {
     this.input = input;
     this.select = select;
@@ -71,7 +78,10 @@ final class SelectResolver {
   }
 
   private Relation resolve() {
-    select.items().forEach(this::expand);
+    for (Term item : select.items()) {
+      expand(item);
+      Limits.COLUMNS.check(items.size());
+    }
     Map<Term, Column> keys = new IdentityHashMap<>();
     select
         .groupingSets()
@@ -116,7 +126,7 @@ final class SelectResolver {
       node = firstOfEach(node, SortKey.columnsOf(distinctOn), order);
     }
     if (select.isDistinct()) {
-      if (!columns.containsAll(SortKey.columnsOf(order))) {
+      if (!ImmutableSet.copyOf(columns).containsAll(SortKey.columnsOf(order))) {
         throw new InvalidQueryException(
             "with SELECT DISTINCT, ORDER BY can use only what is selected");
       }
@@ -214,11 +224,16 @@ final class SelectResolver {
             return ImmutableList.of(position.number() - 1);
           });
     }
-    String name =
-        term.form() instanceof Term.Named named && named.qualifier() == null ? named.name() : null;
-    return IntStream.range(0, items.size())
-        .filter(i -> items.get(i).term == term || items.get(i).term.name().equalsIgnoreCase(name))
-        .boxed()
-        .toList();
+    if (positions.isEmpty()) {
+      for (int i = 0; i < items.size(); i++) {
+        positions.put(items.get(i).term, i);
+        positions.put(Names.fold(items.get(i).term.name()), i);
+      }
+    }
+    Set<Integer> byName =
+        term.form() instanceof Term.Named named && named.qualifier() == null
+            ? positions.get(Names.fold(named.name()))
+            : ImmutableSet.of();
+    return ImmutableList.sortedCopyOf(Sets.union(positions.get(term), byName));
   }
 }

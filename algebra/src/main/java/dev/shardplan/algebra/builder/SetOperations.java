@@ -1,5 +1,6 @@
 package dev.shardplan.algebra.builder;
 
+import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import dev.shardplan.algebra.InvalidQueryException;
@@ -15,6 +16,7 @@ import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.SetOperation;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Builds unions, intersections, differences and divisions, bringing columns to common types. */
@@ -24,30 +26,27 @@ final class SetOperations {
   /** Columns pair by position, and the result has the first input's names. */
   static Relation combine(
       SetOperation.Kind kind, boolean all, Relation first, List<Relation> others) {
+    List<String> names = first.columnNames();
     for (Relation other : others) {
-      if (other.columnNames().size() != first.columnNames().size()) {
+      if (other.columnNames().size() != names.size()) {
         throw new InvalidQueryException(
             "the inputs of a "
                 + Names.of(kind)
                 + " have "
-                + first.columnNames().size()
+                + names.size()
                 + " and "
                 + other.columnNames().size()
                 + " columns");
       }
     }
     List<Relation> inputs = Joins.apart(first, others);
-    List<List<Expression>> values =
-        mapAll(
-            inputs,
-            input ->
-                mapAll(input.scope().visibleColumns(), column -> untypedConstantOr(input, column)));
+    List<List<Expression>> values = mapAll(inputs, SetOperations::columnsOrUntypedConstants);
     List<Column> outputs =
-        IntStream.range(0, first.columnNames().size())
+        IntStream.range(0, names.size())
             .mapToObj(
                 i ->
                     new Column(
-                        first.columnNames().get(i),
+                        names.get(i),
                         Typing.commonType(
                             mapAll(values, row -> row.get(i)), "combine in a " + Names.of(kind))))
             .toList();
@@ -83,12 +82,13 @@ final class SetOperations {
   }
 
   /** A text constant in a select list takes the type of the other inputs' column. */
-  private static Expression untypedConstantOr(Relation input, Column column) {
-    Expression value =
-        input.node() instanceof Project project
-            ? Assignment.asMap(project.assignments()).get(column)
-            : null;
-    return value != null && Typing.isUntyped(value) ? value : column;
+  private static List<Expression> columnsOrUntypedConstants(Relation input) {
+    Map<Column, Expression> constants =
+        Assignment.asMap(
+            input.node() instanceof Project project
+                ? keepIf(project.assignments(), assignment -> Typing.isUntyped(assignment.value()))
+                : List.of());
+    return mapAll(input.scope().visibleColumns(), column -> constants.getOrDefault(column, column));
   }
 
   /** Columns pair by name; the dividend's other columns are the quotient. */

@@ -2,8 +2,12 @@ package dev.shardplan.algebra.builder;
 
 import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Multiset;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
@@ -18,10 +22,13 @@ import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Window;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * The operators that must run before some terms can be evaluated: a join for each subquery, a
@@ -54,36 +61,61 @@ final class Steps {
   }
 
   LogicalNode applyTo(LogicalNode input) {
-    for (LogicalNode step : steps) {
-      input = apply(step, input);
+    return apply(steps, input);
+  }
+
+  /** The steps over their real input. Neighbours that one operator can do are merged. */
+  static LogicalNode apply(List<LogicalNode> steps, LogicalNode input) {
+    for (int next = 0; next < steps.size(); ) {
+      List<LogicalNode> rest = steps.subList(next, steps.size());
+      int mergeable = mergeable(rest, input);
+      input = mergeable > 0 ? merged(input, rest.subList(0, mergeable)) : over(input, rest.get(0));
+      next += Math.max(1, mergeable);
     }
     return input;
   }
 
-  /** The step over its real input, merged into that if one operator can do for both. */
-  static LogicalNode apply(LogicalNode step, LogicalNode input) {
-    if (input instanceof Project below
-        && step instanceof Project project
-        && isIndependent(step, below)) {
-      return new Project(below.input(), concat(below.assignments(), project.assignments()));
-    }
-    if (input instanceof Window below
-        && step instanceof Window window
-        && isIndependent(step, below)
-        && window.partition().equals(below.partition())
-        && window.order().equals(below.order())) {
-      return new Window(
-          below.input(), below.partition(), below.order(), concat(below.calls(), window.calls()));
-    }
+  private static LogicalNode over(LogicalNode input, LogicalNode step) {
     return step.withInputs(
         concat(ImmutableList.of(input), step.inputs().subList(1, step.inputs().size())));
   }
 
-  private static boolean isIndependent(LogicalNode step, LogicalNode below) {
-    return step.freeColumns().stream()
-        .allMatch(
-            column ->
-                below.input().columns().contains(column) || !below.columns().contains(column));
+  /**
+   * How many of the first steps are of the operator's kind, and read nothing that it or they
+   * compute.
+   */
+  private static int mergeable(List<LogicalNode> steps, LogicalNode below) {
+    if (!isAlike(steps.get(0), below)) {
+      return 0;
+    }
+    Set<Column> computed = new HashSet<>(over(INPUT, below).columns());
+    int count = 0;
+    while (count < steps.size()
+        && isAlike(steps.get(count), below)
+        && Collections.disjoint(computed, steps.get(count).freeColumns())) {
+      computed.addAll(steps.get(count++).columns());
+    }
+    return count;
+  }
+
+  private static boolean isAlike(LogicalNode step, LogicalNode below) {
+    return (step instanceof Project && below instanceof Project)
+        || (step instanceof Window window
+            && below instanceof Window other
+            && window.partition().equals(other.partition())
+            && window.order().equals(other.order()));
+  }
+
+  private static LogicalNode merged(LogicalNode below, List<LogicalNode> steps) {
+    Stream<LogicalNode> all = Stream.concat(Stream.of(below), steps.stream());
+    return below instanceof Window window
+        ? new Window(
+            below.input(),
+            window.partition(),
+            window.order(),
+            all.flatMap(step -> ((Window) step).calls().stream()).toList())
+        : new Project(
+            below.input(), all.flatMap(step -> ((Project) step).assignments().stream()).toList());
   }
 
   /**
@@ -95,23 +127,26 @@ final class Steps {
       return Filter.of(input, ImmutableList.of(condition));
     }
     List<Expression> conjuncts = Junction.conjuncts(NormalForms.nnf(condition));
-    List<Expression> above =
-        new ArrayList<>(
-            keepIf(conjuncts, conjunct -> conjunct.readsAny(produced) || !conjunct.isMovable()));
-    LogicalNode node = Filter.of(input, keepIf(conjuncts, conjunct -> !above.contains(conjunct)));
-    for (LogicalNode step : steps) {
-      node = apply(step instanceof Join join ? asFilteringJoin(join, above) : step, node);
-    }
-    return Filter.of(node, above);
+    Predicate<Expression> waits = conjunct -> conjunct.readsAny(produced) || !conjunct.isMovable();
+    List<Expression> above = new ArrayList<>(keepIf(conjuncts, waits));
+    Multiset<Column> readers = HashMultiset.create();
+    steps.forEach(step -> readers.addAll(step.freeColumns()));
+    above.forEach(conjunct -> readers.addAll(conjunct.columns()));
+    List<LogicalNode> filtering =
+        mapAll(
+            steps,
+            step ->
+                step instanceof Join join && readers.count(join.mark()) == 1
+                    ? asFilteringJoin(join, above)
+                    : step);
+    return Filter.of(apply(filtering, Filter.of(input, keepIf(conjuncts, waits.negate()))), above);
   }
 
-  private Join asFilteringJoin(Join join, List<Expression> conjuncts) {
-    Column mark = join.mark();
-    if (mark == null
-        || steps.stream().anyMatch(step -> step.freeColumns().contains(mark))
-        || keepIf(conjuncts, conjunct -> conjunct.columns().contains(mark)).size() != 1) {
-      return join;
-    }
+  /**
+   * A mark join that only one conjunct reads, in that conjunct's place if it just tests the mark.
+   */
+  private static Join asFilteringJoin(Join join, List<Expression> conjuncts) {
+    Column mark = requireNonNull(join.mark());
     if (conjuncts.remove(mark)) {
       return new Join(
           JoinKind.SEMI, INPUT, join.right(), Junction.and(join.condition(), join.test()));

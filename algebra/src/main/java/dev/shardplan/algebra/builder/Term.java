@@ -204,7 +204,10 @@ public final class Term implements Operand {
         binding -> {
           Expression written = resolve(binding);
           Expression value = written.isVolatile() ? binding.column(UNNAMED, written) : written;
-          return use.apply(new Term(unused -> value)).resolve(binding);
+          Expression whole = use.apply(new Term(unused -> value)).resolve(binding);
+          // Later passes see a copy of the value wherever it is used.
+          binding.effort().spend(value.operands().isEmpty() ? 0 : whole.size());
+          return whole;
         });
   }
 
@@ -230,7 +233,7 @@ public final class Term implements Operand {
 
   /** This term under its name, with a check or a conversion of what it resolves to. */
   Term map(UnaryOperator<Expression> change) {
-    return new Term(name, null, resolver.andThen(change), place);
+    return new Term(name, null, binding -> change.apply(resolve(binding)), place);
   }
 
   String name() {
@@ -243,7 +246,12 @@ public final class Term implements Operand {
 
   Expression resolve(Binding binding) {
     try {
-      return resolver.apply(binding);
+      binding.effort().enterTerm();
+      try {
+        return resolver.apply(binding);
+      } finally {
+        binding.effort().leaveTerm();
+      }
     } catch (InvalidInputException e) {
       throw located(e);
     }
@@ -259,7 +267,8 @@ public final class Term implements Operand {
   }
 
   Expression resolveCondition(Binding binding) {
-    return locating(() -> Typing.condition(resolve(binding)));
+    Expression resolved = resolve(binding);
+    return locating(() -> Typing.condition(resolved));
   }
 
   private InvalidInputException located(InvalidInputException error) {

@@ -2,6 +2,7 @@ package dev.shardplan.algebra.catalog;
 
 import static dev.shardplan.algebra.Immutables.mapAll;
 
+import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.UnknownNameException;
 import dev.shardplan.algebra.type.Type;
 import java.util.List;
@@ -32,7 +33,7 @@ public interface Table {
   /** The position of the column with this name. */
   default int positionOf(String column) {
     for (int i = 0; i < columns().size(); i++) {
-      if (columns().get(i).name().equalsIgnoreCase(column)) {
+      if (Names.same(columns().get(i).name(), column)) {
         return i;
       }
     }

@@ -21,7 +21,15 @@ public interface Evaluator {
 
   /** Compiles an expression for rows that hold each column at the given position. */
   static Evaluator of(Expression expression, ToIntFunction<Column> positions) {
-    return expression.accept(new EvaluatorCompiler(positions));
+    return expression.accept(new EvaluatorCompiler(positions, false));
+  }
+
+  /**
+   * As {@link #of}, for use while planning, which must stay quick: it also fails where a function
+   * would take or give a very long value.
+   */
+  static Evaluator frugal(Expression expression, ToIntFunction<Column> positions) {
+    return expression.accept(new EvaluatorCompiler(positions, true));
   }
 
   /**
@@ -43,7 +51,10 @@ public interface Evaluator {
     };
   }
 
-  /** The value of an expression, unless it reads a column, is volatile or fails. */
+  /**
+   * The value of an expression, unless it reads a column, is volatile, fails or is not {@link
+   * #frugal}.
+   */
   static Optional<Literal> constant(Expression expression) {
     if (expression instanceof Literal literal) {
       return Optional.of(literal);
@@ -53,7 +64,7 @@ public interface Evaluator {
     }
     try {
       return Optional.of(
-          new Literal(of(expression, column -> 0).evaluate(new Object[0]), expression.type()));
+          new Literal(frugal(expression, column -> 0).evaluate(new Object[0]), expression.type()));
     } catch (EvaluationException e) {
       // The error belongs to run time, and only if a row reaches the expression.
       return Optional.empty();

@@ -6,6 +6,7 @@ import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.type.Casts;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Values;
+import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.util.HashSet;
 import java.util.Set;
@@ -15,14 +16,35 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns an expression into a tree of closures. */
 final class EvaluatorCompiler implements Expression.Visitor<Evaluator> {
-  private final ToIntFunction<Column> positions;
+  private static final int MOST_FRUGAL_CHARACTERS = 2_000;
+  private static final int MOST_FRUGAL_DIGITS = 200;
 
-  EvaluatorCompiler(ToIntFunction<Column> positions) {
+  private final ToIntFunction<Column> positions;
+  private final boolean isFrugal;
+
+  EvaluatorCompiler(ToIntFunction<Column> positions, boolean isFrugal) {
     this.positions = positions;
+    this.isFrugal = isFrugal;
   }
 
   private Evaluator[] operands(Expression expression) {
-    return mapAll(expression.operands(), operand -> operand.accept(this)).toArray(new Evaluator[0]);
+    Evaluator[] operands = new Evaluator[expression.operands().size()];
+    for (int i = 0; i < operands.length; i++) {
+      operands[i] = expression.operands().get(i).accept(this);
+    }
+    return operands;
+  }
+
+  /** A whole number counts as a length where the function builds text of that length. */
+  private static void checkFrugal(boolean buildsText, @Nullable Object... values) {
+    for (Object value : values) {
+      if ((value instanceof String text && text.length() > MOST_FRUGAL_CHARACTERS)
+          || (value instanceof Long count && buildsText && count > MOST_FRUGAL_CHARACTERS)
+          || (value instanceof BigDecimal number
+              && Math.max(number.precision(), Math.abs(number.scale())) > MOST_FRUGAL_DIGITS)) {
+        throw new EvaluationException("the value is too long to work out while planning");
+      }
+    }
   }
 
   /** NULL in, NULL out. */
@@ -59,8 +81,14 @@ final class EvaluatorCompiler implements Expression.Visitor<Evaluator> {
           return null;
         }
       }
+      if (isFrugal) {
+        checkFrugal(function.buildsText(), values);
+      }
       try {
         Object result = function.apply(new Arguments(values));
+        if (isFrugal) {
+          checkFrugal(false, result);
+        }
         if (result instanceof Long whole) {
           Casts.checkRange(whole, type);
         }
@@ -130,16 +158,23 @@ final class EvaluatorCompiler implements Expression.Visitor<Evaluator> {
         && like.pattern() instanceof Literal literal
         && literal.value() instanceof String text) {
       LikePattern pattern = new LikePattern(text);
-      return strict(like.operand(), value -> pattern.matches((String) value));
+      return strict(like.operand(), value -> matches(pattern, (String) value));
     }
     Evaluator[] operands = operands(like);
     return row -> {
       if (operands[0].evaluate(row) instanceof String text
           && operands[1].evaluate(row) instanceof String pattern) {
-        return new LikePattern(pattern).matches(text);
+        return matches(new LikePattern(pattern), text);
       }
       return null;
     };
+  }
+
+  private boolean matches(LikePattern pattern, String text) {
+    if (isFrugal) {
+      checkFrugal(false, text);
+    }
+    return pattern.matches(text);
   }
 
   @Override

@@ -2,7 +2,7 @@ package dev.shardplan.algebra.expression;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.primitives.Ints;
+import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.type.Type;
 import java.util.Arrays;
 import java.util.List;
@@ -31,6 +31,7 @@ public abstract sealed class Expression
   private final ImmutableList<Expression> operands;
   private final int hash;
   private final int size;
+  private final int depth;
   private final boolean isVolatile;
   private final boolean canFail;
   // Racy but safe: every thread computes the same immutable set.
@@ -75,15 +76,20 @@ public abstract sealed class Expression
     this.operands = ImmutableList.copyOf(operands);
     int combined = detail.hashCode();
     long nodes = 1;
+    int deepest = 0;
     for (int i = 0; i < this.operands.size(); i++) {
       Expression operand = this.operands.get(i);
       combined = 31 * combined + operand.hash;
       nodes += operand.size;
+      deepest = Math.max(deepest, operand.depth);
       isVolatile |= operand.isVolatile;
       canFail |= operand.canFail;
     }
     this.hash = combined;
-    this.size = Ints.saturatedCast(nodes);
+    Limits.EXPRESSION_SIZE.check(nodes);
+    Limits.EXPRESSION_DEPTH.check(deepest + 1L);
+    this.size = (int) nodes;
+    this.depth = deepest + 1;
     this.isVolatile = isVolatile;
     this.canFail = canFail;
   }

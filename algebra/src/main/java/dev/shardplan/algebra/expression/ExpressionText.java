@@ -1,10 +1,9 @@
 package dev.shardplan.algebra.expression;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.shardplan.algebra.type.Values;
 import java.util.List;
 import java.util.Locale;
+import java.util.StringJoiner;
 import java.util.function.Function;
 
 /** Writes an expression for people, in SQL's notation. */
@@ -38,7 +37,11 @@ public final class ExpressionText implements Expression.Visitor<String> {
   }
 
   private String list(List<? extends Expression> items) {
-    return items.stream().map(item -> item.accept(this)).collect(joining(", ", "(", ")"));
+    StringJoiner text = new StringJoiner(", ", "(", ")");
+    for (Expression item : items) {
+      text.add(item.accept(this));
+    }
+    return text.toString();
   }
 
   @Override
@@ -82,9 +85,11 @@ public final class ExpressionText implements Expression.Visitor<String> {
 
   @Override
   public String junction(Junction junction) {
-    return junction.operands().stream()
-        .map(operand -> operand instanceof Junction ? nested(operand) : operand.accept(this))
-        .collect(joining(" " + junction.connective() + " "));
+    StringJoiner text = new StringJoiner(" " + junction.connective() + " ");
+    for (Expression operand : junction.operands()) {
+      text.add(operand instanceof Junction ? nested(operand) : operand.accept(this));
+    }
+    return text.toString();
   }
 
   @Override

@@ -2,7 +2,6 @@ package dev.shardplan.algebra.expression;
 
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 
 /** What can be said of an expression from knowing which columns are, or are not, NULL. */
 public final class NullAnalysis {
@@ -19,10 +18,7 @@ public final class NullAnalysis {
     }
     if (predicate instanceof Junction junction) {
       boolean needsAll = (junction.connective() == Junction.Connective.AND) == truth;
-      Predicate<Expression> excluded = operand -> cannotBe(truth, operand, nulls);
-      return needsAll
-          ? junction.operands().stream().anyMatch(excluded)
-          : junction.operands().stream().allMatch(excluded);
+      return anyOrAll(needsAll, junction, operand -> cannotBe(truth, operand, nulls));
     }
     if (predicate instanceof IsNull isNull) {
       return !truth && isNull(isNull.operand(), nulls);
@@ -42,18 +38,18 @@ public final class NullAnalysis {
       return literal.isNull();
     }
     if (expression instanceof Coalesce || expression instanceof Junction) {
-      return expression.operands().stream().allMatch(operand -> isNull(operand, nulls));
+      return anyOrAll(false, expression, operand -> isNull(operand, nulls));
     }
     if (expression instanceof Case caseWhen) {
-      return isNull(caseWhen.otherwise(), nulls)
-          && IntStream.range(0, caseWhen.branchCount())
-              .allMatch(
-                  branch ->
-                      isNull(caseWhen.result(branch), nulls)
-                          || rejectsNulls(caseWhen.condition(branch), nulls));
+      for (int branch = 0; branch < caseWhen.branchCount(); branch++) {
+        if (!isNull(caseWhen.result(branch), nulls)
+            && !rejectsNulls(caseWhen.condition(branch), nulls)) {
+          return false;
+        }
+      }
+      return isNull(caseWhen.otherwise(), nulls);
     }
-    return isStrict(expression)
-        && expression.operands().stream().anyMatch(operand -> isNull(operand, nulls));
+    return isStrict(expression) && anyOrAll(true, expression, operand -> isNull(operand, nulls));
   }
 
   /** Whether the expression has a value on every row in which the columns that pass the test do. */
@@ -69,11 +65,11 @@ public final class NullAnalysis {
       return true;
     }
     if (expression instanceof Coalesce) {
-      return expression.operands().stream().anyMatch(operand -> isNeverNull(operand, neverNull));
+      return anyOrAll(true, expression, operand -> isNeverNull(operand, neverNull));
     }
     // A function may answer NULL to any arguments.
     return !(expression instanceof Call)
-        && expression.operands().stream().allMatch(operand -> isNeverNull(operand, neverNull));
+        && anyOrAll(false, expression, operand -> isNeverNull(operand, neverNull));
   }
 
   /** Whether one NULL operand makes the result NULL. */
@@ -84,5 +80,17 @@ public final class NullAnalysis {
         || expression instanceof Cast
         || (expression instanceof Call call && call.function().isStrict())
         || (expression instanceof Comparison comparison && !comparison.comparator().isNullSafe());
+  }
+
+  /**
+   * Whether any operand passes, or else whether all do. A stream would take many times the stack.
+   */
+  private static boolean anyOrAll(boolean any, Expression expression, Predicate<Expression> test) {
+    for (int i = 0; i < expression.operands().size(); i++) {
+      if (test.test(expression.operands().get(i)) == any) {
+        return any;
+      }
+    }
+    return !any;
   }
 }

@@ -23,6 +23,7 @@ public final class ScalarFunction implements FunctionDefinition {
   private boolean strict = true;
   private boolean isVolatile;
   private boolean needsCaller;
+  private boolean buildsText;
   private Predicate<List<? extends Expression>> canFail = arguments -> true;
   private @Nullable ScalarFunction withoutOverflow;
 
@@ -37,6 +38,7 @@ public final class ScalarFunction implements FunctionDefinition {
     copy.strict = strict;
     copy.isVolatile = isVolatile;
     copy.needsCaller = needsCaller;
+    copy.buildsText = buildsText;
     copy.canFail = canFail;
     copy.withoutOverflow = withoutOverflow;
     change.accept(copy);
@@ -59,6 +61,14 @@ public final class ScalarFunction implements FunctionDefinition {
    */
   public ScalarFunction inCallersProcess() {
     return asVolatile().with(copy -> copy.needsCaller = true);
+  }
+
+  /**
+   * This function, whose result grows with an integer argument. No long one is built while
+   * planning.
+   */
+  public ScalarFunction buildingText() {
+    return with(copy -> copy.buildsText = true);
   }
 
   /** This function, promised to raise no error, so that filters on it may move below joins. */
@@ -92,6 +102,10 @@ public final class ScalarFunction implements FunctionDefinition {
 
   public boolean isVolatile() {
     return isVolatile;
+  }
+
+  boolean buildsText() {
+    return buildsText;
   }
 
   public boolean needsCaller() {

@@ -100,7 +100,8 @@ final class RegexFunctions {
             signature,
             in -> {
               Matcher matcher =
-                  compile(in.text(1), flags == 0 ? "" : in.text(texts)).matcher(in.text(0));
+                  compile(in.text(1), flags == 0 ? "" : in.text(texts))
+                      .matcher(new RationedText(in.text(0)));
               try {
                 return body.apply(in, matcher);
               } catch (StackOverflowError e) {
@@ -207,5 +208,40 @@ final class RegexFunctions {
     }
     int group = reference == '&' ? 0 : reference - '0';
     return group > match.groupCount() ? "" : Objects.toString(match.group(group), "");
+  }
+
+  /** Java's matcher can backtrack for ever, so it may read a text only so often. */
+  private static final class RationedText implements CharSequence {
+    private static final long READS_OF_ANY_TEXT = 10_000_000;
+    private static final long READS_OF_A_CHARACTER = 10_000;
+
+    private final String text;
+    private long reads;
+
+    RationedText(String text) {
+      this.text = text;
+      this.reads = READS_OF_ANY_TEXT + READS_OF_A_CHARACTER * text.length();
+    }
+
+    @Override
+    public char charAt(int index) {
+      Definitions.require(--reads >= 0, "the regular expression backtracks too much on this text");
+      return text.charAt(index);
+    }
+
+    @Override
+    public int length() {
+      return text.length();
+    }
+
+    @Override
+    public CharSequence subSequence(int start, int end) {
+      return text.substring(start, end);
+    }
+
+    @Override
+    public String toString() {
+      return text;
+    }
   }
 }

@@ -142,26 +142,27 @@ final class TextFunctions {
         List.of(ON_TEXT_AND_COUNT, Signature.of(Type.VARCHAR, TEXT, INTEGER, TEXT))) {
       all.add(
           safeIf(
-              new ScalarFunction("lpad", signature, in -> padding(in) + cut(in)),
+              new ScalarFunction("lpad", signature, in -> padding(in) + cut(in)).buildingText(),
               1,
               Long.class,
               length -> length <= LONGEST_BUILT));
       all.add(
           safeIf(
-              new ScalarFunction("rpad", signature, in -> cut(in) + padding(in)),
+              new ScalarFunction("rpad", signature, in -> cut(in) + padding(in)).buildingText(),
               1,
               Long.class,
               length -> length <= LONGEST_BUILT));
     }
     all.add(
         new ScalarFunction(
-            "repeat",
-            ON_TEXT_AND_COUNT,
-            in -> {
-              long count = in.text(0).isEmpty() ? 0 : Math.max(in.integer(1), 0);
-              checkLength(LongMath.saturatedMultiply(count, length(in.text(0))));
-              return in.text(0).repeat((int) count);
-            }));
+                "repeat",
+                ON_TEXT_AND_COUNT,
+                in -> {
+                  long count = in.text(0).isEmpty() ? 0 : Math.max(in.integer(1), 0);
+                  checkLength(LongMath.saturatedMultiply(count, length(in.text(0))));
+                  return in.text(0).repeat((int) count);
+                })
+            .buildingText());
     all.add(
         new ScalarFunction(
             "chr", Signature.of(Type.VARCHAR, INTEGER), in -> character(in.integer(0))));

@@ -2,7 +2,9 @@ package dev.shardplan.algebra.json;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.shardplan.algebra.Effort;
 import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.builder.PlanBuilder;
 import dev.shardplan.algebra.catalog.Catalog;
@@ -27,13 +29,15 @@ public final class AlgebraJson {
   }
 
   public static LogicalPlan read(JsonNode json, Catalog catalog) {
-    return new RelationReader()
-        .document(JsonInput.of(json, InvalidQueryException::new), PlanBuilder.over(catalog))
-        .build();
+    return Effort.onQuery(
+        () ->
+            new RelationReader()
+                .document(JsonInput.of(json, InvalidQueryException::new), PlanBuilder.over(catalog))
+                .build());
   }
 
   public static ObjectNode write(LogicalPlan plan) {
-    return new RelationWriter(plan).document();
+    return Limits.withinStack(() -> new RelationWriter(plan).document());
   }
 
   /** The {@code type} of a join, in logical and physical plans alike. */

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -17,6 +18,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.InvalidInputException;
+import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.TextFiles;
 import dev.shardplan.algebra.type.Values;
 import java.io.UncheckedIOException;
@@ -27,13 +29,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses and prints JSON, with the leniency that hand-written files need. */
 public final class Json {
-  private static final int DEEPEST_NESTING = 2_000;
+  /** Room for the deepest plan with the deepest expression, at two levels for each operator. */
+  private static final int DEEPEST_NESTING =
+      2 * (Limits.PLAN_DEPTH.most() + Limits.EXPRESSION_DEPTH.most());
+
+  /** A token's share of the heap: in the tree, and in what is made of the tree. */
+  private static final int HEAP_OF_A_TOKEN = 160;
 
   private static final JsonMapper MAPPER =
       JsonMapper.builder(
               JsonFactory.builder()
                   .streamReadConstraints(
-                      StreamReadConstraints.builder().maxNestingDepth(DEEPEST_NESTING).build())
+                      StreamReadConstraints.builder()
+                          .maxNestingDepth(DEEPEST_NESTING)
+                          .maxNumberLength(Limits.DIGITS.most())
+                          .maxTokenCount(Runtime.getRuntime().maxMemory() / HEAP_OF_A_TOKEN)
+                          .build())
                   .streamWriteConstraints(
                       StreamWriteConstraints.builder().maxNestingDepth(Integer.MAX_VALUE).build())
                   .build())
@@ -74,13 +85,20 @@ public final class Json {
       JsonLocation place = e.getLocation();
       String cause =
           e.getOriginalMessage()
-              .replaceAll(" \\((start marker|for \\w+ starting|bound as|\\d+, from).*", "");
+              .replaceAll(" \\((start marker|for \\w+ starting|bound as).*", "")
+              .replaceAll(", from `.*`", "");
       throw error
-          .apply("malformed JSON: " + cause)
+          .apply(
+              (e instanceof StreamConstraintsException
+                      ? "the JSON is past a limit: "
+                      : "malformed JSON: ")
+                  + cause)
           .at(
               place == null
                   ? null
                   : "line " + place.getLineNr() + ", column " + place.getColumnNr());
+    } catch (NumberFormatException e) {
+      throw error.apply("malformed JSON: a number's exponent is out of range");
     }
   }
 

@@ -12,10 +12,13 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.type.Casts;
 import dev.shardplan.algebra.type.Type;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,22 +30,28 @@ import org.jspecify.annotations.Nullable;
 /** A JSON value that knows its path, so that every complaint about it names the place. */
 public final class JsonInput {
   private final JsonNode node;
-  private final Supplier<String> path;
+  private final @Nullable JsonInput parent;
+
+  /** The field's name or the item's index in the parent. */
+  private final Object step;
+
   private final Function<String, ? extends InvalidInputException> errors;
 
   private JsonInput(
       JsonNode node,
-      Supplier<String> path,
+      @Nullable JsonInput parent,
+      Object step,
       Function<String, ? extends InvalidInputException> errors) {
     this.node = node;
-    this.path = path;
+    this.parent = parent;
+    this.step = step;
     this.errors = errors;
   }
 
   /** A whole document, whose faults are reported as the given kind of error. */
   public static JsonInput of(
       JsonNode document, Function<String, ? extends InvalidInputException> errors) {
-    return new JsonInput(document, () -> "$", errors);
+    return new JsonInput(document, null, "", errors);
   }
 
   public JsonNode node() {
@@ -50,7 +59,11 @@ public final class JsonInput {
   }
 
   public String path() {
-    return path.get();
+    Deque<String> steps = new ArrayDeque<>();
+    for (JsonInput part = this; part.parent != null; part = part.parent) {
+      steps.push(part.step instanceof Integer ? "[" + part.step + "]" : "." + part.step);
+    }
+    return "$" + String.join("", steps);
   }
 
   public InvalidInputException error(String problem) {
@@ -61,12 +74,38 @@ public final class JsonInput {
   public <T> T locating(Supplier<T> action) {
     try {
       return action.get();
-    } catch (InvalidInputException e) {
-      boolean isOurKind = errors.apply("").getClass().isInstance(e);
-      throw isOurKind ? e.at(path()) : errors.apply(e.problem()).at(e.place().orElse(path()));
-    } catch (EvaluationException e) {
-      throw error(String.valueOf(e.getMessage()));
+    } catch (InvalidInputException | EvaluationException e) {
+      throw located(e);
     }
+  }
+
+  /** The error as one of this document's, at this place unless it has its own. */
+  InvalidInputException located(ShardplanException e) {
+    if (!(e instanceof InvalidInputException invalid)) {
+      return error(String.valueOf(e.getMessage()));
+    }
+    InvalidInputException own =
+        errors.apply("").getClass().isInstance(e) ? invalid : errors.apply(invalid.problem());
+    return own.at(invalid.place().orElseGet(this::path));
+  }
+
+  /** Checks that arrays and objects stand at most so deep inside this value. */
+  public void checkDepth(int most) {
+    if (!isShallow(node, most)) {
+      throw error("expected at most " + most + " levels of nesting");
+    }
+  }
+
+  private static boolean isShallow(JsonNode node, int most) {
+    if (most < 0) {
+      return !node.isContainerNode();
+    }
+    for (JsonNode part : node) {
+      if (!isShallow(part, most - 1)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** The complaint that this is something else than it should be. */
@@ -112,7 +151,7 @@ public final class JsonInput {
   }
 
   private JsonInput child(String name) {
-    return new JsonInput(node.path(name), () -> path() + "." + name, errors);
+    return new JsonInput(node.path(name), this, name, errors);
   }
 
   /** Whether the field is there and not null. */
@@ -145,7 +184,7 @@ public final class JsonInput {
       return ImmutableList.of(this);
     }
     return IntStream.range(0, node.size())
-        .mapToObj(i -> new JsonInput(node.get(i), () -> path() + "[" + i + "]", errors))
+        .mapToObj(i -> new JsonInput(node.get(i), this, i, errors))
         .collect(toImmutableList());
   }
 

@@ -5,6 +5,9 @@ import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.EvaluationException;
+import dev.shardplan.algebra.InvalidInputException;
+import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.builder.JoinType;
 import dev.shardplan.algebra.builder.Order;
@@ -59,6 +62,8 @@ final class RelationReader {
                       : Terms.column(path),
           json -> builder -> read(json, builder));
 
+  private int depth;
+
   Relation document(JsonInput json, PlanBuilder builder) {
     if (!json.has("plan")) {
       return read(json, builder);
@@ -74,11 +79,17 @@ final class RelationReader {
   }
 
   private Relation read(JsonInput json, PlanBuilder builder) {
-    return json.locating(
-        () ->
-            json.node().isTextual()
-                ? named(json.text(), json.text(), builder)
-                : operator(json, builder));
+    depth++;
+    try {
+      Limits.PLAN_DEPTH.check(depth);
+      return json.node().isTextual()
+          ? named(json.text(), json.text(), builder)
+          : operator(json, builder);
+    } catch (InvalidInputException | EvaluationException e) {
+      throw json.located(e);
+    } finally {
+      depth--;
+    }
   }
 
   private Relation named(String name, String alias, PlanBuilder builder) {

@@ -4,6 +4,9 @@ import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.shardplan.algebra.Effort;
+import dev.shardplan.algebra.EvaluationException;
+import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.builder.Invocation;
 import dev.shardplan.algebra.builder.Order;
@@ -14,6 +17,7 @@ import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Frame;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.type.Type;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.function.Function;
@@ -40,6 +44,7 @@ final class TermReader {
               "exists",
               "scalar"));
 
+  private final Effort effort = Effort.current();
   private final Function<String, Term> columns;
   private final Function<JsonInput, Terms.Subquery> subqueries;
 
@@ -50,16 +55,27 @@ final class TermReader {
 
   Term read(JsonInput json) {
     JsonNode node = json.node();
-    return json.locating(
-            () ->
-                node.isTextual()
-                    ? columns.apply(json.text())
-                    : node.isValueNode() ? Terms.of(literal(json)) : compound(json))
-        .at(json::path);
+    try {
+      effort.enterTerm();
+      try {
+        return (node.isTextual()
+                ? columns.apply(json.text())
+                : node.isValueNode() ? Terms.of(literal(json)) : compound(json))
+            .at(json::path);
+      } finally {
+        effort.leaveTerm();
+      }
+    } catch (InvalidInputException | EvaluationException e) {
+      throw json.located(e);
+    }
   }
 
   List<Term> readAll(List<JsonInput> items) {
-    return mapAll(items, this::read);
+    List<Term> terms = new ArrayList<>(items.size());
+    for (JsonInput item : items) {
+      terms.add(read(item));
+    }
+    return terms;
   }
 
   /** A condition or a list of conditions that must all hold; TRUE if the field is absent. */

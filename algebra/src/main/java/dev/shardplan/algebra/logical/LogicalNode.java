@@ -1,12 +1,12 @@
 package dev.shardplan.algebra.logical;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
-
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Mapping;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -28,6 +28,7 @@ public abstract sealed class LogicalNode
         Division,
         Sort {
   private final ImmutableList<LogicalNode> inputs;
+  private final int depth;
   // Racy but safe: every thread computes the same immutable values.
   private @Nullable ImmutableSet<Column> columns;
   private @Nullable ImmutableSet<Column> freeColumns;
@@ -61,6 +62,12 @@ public abstract sealed class LogicalNode
 
   LogicalNode(List<? extends LogicalNode> inputs) {
     this.inputs = ImmutableList.copyOf(inputs);
+    int deepest = 0;
+    for (int i = 0; i < this.inputs.size(); i++) {
+      deepest = Math.max(deepest, this.inputs.get(i).depth);
+    }
+    this.depth = deepest + 1;
+    Limits.PLAN_DEPTH.check(depth);
   }
 
   public final ImmutableList<LogicalNode> inputs() {
@@ -87,10 +94,13 @@ public abstract sealed class LogicalNode
     ImmutableSet<Column> known = freeColumns;
     if (known == null) {
       Set<Column> free = new LinkedHashSet<>();
-      inputs.forEach(input -> free.addAll(input.freeColumns()));
+      for (LogicalNode input : inputs) {
+        free.addAll(input.freeColumns());
+      }
       expressions().forEach(expression -> expression.forEachColumn(free::add));
-      if (!free.isEmpty()) {
-        inputs.forEach(input -> free.removeIf(input.columns()::contains));
+      for (int i = 0; i < inputs.size() && !free.isEmpty(); i++) {
+        // A set walks the smaller of the two, which keeps a join of many inputs linear.
+        free.removeAll(inputs.get(i).columns());
       }
       known = ImmutableSet.copyOf(free);
       freeColumns = known;
@@ -100,7 +110,13 @@ public abstract sealed class LogicalNode
 
   /** This operator over rewritten inputs, or this very object if none changed. */
   public final LogicalNode mapInputs(UnaryOperator<LogicalNode> rewrite) {
-    return withInputs(mapAll(inputs, rewrite));
+    LogicalNode[] rewritten = new LogicalNode[inputs.size()];
+    boolean changed = false;
+    for (int i = 0; i < rewritten.length; i++) {
+      rewritten[i] = rewrite.apply(inputs.get(i));
+      changed |= rewritten[i] != inputs.get(i);
+    }
+    return changed ? rebuild(Arrays.asList(rewritten), Mapping.IDENTITY) : this;
   }
 
   public final LogicalNode withInputs(List<LogicalNode> replacements) {

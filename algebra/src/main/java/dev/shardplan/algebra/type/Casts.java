@@ -2,6 +2,7 @@ package dev.shardplan.algebra.type;
 
 import com.google.common.math.DoubleMath;
 import dev.shardplan.algebra.EvaluationException;
+import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.type.Type.Kind;
 import java.math.BigDecimal;
@@ -21,7 +22,7 @@ public final class Casts {
       Pattern.compile(
           "(\\d{4,6})-(\\d\\d?)-(\\d\\d?)(?:[ T](\\d\\d?):(\\d\\d)(?::(\\d\\d)(\\.\\d+)?)?)?");
   private static final Pattern NUMBER =
-      Pattern.compile("[+-]?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][+-]?\\d{1,4})?");
+      Pattern.compile("[+-]?(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][+-]?\\d{1,4})?");
 
   private static final MathContext CERTAIN_DIGITS = new MathContext(15, RoundingMode.HALF_EVEN);
 
@@ -116,6 +117,9 @@ public final class Casts {
   }
 
   private static BigDecimal parseDecimal(String text) {
+    if (text.length() > Limits.DIGITS.most()) {
+      throw new EvaluationException("a number has at most " + Limits.DIGITS.most() + " digits");
+    }
     if (!NUMBER.matcher(text.strip()).matches()) {
       throw new NumberFormatException();
     }

@@ -29,10 +29,8 @@ public record Interval(int months, int days, long micros) implements Comparable<
   /** Reads PostgreSQL's form, such as {@code 1 year 2 months} or {@code 3 days 04:05:06}. */
   public static Interval parse(String text) {
     String folded = Names.fold(text).strip();
-    if (folded.endsWith(AGO)) {
-      return parse(folded.substring(0, folded.length() - AGO.length())).times(-1);
-    }
-    Matcher part = PART.matcher(folded);
+    boolean isAgo = folded.endsWith(AGO);
+    Matcher part = PART.matcher(folded).region(0, folded.length() - (isAgo ? AGO.length() : 0));
     Interval sum = ZERO;
     do {
       if (!part.lookingAt()) {
@@ -45,7 +43,7 @@ public record Interval(int months, int days, long micros) implements Comparable<
                   : clock(part));
       part.region(part.end(), part.regionEnd());
     } while (part.regionStart() < part.regionEnd());
-    return sum;
+    return isAgo ? sum.times(-1) : sum;
   }
 
   /** A fraction of a year is rounded to months. */

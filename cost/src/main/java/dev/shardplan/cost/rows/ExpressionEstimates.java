@@ -114,7 +114,7 @@ final class ExpressionEstimates {
     } else {
       return List.of();
     }
-    Evaluator evaluator = Evaluator.of(expression, unused -> 0);
+    Evaluator evaluator = Evaluator.frugal(expression, unused -> 0);
     Type type = expression.columns().asList().get(0).type().unlimited();
     List<CommonValue> results = new ArrayList<>();
     try {

@@ -44,23 +44,25 @@ public final class Feedback {
    */
   public static Feedback load(Path file) {
     try {
-      JsonInput json =
-          JsonInput.of(
-              Json.parse(
-                  TextFiles.read(file, InvalidInputException::new), InvalidInputException::new),
-              InvalidInputException::new);
-      json.checkVersion(VERSION);
-      ImmutableMap.Builder<ImmutableSortedSet<String>, Long> counts = ImmutableMap.builder();
-      for (JsonInput count : json.allowing("version", "counts").get("counts").items()) {
-        counts.put(
-            ImmutableSortedSet.copyOf(
-                mapAll(count.allowing("rows", "of").get("of").items(), JsonInput::text)),
-            count.get("rows").count());
-      }
-      return new Feedback(counts.buildKeepingLast());
+      return parse(TextFiles.read(file, InvalidInputException::new));
     } catch (InvalidInputException e) {
       throw e.inside(file.toString());
     }
+  }
+
+  /** Reads the text of such a file. */
+  public static Feedback parse(String text) {
+    JsonInput json =
+        JsonInput.of(Json.parse(text, InvalidInputException::new), InvalidInputException::new);
+    json.checkVersion(VERSION);
+    ImmutableMap.Builder<ImmutableSortedSet<String>, Long> counts = ImmutableMap.builder();
+    for (JsonInput count : json.allowing("version", "counts").get("counts").items()) {
+      counts.put(
+          ImmutableSortedSet.copyOf(
+              mapAll(count.allowing("rows", "of").get("of").items(), JsonInput::text)),
+          count.get("rows").count());
+    }
+    return new Feedback(counts.buildKeepingLast());
   }
 
   /** Replaces the file, atomically, with one count a line. */

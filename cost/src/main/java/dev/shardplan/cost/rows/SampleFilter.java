@@ -12,7 +12,6 @@ import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.type.Values;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the tests of one filter on a sample, one group of them after another. */
@@ -118,11 +117,11 @@ final class SampleFilter {
 
   private static void strikeOut(Expression test, SampleIndex.Ranked column, boolean[] allowed) {
     if (!isPlain(test)) {
-      Predicate<@Nullable Object[]> holds = Evaluator.condition(test, unused -> 0);
+      Evaluator holds = Evaluator.frugal(test, unused -> 0);
       @Nullable Object[] row = new Object[1];
       for (int rank = 0; rank < allowed.length; rank++) {
         row[0] = column.valueOfRank(rank);
-        allowed[rank] = allowed[rank] && holds.test(row);
+        allowed[rank] = allowed[rank] && Boolean.TRUE.equals(holds.evaluate(row));
       }
       return;
     }
@@ -143,7 +142,7 @@ final class SampleFilter {
   }
 
   private boolean[] byRow(Expression test, List<Column> columns, int[] rows) {
-    Predicate<@Nullable Object[]> holds = Evaluator.condition(test, columns::indexOf);
+    Evaluator holds = Evaluator.frugal(test, columns::indexOf);
     List<SampleIndex.Ranked> ranked =
         mapAll(columns, column -> requireNonNull(input.column(column)));
     boolean[] passes = new boolean[input.index.weights.length];
@@ -152,7 +151,7 @@ final class SampleFilter {
       for (int i = 0; i < values.length; i++) {
         values[i] = ranked.get(i).valueOfRank(ranked.get(i).ranks[row]);
       }
-      passes[row] = holds.test(values);
+      passes[row] = Boolean.TRUE.equals(holds.evaluate(values));
     }
     return passes;
   }

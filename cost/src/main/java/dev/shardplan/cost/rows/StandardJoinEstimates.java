@@ -18,6 +18,7 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -107,10 +108,11 @@ final class StandardJoinEstimates implements JoinEstimates {
   /** Each pair of members is corrected once, by the widest key that it shares. */
   private void findCompositeKeys() {
     Set<BitSet> candidates = new LinkedHashSet<>();
+    Set<Long> seen = new HashSet<>();
     for (int a = 0; a < classes.length; a++) {
       for (int b = 0; b < a; b++) {
         long shared = classes[a].members() & classes[b].members();
-        if (Long.bitCount(shared) >= 2) {
+        if (Long.bitCount(shared) >= 2 && seen.add(shared)) {
           BitSet key = new BitSet();
           for (int other = 0; other < classes.length; other++) {
             key.set(other, (classes[other].members() & shared) == shared);

@@ -2,6 +2,7 @@ package dev.shardplan.query.json;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableMap;
+import dev.shardplan.algebra.Effort;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.builder.PlanBuilder;
 import dev.shardplan.algebra.builder.Relation;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class QueryJson {
   /** Far beyond what people write, and far within what the stack holds. */
-  private static final int DEEPEST_NESTING = 100;
+  private static final int DEEPEST_NESTING = 200;
 
   private QueryJson() {}
 
@@ -51,23 +52,13 @@ public final class QueryJson {
   public static Relation relation(
       JsonNode json, PlanBuilder builder, Map<String, ? extends @Nullable Object> parameters) {
     JsonInput document = JsonInput.of(json, InvalidQueryException::new);
-    checkDepth(document, 0);
-    return new QueryReader(builder, new Parameters(document, parameters)).document(document);
+    document.checkDepth(DEEPEST_NESTING);
+    return Effort.onQuery(
+        () -> new QueryReader(builder, new Parameters(document, parameters)).document(document));
   }
 
   /** Whether a document is in this language, and not algebra JSON. */
   public static boolean isQuery(JsonNode json) {
     return json.isObject() && !json.has("type") && !json.has("plan") && !json.has("field");
-  }
-
-  private static void checkDepth(JsonInput json, int depth) {
-    if (depth > DEEPEST_NESTING) {
-      throw json.error("expected at most " + DEEPEST_NESTING + " levels of nesting");
-    }
-    for (JsonInput part : json.node().isObject() ? json.fields().values() : json.items()) {
-      if (part.node().isContainerNode()) {
-        checkDepth(part, depth + 1);
-      }
-    }
   }
 }
