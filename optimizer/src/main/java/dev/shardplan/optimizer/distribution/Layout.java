@@ -4,6 +4,8 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.MapMaker;
 import dev.shardplan.algebra.expression.Expression;
@@ -31,12 +33,25 @@ import org.jspecify.annotations.Nullable;
 public final class Layout {
   private static final int MOST_BUCKETS_A_MACHINE = 16;
 
+  private static final int MOST_SKEWS_KEPT = 64;
+
+  /** A fraction of the rows, all in one bucket. */
+  private record Skew(int bucket, double fraction) {}
+
   private final Topology topology;
   private final Spread spread;
   private final @Nullable Partitioning partitioning;
   private final Layout unkeyed;
   private final ImmutableList<String> targets;
   private final Map<Layout, Route> routes = new MapMaker().weakKeys().concurrencyLevel(1).makeMap();
+  private final Map<Layout, Boolean> covered =
+      new MapMaker().weakKeys().concurrencyLevel(1).makeMap();
+  private final Supplier<Cache<Skew, Layout>> skewed =
+      Suppliers.memoize(
+          () -> CacheBuilder.newBuilder().concurrencyLevel(1).maximumSize(MOST_SKEWS_KEPT).build());
+  private final Supplier<ImmutableList<Operator.ShardRead>> copyReads =
+      Suppliers.memoize(
+          () -> mapAll(spread().names(), machine -> new Operator.ShardRead(0, machine)));
   private final Supplier<Layout> onEach;
   private final Supplier<Layout> hashed;
   private final Supplier<Optional<Layout>> weighted = Suppliers.memoize(this::weigh);
@@ -118,12 +133,19 @@ public final class Layout {
   /** Whether all of the other's machines are among this one's. */
   public boolean covers(Layout other) {
     return onEach() == other.onEach()
-        || other.spread.machines().stream()
-            .allMatch(
-                machine ->
-                    Collections.binarySearch(
-                            spread.machines(), machine, Comparator.comparingInt(Machine::index))
-                        >= 0);
+        || covered.computeIfAbsent(
+            other, unused -> other.spread.machines().stream().allMatch(this::has));
+  }
+
+  private boolean has(Machine machine) {
+    return Collections.binarySearch(
+            spread.machines(), machine, Comparator.comparingInt(Machine::index))
+        >= 0;
+  }
+
+  /** The reads of a replicated table's copy on each of these machines. */
+  public ImmutableList<Operator.ShardRead> copyReads() {
+    return copyReads.get();
   }
 
   public Route routeTo(Layout target) {
@@ -147,15 +169,19 @@ public final class Layout {
 
   /** The shares that this keyed layout gives when a fraction of the rows have one key. */
   public Layout skewedBy(@Nullable Object key, double fraction) {
+    int bucket =
+        RowHash.bucket(
+            Collections.singletonList(key), requireNonNull(partitioning).machines().size());
+    return skewed.get().asMap().computeIfAbsent(new Skew(bucket, fraction), this::skewedBy);
+  }
+
+  private Layout skewedBy(Skew skew) {
     Map<Machine, Double> shares = new HashMap<>();
     for (int i = 0; i < spread.machines().size(); i++) {
-      shares.put(spread.machines().get(i), spread.share(i) * (1 - fraction));
+      shares.put(spread.machines().get(i), spread.share(i) * (1 - skew.fraction));
     }
-    List<Machine> buckets = requireNonNull(partitioning).machines();
     shares.merge(
-        buckets.get(RowHash.bucket(Collections.singletonList(key), buckets.size())),
-        fraction,
-        Double::sum);
+        requireNonNull(partitioning).machines().get(skew.bucket), skew.fraction, Double::sum);
     return topology.layout(Spread.divided(shares));
   }
 

@@ -5,6 +5,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.Hardware;
 import dev.shardplan.cluster.InvalidClusterException;
@@ -38,7 +39,8 @@ final class Replicas {
     Set<ImmutableList<Machine>> choices =
         new LinkedHashSet<>(List.of(balanced(table, shards, copies)));
     if (copies.size() == 1) {
-      copies.get(0).forEach(copy -> choices.add(ImmutableList.of(copy)));
+      Iterables.limit(copies.get(0), MOST_CHOICES)
+          .forEach(copy -> choices.add(ImmutableList.of(copy)));
     }
     for (Hardware kind : ImmutableSet.copyOf(mapAll(copies.get(0), Machine::hardware))) {
       List<List<Machine>> ofKind =

@@ -9,6 +9,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.MapMaker;
+import com.google.common.primitives.ImmutableDoubleArray;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
@@ -24,6 +25,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -38,12 +40,20 @@ public final class Topology {
    */
   public record Reading(Layout stored, Layout loaded, ImmutableList<Operator.ShardRead> reads) {}
 
+  /** The {@link #weights} of a table's shards, and their sum. */
+  private record Shards(ImmutableDoubleArray weights, double total) {}
+
   private final Cluster cluster;
 
   /** By spread or partitioning. Weak, because pruned scans and unions bring ever new spreads. */
   private final Map<Object, Layout> layouts = new MapMaker().weakValues().makeMap();
 
   private final Map<ClusterTable, ImmutableList<Reading>> tables = new ConcurrentHashMap<>();
+  private final Map<ClusterTable, Optional<Layout>> onPrimaries = new ConcurrentHashMap<>();
+
+  /** By the identity of a list of shards, which the tables that are laid out alike share. */
+  private final Map<List<Placement.Shard>, Shards> shardLists = new MapMaker().weakKeys().makeMap();
+
   private final Supplier<ImmutableList<Layout>> regions;
 
   public Topology(Cluster cluster) {
@@ -127,25 +137,59 @@ public final class Topology {
 
   public Reading reading(ClusterTable table, int[] shards, List<Machine> machines) {
     Placement placement = table.placement();
-    double[] rows = weights(placement);
+    ImmutableDoubleArray rows = shardsOf(table).weights;
     Map<Machine, Double> shares = new HashMap<>();
-    Machine[] owners = mapAll(placement.shards(), Placement.Shard::primary).toArray(new Machine[0]);
     for (int i = 0; i < shards.length; i++) {
-      shares.merge(machines.get(i), rows[shards[i]], Double::sum);
-      owners[shards[i]] = machines.get(i);
+      shares.merge(machines.get(i), rows.get(shards[i]), Double::sum);
     }
     Layout loaded = layout(Spread.divided(shares));
-    boolean keepsKey =
+    boolean mayKeepKey =
         !placement.columns().isEmpty()
             && !loaded.isSingle()
-            && cluster.engine().storedPartitioning()
-            && Collections.disjoint(Arrays.asList(owners), cluster.down());
+            && cluster.engine().storedPartitioning();
     return new Reading(
-        keepsKey ? layout(Partitioning.of(table, Arrays.asList(owners))) : loaded,
+        mayKeepKey ? keyed(table, shards, machines).orElse(loaded) : loaded,
         loaded,
         IntStream.range(0, shards.length)
             .mapToObj(i -> new Operator.ShardRead(shards[i], machines.get(i).name()))
             .collect(toImmutableList()));
+  }
+
+  /**
+   * The table's layout by its key, unless a shard that is not read has its place on a machine that
+   * is down.
+   */
+  private Optional<Layout> keyed(ClusterTable table, int[] shards, List<Machine> machines) {
+    List<Placement.Shard> all = table.placement().shards();
+    boolean readsPrimaries =
+        IntStream.range(0, shards.length)
+            .allMatch(i -> all.get(shards[i]).primary() == machines.get(i));
+    Supplier<Optional<Layout>> anew =
+        () -> {
+          Machine[] owners = mapAll(all, Placement.Shard::primary).toArray(new Machine[0]);
+          for (int i = 0; i < shards.length; i++) {
+            owners[shards[i]] = machines.get(i);
+          }
+          return Collections.disjoint(cluster.down(), Arrays.asList(owners))
+              ? Optional.of(layout(Partitioning.of(table, Arrays.asList(owners))))
+              : Optional.empty();
+        };
+    return readsPrimaries ? onPrimaries.computeIfAbsent(table, unused -> anew.get()) : anew.get();
+  }
+
+  /** How much of a table some of its shards hold. */
+  public double fraction(ClusterTable table, BitSet shards) {
+    Shards all = shardsOf(table);
+    return shards.stream().mapToDouble(all.weights::get).sum() / all.total;
+  }
+
+  private Shards shardsOf(ClusterTable table) {
+    return shardLists.computeIfAbsent(
+        table.placement().shards(),
+        unused -> {
+          ImmutableDoubleArray weights = ImmutableDoubleArray.copyOf(weights(table.placement()));
+          return new Shards(weights, weights.stream().sum());
+        });
   }
 
   /** The relative size of each shard: its stated rows, if all state theirs. */

@@ -43,13 +43,7 @@ public final class LeafPlanner {
     if (read.table().placement().kind() == Placement.Kind.REPLICATED) {
       for (Layout copies : copies(read.readings().get(0).stored(), read.filter().isVolatile())) {
         candidates.offer(
-            scan(
-                read,
-                stored,
-                output,
-                Distribution.of(copies),
-                copies,
-                mapAll(copies.spread().names(), machine -> new Operator.ShardRead(0, machine))));
+            scan(read, stored, output, Distribution.of(copies), copies, copies.copyReads()));
       }
       return candidates;
     }

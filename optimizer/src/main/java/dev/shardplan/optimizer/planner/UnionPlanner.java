@@ -16,6 +16,7 @@ import dev.shardplan.optimizer.distribution.Planning;
 import dev.shardplan.optimizer.distribution.Topology;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -58,17 +59,20 @@ public final class UnionPlanner {
   }
 
   public static Layout together(List<Candidate> inputs, Topology topology) {
-    Layout first = inputs.get(0).layout().unkeyed();
-    if (inputs.stream().allMatch(input -> input.layout().unkeyed() == first)) {
-      return first;
+    Map<Layout, Double> byLayout = new LinkedHashMap<>();
+    inputs.forEach(
+        input -> byLayout.merge(input.layout().unkeyed(), input.output().rows(), Double::sum));
+    if (byLayout.size() == 1) {
+      return inputs.get(0).layout().unkeyed();
     }
     Map<Machine, Double> rows = new HashMap<>();
-    for (Candidate input : inputs) {
-      Spread spread = input.spread();
-      for (int i = 0; i < spread.machines().size(); i++) {
-        rows.merge(spread.machines().get(i), input.output().rows() * spread.share(i), Double::sum);
-      }
-    }
+    byLayout.forEach(
+        (layout, count) -> {
+          Spread spread = layout.spread();
+          for (int i = 0; i < spread.machines().size(); i++) {
+            rows.merge(spread.machines().get(i), count * spread.share(i), Double::sum);
+          }
+        });
     return topology.layout(Spread.divided(rows));
   }
 }

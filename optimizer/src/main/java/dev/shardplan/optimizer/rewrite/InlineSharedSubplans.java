@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.math.LongMath;
+import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Mapping;
@@ -62,6 +63,13 @@ final class InlineSharedSubplans {
   /** Inlines the subplans that read an enclosing row, but for those whose readers must agree. */
   static LogicalNode inlineCorrelated(LogicalNode root) {
     Multiset<LogicalNode> readers = readers(root);
+    Map<LogicalNode, Long> sizes = new HashMap<>();
+    for (LogicalNode shared : readers.elementSet()) {
+      if (readers.count(shared) > 1 && !shared.freeColumns().isEmpty()) {
+        Limits.COPIED_OPERATORS.check(
+            LongMath.saturatedMultiply(readers.count(shared), inlinedSize(shared, sizes)));
+      }
+    }
     return inline(
         root,
         shared ->

@@ -5,7 +5,10 @@ import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.SetMultimap;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
@@ -28,6 +31,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +46,12 @@ import java.util.function.Predicate;
  * written above, unless it is a key of theirs.
  */
 final class PushDownFilters {
+  /**
+   * Among more equal columns than this, only so many bounds spread, or their copies would be
+   * quadratic.
+   */
+  private static final int MOST_SPREAD = 16;
+
   private PushDownFilters() {}
 
   static LogicalNode apply(LogicalNode root) {
@@ -215,31 +225,45 @@ final class PushDownFilters {
     Map<Column, List<Column>> classes = ImpliedFilters.equalColumns(conjuncts);
     List<Expression> bounds = new ArrayList<>(keepIf(conjuncts, ImpliedFilters::isBound));
     inputs.forEach(input -> ImpliedFilters.addBounds(input, bounds));
+    SetMultimap<Column, Expression> spread = HashMultimap.create();
     for (Expression bound : bounds) {
       Column column = ImpliedFilters.boundColumn(bound);
-      for (Column equal : classes.getOrDefault(column, List.of())) {
-        if (equal != column) {
-          conjuncts.add(ImpliedFilters.moved(bound, equal));
+      List<Column> equal = classes.getOrDefault(column, List.of());
+      if (equal.size() <= MOST_SPREAD
+          || (spread.get(equal.get(0)).size() < MOST_SPREAD
+              && spread.put(equal.get(0), ImpliedFilters.moved(bound, equal.get(0))))) {
+        for (Column other : equal) {
+          if (other != column) {
+            conjuncts.add(ImpliedFilters.moved(bound, other));
+          }
         }
       }
     }
+    List<List<Column>> restated = new ArrayList<>();
     classes.forEach(
         (column, equal) -> {
           if (column == equal.get(0)
               && ImmutableSet.copyOf(mapAll(equal, owners::get)).size() < equal.size()) {
-            conjuncts.removeIf(
-                conjunct -> !Collections.disjoint(ImpliedFilters.equatedColumns(conjunct), equal));
-            Map<Integer, Column> firstOfInput =
-                new HashMap<>(Map.of(requireNonNull(owners.get(column)), column));
-            for (Column other : equal.subList(1, equal.size())) {
-              conjuncts.add(
-                  Comparison.equal(
-                      Objects.requireNonNullElse(
-                          firstOfInput.putIfAbsent(owners.get(other), other), column),
-                      other));
-            }
+            restated.add(equal);
           }
         });
+    if (!restated.isEmpty()) {
+      Set<Column> columns = ImmutableSet.copyOf(Iterables.concat(restated));
+      conjuncts.removeIf(
+          conjunct -> !Collections.disjoint(columns, ImpliedFilters.equatedColumns(conjunct)));
+    }
+    for (List<Column> equal : restated) {
+      Column column = equal.get(0);
+      Map<Integer, Column> firstOfInput =
+          new HashMap<>(Map.of(requireNonNull(owners.get(column)), column));
+      for (Column other : equal.subList(1, equal.size())) {
+        conjuncts.add(
+            Comparison.equal(
+                Objects.requireNonNullElse(
+                    firstOfInput.putIfAbsent(owners.get(other), other), column),
+                other));
+      }
+    }
   }
 
   /**
@@ -267,13 +291,10 @@ final class PushDownFilters {
     if (join.kind() == JoinKind.SEMI) {
       toLeft.addAll(Junction.conjuncts(ImpliedFilters.on(join.condition(), leftColumns)));
     }
+    Set<Expression> pushed =
+        new HashSet<>(join.kind() == JoinKind.SEMI ? concat(toLeft, toRight) : toRight);
     List<Expression> kept =
-        keepIf(
-            Junction.conjuncts(join.condition()),
-            conjunct ->
-                !toRight.contains(conjunct)
-                    && !(join.kind() == JoinKind.SEMI && toLeft.contains(conjunct)));
-
+        keepIf(Junction.conjuncts(join.condition()), conjunct -> !pushed.contains(conjunct));
     LogicalNode left = push(join.left(), toLeft);
     List<Expression> bounds = new ArrayList<>();
     ImpliedFilters.addBounds(left, bounds);

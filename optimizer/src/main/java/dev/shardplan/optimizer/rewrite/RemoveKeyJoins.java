@@ -4,23 +4,36 @@ import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.SetMultimap;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.logical.Filter;
+import dev.shardplan.algebra.logical.Guarantees;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.ForeignKey;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Removes a table that is joined along a foreign key, and of which nothing but its key is read.
@@ -30,74 +43,150 @@ import java.util.Set;
  * </pre>
  */
 final class RemoveKeyJoins {
-  private RemoveKeyJoins() {}
+  private final List<@Nullable LogicalNode> inputs;
+  private final List<Expression> conjuncts;
+  private final Map<Column, List<Column>> classes;
+  private final Map<Column, Integer> owners = new HashMap<>();
 
-  /** The join without one such table, or else the same object. The set is what is read above it. */
-  static LogicalNode apply(InnerJoin join, Set<Column> needed) {
-    for (LogicalNode input : join.inputs()) {
-      if (input instanceof Scan parent && !parent.table().primaryKey().isEmpty()) {
-        List<Column> key = parent.columnsAt(parent.table().primaryKey()).orElse(null);
-        if (key != null
-            && parent.columns().stream()
-                .allMatch(
-                    column ->
-                        key.contains(column)
-                            || !(needed.contains(column)
-                                || join.condition().columns().contains(column)))) {
-          Map<Column, Column> references = referencesTo(parent, join);
-          if (references.keySet().equals(Set.copyOf(key))) {
-            return without(parent, join, references, needed);
-          }
+  /** The positions of the conjuncts that read each column. */
+  private final SetMultimap<Column, Integer> readers = HashMultimap.create();
+
+  /** For each column that is read above the join, those that it stands in for. */
+  private final ListMultimap<Column, Column> standsFor = LinkedListMultimap.create();
+
+  private final NavigableSet<Integer> untried = new TreeSet<>();
+
+  private RemoveKeyJoins(InnerJoin join, Set<Column> needed) {
+    inputs = new ArrayList<>(join.inputs());
+    conjuncts = new ArrayList<>(Junction.conjuncts(join.condition()));
+    classes = ImpliedFilters.equalColumns(conjuncts);
+    for (int i = 0; i < inputs.size(); i++) {
+      untried.add(i);
+      for (Column column : join.inputs().get(i).columns()) {
+        owners.put(column, i);
+        if (needed.contains(column)) {
+          standsFor.put(column, column);
         }
+      }
+    }
+    for (int i = 0; i < conjuncts.size(); i++) {
+      for (Column column : conjuncts.get(i).columns()) {
+        readers.put(column, i);
+      }
+    }
+  }
+
+  /** The join without such tables, or else the same object. The set is what is read above it. */
+  static LogicalNode apply(InnerJoin join, Set<Column> needed) {
+    Predicate<Column> isRead =
+        column -> needed.contains(column) || join.condition().columns().contains(column);
+    for (LogicalNode input : join.inputs()) {
+      if (!onlyKeyRead(input, isRead).isEmpty()) {
+        return new RemoveKeyJoins(join, needed).removeFrom(join);
       }
     }
     return join;
   }
 
+  /** A table's primary key, if that is all that is read of it; otherwise no columns. */
+  private static List<Column> onlyKeyRead(@Nullable LogicalNode input, Predicate<Column> isRead) {
+    if (!(input instanceof Scan scan)) {
+      return List.of();
+    }
+    List<Column> key = new ArrayList<>();
+    for (Map.Entry<Column, Integer> column : scan.positions().entrySet()) {
+      if (scan.table().primaryKey().contains(column.getValue())) {
+        key.add(column.getKey());
+      } else if (isRead.test(column.getKey())) {
+        return List.of();
+      }
+    }
+    return key.size() == scan.table().primaryKey().size() ? key : List.of();
+  }
+
+  private LogicalNode removeFrom(InnerJoin join) {
+    while (!untried.isEmpty()) {
+      int index = requireNonNull(untried.pollFirst());
+      List<Column> key =
+          onlyKeyRead(
+              inputs.get(index),
+              column -> standsFor.containsKey(column) || readers.containsKey(column));
+      Map<Column, Column> references =
+          key.isEmpty() ? Map.of() : referencesTo((Scan) requireNonNull(inputs.get(index)), key);
+      if (!references.isEmpty()) {
+        inputs.set(index, null);
+        references.forEach(this::replace);
+      }
+    }
+    List<LogicalNode> kept = inputs.stream().filter(Objects::nonNull).toList();
+    if (kept.size() == inputs.size()) {
+      return join;
+    }
+    return Project.of(
+        PushDownFilters.apply(SimplifyExpressions.apply(InnerJoin.of(kept, conjuncts))),
+        mapAll(
+            keepIf(standsFor.entries(), entry -> entry.getKey() != entry.getValue()),
+            entry -> new Assignment(entry.getValue(), entry.getKey())));
+  }
+
   /**
    * For each column of the parent's key, the column of a foreign key that the join equates with it.
    */
-  private static Map<Column, Column> referencesTo(Scan parent, InnerJoin join) {
-    for (LogicalNode input : join.inputs()) {
-      if (input != parent
-          && (input instanceof Filter ? input.input() : input) instanceof Scan child
-          && child.table() instanceof ClusterTable table) {
-        for (ForeignKey key :
-            keepIf(
-                table.foreignKeys(),
-                key -> key.referencedTable().equalsIgnoreCase(parent.table().name()))) {
-          Map<Column, List<Column>> equal =
-              ImpliedFilters.equalColumns(Junction.conjuncts(join.condition()));
-          List<Column> from = child.columnsAt(key.columns()).orElse(ImmutableList.of());
-          List<Column> to = parent.columnsAt(key.referencedColumns()).orElse(ImmutableList.of());
+  private Map<Column, Column> referencesTo(Scan parent, List<Column> key) {
+    for (Column equal : classes.getOrDefault(key.get(0), List.of())) {
+      Scan child = scanOf(equal);
+      if (child == null || child == parent || !(child.table() instanceof ClusterTable table)) {
+        continue;
+      }
+      Integer position = child.positions().get(equal);
+      for (ForeignKey foreign : table.foreignKeys()) {
+        if (foreign.columns().contains(position)
+            && foreign.referencedTable().equalsIgnoreCase(parent.table().name())) {
+          List<Column> from = child.columnsAt(foreign.columns()).orElse(ImmutableList.of());
+          List<Column> to =
+              parent.columnsAt(foreign.referencedColumns()).orElse(ImmutableList.of());
           Map<Column, Column> references = new LinkedHashMap<>();
           for (int i = 0; i < Math.min(from.size(), to.size()); i++) {
             if (from.get(i).type().equals(to.get(i).type())
-                && equal.getOrDefault(from.get(i), List.of()).contains(to.get(i))) {
+                && classes.getOrDefault(from.get(i), List.of()).contains(to.get(i))) {
               references.put(to.get(i), from.get(i));
             }
           }
-          if (references.size() == key.columns().size()) {
+          if (references.size() == foreign.columns().size()
+              && references.keySet().equals(Set.copyOf(key))) {
             return references;
           }
         }
       }
     }
-    return new HashMap<>();
+    return Map.of();
   }
 
-  private static LogicalNode without(
-      Scan parent, InnerJoin join, Map<Column, Column> references, Set<Column> needed) {
-    // What is left of the join's equalities is key = key, which says that the key is not NULL.
-    List<Expression> conjuncts = Junction.conjuncts(join.condition().substitute(references));
-    LogicalNode rest =
-        PushDownFilters.apply(
-            SimplifyExpressions.apply(
-                InnerJoin.of(keepIf(join.inputs(), input -> input != parent), conjuncts)));
-    return Project.of(
-        rest,
-        mapAll(
-            keepIf(references.keySet(), needed::contains),
-            key -> new Assignment(key, requireNonNull(references.get(key)))));
+  private @Nullable Scan scanOf(Column column) {
+    LogicalNode input = inputs.get(requireNonNull(owners.get(column)));
+    return (input instanceof Filter filter ? filter.input() : input) instanceof Scan scan
+        ? scan
+        : null;
+  }
+
+  /**
+   * What is left of the join's equality is {@code reference = reference}, which says that the
+   * reference is not NULL. Where that is known anyway, the reference may now be unread, and its own
+   * table the next to go.
+   */
+  private void replace(Column key, Column reference) {
+    standsFor.putAll(reference, standsFor.removeAll(key));
+    boolean isNeverNull = Guarantees.isNeverNull(requireNonNull(scanOf(reference)), reference);
+    for (int index : readers.removeAll(key)) {
+      Expression conjunct = conjuncts.get(index).substitute(Map.of(key, reference));
+      if (isNeverNull && conjunct.equals(Comparison.equal(reference, reference))) {
+        conjunct = Literal.TRUE;
+        readers.remove(reference, index);
+      } else {
+        readers.put(reference, index);
+      }
+      conjuncts.set(index, conjunct);
+    }
+    untried.add(owners.get(reference));
   }
 }

@@ -30,6 +30,9 @@ import java.util.TreeMap;
  * {@link Fusion}, aggregates over differently filtered rows of one input become one pass.
  */
 public final class ShareRepeatedSubplans {
+  /** Each reader filters by what all the later ones add, so the filters grow quadratically. */
+  private static final int MOST_FUSED = 32;
+
   private ShareRepeatedSubplans() {}
 
   /** Subplans of one shape. */
@@ -44,7 +47,7 @@ public final class ShareRepeatedSubplans {
       LogicalNode fused = present.get(0);
       Map<LogicalNode, Mapping> columns = new HashMap<>(Map.of(fused, Mapping.IDENTITY));
       Map<LogicalNode, Expression> filters = new HashMap<>(Map.of(fused, Literal.TRUE));
-      for (LogicalNode next : present.subList(1, present.size())) {
+      for (LogicalNode next : present.subList(1, Math.min(present.size(), MOST_FUSED))) {
         Fusion fusion = Fusion.of(fused, next);
         if (fusion != null) {
           fused = fusion.node();
