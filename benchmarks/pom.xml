@@ -44,6 +44,11 @@
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer</artifactId>
+      <version>0.30.0</version>
+    </dependency>
   </dependencies>
 
   <build>
@@ -58,6 +63,13 @@
               <version>${jmh.version}</version>
             </path>
           </annotationProcessorPaths>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The heap and the stack that docs/limits.md promises to keep within. -->
+          <argLine>-Xmx512m -Xss1m</argLine>
         </configuration>
       </plugin>
       <plugin>
