@@ -10,6 +10,8 @@
   <description>Benchmarks, run beside the peers.</description>
 
   <properties>
+    <!-- The tests keep within the heap and the stack that docs/limits.md promises. -->
+    <argLine>-Xmx512m -Xss1m</argLine>
     <jmh.version>1.37</jmh.version>
     <maven.install.skip>true</maven.install.skip>
   </properties>
@@ -63,13 +65,6 @@
               <version>${jmh.version}</version>
             </path>
           </annotationProcessorPaths>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!-- The heap and the stack that docs/limits.md promises to keep within. -->
-          <argLine>-Xmx512m -Xss1m</argLine>
         </configuration>
       </plugin>
       <plugin>

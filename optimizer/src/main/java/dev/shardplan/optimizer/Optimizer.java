@@ -7,6 +7,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Sets;
 import dev.shardplan.algebra.InvalidInputException;
+import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
@@ -181,9 +182,11 @@ public final class Optimizer {
 
   private List<Plan> plans(LogicalPlan query, Progress progress, @Nullable Set<String> fired) {
     long start = System.nanoTime();
-    return new PhysicalPlanner(topology, settings, progress)
-        .plan(rewriter.forms(query, cluster().engine(), fired))
-        .plans(query, start);
+    return Limits.withinStack(
+        () ->
+            new PhysicalPlanner(topology, settings, progress)
+                .plan(rewriter.forms(query, cluster().engine(), fired))
+                .plans(query, start));
   }
 
   /**

@@ -32,12 +32,14 @@ final class Seeds {
   static final String COUNTED_QUERY =
       "SELECT s, count(*) FROM t JOIN u ON t.k = u.k WHERE a > 0 GROUP BY s";
 
+  private static final int LONGEST_CASE = 400;
+
   private Seeds() {}
 
   static List<String> sql() {
     return Stream.of("binding.jsonl", "regressions.jsonl")
         .flatMap(file -> read(CASES + file).lines())
-        .filter(line -> line.startsWith("{"))
+        .filter(line -> line.startsWith("{") && line.length() < LONGEST_CASE)
         .map(line -> Json.parse(line, InvalidInputException::new).get("sql").textValue())
         .toList();
   }

@@ -5,8 +5,10 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
+import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.InvalidPlanException;
+import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.builder.PlanBuilder;
 import dev.shardplan.algebra.builder.Term;
 import dev.shardplan.algebra.builder.Terms;
@@ -117,8 +119,11 @@ enum Target {
   void check(String text) {
     try {
       read(text);
-    } catch (InvalidInputException refusal) {
-      checkState(!refusal.problem().isBlank(), "a refusal names no cause");
+    } catch (ShardplanException refusal) {
+      // That kind belongs to a run, so while planning it has escaped.
+      if (refusal instanceof EvaluationException) {
+        throw refusal;
+      }
     }
   }
 

@@ -38,7 +38,8 @@ public record TableRead(
     if (shards == null) {
       return new TableRead(scan, filter, topology.readings(table), 1);
     }
-    return of(scan, filter, topology.readings(table, shards), shards);
+    return new TableRead(
+        scan, filter, topology.readings(table, shards), topology.fraction(table, shards));
   }
 
   /** The read of just these shards. */
