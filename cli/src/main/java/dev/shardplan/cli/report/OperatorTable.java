@@ -3,6 +3,7 @@ package dev.shardplan.cli.report;
 import static dev.shardplan.cli.report.Html.figureCell;
 import static dev.shardplan.cli.report.Html.figureHeading;
 import static j2html.TagCreator.b;
+import static j2html.TagCreator.div;
 import static j2html.TagCreator.td;
 import static j2html.TagCreator.text;
 import static j2html.TagCreator.th;
@@ -58,7 +59,8 @@ final class OperatorTable {
   private DomContent row(Box box) {
     Estimate own = box.node().estimate();
     return tr(
-            td(b(box.label().title()), text(box.label().rest())).withClass("text"),
+            td(div(b(box.label().title()), text(box.label().rest())).withClass("operator"))
+                .withClass("text"),
             figureCell(Units.count(own.rows())),
             actual(box, counts -> Units.count((double) counts.rows())),
             figureCell(Units.bytes(own.bytes())),

@@ -7,7 +7,6 @@ import static j2html.TagCreator.each;
 import static j2html.TagCreator.p;
 import static j2html.TagCreator.span;
 
-import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cli.report.Html.Shape;
@@ -22,7 +21,7 @@ import java.util.List;
 
 /** A plan as SVG. The boxes hold HTML, so that the browser wraps and shortens their text. */
 final class PlanDiagram {
-  /** Beyond this, a layout takes long and nobody could read it. */
+  /** Nobody could read a larger diagram. */
   static final int MOST_BOXES = 600;
 
   /** An estimate that is off by this factor is marked. */
@@ -121,7 +120,7 @@ final class PlanDiagram {
           .append(' ')
           .append(coordinates(near(corner, points.get(i + 1))));
     }
-    return path.append(" L").append(coordinates(Iterables.getLast(points))).toString();
+    return path.append(" L").append(coordinates(points.get(points.size() - 1))).toString();
   }
 
   private static Point near(Point corner, Point other) {
