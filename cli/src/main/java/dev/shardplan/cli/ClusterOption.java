@@ -9,20 +9,30 @@ import picocli.CommandLine.Option;
 
 /** The {@code --cluster} option: a file, or the name of a ready-made spec. */
 final class ClusterOption {
+  static final String DESCRIPTION =
+      "A cluster state file, or a ready-made spec: one-machine, tpch-8, unequal-machines or two-zones.";
+
   @Option(
       names = {"-c", "--cluster"},
       required = true,
       paramLabel = "C",
-      description =
-          "A cluster state file, or a ready-made spec: one-machine, tpch-8, unequal-machines or two-zones.")
+      description = DESCRIPTION)
   private String cluster = "";
 
   Cluster load() {
-    return file().map(Cluster::load).orElseGet(() -> Cluster.spec(cluster));
+    return load(cluster);
+  }
+
+  static Cluster load(String cluster) {
+    return file(cluster).map(Cluster::load).orElseGet(() -> Cluster.spec(cluster));
   }
 
   /** Empty for a ready-made spec. */
   Optional<Path> file() {
+    return file(cluster);
+  }
+
+  private static Optional<Path> file(String cluster) {
     boolean namesFile =
         Files.exists(Path.of(cluster)) || CharMatcher.anyOf("./\\").matchesAnyOf(cluster);
     return namesFile ? Optional.of(Path.of(cluster)) : Optional.empty();

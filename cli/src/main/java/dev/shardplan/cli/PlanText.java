@@ -2,7 +2,6 @@ package dev.shardplan.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Fragment;
@@ -10,6 +9,7 @@ import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cli.report.OperatorText;
 import dev.shardplan.optimizer.compare.Units;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -32,10 +32,21 @@ final class PlanText {
 
   /** The remarks are appended to each operator's line. */
   static String of(String query, Plan plan, Function<PhysicalNode, String> remarks) {
-    return new PlanText(plan, remarks).write(query, plan);
+    String origin =
+        "Planned in "
+            + Units.seconds(plan.planning().millis() / 1000)
+            + (plan.planning().exact()
+                ? " by exact search"
+                : ", in part greedily: exact search ran out of budget or time");
+    return new PlanText(plan, remarks).write(query, plan, origin);
   }
 
-  private String write(String query, Plan plan) {
+  /** A plan that was not searched for. */
+  static String ofGiven(String name, Plan plan) {
+    return new PlanText(plan, node -> "").write(name, plan, "Priced as it stands");
+  }
+
+  private String write(String query, Plan plan, String origin) {
     Estimate total = plan.estimate();
     text.append(query)
         .append(": ")
@@ -53,12 +64,7 @@ final class PlanText {
         .append(" sent, ")
         .append(Units.bytes(total.peakMemoryBytes()))
         .append(" peak memory on one machine\n")
-        .append("Planned in ")
-        .append(Units.seconds(plan.planning().millis() / 1000))
-        .append(
-            plan.planning().exact()
-                ? " by exact search"
-                : ", in part greedily: a join was too large for exact search")
+        .append(origin)
         .append("\n\n");
     row("rows", "sent", "memory", "time", "");
     for (Fragment fragment : plan.fragments()) {
@@ -74,11 +80,15 @@ final class PlanText {
               + (fragment == plan.result() ? ", the result" : ""));
       node(fragment.root(), fragment.machines(), "", true);
     }
-    if (!plan.assumptions().isEmpty()) {
-      text.append("\nAssumptions:\n");
-      plan.assumptions().forEach(assumption -> text.append("  - ").append(assumption).append('\n'));
-    }
-    return text.toString();
+    return text.append(assumptions(plan.assumptions())).toString();
+  }
+
+  static String assumptions(Collection<String> assumptions) {
+    return assumptions.isEmpty()
+        ? ""
+        : assumptions.stream()
+            .map(TextTable::printable)
+            .collect(joining("\n  - ", "\nAssumptions:\n  - ", "\n"));
   }
 
   private void node(
@@ -112,8 +122,6 @@ final class PlanText {
         Stream.of(rows, sent, memory, time)
             .map(figure -> Strings.padStart(figure, COLUMN_WIDTH, ' '))
             .collect(joining(" "));
-    text.append(
-            (figures + "  " + CharMatcher.javaIsoControl().replaceFrom(label, ' ')).stripTrailing())
-        .append('\n');
+    text.append((figures + "  " + TextTable.printable(label)).stripTrailing()).append('\n');
   }
 }

@@ -1,6 +1,10 @@
 package dev.shardplan.cli;
 
+import static dev.shardplan.algebra.Immutables.mapAll;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Suppliers;
+import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.ShardplanException;
@@ -9,7 +13,7 @@ import dev.shardplan.algebra.builder.PlanBuilder;
 import dev.shardplan.algebra.catalog.Catalog;
 import dev.shardplan.algebra.json.AlgebraJson;
 import dev.shardplan.algebra.json.Json;
-import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.algebra.json.PlanJson;
 import dev.shardplan.query.json.QueryJson;
 import dev.shardplan.sql.Sql;
 import java.io.IOException;
@@ -18,12 +22,13 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -32,17 +37,20 @@ import picocli.CommandLine.Spec;
 
 /** The queries on a command line: files, standard input and {@code --sql} texts. */
 final class Queries {
-  /** What a command does with each query. */
-  @FunctionalInterface
-  interface Action {
-    void accept(String name, LogicalPlan query);
+  /** The text is read once, which for standard input is all that can be done. */
+  private record Source(String name, Supplier<String> text) {
+    Source {
+      text = Suppliers.memoize(text::get);
+    }
   }
-
-  private record Source(String name, Supplier<String> text) {}
 
   private static final Pattern JSON_START = Pattern.compile("\\s*(\\{|//)");
 
   private final List<Source> sources = new ArrayList<>();
+
+  /** The exit status of each fault that has been reported. */
+  private final Map<String, Integer> failures = new HashMap<>();
+
   private int files;
   private int texts;
 
@@ -53,7 +61,8 @@ final class Queries {
   // The setters get all values so far on each call; taking the new ones keeps the order given.
   @Parameters(
       paramLabel = "QUERY",
-      description = "A file of SQL, query JSON or algebra JSON, or - for standard input.")
+      description =
+          "A file of SQL, query JSON, algebra JSON or a physical plan, or - for standard input.")
   void addFiles(List<String> paths) {
     for (; files < paths.size(); files++) {
       String path = paths.get(files);
@@ -75,50 +84,109 @@ final class Queries {
     }
   }
 
+  @Option(
+      names = "--param",
+      paramLabel = "NAME=VALUE",
+      description = "A parameter of query JSON: a number, true, false, null, a [list] or text.")
+  private List<String> parameters = new ArrayList<>();
+
   /**
    * Acts on each query in turn. One that fails is reported and the others go on. Gives the exit
    * status.
    */
-  int forEach(Catalog catalog, Action action) {
+  int forEach(Catalog catalog, Consumer<Query> action) {
+    forEach(catalog, "", action);
+    return status();
+  }
+
+  /**
+   * One of several passes. A fault is reported with the words that name the pass, unless an earlier
+   * pass had it.
+   */
+  void forEach(Catalog catalog, String pass, Consumer<Query> action) {
     if (sources.isEmpty()) {
       throw new ParameterException(
           command.commandLine(), "Missing a query: give a file, - or --sql TEXT");
     }
-    Set<Integer> failures = new TreeSet<>();
-    for (Source source : sources) {
+    Map<String, @Nullable Object> values = Assignments.parameters(parameters);
+    List<String> labels = Labels.of(mapAll(sources, Source::name));
+    for (int i = 0; i < sources.size(); i++) {
+      Source source = sources.get(i);
+      String label = labels.get(i);
       attempt(
           source,
-          failures,
+          label,
+          pass,
           () -> {
-            for (Supplier<LogicalPlan> query : parse(source, catalog)) {
-              attempt(source, failures, () -> action.accept(source.name, query.get()));
+            List<Supplier<Query.Content>> parts = parse(source, catalog, values);
+            for (int part = 0; part < parts.size(); part++) {
+              Supplier<Query.Content> content = parts.get(part);
+              String own = parts.size() == 1 ? label : label + " #" + (part + 1);
+              attempt(
+                  source,
+                  own,
+                  pass,
+                  () -> action.accept(new Query(source.name, own, content.get())));
             }
           });
     }
-    return failures.isEmpty() ? 0 : Collections.min(failures);
   }
 
-  private void attempt(Source source, Set<Integer> failures, Runnable step) {
+  /** The exit status that the failures so far call for. */
+  int status() {
+    return failures.isEmpty() ? 0 : Collections.min(failures.values());
+  }
+
+  /** Whether the command line has just one query. */
+  boolean isOne(Catalog catalog) {
+    try {
+      return sources.size() == 1 && parse(sources.get(0), catalog, Map.of()).size() == 1;
+    } catch (InvalidInputException unreadable) {
+      // It is reported when its turn comes.
+      return true;
+    }
+  }
+
+  private void attempt(Source source, String label, String pass, Runnable step) {
     try {
       step.run();
     } catch (ShardplanException e) {
       command.commandLine().getOut().flush();
-      failures.add(Shardplan.report(e, source.name + ": ", command.commandLine().getErr()));
+      failures.computeIfAbsent(
+          label + e.getMessage(),
+          unused -> Shardplan.report(e, source.name + pass + ": ", command.commandLine().getErr()));
     }
   }
 
-  private static List<Supplier<LogicalPlan>> parse(Source source, Catalog catalog) {
+  private static List<Supplier<Query.Content>> parse(
+      Source source, Catalog catalog, Map<String, @Nullable Object> parameters) {
     String text = TextFiles.withoutByteOrderMark(source.text.get());
     boolean isJson =
         Names.fold(source.name).endsWith(".json") || JSON_START.matcher(text).lookingAt();
-    return isJson ? List.of(() -> readJson(text, catalog)) : Sql.parseScript(text, catalog);
+    if (!isJson) {
+      return mapAll(Sql.parseScript(text, catalog), query -> () -> new Query.Logical(query.get()));
+    }
+    // Several plans come one a line, as this command writes them.
+    List<String> lines = text.lines().filter(line -> !line.isBlank()).toList();
+    boolean isOneALine =
+        lines.size() > 1
+            && lines.stream()
+                .allMatch(line -> line.startsWith("{") && line.stripTrailing().endsWith("}"));
+    return mapAll(
+        isOneALine ? lines : List.of(text),
+        document -> () -> readJson(document, catalog, parameters));
   }
 
-  private static LogicalPlan readJson(String text, Catalog catalog) {
+  private static Query.Content readJson(
+      String text, Catalog catalog, Map<String, @Nullable Object> parameters) {
     JsonNode json = Json.parseObjectLiteral(text, InvalidQueryException::new);
-    return QueryJson.isQuery(json)
-        ? QueryJson.relation(json, PlanBuilder.over(catalog), Map.of()).build()
-        : AlgebraJson.read(json, catalog);
+    if (json.has("fragments")) {
+      return new Query.Physical(PlanJson.read(json, catalog));
+    }
+    return new Query.Logical(
+        QueryJson.isQuery(json)
+            ? QueryJson.relation(json, PlanBuilder.over(catalog), parameters).build()
+            : AlgebraJson.read(json, catalog));
   }
 
   private String readStandardInput() {

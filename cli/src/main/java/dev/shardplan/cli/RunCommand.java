@@ -45,6 +45,7 @@ final class RunCommand implements Callable<Integer> {
 
   @Mixin private ClusterOption clusterOption = new ClusterOption();
   @Mixin private FeedbackOption feedbackOption = new FeedbackOption();
+  @Mixin private SearchOptions searchOptions = new SearchOptions();
   @Mixin private Queries queries = new Queries();
 
   @Option(
@@ -101,11 +102,11 @@ final class RunCommand implements Callable<Integer> {
     }
     return queries.forEach(
         cluster,
-        (name, query) -> {
-          Plan plan = optimizer.optimize(query);
+        query -> {
+          Plan plan = query.planWith(searchOptions.applyTo(optimizer, query));
           try {
             QueryResult result = executor.apply(plan);
-            print(name, cluster, plan, result);
+            print(query.name(), cluster, plan, result);
             saveFeedback(plan, result.profile());
           } catch (OutOfMemoryError e) {
             throw new ShardplanException(

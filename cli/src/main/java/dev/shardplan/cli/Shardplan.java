@@ -19,6 +19,7 @@ import picocli.CommandLine.Command;
     version = "shardplan 0.1.0-SNAPSHOT",
     subcommands = {
       PlanCommand.class,
+      CompareCommand.class,
       RunCommand.class,
       AnalyzeCommand.class,
       CalibrateCommand.class

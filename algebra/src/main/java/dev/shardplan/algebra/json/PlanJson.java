@@ -1,5 +1,6 @@
 package dev.shardplan.algebra.json;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.InvalidPlanException;
 import dev.shardplan.algebra.catalog.Catalog;
@@ -21,7 +22,11 @@ public final class PlanJson {
    * @throws InvalidPlanException naming the JSON path of the fault
    */
   public static Plan read(String json, Catalog catalog) {
-    return new PlanReader(catalog)
-        .read(JsonInput.of(Json.parse(json, InvalidPlanException::new), InvalidPlanException::new));
+    return read(Json.parse(json, InvalidPlanException::new), catalog);
+  }
+
+  /** As {@link #read(String, Catalog)}, from a tree. */
+  public static Plan read(JsonNode json, Catalog catalog) {
+    return new PlanReader(catalog).read(JsonInput.of(json, InvalidPlanException::new));
   }
 }

@@ -71,7 +71,9 @@ final class PlanReader {
         "fragments",
         "outputs",
         "columns",
-        "assumptions");
+        "assumptions",
+        "alternatives",
+        "trace");
     for (JsonInput column : json.get("columns").items()) {
       column.allowing("id", "name", "type", "table");
       Column declared =

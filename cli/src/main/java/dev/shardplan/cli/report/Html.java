@@ -26,7 +26,6 @@ import j2html.tags.specialized.SpanTag;
 import j2html.tags.specialized.TdTag;
 import j2html.tags.specialized.ThTag;
 import java.util.List;
-import java.util.Locale;
 
 /** The parts that pages are made of. j2html escapes every text and attribute. */
 final class Html {
@@ -73,7 +72,7 @@ final class Html {
   }
 
   static String factor(double factor) {
-    return (factor < 100 ? String.format(Locale.ROOT, "%.3g", factor) : Units.count(factor)) + "×";
+    return Units.ratio(factor);
   }
 
   static DomContent bullets(List<String> items) {

@@ -7,9 +7,12 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.Machine;
+import dev.shardplan.optimizer.Optimizer;
+import dev.shardplan.optimizer.search.Hint;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -61,6 +64,16 @@ public final class Comparison {
   /** The plan that later ones are set against. It must have been made or priced for the cluster. */
   public static Comparison of(String label, Cluster cluster, Plan plan) {
     return EMPTY.and(label, cluster, plan);
+  }
+
+  /**
+   * The query with its tables joined in the written order and no priced rewrite, and then its best
+   * plan. Filters are pushed down and rows moved as well as can be in both.
+   */
+  public static Comparison writtenAndBest(Optimizer optimizer, LogicalPlan query) {
+    Plan written = optimizer.withHint(Hint.writtenOrder()).withoutPricedRewrites().optimize(query);
+    return of("as written", optimizer.cluster(), written)
+        .and("best", optimizer.cluster(), optimizer.optimize(query));
   }
 
   /** Plans for one cluster, the best first, labelled by their rank. */

@@ -38,6 +38,11 @@ public final class Units {
     return seconds == 0 ? "0 s" : scaled(Math.max(1, seconds * 1e6), " us", " ms", " s");
   }
 
+  /** Such as {@code 0.25×}. */
+  public static String ratio(double factor) {
+    return (factor < 100 ? digits(factor) : count(factor)) + "×";
+  }
+
   private static String scaled(double amount, String... units) {
     int unit = 0;
     for (amount = Math.rint(amount); amount >= 999.5 && unit < units.length - 1; unit++) {
