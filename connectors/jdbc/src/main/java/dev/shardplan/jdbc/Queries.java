@@ -12,6 +12,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
 
 /** Runs queries. Each streamed one is logged at level DEBUG, without its parameters. */
 final class Queries {
@@ -22,6 +23,13 @@ final class Queries {
   @FunctionalInterface
   interface Reader<T> {
     T read(ResultSet result) throws SQLException;
+  }
+
+  /** An open result. */
+  @FunctionalInterface
+  interface Cursor {
+    /** The next row, or null after the last. */
+    @Nullable Object @Nullable [] next() throws SQLException;
   }
 
   private Queries() {}
@@ -47,8 +55,8 @@ final class Queries {
   }
 
   /** A query's rows, over a connection of their own that closes with the stream. */
-  static <T> Stream<T> stream(
-      Database database, String place, Function<Connection, SqlText> writing, Reader<T> reader) {
+  static Stream<@Nullable Object[]> stream(
+      Database database, String place, Function<Connection, SqlText> writing, RowReader reader) {
     Connection connection;
     try {
       connection = database.connect();
@@ -70,28 +78,36 @@ final class Queries {
     }
   }
 
-  private static <T> Stream<T> rows(
+  private static Cursor open(PreparedStatement statement, RowReader reader) throws SQLException {
+    if (DuckDbCursor.canRead(statement, reader)) {
+      return new DuckDbCursor(statement, reader);
+    }
+    statement.setFetchSize(ROWS_PER_FETCH);
+    ResultSet result = statement.executeQuery();
+    return () -> result.next() ? reader.read(result) : null;
+  }
+
+  private static Stream<@Nullable Object[]> rows(
       Connection connection,
       SqlText query,
-      Reader<T> reader,
+      RowReader reader,
       Function<SQLException, RuntimeException> failure) {
-    ResultSet result;
+    Cursor cursor;
     try {
-      PreparedStatement statement = prepare(connection, query);
-      statement.setFetchSize(ROWS_PER_FETCH);
-      result = statement.executeQuery();
+      cursor = open(prepare(connection, query), reader);
     } catch (SQLException e) {
       throw failure.apply(e);
     }
     return StreamSupport.stream(
-        new Spliterators.AbstractSpliterator<T>(Long.MAX_VALUE, 0) {
+        new Spliterators.AbstractSpliterator<@Nullable Object[]>(Long.MAX_VALUE, 0) {
           @Override
-          public boolean tryAdvance(Consumer<? super T> action) {
+          public boolean tryAdvance(Consumer<? super @Nullable Object[]> action) {
             try {
-              if (!result.next()) {
+              @Nullable Object[] row = cursor.next();
+              if (row == null) {
                 return false;
               }
-              action.accept(reader.read(result));
+              action.accept(row);
               return true;
             } catch (SQLException e) {
               throw failure.apply(e);

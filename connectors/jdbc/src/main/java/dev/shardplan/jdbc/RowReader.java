@@ -61,7 +61,11 @@ record RowReader(List<Column> columns, List<Integer> positions, int width)
           span.getDays(),
           seconds * Interval.MICROS_PER_SECOND + span.getMicroSeconds());
     }
-    // What DuckDB has no type for arrives as text.
-    return value instanceof String && !type.isText() ? Casts.cast(value, type.unlimited()) : value;
+    return value instanceof String text ? fromText(text, type) : value;
+  }
+
+  /** What DuckDB has no type for arrives as text. */
+  static Object fromText(String text, Type type) {
+    return type.isText() ? text : Casts.cast(text, type.unlimited());
   }
 }

@@ -62,6 +62,41 @@ class JdbcTablesTest {
         .hasMessage("t in " + url + ": no such table");
   }
 
+  @Test
+  void readsEveryWidthOfDuckDbsNumbersAndDatesBeforeYearOne() throws SQLException {
+    String url = Servers.create(Dialect.DUCKDB, folder, "widths");
+    Servers.execute(
+        url,
+        """
+        CREATE TABLE t AS SELECT (-128)::tinyint a, (-32768)::smallint b, 255::utinyint c, 65535::usmallint d,
+          4294967295::uinteger e, 18446744073709551615::ubigint f, (-1e20)::hugeint g, 1e20::uhugeint h,
+          (-1.5)::decimal(4,1) i, (-12345678901234567890.25)::decimal(38,2) j, date '0001-01-01' - 1 k,
+          'longer than twelve bytes é😀' l, true m, '1969-12-31 23:59:59.5'::timestamp_ms n""",
+        "INSERT INTO t (a) VALUES (NULL)");
+    assertThat(
+            Sources.rows(
+                Sources.open(
+                    folder,
+                    Servers.source(url),
+                    "a smallint",
+                    "b smallint",
+                    "c decimal",
+                    "d decimal",
+                    "e decimal",
+                    "f decimal",
+                    "g decimal",
+                    "h decimal",
+                    "i decimal(4,1)",
+                    "j decimal",
+                    "k date",
+                    "l varchar",
+                    "m boolean",
+                    "n timestamp")))
+        .containsExactly(
+            "-128|-32768|255|65535|4294967295|18446744073709551615|-100000000000000000000|100000000000000000000|-1.5|-12345678901234567890.25|0000-12-31|longer than twelve bytes é😀|true|1969-12-31 23:59:59.5",
+            "NULL|".repeat(13) + "NULL");
+  }
+
   /** Only a scan that streams can give the first rows of a view that fails near its end. */
   @ParameterizedTest
   @EnumSource
