@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -64,10 +65,34 @@ final class GeneratedData implements TableFactory, AutoCloseable {
 
   /** The workload's own state, with so many machines and these rows. Its statistics stay. */
   Cluster on(int machines) {
+    return on(machines, table -> Json.typed(type()));
+  }
+
+  /**
+   * Moves the rows to Parquet files, from which both the reference and the state then read them.
+   */
+  Cluster inParquet(int machines, Path folder) throws SQLException {
+    for (ClusterTable table : workload.cluster().tables()) {
+      duckDb.execute(
+          "COPY %1$s TO '%2$s'; DROP TABLE %1$s; CREATE VIEW %1$s AS FROM '%2$s'"
+              .formatted(
+                  table.name(),
+                  folder.resolve(table.name() + ".parquet").toString().replace("'", "''")));
+    }
+    return on(
+        machines,
+        table -> Json.typed("file").put("path", folder.resolve(table + ".parquet").toString()));
+  }
+
+  private Cluster on(int machines, Function<String, ObjectNode> sourceOf) {
     ObjectNode state = workload.cluster().toJson();
     state.withObject("/machines/0").put("count", machines);
-    state.get("tables").forEach(table -> ((ObjectNode) table).set("source", Json.typed(type())));
-    return Cluster.of(state, Path.of(""), Adapters.builtIn().with(this));
+    state
+        .get("tables")
+        .forEach(
+            table ->
+                ((ObjectNode) table).set("source", sourceOf.apply(table.get("name").asText())));
+    return Cluster.of(state, Path.of(""), Adapters.installed().with(this));
   }
 
   @Override

@@ -8,17 +8,21 @@ import dev.shardplan.embedded.EmbeddedExecutor;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.sql.Sql;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
 
-/** Times TPC-H at two scales. See docs/testing.md. */
+/** Times TPC-H at two scales, beside DuckDB on one thread. See docs/testing.md. */
 @EnabledIfSystemProperty(
     named = "shardplan.scaling",
     matches = "true",
     disabledReason = "takes minutes")
 class ScalingTest {
+  @TempDir Path folder;
+
   @Test
   void tenTimesTheRowsTakeAboutTenTimesAsLong() throws IOException, SQLException {
     assertThat(Runtime.getRuntime().maxMemory()).isLessThanOrEqualTo(2L << 30);
@@ -32,18 +36,25 @@ class ScalingTest {
     return ProcessHandle.current().info().totalCpuDuration().orElseThrow();
   }
 
-  private static double secondsAt(double scale) throws IOException, SQLException {
+  private double secondsAt(double scale) throws IOException, SQLException {
     try (GeneratedData data = new GeneratedData(Workload.TPCH, scale)) {
-      Cluster cluster = data.on(4);
-      Duration start = processorTime();
+      Cluster cluster = data.inParquet(4, folder);
+      Duration ours = Duration.ZERO;
+      Duration duckDb = Duration.ZERO;
       for (String name : Workload.TPCH.queryNames()) {
-        Plan plan =
-            Optimizer.forCluster(cluster).optimize(Sql.parse(Workload.TPCH.sql(name), cluster));
-        EmbeddedExecutor.forCluster(cluster).run(plan);
+        String sql = Workload.TPCH.sql(name);
+        Duration start = processorTime();
+        Plan plan = Optimizer.forCluster(cluster).optimize(Sql.parse(sql, cluster));
+        int rows = EmbeddedExecutor.forCluster(cluster).run(plan).rows().size();
+        Duration between = processorTime();
+        assertThat(data.reference().query(sql)).as(name).hasSize(rows);
+        ours = ours.plus(between.minus(start));
+        duckDb = duckDb.plus(processorTime().minus(between));
       }
-      double seconds = processorTime().minus(start).toMillis() / 1e3;
-      System.out.printf("TPC-H at scale factor %s: %.1f s%n", scale, seconds);
-      return seconds;
+      System.out.printf(
+          "TPC-H at scale factor %s: %.1f s; DuckDB %.1f s%n",
+          scale, ours.toMillis() / 1e3, duckDb.toMillis() / 1e3);
+      return ours.toMillis() / 1e3;
     }
   }
 }
