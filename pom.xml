@@ -35,6 +35,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <module.name>dev.shardplan.${project.artifactId}</module.name>
+    <substrait.version>0.89.1</substrait.version>
   </properties>
 
   <dependencyManagement>

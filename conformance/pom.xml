@@ -81,6 +81,18 @@
       <version>0.3</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.shardplan</groupId>
+      <artifactId>substrait</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.substrait</groupId>
+      <artifactId>isthmus</artifactId>
+      <version>${substrait.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

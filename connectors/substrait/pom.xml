@@ -13,18 +13,36 @@
   <dependencies>
     <dependency>
       <groupId>dev.shardplan</groupId>
-      <artifactId>algebra</artifactId>
+      <artifactId>cluster-specs</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.substrait</groupId>
       <artifactId>core</artifactId>
-      <version>0.89.1</version>
+      <version>${substrait.version}</version>
     </dependency>
     <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java-util</artifactId>
       <version>3.25.9</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.shardplan</groupId>
+      <artifactId>optimizer</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.shardplan</groupId>
+      <artifactId>sql</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.shardplan</groupId>
+      <artifactId>embedded</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -15,6 +15,7 @@ import dev.shardplan.optimizer.compare.Comparison;
 import dev.shardplan.optimizer.compare.ComparisonJson;
 import dev.shardplan.optimizer.compare.Sweep;
 import dev.shardplan.optimizer.search.Trace;
+import dev.shardplan.substrait.Substrait;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,7 +46,8 @@ final class PlanCommand implements Callable<Integer> {
     JSON,
     ALGEBRA,
     HTML,
-    DOT
+    DOT,
+    SUBSTRAIT
   }
 
   @Mixin private ClusterOption clusterOption = new ClusterOption();
@@ -56,7 +58,8 @@ final class PlanCommand implements Callable<Integer> {
   @Option(
       names = {"-f", "--format"},
       paramLabel = "FORMAT",
-      description = "text (the default), json with one line for each query, algebra, html or dot.")
+      description =
+          "text (the default), json with one line for each query, algebra, html, dot or substrait.")
   private Format format = Format.TEXT;
 
   @Option(
@@ -92,7 +95,10 @@ final class PlanCommand implements Callable<Integer> {
         "--trace needs the format text or json");
     List<Sweep.Point> points = Assignments.sweep(clusterOption.load(), settings);
     refuseIf(points.size() > 1, "--set takes one value here; compare takes several");
-    Cluster cluster = points.get(0).cluster();
+    Cluster cluster =
+        format == Format.SUBSTRAIT
+            ? Substrait.restrict(points.get(0).cluster())
+            : points.get(0).cluster();
     Optimizer optimizer = feedbackOption.applyTo(Optimizer.forCluster(cluster));
     int status =
         queries.forEach(cluster, query -> plan(query, searchOptions.applyTo(optimizer, query)));
@@ -135,6 +141,8 @@ final class PlanCommand implements Callable<Integer> {
                   out.println(
                       AlgebraText.beforeAndAfter(name, query.logicalFor("--format algebra"), one)));
       case DOT -> each.forEach((name, one) -> out.println(DotReport.of(name, one, null)));
+      case SUBSTRAIT ->
+          each.values().forEach(one -> out.println(Substrait.toJson(Substrait.write(one))));
       case HTML -> {
         if (ranking == null) {
           page.addPlan(query.name(), optimizer.cluster(), plan);

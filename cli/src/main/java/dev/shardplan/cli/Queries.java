@@ -16,6 +16,7 @@ import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.PlanJson;
 import dev.shardplan.query.json.QueryJson;
 import dev.shardplan.sql.Sql;
+import dev.shardplan.substrait.Substrait;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -46,6 +47,8 @@ final class Queries {
 
   private static final Pattern JSON_START = Pattern.compile("\\s*(\\{|//)");
 
+  private static final Pattern SUBSTRAIT_FILE = Pattern.compile("(?i).*\\.(substrait|pb|binpb)");
+
   private final List<Source> sources = new ArrayList<>();
 
   /** The exit status of each fault that has been reported. */
@@ -62,7 +65,8 @@ final class Queries {
   @Parameters(
       paramLabel = "QUERY",
       description =
-          "A file of SQL, query JSON, algebra JSON or a physical plan, or - for standard input.")
+          "A file of SQL, query JSON, algebra JSON, Substrait or a physical plan,"
+              + " or - for standard input.")
   void addFiles(List<String> paths) {
     for (; files < paths.size(); files++) {
       String path = paths.get(files);
@@ -160,6 +164,9 @@ final class Queries {
 
   private static List<Supplier<Query.Content>> parse(
       Source source, Catalog catalog, Map<String, @Nullable Object> parameters) {
+    if (SUBSTRAIT_FILE.matcher(source.name).matches()) {
+      return List.of(() -> new Query.Logical(Substrait.read(Path.of(source.name), catalog)));
+    }
     String text = TextFiles.withoutByteOrderMark(source.text.get());
     boolean isJson =
         Names.fold(source.name).endsWith(".json") || JSON_START.matcher(text).lookingAt();
@@ -180,6 +187,9 @@ final class Queries {
   private static Query.Content readJson(
       String text, Catalog catalog, Map<String, @Nullable Object> parameters) {
     JsonNode json = Json.parseObjectLiteral(text, InvalidQueryException::new);
+    if (json.has("relations")) {
+      return new Query.Logical(Substrait.read(json, catalog));
+    }
     if (json.has("fragments")) {
       return new Query.Physical(PlanJson.read(json, catalog));
     }

@@ -135,6 +135,12 @@ public final class Cluster implements Catalog {
         functions.with(more));
   }
 
+  /** This cluster, planned for another engine than its state names. */
+  public Cluster withEngine(Engine other) {
+    return new Cluster(
+        document, directory, machines, down, other, links, relations, assumptions, functions);
+  }
+
   /** The state as it was written, to change and read again with {@link #of}. */
   public ObjectNode toJson() {
     return document.deepCopy();

@@ -135,7 +135,7 @@ class TpcTest {
   }
 
   /** Rows that tie in the query's order may come in any order, and a limit may keep any of them. */
-  private static void compare(
+  static void compare(
       String what,
       String sql,
       List<List<Object>> expected,

@@ -77,7 +77,7 @@ enum Workload {
     return Files.readString(folder().resolve("queries/" + name + ".sql"));
   }
 
-  private Path folder() {
+  Path folder() {
     Path folder =
         Path.of(System.getProperty("shardplan.root"), "../shared/workloads", Names.of(this));
     assumeTrue(

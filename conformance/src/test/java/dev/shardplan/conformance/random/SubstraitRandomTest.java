@@ -1,0 +1,63 @@
+package dev.shardplan.conformance.random;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.conformance.Rows;
+import dev.shardplan.conformance.ThroughSubstrait;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.EdgeCasesMode;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.lifecycle.AfterProperty;
+
+/** Random queries, and their plans on random clusters, keep their rows through Substrait. */
+class SubstraitRandomTest {
+  private static final int BATCHES_PER_TRY = Integer.getInteger("shardplan.substrait.batches", 1);
+
+  private final ThroughSubstrait trip = new ThroughSubstrait();
+  private final List<String> failures = new ArrayList<>();
+  private int queries;
+
+  @Provide
+  Arbitrary<Long> seeds() {
+    return Arbitraries.randomValue(Random::nextLong);
+  }
+
+  @Property(seed = "87", tries = 15, shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
+  void whatIsWrittenReadsBackWithTheSameRows(@ForAll("seeds") long seed) {
+
+    for (long batch = seed; batch < seed + BATCHES_PER_TRY; batch++) {
+      for (Trial trial : Trial.batch(batch).trials()) {
+        check(batch, trial);
+      }
+    }
+  }
+
+  private void check(long seed, Trial trial) {
+    LogicalPlan query = trial.query().get();
+    List<List<Object>> expected = trial.run(trial.optimizer().optimize(query));
+    queries++;
+    try {
+      for (List<List<Object>> actual : trip.answers(query, trial.optimizer())) {
+        assertThat(trial.agree(expected, actual))
+            .as(() -> Rows.difference(expected, actual))
+            .isTrue();
+      }
+    } catch (AssertionError | RuntimeException e) {
+      failures.add("seed %d: %s%n  %s%n".formatted(seed, trial.sql(), e));
+    }
+  }
+
+  @AfterProperty
+  void nothingFailedAndMostWasWritten() {
+    trip.assertWrote(queries + " random queries", queries * 3 / 4, queries * 3 / 4);
+    assertThat(failures).isEmpty();
+  }
+}
