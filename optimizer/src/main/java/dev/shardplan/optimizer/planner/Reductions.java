@@ -40,6 +40,10 @@ public final class Reductions {
   private final KeyReducer reducer;
   private final Function<Column, @Nullable RelationEstimate> origins;
   private final double leastGain;
+
+  /** What a reduction must promise before its own price: it starts at least one more fragment. */
+  private final double leastPromise;
+
   private final Map<Candidate, Candidate> temps = new HashMap<>();
 
   private Reductions(
@@ -48,16 +52,12 @@ public final class Reductions {
     this.reducer = new KeyReducer(planning);
     this.origins = origins;
     this.leastGain = leastGain;
+    this.leastPromise = leastGain + planning.engine().seconds(Engine.Rate.START_FRAGMENT);
   }
 
   static Candidate apply(
       Candidate root, Planning planning, Function<Column, @Nullable RelationEstimate> origins) {
-    // Any reduction starts at least one more fragment.
-    double leastGain =
-        Math.max(
-            root.costWithTemps() * LEAST_GAIN,
-            planning.engine().seconds(Engine.Rate.START_FRAGMENT));
-    return new Reductions(planning, origins, leastGain).visit(root);
+    return new Reductions(planning, origins, root.costWithTemps() * LEAST_GAIN).visit(root);
   }
 
   /**
@@ -138,10 +138,10 @@ public final class Reductions {
     // Right below the join, a test would only do the join's work twice.
     if (step.above() != null
         && step.isOpen()
-        && step.costAbove() - reducer.roughTestCost(step.node()) > leastGain) {
+        && step.costAbove() - reducer.roughTestCost(step.node()) > leastPromise) {
       targets.add(step);
     }
-    if (step.costAbove() + step.node().cost() > leastGain) {
+    if (step.costAbove() + step.node().cost() > leastPromise) {
       step.below().forEach(next -> addTargets(next, targets));
     }
   }
@@ -158,7 +158,7 @@ public final class Reductions {
     Source bestSource = null;
     KeyTrail bestTarget = null;
     double bestFraction = 1;
-    double most = leastGain;
+    double most = leastPromise;
     for (KeyTrail target : targets) {
       double domain = domainOf(target.column());
       for (Source source : sources) {

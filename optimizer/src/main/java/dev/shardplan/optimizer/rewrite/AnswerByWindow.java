@@ -5,18 +5,22 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Frame;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.Guarantees;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.cost.rows.RelationEstimate;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,22 +35,26 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>Both must read the very same rows: a filter on the first {@code t} alone would change the
- * average.
+ * average. But a small table whose key is joined to {@code k} keeps or drops whole partitions, so
+ * it is joined before the window.
  */
 final class AnswerByWindow {
   private static final Frame WHOLE_PARTITION =
       new Frame(Frame.Unit.ROWS, Frame.Bound.UNBOUNDED_PRECEDING, Frame.Bound.UNBOUNDED_FOLLOWING);
 
+  /** A table that keeps more of the partitions would only make the sorted rows wider. */
+  private static final double MOST_PARTITIONS_KEPT = 0.5;
+
   private AnswerByWindow() {}
 
-  static LogicalNode apply(LogicalNode node) {
+  static LogicalNode apply(LogicalNode node, PlannedSizes sizes) {
     for (LogicalNode input : node instanceof InnerJoin ? node.inputs() : List.<LogicalNode>of()) {
       LogicalNode below = input instanceof Project ? input.input() : input;
       if (below instanceof Aggregate grouping
           && !grouping.keys().isEmpty()
           && grouping.calls().stream().allMatch(call -> !call.distinct() && call.order().isEmpty())
           && input.expressions().stream().noneMatch(Expression::isVolatile)) {
-        LogicalNode rewritten = rewrite((InnerJoin) node, input, grouping);
+        LogicalNode rewritten = rewrite((InnerJoin) node, input, grouping, sizes);
         if (rewritten != null) {
           return rewritten;
         }
@@ -56,7 +64,7 @@ final class AnswerByWindow {
   }
 
   private static @Nullable LogicalNode rewrite(
-      InnerJoin join, LogicalNode input, Aggregate grouping) {
+      InnerJoin join, LogicalNode input, Aggregate grouping, PlannedSizes sizes) {
     List<LogicalNode> others = new ArrayList<>(keepIf(join.inputs(), other -> other != input));
     List<LogicalNode> twins = new ArrayList<>();
     Set<Column> twinColumns = new HashSet<>();
@@ -93,14 +101,52 @@ final class AnswerByWindow {
                     toRows.expressions(call.arguments()),
                     toRows.expression(call.filter()),
                     WHOLE_PARTITION));
-    LogicalNode rows =
-        calls.isEmpty()
-            ? fusion.node()
-            : new Window(fusion.node(), toRows.columns(grouping.keys()), List.of(), calls);
+    List<Column> partition = toRows.columns(grouping.keys());
+    List<Expression> later =
+        new ArrayList<>(keepIf(conjuncts, conjunct -> !conjunct.readsOnly(twinColumns)));
+    LogicalNode kept = fusion.node();
+    for (LogicalNode other : List.copyOf(others)) {
+      Map<Column, Column> links = links(other, partition, equal);
+      if (!links.isEmpty()
+          && rowsOf(other, sizes) < rowsOf(grouping, sizes) * MOST_PARTITIONS_KEPT
+          && Guarantees.isUnique(other, links.keySet())) {
+        others.remove(other);
+        kept =
+            InnerJoin.of(
+                List.of(kept, other),
+                mapAll(links.entrySet(), link -> Comparison.equal(link.getValue(), link.getKey())));
+        later.removeIf(
+            conjunct -> {
+              List<Column> ends =
+                  mapAll(
+                      ImpliedFilters.equatedColumns(conjunct),
+                      end ->
+                          grouping.keys().contains(end)
+                              ? toRows.column(end)
+                              : links.getOrDefault(end, end));
+              return !ends.isEmpty() && ends.get(0) == ends.get(1);
+            });
+      }
+    }
+    LogicalNode rows = calls.isEmpty() ? kept : new Window(kept, partition, List.of(), calls);
     LogicalNode answered =
         new Project(rows, mapAll(grouping.keys(), key -> new Assignment(key, toRows.column(key))));
     others.add(0, input == grouping ? answered : input.withInputs(List.of(answered)));
-    return PushDownFilters.apply(
-        InnerJoin.of(others, keepIf(conjuncts, conjunct -> !conjunct.readsOnly(twinColumns))));
+    return PushDownFilters.apply(InnerJoin.of(others, later));
+  }
+
+  private static double rowsOf(LogicalNode node, PlannedSizes sizes) {
+    return sizes.estimateOf(node).map(RelationEstimate::rows).orElse(Double.POSITIVE_INFINITY);
+  }
+
+  /** For each of the node's columns that equals a key of the partition, that key. */
+  private static Map<Column, Column> links(
+      LogicalNode node, List<Column> partition, Map<Column, List<Column>> equal) {
+    Map<Column, Column> links = new LinkedHashMap<>();
+    for (Column key : partition) {
+      keepIf(equal.getOrDefault(key, List.of()), node.columns()::contains)
+          .forEach(column -> links.put(column, key));
+    }
+    return links;
   }
 }

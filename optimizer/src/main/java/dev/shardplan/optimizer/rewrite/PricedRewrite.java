@@ -28,7 +28,7 @@ public enum PricedRewrite {
                 ? node
                 : switch (this) {
                   case SPLIT_DISJUNCTIONS -> SplitDisjunctions.apply(node, sizes);
-                  case ANSWER_BY_WINDOW -> AnswerByWindow.apply(node);
+                  case ANSWER_BY_WINDOW -> AnswerByWindow.apply(node, sizes);
                   case SUMMARIZE_EXISTS -> SummarizeExists.apply(node, sizes);
                   case AGGREGATE_ONE_INPUT_EARLY -> AggregateBeforeJoin.apply(node, sizes, false);
                   case AGGREGATE_BEFORE_LOOKUPS -> AggregateBeforeJoin.apply(node, sizes, true);
