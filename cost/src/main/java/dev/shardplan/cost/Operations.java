@@ -18,6 +18,8 @@ public record Operations(int plain, int decimal) {
   /** Shared operands can make an expression too large to walk. It then counts as plain. */
   private static final int LARGEST_WALKED = 10_000;
 
+  private static final int DIGITS_IN_A_LONG = 18;
+
   public static Operations of(List<? extends Expression> expressions) {
     long all = 0;
     int decimal = 0;
@@ -33,7 +35,7 @@ public record Operations(int plain, int decimal) {
     long plain = 2L * grouping.keys().size();
     int decimal = 0;
     for (AggregateCall call : grouping.calls()) {
-      if (isDecimal(call.column()) && !call.function().has(AggregateFunction.Trait.PICKS_A_VALUE)) {
+      if (addsWideDecimals(call)) {
         decimal++;
       } else {
         plain++;
@@ -53,6 +55,17 @@ public record Operations(int plain, int decimal) {
   public double price(CostModel model, Spread on, double rows, Meter meter) {
     return model.evaluate(on, rows, plain, meter)
         + (decimal == 0 ? 0 : model.evaluateDecimals(on, rows, decimal, meter));
+  }
+
+  private static boolean addsWideDecimals(AggregateCall call) {
+    return isDecimal(call.column())
+        && !call.function().has(AggregateFunction.Trait.PICKS_A_VALUE)
+        && call.arguments().stream()
+            .noneMatch(argument -> isDecimal(argument) && fitsALong(argument.type()));
+  }
+
+  private static boolean fitsALong(Type decimal) {
+    return !decimal.equals(Type.DECIMAL) && decimal.precision() <= DIGITS_IN_A_LONG;
   }
 
   private static int decimalCalls(Expression expression) {

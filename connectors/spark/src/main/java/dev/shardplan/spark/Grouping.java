@@ -119,6 +119,7 @@ final class Grouping {
     return Optional.of(
         finish(
             new Rows(plan, concat(keys, mapAll(calls.parts(), NativeAggregates.Part::column))),
+            calls,
             wanted));
   }
 
@@ -130,6 +131,7 @@ final class Grouping {
         mapAll(window.partition(), key -> Catalyst.asKey(input.get(key)));
     List<SortOrder> order = input.order(window.order());
     Map<Column, NamedExpression> computed = new LinkedHashMap<>();
+    NativeAggregates calls = new NativeAggregates(new Translator(input::get, interpreter));
     for (WindowCall call : window.calls()) {
       boolean ranks = call.function() instanceof WindowFunction;
       Frame frame =
@@ -158,12 +160,12 @@ final class Grouping {
                       ? UnboundedFollowing$.MODULE$
                       : CurrentRow$.MODULE$));
       if (call.function() instanceof AggregateFunction function) {
-        NativeAggregates calls = new NativeAggregates(new Translator(input::get, interpreter));
+        int earlier = calls.parts().size();
         if (!add(call.column(), calls.add(function, call.arguments(), call.filter()))) {
           return Optional.empty();
         }
-        calls
-            .parts()
+        calls.parts().stream()
+            .skip(earlier)
             .forEach(
                 part ->
                     computed.put(
@@ -187,7 +189,8 @@ final class Grouping {
     SparkPlan plan =
         new WindowExec(
             seq(List.copyOf(computed.values())), seq(partition), seq(order), sorted.plan());
-    return Optional.of(finish(new Rows(plan, concat(input.columns(), computed.keySet())), wanted));
+    return Optional.of(
+        finish(new Rows(plan, concat(input.columns(), computed.keySet())), calls, wanted));
   }
 
   private static org.apache.spark.sql.catalyst.expressions.@Nullable Expression ranking(
@@ -208,8 +211,8 @@ final class Grouping {
     return value.isPresent();
   }
 
-  private Rows finish(Rows parts, List<Column> wanted) {
-    Translator translator = new Translator(parts::get, interpreter);
+  private Rows finish(Rows parts, NativeAggregates calls, List<Column> wanted) {
+    Translator translator = new Translator(column -> calls.valueOf(column, parts), interpreter);
     return parts.project(
         wanted, mapAll(wanted, column -> translator.value(results.getOrDefault(column, column))));
   }

@@ -173,6 +173,13 @@ final class KeyBits implements LongPredicate, Serializable {
         this, LongPredicate.class, "test", asLong(key), DataTypes.BooleanType, true);
   }
 
+  static boolean isTestedBy(org.apache.spark.sql.catalyst.expressions.Expression condition) {
+    return condition.exists(
+        part ->
+            part instanceof org.apache.spark.sql.catalyst.expressions.Literal constant
+                && constant.value() instanceof KeyBits);
+  }
+
   @Override
   public boolean test(long key) {
     if (words == null) {

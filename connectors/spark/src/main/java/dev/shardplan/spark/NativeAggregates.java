@@ -1,5 +1,6 @@
 package dev.shardplan.spark;
 
+import static dev.shardplan.algebra.Immutables.mapAll;
 import static dev.shardplan.spark.Scala.seq;
 import static java.util.Objects.requireNonNull;
 
@@ -12,8 +13,11 @@ import dev.shardplan.algebra.function.Aggregates;
 import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
 import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
@@ -34,12 +38,21 @@ final class NativeAggregates {
   private final Translator input;
   private final List<Part> parts = new ArrayList<>();
 
+  /** The sums that are computed in pieces, each from the columns of its parts. */
+  private final Map<Column, Function<Rows, org.apache.spark.sql.catalyst.expressions.Expression>>
+      totals = new HashMap<>();
+
   NativeAggregates(Translator input) {
     this.input = input;
   }
 
   List<Part> parts() {
     return parts;
+  }
+
+  /** What the calls' values read, given rows that have the {@link #parts}. */
+  org.apache.spark.sql.catalyst.expressions.Expression valueOf(Column column, Rows results) {
+    return totals.containsKey(column) ? totals.get(column).apply(results) : results.get(column);
   }
 
   /** The call's value, as an expression over the {@link #parts}, unless Spark cannot compute it. */
@@ -81,6 +94,13 @@ final class NativeAggregates {
   }
 
   private Column sum(org.apache.spark.sql.catalyst.expressions.Expression value, Type type) {
+    Optional<DecimalSum> inPieces = DecimalSum.of(value);
+    if (inPieces.isPresent()) {
+      List<Column> pieces = mapAll(inPieces.get().sums(), sum -> part(sum, Type.BIGINT));
+      Column total = new Column("sum", type);
+      totals.put(total, results -> inPieces.get().total(mapAll(pieces, results::get)));
+      return total;
+    }
     return part(
         new Sum(
             type.equals(Type.DECIMAL)

@@ -1,5 +1,6 @@
 package dev.shardplan.spark;
 
+import static dev.shardplan.spark.Scala.list;
 import static dev.shardplan.spark.Scala.seq;
 import static java.util.Objects.requireNonNull;
 
@@ -15,11 +16,15 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.ApplyColumnarRulesAndInsertTransitions;
 import org.apache.spark.sql.execution.CollapseCodegenStages;
+import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec;
 import org.apache.spark.storage.StorageLevel;
 
 /** The trees of one query that must run before its result can: temps and Bloom filters. */
 final class Stages {
+  private static final String TEMP_SCAN = "TempScan";
+
   private final SparkContext context;
   private final List<SparkPlan> trees = new ArrayList<>();
   private final List<Runnable> pending = new ArrayList<>();
@@ -66,15 +71,28 @@ final class Stages {
         });
     return () ->
         Rows.computed(
-            "TempScan",
-            rows.columns(),
-            rows.types(),
-            List.of(),
-            none -> requireNonNull(temp.get()));
+            TEMP_SCAN, rows.columns(), rows.types(), List.of(), none -> requireNonNull(temp.get()));
   }
 
   void run() {
+    if (!pending.isEmpty()) {
+      trees.forEach(Stages::startBroadcasts);
+    }
     pending.forEach(Runnable::run);
+  }
+
+  /** Starts the broadcasts that need no temp and no filter, so that they do not wait for those. */
+  private static void startBroadcasts(SparkPlan node) {
+    if (node instanceof BroadcastExchangeExec && !node.exists(Stages::needsStage)) {
+      node.prepare();
+    } else {
+      list(node.children()).forEach(Stages::startBroadcasts);
+    }
+  }
+
+  private static boolean needsStage(SparkPlan node) {
+    return node.nodeName().equals(TEMP_SCAN)
+        || (node instanceof FilterExec filter && KeyBits.isTestedBy(filter.condition()));
   }
 
   void release() {

@@ -81,6 +81,7 @@ class SameAsEmbeddedTest {
         "SELECT sum(i), sum(b), sum(d), avg(i), avg(b), avg(d), min(s), max(born), count(f), count(*) FILTER (WHERE i > 0), sum(14 / i) FILTER (WHERE i <> 0), bool_and(i > 0) FROM t",
         "SELECT sum(n), avg(n), max(n), count(DISTINCT i), string_agg(s, ',' ORDER BY s) FROM t",
         "SELECT sum(i), count(*), avg(d) FROM t WHERE i = 99",
+        "SELECT i > 0, sum(CAST(h AS decimal(5,0))), sum(-d), sum(CAST(b / 10 AS decimal(18,0))), sum(CAST(b / -10 AS decimal(18,0))), avg(CAST(d AS decimal(17,9))) FROM t, (VALUES (1), (2), (3), (4), (5), (6), (7), (8), (9), (10), (11), (12)) v (k) GROUP BY 1",
         "SELECT n, count(*) FROM t GROUP BY n",
         "SELECT f * 0, count(*) FROM t GROUP BY 1",
         "SELECT i, s, sum(d) FROM t GROUP BY ROLLUP (i, s)",
