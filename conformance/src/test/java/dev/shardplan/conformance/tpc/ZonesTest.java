@@ -60,7 +60,7 @@ class ZonesTest {
   }
 
   @Test
-  void plansThatKnowTheZonesSendAboutHalfAsMuchOverTheLink() throws IOException, SQLException {
+  void plansThatKnowTheZonesSendAtMostHalfAsMuchOverTheLink() throws IOException, SQLException {
     try (GeneratedData data = new GeneratedData(Workload.TPCH, SCALE)) {
       long knowing = 0;
       long blind = 0;
@@ -73,8 +73,8 @@ class ZonesTest {
         blind += without;
       }
       System.out.printf("In all: %d and %d%n", knowing, blind);
-      // The aim is 0.5, which the plans just miss. This bound keeps them from getting worse.
-      assertThat((double) knowing / blind).isLessThanOrEqualTo(0.51);
+
+      assertThat((double) knowing / blind).isLessThanOrEqualTo(0.5);
     }
   }
 }

@@ -101,6 +101,14 @@ class PricedChoicesTest {
   }
 
   @Test
+  void aReductionMustPayForItsFragments() {
+    String sql =
+        "SELECT name, total FROM items JOIN (SELECT item, sum(amount) total FROM sales GROUP BY item) t ON item = id WHERE kind = 1";
+    assertThat(reductions("'rates': {'start-fragment': '5 s'}", sql)).hasSize(1);
+    assertThat(reductions("'rates': {'start-fragment': '500 s'}", sql)).isEmpty();
+  }
+
+  @Test
   void aPreservedSideIsNeverReduced() {
     assertThat(
             reductions(
@@ -188,6 +196,26 @@ class PricedChoicesTest {
     assertThat(all(Operator.Window.class, sql.formatted("AND amount > 8"))).isEmpty();
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {"kind = 1 | id | true", "kind < 900 | id | false", "id < 4 | kind | false"})
+  void aSmallTableOnTheWindowsKeyIsJoinedFirst(String filter, String key, boolean first) {
+    List<Operator> operators =
+        operators(
+            "",
+            "SELECT name, s.amount FROM items, sales s WHERE s.item = %s AND %s AND s.amount * 2 < (SELECT sum(amount) FROM sales WHERE item = %1$s)"
+                .formatted(key, filter));
+    int window = Iterables.indexOf(operators, Operator.Window.class::isInstance);
+    assertThat(
+            Iterables.indexOf(
+                    operators,
+                    operator ->
+                        operator instanceof Operator.Join join && join.kind() == JoinKind.INNER)
+                < window)
+        .isEqualTo(first);
+  }
+
   @Test
   void aSubqueryIsAnsweredByAGroupingAlreadyComputed() {
     String sql =
@@ -234,6 +262,28 @@ class PricedChoicesTest {
                 Operator.Union.class,
                 "SELECT * FROM sales, baskets WHERE item = id OR basket < id"))
         .isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "sum(amount * 0.5) | true",
+        "max(amount * 0.5) | true",
+        "sum(item) | true",
+        "max(amount * 2) | false"
+      })
+  void onlyDecimalsPayTheDecimalRate(String call, boolean pays) {
+    Function<Cluster, Double> price =
+        cluster ->
+            Optimizer.forCluster(cluster)
+                .optimize(Sql.parse("SELECT " + call + " FROM sales", cluster))
+                .estimate()
+                .seconds();
+    assertThat(
+            price.apply(cluster("'rates': {'decimal-operation': '100 ns'}"))
+                > price.apply(cluster("")))
+        .isEqualTo(pays);
   }
 
   @Test

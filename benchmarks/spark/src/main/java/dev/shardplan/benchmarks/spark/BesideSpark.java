@@ -104,13 +104,15 @@ public final class BesideSpark implements Callable<Integer> {
       SparkExecutor executor = SparkExecutor.of(spark, cluster);
       Map<SetUp, SparkSession> sessions = Maps.toMap(setUps, setUp -> setUp.session(spark));
       Report report = new Report();
-      for (Path file : queries(source)) {
+      List<Path> files = queries(source);
+      for (Path file : files) {
         String sql = Files.readString(file);
         List<List<@Nullable Object>> rows = new ArrayList<>();
         List<Traffic> ours = new ArrayList<>();
         Map<SetUp, Traffic> theirs = new EnumMap<>(SetUp.class);
         // The sides take turns, so that none has a warmer JVM. Both times include planning.
-        for (int run = 0; run < runs; run++) {
+        // The first query has one more run, since it warms the JVMs up.
+        for (int run = file.equals(files.get(0)) ? -1 : 0; run < runs; run++) {
           rows.clear();
           ours.add(
               Traffic.of(
