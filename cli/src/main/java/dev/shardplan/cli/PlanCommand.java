@@ -145,7 +145,7 @@ final class PlanCommand implements Callable<Integer> {
           each.values().forEach(one -> out.println(Substrait.toJson(Substrait.write(one))));
       case HTML -> {
         if (ranking == null) {
-          page.addPlan(query.name(), optimizer.cluster(), plan);
+          page.addPlan(query.name(), optimizer.cluster(), plan, query.isPhysical());
         } else {
           page.addComparison(query.name(), ranking);
         }

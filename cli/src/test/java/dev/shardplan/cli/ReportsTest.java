@@ -1,11 +1,14 @@
 package dev.shardplan.cli;
 
 import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.json.Json;
 import java.io.IOException;
@@ -150,7 +153,14 @@ class ReportsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"plan", "run --profile"})
+  @ValueSource(
+      strings = {
+        "plan",
+        "plan --alternatives 3",
+        "compare",
+        "compare --set machines.<i>.count=1,2",
+        "run --profile"
+      })
   void namesStayTextInHtml(String command) throws IOException {
     open(onOddNames(command));
     assertThat(browser.texts(".box .title")).contains("Scan <script>", "Scan a\"b");
@@ -162,11 +172,44 @@ class ReportsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"plan", "run --profile"})
+  @ValueSource(strings = {"plan", "plan --alternatives 2", "run --profile"})
   void namesStayTextInDot(String command) throws Exception {
     assertThat(drawn(onOddNames(command)))
         .contains("Scan <script>", "Scan a\"b", "by c\\")
         .anyMatch(line -> line.contains(MARKUP));
+  }
+
+  @Test
+  void alternativesStandSideBySideWithWhatSetsThemApart() throws IOException {
+    open(List.of("plan", "--cluster", "tpch-8", "--alternatives", "3", REVENUE));
+    List<WebElement> plans = browser.elements(".side-by-side svg");
+    assertThat(plans).hasSize(3);
+    assertThat(mapAll(plans, plan -> plan.getLocation().x)).isSorted().doesNotHaveDuplicates();
+    assertThat(browser.texts(".caption b")).containsExactly("#1", "#2", "#3");
+    assertThat(browser.texts(".caption .note").subList(1, 3)).noneMatch(String::isEmpty);
+    assertThat(browser.texts("td:has(.badge) b")).containsExactly("#1");
+  }
+
+  @Test
+  void aSweepsColumnsAreAsHighAsItsTimes() throws IOException {
+    List<String> sweep =
+        List.of("compare", "--cluster", "tpch-8", "--set", "machines.worker.count=2,4,16", REVENUE);
+    List<Double> seconds =
+        mapAll(
+            ImmutableList.copyOf(
+                Json.parse(output("json", sweep), InvalidInputException::new).get("entries")),
+            entry -> entry.findValue("seconds").asDouble());
+    open(sweep);
+    List<Double> heights =
+        mapAll(
+            browser.evaluate(
+                "[...document.querySelectorAll('.chart g')].map(column => [...column.querySelectorAll('rect')].reduce((sum, block) => sum + block.getBBox().height, 0))"),
+            Double::valueOf);
+    assertThat(browser.texts(".chart g text:last-child")).containsExactly("2", "4", "16");
+    for (int i = 1; i < 3; i++) {
+      assertThat(heights.get(i) / heights.get(0))
+          .isCloseTo(seconds.get(i) / seconds.get(0), within(0.01));
+    }
   }
 
   @Test

@@ -66,6 +66,7 @@ final class ComparisonCards {
             List.of(
                 th("Plan"),
                 figureHeading("Time"),
+                figureHeading("Difference"),
                 figureHeading("Ratio"),
                 th().withClass("bars"),
                 figureHeading("Sent"),
@@ -79,15 +80,21 @@ final class ComparisonCards {
                         td(
                                 b(entry.label()),
                                 entry == cheapest ? span("cheapest").withClass("badge") : text(""))
-                            .withClass("text"),
+                            .withClass("text label"),
                         figureCell(Units.seconds(entry.seconds())),
-                        figureCell(Html.factor(comparison.ratio(entry))),
+                        figureCell(difference(entry)),
+                        figureCell(Units.ratio(comparison.ratio(entry))),
                         td(Html.timeBar(entry.plan().estimate(), longest)),
                         figureCell(Units.bytes(entry.plan().estimate().networkBytes())),
                         figureCell(Units.bytes(entry.plan().estimate().peakMemoryBytes())),
                         td(entry.bottleneck().toString()).withClass("text wide"),
                         td(changes(entry)).withClass("text")))),
         p(Html.timeKeys()).withClass("legend below"));
+  }
+
+  private String difference(Entry entry) {
+    double more = entry.seconds() - comparison.entries().get(0).seconds();
+    return more == 0 ? "" : (more > 0 ? "+" : "−") + Units.seconds(Math.abs(more));
   }
 
   private DomContent changes(Entry entry) {

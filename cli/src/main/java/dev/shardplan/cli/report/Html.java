@@ -71,10 +71,6 @@ final class Html {
     return count + " " + noun + (count == 1 ? "" : "s");
   }
 
-  static String factor(double factor) {
-    return Units.ratio(factor);
-  }
-
   static DomContent bullets(List<String> items) {
     return ul(each(items, item -> li(item)));
   }

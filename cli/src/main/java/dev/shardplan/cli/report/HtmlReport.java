@@ -25,11 +25,12 @@ public final class HtmlReport {
 
   private final List<Part> parts = new ArrayList<>();
 
-  public void addPlan(String query, Cluster cluster, Plan plan) {
+  /** A plan that the optimizer found, or one that was given to it and only priced. */
+  public void addPlan(String query, Cluster cluster, Plan plan, boolean wasGiven) {
     PlanCards cards = new PlanCards(cluster, new PlanGraph(plan, null));
     add(
         query,
-        cards.origin(),
+        cards.size() + (wasGiven ? " Priced as it stands." : cards.search()),
         cards.totals(),
         cards.overview(),
         cards.diagram(),
@@ -50,7 +51,7 @@ public final class HtmlReport {
     PlanCards cards = new PlanCards(cluster, graph);
     add(
         query,
-        cards.origin(),
+        cards.size() + cards.search(),
         RunCards.totals(graph, result),
         RunCards.rows(result),
         cards.diagram(),

@@ -39,11 +39,15 @@ final class PlanCards {
     this.scale = Scale.of(List.of(graph));
   }
 
-  String origin() {
+  String size() {
     return Html.counted(plan.fragments().size(), "fragment")
         + " on a cluster of "
         + Html.counted(cluster.machines().size(), "machine")
-        + ". Planned in "
+        + ".";
+  }
+
+  String search() {
+    return " Planned in "
         + Units.seconds(plan.planning().millis() / 1000)
         + (plan.planning().exact()
             ? " by exact search."

@@ -55,7 +55,7 @@ final class RunCards {
                 ? text("")
                 : tile(
                     "Worst estimate of rows",
-                    Html.factor(worst.miss()) + " off",
+                    Units.ratio(worst.miss()) + " off",
                     text(worst.label().title() + ", fragment " + worst.fragment())))
         .withClass("tiles");
   }

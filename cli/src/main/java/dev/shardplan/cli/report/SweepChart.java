@@ -58,7 +58,7 @@ final class SweepChart {
     top = stack(column, "network", estimate.networkSeconds(), middle, top);
     column.with(
         label(Units.seconds(entry.seconds()), middle, top - 6 - LINE_HEIGHT).withClass("total"),
-        label(Html.factor(sweep.ratio(entry)), middle, top - 6));
+        label(Units.ratio(sweep.ratio(entry)), middle, top - 6));
     double line = BASELINE;
     for (String value : entry.settings().values()) {
       line += LINE_HEIGHT;

@@ -13,8 +13,8 @@ for (const diagram of document.querySelectorAll('.diagram')) {
     diagram.classList.toggle('full');
     const after = svg.getBoundingClientRect();
     const growth = after.width / before.width;
-    const scroller = diagram.closest('.side-by-side') ?? diagram;
-    scroller.scrollBy(after.left + (click.clientX - before.left) * growth - click.clientX, 0);
-    scrollBy(0, after.top + (click.clientY - before.top) * growth - click.clientY);
+    const row = diagram.closest('.side-by-side');
+    (row ?? diagram).scrollBy(after.left + (click.clientX - before.left) * growth - click.clientX, 0);
+    (row ?? window).scrollBy(0, after.top + (click.clientY - before.top) * growth - click.clientY);
   });
 }
