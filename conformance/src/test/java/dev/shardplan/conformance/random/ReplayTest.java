@@ -1,6 +1,7 @@
 package dev.shardplan.conformance.random;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.shardplan.conformance.Reference;
 import java.sql.SQLException;
@@ -16,6 +17,19 @@ class ReplayTest {
     try (Reference duckDb = Reference.duckDb()) {
       batch.loadInto(duckDb);
       assertThat(trial.agree(duckDb.query(trial.sql()), trial.runEveryWay())).isTrue();
+    }
+  }
+
+  @Test
+  void theRefereeSettlesAFullJoinOnWhichDuckDbIsWrong() throws SQLException {
+    assumeTrue(Referee.isNamed(), "there is no referee");
+    Trial.Batch batch = Trial.batch(8608282576531825301L);
+    Trial trial = batch.trials().get(4);
+    assertThat(trial.sql()).contains("FULL JOIN");
+    try (Reference referee = Referee.connect()) {
+      referee.execute(batch.script());
+      assertThat(trial.agree(referee.query(Referee.restate(trial.sql())), trial.runEveryWay()))
+          .isTrue();
     }
   }
 }

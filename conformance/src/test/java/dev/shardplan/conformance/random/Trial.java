@@ -16,9 +16,11 @@ import dev.shardplan.cost.CostModel;
 import dev.shardplan.embedded.EmbeddedExecutor;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.optimizer.PlanChecker;
+import dev.shardplan.optimizer.search.Hint;
 import dev.shardplan.sql.Sql;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -36,6 +38,7 @@ record Trial(
     boolean isOrdered) {
   private static final int QUERIES_PER_SEED = 20;
   private static final int MOST_TRIPS = 5;
+  private static final int ALTERNATIVES = 5;
 
   /** Tables, and the trials that share them. */
   record Batch(List<RandomTable> tables, List<Trial> trials) {
@@ -108,7 +111,10 @@ record Trial(
     return EmbeddedExecutor.forCluster(cluster).run(plan).rows();
   }
 
-  /** The query's rows, which must be the same by way of both JSON forms. */
+  /**
+   * The query's rows, which must be the same by way of both JSON forms, and from every other
+   * search.
+   */
   List<List<Object>> runEveryWay() {
     LogicalPlan logical = query.get();
     Plan plan = optimizer.optimize(logical);
@@ -120,6 +126,11 @@ record Trial(
     Plan restored = PlanJson.read(json, cluster);
     assertThat(Json.print(PlanJson.write(restored))).as("plan JSON, read back").isEqualTo(json);
     verify("plan JSON", restored, rows);
+
+    optimizer
+        .alternatives(logical, ALTERNATIVES)
+        .forEach(other -> verify("an alternative", other, rows));
+    verifyLimitedSearch(logical, rows);
     return rows;
   }
 
@@ -138,6 +149,29 @@ record Trial(
       json = again;
     }
     throw new AssertionError("the algebra JSON changes each time it is read");
+  }
+
+  /**
+   * Each way to cut the search short has a fallback of its own. The text picks one, so a seed
+   * repeats it.
+   */
+  private void verifyLimitedSearch(LogicalPlan logical, List<List<Object>> rows) {
+    Dice dice = new Dice(sql.hashCode());
+    int steps = 1 << dice.below(7);
+    switch (dice.below(4)) {
+      case 0 ->
+          verify(
+              "the written order", optimizer.withHint(Hint.writtenOrder()).optimize(logical), rows);
+      case 1 -> {
+        AtomicInteger asked = new AtomicInteger();
+        verify(
+            "a search cancelled at question " + steps,
+            optimizer.optimize(logical, () -> asked.incrementAndGet() >= steps),
+            rows);
+      }
+      default ->
+          verify("a budget of " + steps, optimizer.withSearchBudget(steps).optimize(logical), rows);
+    }
   }
 
   private void verify(String form, Plan plan, List<List<Object>> expected) {
