@@ -20,6 +20,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.prepare.Prepare;
@@ -169,7 +170,10 @@ class SubstraitTpcTest {
   @TestFactory
   Stream<DynamicTest> anotherConsumerTakesWrittenQueriesToMeanTheSame() {
     Cluster cluster = tpch.on(1);
+    // The SQL that Calcite prints for these three is not valid.
+    Set<String> unprintable = Set.of("q15", "q18", "q20");
     return Workload.TPCH.queryNames().stream()
+        .filter(name -> !unprintable.contains(name))
         .map(
             name ->
                 DynamicTest.dynamicTest(
