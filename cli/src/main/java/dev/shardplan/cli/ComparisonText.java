@@ -25,6 +25,7 @@ import java.util.Set;
  */
 final class ComparisonText {
   private static final int MOST_CHANGES = 6;
+  private static final double LEAST_SHOWN = 0.5e-6;
 
   private ComparisonText() {}
 
@@ -57,12 +58,22 @@ final class ComparisonText {
     List<Comparison.Entry> entries = comparison.entries();
     for (int i = 1; i < entries.size(); i++) {
       text.append(i == 1 ? "\nAgainst " + TextTable.printable(entries.get(0).label()) + ":\n" : "");
-      text.append("  ").append(TextTable.printable(entries.get(i).label())).append('\n');
+      text.append("  ")
+          .append(TextTable.printable(entries.get(i).label()))
+          .append(gain(entries.get(i), entries.get(0)))
+          .append('\n');
       changes(entries.get(i), entries.get(i - 1))
           .forEach(
               change -> text.append("    - ").append(TextTable.printable(change)).append('\n'));
     }
     return text.toString();
+  }
+
+  private static String gain(Comparison.Entry entry, Comparison.Entry first) {
+    double extra = entry.seconds() - first.seconds();
+    return Math.abs(extra) < LEAST_SHOWN
+        ? " takes as long"
+        : " takes " + Units.seconds(Math.abs(extra)) + (extra > 0 ? " more" : " less");
   }
 
   /** Each plan in full. */

@@ -13,6 +13,7 @@ import dev.shardplan.algebra.expression.ExpressionText;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.cluster.ClusterTable;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -40,10 +41,19 @@ final class Outline {
       double sentBytes) {}
 
   /** The kind of a choice, and the rows that it is made for. */
-  record Subject(Decision.Kind kind, Tables tables, boolean isGrouped) {}
+  record Subject(Decision.Kind kind, Tables tables, boolean isGrouped) {
+    @Override
+    public String toString() {
+      return isGrouped ? "the groups of " + tables : tables.toString();
+    }
+  }
 
   /** One join, whichever way round. */
-  record Pairing(Tables tables, Tables larger, Tables smaller, double rows, double seconds) {}
+  record Pairing(Tables tables, Tables larger, Tables smaller, double rows, double seconds) {
+    Tables partnerOf(Tables input) {
+      return input.equals(larger) ? smaller : larger;
+    }
+  }
 
   /**
    * What is known of an operator's output.
@@ -57,7 +67,7 @@ final class Outline {
 
     @Override
     public String toString() {
-      return grouping == null ? tables.toString() : "the groups of " + tables;
+      return subject(Decision.Kind.TABLES).toString();
     }
   }
 
@@ -75,6 +85,9 @@ final class Outline {
   /** The names of the tables that are read, with the seconds that this takes. */
   final Map<String, Double> reads = new LinkedHashMap<>();
 
+  /** The rows of those whose size is known. */
+  final Map<String, Double> sizes = new LinkedHashMap<>();
+
   private final Plan plan;
   private final Multiset<Integer> readers = HashMultiset.create();
   private final Map<PhysicalNode, Rows> temps = new IdentityHashMap<>();
@@ -82,6 +95,10 @@ final class Outline {
   Outline(Plan plan) {
     this.plan = plan;
     visit(plan.result().root());
+  }
+
+  double seconds() {
+    return plan.estimate().seconds();
   }
 
   @CanIgnoreReturnValue
@@ -128,6 +145,9 @@ final class Outline {
     Operator operator = node.operator();
     if (operator instanceof Operator.Scan scan) {
       reads.merge(scan.table().name(), node.estimate().seconds(), Double::sum);
+      if (scan.table() instanceof ClusterTable table) {
+        table.rows().ifPresent(size -> sizes.put(table.name(), size));
+      }
       add(
           rows.subject(Decision.Kind.PLACE),
           "reads " + rows + " on " + Units.machines(node.machines()),
@@ -230,9 +250,11 @@ final class Outline {
     Rows rows = visit(node.input());
     PhysicalNode source = node.inputs().get(1);
     double seconds = node.estimate().seconds() + source.estimate().seconds();
+    double bytes = 0;
     while (!(source.operator() instanceof Operator.TempScan) && !plan.sourcesOf(source).isEmpty()) {
       source = plan.sourcesOf(source).get(0);
       seconds += source.estimate().seconds();
+      bytes += source.estimate().networkBytes();
     }
     String means =
         (join.keys().isEmpty() ? "a Bloom filter of " : "the keys of ") + tablesBelow(source);
@@ -242,7 +264,7 @@ final class Outline {
             "reduces " + rows + " by " + means,
             "does not reduce " + rows + " by " + means,
             seconds,
-            0));
+            bytes));
     return rows;
   }
 

@@ -5,7 +5,9 @@ import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.MapDifference;
 import com.google.common.collect.Maps;
 import dev.shardplan.algebra.physical.Plan;
 import java.util.ArrayList;
@@ -21,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells what one plan decides differently from another, in a few words for each decision. */
 public final class PlanDifferences {
+  private static final double LEAST_SHARE_OF_A_SEND = 0.05;
+
   private final Outline base;
   private final Outline other;
   private final List<Decision> decisions = new ArrayList<>();
@@ -50,6 +54,26 @@ public final class PlanDifferences {
   private void compareTables() {
     addTables("reads ", other, base, 1);
     addTables("does not read ", base, other, -1);
+    Map<String, MapDifference.ValueDifference<Double>> resized =
+        Maps.difference(base.sizes, other.sizes).entriesDiffering();
+    resized.entrySet().stream()
+        .max(
+            Comparator.comparingDouble(
+                table -> Math.abs(table.getValue().rightValue() - table.getValue().leftValue())))
+        .ifPresent(
+            table ->
+                add(
+                    Decision.Kind.TABLES,
+                    "has other data: %s has %s, not %s%s"
+                        .formatted(
+                            table.getKey(),
+                            Units.rows(table.getValue().rightValue()),
+                            Units.count(table.getValue().leftValue()),
+                            resized.size() == 1
+                                ? ""
+                                : ", and " + (resized.size() - 1) + " more of the tables differ"),
+                    0,
+                    0));
   }
 
   private void addTables(String verb, Outline having, Outline lacking, int sign) {
@@ -75,19 +99,45 @@ public final class PlanDifferences {
       List<Outline.Pairing> now = takeWithin(shared.tables(), added);
       List<Outline.Pairing> before = takeWithin(shared.tables(), dropped);
       if (!now.isEmpty() && !before.isEmpty()) {
-        double rows = sum(now, Outline.Pairing::rows) - sum(before, Outline.Pairing::rows);
-        decisions.add(
-            new Decision(
-                Decision.Kind.JOIN_ORDER,
-                "joins " + pair(now.get(0)) + " first, not " + pair(before.get(0)),
-                Math.abs(rows) < 1
-                    ? ""
-                    : Units.count(Math.abs(rows))
-                        + (rows > 0 ? " more" : " fewer")
-                        + " rows between joins",
-                sum(now, Outline.Pairing::seconds) - sum(before, Outline.Pairing::seconds)));
+        addJoinOrder(now, before);
       }
     }
+  }
+
+  private void addJoinOrder(List<Outline.Pairing> now, List<Outline.Pairing> before) {
+    List<Outline.Choice> sends = takeSmallSends(other, now);
+    List<Outline.Choice> oldSends = takeSmallSends(base, before);
+    double rows = sum(now, Outline.Pairing::rows) - sum(before, Outline.Pairing::rows);
+    double bytes = sum(sends, Outline.Choice::sentBytes) - sum(oldSends, Outline.Choice::sentBytes);
+    double seconds =
+        sum(now, Outline.Pairing::seconds)
+            + sum(sends, Outline.Choice::seconds)
+            - sum(before, Outline.Pairing::seconds)
+            - sum(oldSends, Outline.Choice::seconds);
+    String between =
+        Math.abs(rows) < 1
+            ? ""
+            : Units.count(Math.abs(rows)) + (rows > 0 ? " more" : " fewer") + " rows between joins";
+    String effect =
+        String.join(", ", keepIf(List.of(between, sent(bytes)), part -> !part.isEmpty()));
+    decisions.add(
+        new Decision(Decision.Kind.JOIN_ORDER, order(now.get(0), before.get(0)), effect, seconds));
+  }
+
+  /**
+   * Another order has other rows to send. Only a send that matters is told apart from the order.
+   */
+  private static List<Outline.Choice> takeSmallSends(Outline plan, List<Outline.Pairing> joins) {
+    Set<Tables> results = ImmutableSet.copyOf(mapAll(joins, Outline.Pairing::tables));
+    List<Outline.Choice> small =
+        keepIf(
+            plan.choices,
+            choice ->
+                choice.subject().kind() == Decision.Kind.MOVEMENT
+                    && results.contains(choice.subject().tables())
+                    && choice.seconds() < plan.seconds() * LEAST_SHARE_OF_A_SEND);
+    plan.choices.removeAll(small);
+    return small;
   }
 
   private static List<Outline.Pairing> takeWithin(Tables tables, List<Outline.Pairing> joins) {
@@ -96,8 +146,26 @@ public final class PlanDifferences {
     return taken;
   }
 
-  private static String pair(Outline.Pairing join) {
-    return join.larger() + " with " + join.smaller();
+  /** Tells where two orders part, from the first join that each has and the other lacks. */
+  private static String order(Outline.Pairing now, Outline.Pairing before) {
+    for (Tables shared : List.of(now.larger(), now.smaller())) {
+      if (shared.equals(before.larger()) || shared.equals(before.smaller())) {
+        return "joins "
+            + shared
+            + " with "
+            + now.partnerOf(shared)
+            + " before "
+            + before.partnerOf(shared);
+      }
+    }
+    return "joins "
+        + now.larger()
+        + " with "
+        + now.smaller()
+        + " first, not "
+        + before.larger()
+        + " with "
+        + before.smaller();
   }
 
   private void compareChoices() {
@@ -128,6 +196,12 @@ public final class PlanDifferences {
     for (Outline.Choice old : before) {
       if (old.otherwise() != null && hasRowsOf(old.subject())) {
         add(old.subject().kind(), old.otherwise(), -old.seconds(), -old.sentBytes());
+      } else if (old.sentBytes() > 0 && old.otherwise() != null) {
+        add(
+            old.subject().kind(),
+            "need not send " + old.subject(),
+            -old.seconds(),
+            -old.sentBytes());
       }
     }
   }
@@ -174,13 +248,17 @@ public final class PlanDifferences {
             || kind == Decision.Kind.AGGREGATION
             || kind == Decision.Kind.TEMP
             || kind == Decision.Kind.PUSHDOWN;
-    String effect = "";
-    if (Math.abs(bytes) >= 1) {
-      effect = Units.bytes(Math.abs(bytes)) + (bytes > 0 ? " more" : " less") + " sent";
-    } else if (Math.abs(seconds) >= 1e-6 && !paysElsewhere) {
+    String effect = sent(bytes);
+    if (effect.isEmpty() && Math.abs(seconds) >= 1e-6 && !paysElsewhere) {
       effect = Units.seconds(Math.abs(seconds)) + (seconds > 0 ? " more" : " less");
     }
     decisions.add(new Decision(kind, action, effect, seconds));
+  }
+
+  private static String sent(double bytes) {
+    return Math.abs(bytes) < 1
+        ? ""
+        : Units.bytes(Math.abs(bytes)) + (bytes > 0 ? " more" : " less") + " sent";
   }
 
   private static <T> double sum(Collection<T> items, ToDoubleFunction<T> amount) {

@@ -9,6 +9,7 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
+import dev.shardplan.cost.Spread;
 import dev.shardplan.cost.rows.JoinBlock;
 import dev.shardplan.cost.rows.JoinEstimates;
 import dev.shardplan.cost.rows.RelationEstimate;
@@ -19,6 +20,7 @@ import dev.shardplan.optimizer.distribution.Output;
 import dev.shardplan.optimizer.distribution.Planning;
 import dev.shardplan.optimizer.join.JoinPlanner;
 import dev.shardplan.optimizer.join.Skew;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -100,12 +102,28 @@ final class JoinRebuilder {
         spreadsKeys || join.kind() == JoinKind.FULL
             ? Distribution.of(staying.layout())
             : widened(staying.distribution()).among(node.columns());
-    return new Candidate(
-        join,
-        rows,
-        output,
-        distribution,
-        JoinPlanner.price(load.spread(), join, copied, planning.model()));
+    return new Candidate(join, rows, output, distribution, price(load.spread(), join, copied));
+  }
+
+  /**
+   * The search builds on a copied side, so that is the only copy which a cost model is told of. Any
+   * other is sorted or probed in full by each machine, as if all copies were divided among them.
+   */
+  private Candidate.Price price(Spread on, Operator.Join join, Operator.@Nullable Side copied) {
+    boolean isBuilt = copied == join.build() && join.algorithm() != Operator.JoinAlgorithm.MERGE;
+    Candidate.Price price = JoinPlanner.price(on, join, isBuilt ? copied : null, planning.model());
+    if (copied == null || isBuilt || join.algorithm() == Operator.JoinAlgorithm.NESTED_LOOP) {
+      return price;
+    }
+    return (inputs, output, meter) -> {
+      List<Candidate> all = new ArrayList<>(inputs);
+      Candidate copy = inputs.get(copied.ordinal());
+      all.set(
+          copied.ordinal(),
+          copy.with(
+              copy.inputs(), copy.output().withRows(copy.output().rows() * on.machines().size())));
+      return price.seconds(all, output, meter);
+    };
   }
 
   private Candidate delivered(PhysicalNode input, boolean spreadsKeys) {
