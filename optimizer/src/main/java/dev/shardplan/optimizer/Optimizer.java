@@ -19,6 +19,7 @@ import dev.shardplan.optimizer.distribution.Progress;
 import dev.shardplan.optimizer.distribution.Rivals;
 import dev.shardplan.optimizer.distribution.Settings;
 import dev.shardplan.optimizer.distribution.Topology;
+import dev.shardplan.optimizer.planner.Outcome;
 import dev.shardplan.optimizer.planner.PhysicalPlanner;
 import dev.shardplan.optimizer.pricing.PlanPricer;
 import dev.shardplan.optimizer.rewrite.Rewriter;
@@ -183,10 +184,16 @@ public final class Optimizer {
   private List<Plan> plans(LogicalPlan query, Progress progress, @Nullable Set<String> fired) {
     long start = System.nanoTime();
     return Limits.withinStack(
-        () ->
-            new PhysicalPlanner(topology, settings, progress)
-                .plan(rewriter.forms(query, cluster().engine(), fired))
-                .plans(query, start));
+        () -> {
+          Outcome outcome =
+              new PhysicalPlanner(topology, settings, progress)
+                  .plan(rewriter.forms(query, cluster().engine(), fired));
+          List<Plan> plans = outcome.plans(query, start);
+          // A plan that was found with less memory for each operator may well fit with more.
+          return outcome.model() == settings.model()
+              ? plans
+              : concat(List.of(price(plans.get(0))), plans.subList(1, plans.size()));
+        });
   }
 
   /**
@@ -198,7 +205,7 @@ public final class Optimizer {
    *     that it breaks
    */
   public Plan price(Plan plan) {
-    return new PlanPricer(topology, settings).price(plan);
+    return Limits.withinStack(() -> new PlanPricer(topology, settings).price(plan));
   }
 
   private static UnaryOperator<LogicalNode> checked(RewriteRule rule) {

@@ -7,6 +7,7 @@ import dev.shardplan.algebra.InvalidPlanException;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.logical.JoinKind;
@@ -171,6 +172,11 @@ public final class StructureCheck {
     rules.require(
         join.algorithm() != Operator.JoinAlgorithm.MERGE || !join.keys().isEmpty(),
         "a merge join needs a key");
+    rules.require(
+        join.algorithm() != Operator.JoinAlgorithm.HASH
+            || !join.keys().isEmpty()
+            || (join.test() instanceof Comparison test && test.isEquality()),
+        "a hash join needs a key, or an equality as its test");
     rules.require(
         (join.mark() != null) == (join.kind() == JoinKind.MARK),
         "a mark join, and no other, has a mark");

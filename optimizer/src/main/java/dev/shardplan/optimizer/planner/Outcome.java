@@ -6,6 +6,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.cost.CostModel;
 import dev.shardplan.optimizer.distribution.Planning;
 import dev.shardplan.optimizer.distribution.Progress;
 import dev.shardplan.optimizer.distribution.Rivals;
@@ -21,6 +22,11 @@ public final class Outcome {
     this.best = best;
     this.fragments = fragments;
     this.attempts = attempts;
+  }
+
+  /** The prices under which the winner was found. */
+  public CostModel model() {
+    return best.planning().model();
   }
 
   Outcome or(Outcome other) {
