@@ -1,5 +1,8 @@
 package dev.shardplan.algebra;
 
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import java.text.Normalizer;
 import java.util.Locale;
 import java.util.stream.IntStream;
 
@@ -11,7 +14,11 @@ public final class Names {
 
   /** The form in which two names are compared. */
   public static String fold(String name) {
-    return name.toLowerCase(Locale.ROOT);
+    String lower = name.toLowerCase(Locale.ROOT);
+    // An accent may be typed apart from its letter, and a dotted capital I leaves its dot behind.
+    return CharMatcher.ascii().matchesAllOf(lower)
+        ? lower
+        : Normalizer.normalize(lower.replace("i\u0307", "i"), Normalizer.Form.NFC);
   }
 
   /**
@@ -41,8 +48,14 @@ public final class Names {
 
   /** Whether two names fold alike. */
   public static boolean same(String name, String other) {
-    // Alone, equalsIgnoreCase would also take a dotless i for an i.
-    return name.equals(other) || (name.equalsIgnoreCase(other) && fold(name).equals(fold(other)));
+    for (int i = 0; i < Math.max(name.length(), other.length()); i++) {
+      int one = i < name.length() ? Ascii.toLowerCase(name.charAt(i)) : -1;
+      int another = i < other.length() ? Ascii.toLowerCase(other.charAt(i)) : -1;
+      if (one != another) {
+        return Math.max(one, another) > Ascii.MAX && fold(name).equals(fold(other));
+      }
+    }
+    return true;
   }
 
   private static String comparable(String name) {

@@ -76,7 +76,9 @@ final class ColumnReader {
   }
 
   static OptionalDouble amount(JsonInput owner, String field) {
-    return owner.has(field) ? OptionalDouble.of(owner.get(field).amount()) : OptionalDouble.empty();
+    return owner.has(field)
+        ? OptionalDouble.of(Quantity.plain(owner.get(field)))
+        : OptionalDouble.empty();
   }
 
   private static double fraction(JsonInput json) {

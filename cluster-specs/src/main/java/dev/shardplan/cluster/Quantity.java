@@ -15,6 +15,10 @@ enum Quantity {
   RATE("a rate such as \"2 GB/s\" or \"10 Gbit/s\""),
   TIME("a time such as \"80 ms\"");
 
+  /** Within these, no price overflows. */
+  private static final double SMALLEST = 1e-30;
+
+  private static final double LARGEST = 1e30;
   private static final int LONGEST_TEXT = 100;
   private static final Pattern AMOUNT =
       Pattern.compile(
@@ -36,8 +40,23 @@ enum Quantity {
   /** In bytes, bytes a second or seconds. Only a time may be zero. */
   double read(JsonInput json) {
     double amount = json.node().isTextual() ? parse(json) : json.amount();
-    if ((amount == 0 && this != TIME) || !Double.isFinite(amount)) {
+    if (amount == 0 && this != TIME) {
       throw malformed(json);
+    }
+    if (amount < SMALLEST && this != TIME) {
+      throw json.expected("at least " + SMALLEST);
+    }
+    return checked(amount, json);
+  }
+
+  /** A count or a width, which has no unit. */
+  static double plain(JsonInput json) {
+    return checked(json.amount(), json);
+  }
+
+  private static double checked(double amount, JsonInput json) {
+    if (amount > LARGEST) {
+      throw json.expected("at most " + LARGEST);
     }
     return amount;
   }

@@ -84,6 +84,7 @@ public record TableSample(
   }
 
   private static ImmutableDoubleArray amounts(List<List<JsonInput>> rows, int index) {
-    return ImmutableDoubleArray.copyOf(rows.stream().mapToDouble(row -> row.get(index).amount()));
+    return ImmutableDoubleArray.copyOf(
+        rows.stream().mapToDouble(row -> Quantity.plain(row.get(index))));
   }
 }

@@ -33,11 +33,21 @@ final class GroupByBinder {
     return product(mapAll(orEmpty(elements), this::sets));
   }
 
+  static boolean isDistinct(GroupByElement groupBy) {
+    ExpressionList<?> elements = groupBy.getGroupByExpressionList();
+    return !orEmpty(elements).isEmpty()
+        && elements.get(0) instanceof Function call
+        && call.getName().equals(Tokens.DISTINCT_SETS);
+  }
+
   private List<List<Term>> sets(Expression element) {
     if (element instanceof ExpressionList<?> list) {
       return product(mapAll(list, this::sets));
     }
     String name = element instanceof Function call ? Names.fold(call.getName()) : "";
+    if (name.equals(Tokens.DISTINCT_SETS)) {
+      return List.of(List.of());
+    }
     if (!name.equals(Tokens.GROUPING_SETS) && !name.equals("rollup") && !name.equals("cube")) {
       return List.of(List.of(expressions.itemOrExpression(element)));
     }

@@ -5,12 +5,13 @@ import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.TextFiles;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.parser.CCJSqlParser;
 import net.sf.jsqlparser.parser.CCJSqlParserConstants;
-import net.sf.jsqlparser.parser.CCJSqlParserUtil;
 import net.sf.jsqlparser.parser.ParseException;
 import net.sf.jsqlparser.parser.Token;
 import net.sf.jsqlparser.parser.TokenMgrException;
@@ -18,11 +19,8 @@ import net.sf.jsqlparser.statement.Statement;
 
 /** Runs JSqlParser on the calling thread, and restates its errors. */
 public final class Parser {
-  /** The parser's thorough mode backtracks exponentially in the depth of parentheses. */
-  private static final int DEEPEST_FOR_THOROUGH_MODE = 8;
-
   private static final Pattern LEXICAL_PLACE = Pattern.compile("line \\d+, column \\d+");
-
+  private static final Pattern STRAY_CHARACTER = Pattern.compile("\\((\\d+)\\) after: \"\"$");
   private static final Pattern TESTS = Pattern.compile("(?i)IS|IN|BETWEEN|I?LIKE|=");
 
   /** A rule of the grammar. */
@@ -57,12 +55,11 @@ public final class Parser {
   private static <T> T read(String sql, Production<T> production) {
     try {
       try {
-        return production.read(new RationedParser(new Tokens(sql), false));
+        return production.read(new RationedParser(new Tokens(sql, false)));
       } catch (ParseException e) {
-        if (CCJSqlParserUtil.getNestingDepth(sql) > DEEPEST_FOR_THOROUGH_MODE) {
-          throw e;
-        }
-        return production.read(new RationedParser(new Tokens(sql), true));
+        // The thorough way is slower, and few texts need it.
+
+        return production.read(new RationedParser(new Tokens(sql, true)));
       }
     } catch (ParseException e) {
       throw e.currentToken == null || e.currentToken.next == null
@@ -70,7 +67,11 @@ public final class Parser {
           : unexpected(e.currentToken.next);
     } catch (TokenMgrException e) {
       Matcher place = LEXICAL_PLACE.matcher(String.valueOf(e.getMessage()));
-      throw new SqlSyntaxException("a quote or comment is not closed, or a character is not SQL")
+      Matcher stray = STRAY_CHARACTER.matcher(String.valueOf(e.getMessage()).strip());
+      throw new SqlSyntaxException(
+              stray.find()
+                  ? "the character " + nameOf(Integer.parseInt(stray.group(1))) + " is not SQL"
+                  : "a quote or comment is not closed, or a character is not SQL")
           .at(place.find() ? place.group() : null);
     } catch (InvalidInputException e) {
       throw e;
@@ -111,5 +112,13 @@ public final class Parser {
                     ? "; a test of another test's result needs parentheses"
                     : ""))
         .at(Syntax.placeOf(token));
+  }
+
+  private static String nameOf(int character) {
+    return String.format(
+        Locale.ROOT,
+        "U+%04X (%s)",
+        character,
+        Objects.toString(Character.getName(character), "unassigned"));
   }
 }

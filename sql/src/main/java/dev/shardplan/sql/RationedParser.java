@@ -16,10 +16,10 @@ final class RationedParser extends CCJSqlParser {
   private final Tokens tokens;
   private long tries;
 
-  RationedParser(Tokens tokens, boolean thorough) {
+  RationedParser(Tokens tokens) {
     super(tokens);
     this.tokens = tokens;
-    withAllowComplexParsing(thorough).withDollarQuotedStringTags(true);
+    withAllowComplexParsing(tokens.isThorough).withDollarQuotedStringTags(true);
   }
 
   /** The inherited method fails for a parser that is given its lexer. */

@@ -44,6 +44,7 @@ final class SelectBinder {
             select.getGroupBy() == null
                 ? List.of()
                 : new GroupByBinder(expressions).bind(select.getGroupBy()),
+            select.getGroupBy() != null && GroupByBinder.isDistinct(select.getGroupBy()),
             select.getHaving() == null ? null : expressions.bind(select.getHaving()),
             expressions.resultOrder(orEmpty(select.getOrderByElements()))));
   }

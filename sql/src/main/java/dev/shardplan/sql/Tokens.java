@@ -6,7 +6,9 @@ import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_AS;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_BY;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_CASE;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_CHECK;
+import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_COMMA;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_CONSTRAINT;
+import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_DISTINCT;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_END;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_PARTITION;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_SELECT;
@@ -21,6 +23,7 @@ import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.Names;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import net.sf.jsqlparser.parser.CCJSqlParserTokenManager;
 import net.sf.jsqlparser.parser.SimpleCharStream;
@@ -38,9 +41,34 @@ final class Tokens extends CCJSqlParserTokenManager {
   /** {@code (w ORDER BY x)} arrives as a window partitioned by this prefix and the name. */
   static final String EXTENDS = "extends ";
 
+  /** {@code GROUP BY DISTINCT} arrives with a call of this name as its first element. */
+  static final String DISTINCT_SETS = "distinct sets";
+
   /** Stands for a backslash, which the lexer would take to escape a quote. */
   private static final char BACKSLASH = '\0';
 
+  private static final ImmutableSet<String> BEFORE_CONDITION =
+      ImmutableSet.of(
+          "",
+          "(",
+          ",",
+          "select",
+          "distinct",
+          "where",
+          "on",
+          "having",
+          "by",
+          "and",
+          "or",
+          "not",
+          "when",
+          "then",
+          "else");
+  private static final ImmutableSet<String> AFTER_CONDITION =
+      ImmutableSet.of(")", ";", "from", "end");
+  private static final ImmutableSet<String> TESTS =
+      ImmutableSet.of(
+          "=", "<>", "!=", "<", "<=", ">", ">=", "is", "in", "like", "ilike", "between", "exists");
   private static final ImmutableSet<String> AFTER_WINDOW_NAME =
       ImmutableSet.of("order", "rows", "range", "groups", ")");
 
@@ -55,8 +83,12 @@ final class Tokens extends CCJSqlParserTokenManager {
   private String last = "";
   private boolean isInAlter;
 
-  Tokens(String sql) {
+  /** Whether to look for the rare forms that cost time to find. */
+  final boolean isThorough;
+
+  Tokens(String sql, boolean isThorough) {
     super(new SimpleCharStream(new StringProvider(sql.replace('\\', BACKSLASH) + " ")));
+    this.isThorough = isThorough;
     if (sql.indexOf(BACKSLASH) >= 0) {
       throw new SqlSyntaxException("the text has a NUL character");
     }
@@ -64,6 +96,9 @@ final class Tokens extends CCJSqlParserTokenManager {
 
   @Override
   public Token getNextToken() {
+    if (isThorough && BEFORE_CONDITION.contains(Names.fold(last))) {
+      parenthesizeTestedTest();
+    }
     respell(peek(0));
     Token next = peek(0);
     given++;
@@ -86,6 +121,15 @@ final class Tokens extends CCJSqlParserTokenManager {
     } else if (is(0, "grouping") && is(1, "sets") && is(2, "(")) {
       given++;
       lexed.set(given, at(next, S_IDENTIFIER, GROUPING_SETS));
+    } else if (next.kind == K_DISTINCT && last.equalsIgnoreCase("by")) {
+      lexed.set(given, at(next, S_IDENTIFIER, DISTINCT_SETS));
+      insert(
+          1,
+          at(next, OPENING_BRACKET, "("),
+          at(next, CLOSING_BRACKET, ")"),
+          at(next, K_COMMA, ","));
+    } else if (is(0, "within") && is(1, "group") && is(2, "(")) {
+      moveFilterFirst();
     } else if (next.kind == K_CASE && peek(1).kind != K_WHEN) {
       // The parser takes CASE for a column before a sign, and before some keywords.
       parenthesize(1, inCase(0, K_WHEN));
@@ -151,6 +195,57 @@ final class Tokens extends CCJSqlParserTokenManager {
     lexed.subList(given + kept, given + end).clear();
   }
 
+  /** The parser takes FILTER before WITHIN GROUP, and the standard has it after. */
+  private void moveFilterFirst() {
+    int filter = afterParenthesis(2);
+    if (is(filter, "filter") && is(filter + 1, "(")) {
+      int end = afterParenthesis(filter + 1);
+      Collections.rotate(lexed.subList(given, given + end), -filter);
+    }
+  }
+
+  /**
+   * The parser lets no IS follow another test, so {@code a = 1 IS NULL} becomes {@code (a = 1) IS
+   * NULL}.
+   */
+  private void parenthesizeTestedTest() {
+    int lastIs = 0;
+    boolean hasTest = false;
+    boolean awaitsAnd = false;
+    for (int i = 0; peek(i).kind != EOF; ) {
+      String word = Names.fold(peek(i).image);
+      boolean isPartOfTest =
+          (word.equals("and") && awaitsAnd)
+              || (word.equals("not")
+                  && i > 0
+                  && (is(i - 1, "is")
+                      || (TESTS.contains(Names.fold(peek(i + 1).image)) && !is(i + 1, "exists"))));
+      if (!isPartOfTest
+          && !word.equals("(")
+          && (BEFORE_CONDITION.contains(word) || AFTER_CONDITION.contains(word))) {
+        break;
+      }
+      lastIs = hasTest && word.equals("is") ? i : lastIs;
+      hasTest |= TESTS.contains(word);
+      awaitsAnd = word.equals("between") || (awaitsAnd && !word.equals("and"));
+      i =
+          word.equals("(")
+              ? afterParenthesis(i)
+              : peek(i).kind == K_CASE ? inCase(i, K_END) + 1 : i + 1;
+    }
+    if (lastIs > 0) {
+      parenthesize(0, lastIs);
+    }
+  }
+
+  private int afterParenthesis(int start) {
+    int end = start + 1;
+    for (int depth = 1; depth > 0 && peek(end).kind != EOF; end++) {
+      depth += is(end, "(") ? 1 : is(end, ")") ? -1 : 0;
+    }
+    return end;
+  }
+
   /** Whether the parenthesis holds {@code (SELECT ...) UNION ...} or the like. */
   private boolean startsWithQueryOperand() {
     int end = 1;
@@ -160,10 +255,7 @@ final class Tokens extends CCJSqlParserTokenManager {
     if (end == 1 || !(is(end, "select") || is(end, "with"))) {
       return false;
     }
-    for (int depth = end - 1; depth > 0 && peek(end).kind != EOF; end++) {
-      depth += is(end, "(") ? 1 : is(end, ")") ? -1 : 0;
-    }
-    return AFTER_QUERY_OPERAND.contains(Names.fold(peek(end).image));
+    return AFTER_QUERY_OPERAND.contains(Names.fold(peek(afterParenthesis(1)).image));
   }
 
   /** How far ahead the first token of a kind is, outside the CASEs that are nested in this one. */
@@ -202,7 +294,8 @@ final class Tokens extends CCJSqlParserTokenManager {
         lexed.add(token);
       } else if (!token.image.isBlank()) {
         // The lexer also ends a statement at blank lines, and at a line with just a slash or GO.
-        lexed.add(at(token, new Tokens(token.image.strip()).peek(0).kind, token.image.strip()));
+        lexed.add(
+            at(token, new Tokens(token.image.strip(), false).peek(0).kind, token.image.strip()));
       }
     }
     return lexed.get(given + distance);

@@ -25,6 +25,7 @@ import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -75,9 +76,9 @@ final class Grouping {
     return key;
   }
 
-  void addSet(List<Column> set) {
-    sets.add(ImmutableSet.copyOf(set));
-    Limits.GROUPING_SETS.check(sets.size());
+  void addSets(Collection<ImmutableSet<Column>> more) {
+    Limits.GROUPING_SETS.check(more.size());
+    sets.addAll(more);
   }
 
   Column add(Function<Binding, AggregateCall> resolution) {

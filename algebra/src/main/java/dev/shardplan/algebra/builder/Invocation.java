@@ -63,7 +63,9 @@ public record Invocation(
   @Override
   public Term term() {
     return new Term(
-        Character.isLetter(function.charAt(0)) ? Names.fold(function) : Term.UNNAMED,
+        !function.isEmpty() && Character.isLetter(function.charAt(0))
+            ? Names.fold(function)
+            : Term.UNNAMED,
         null,
         this::resolve);
   }

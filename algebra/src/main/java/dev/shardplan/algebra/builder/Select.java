@@ -14,12 +14,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param distinctOn if any, only the first row is kept of those that are equal in these
  * @param groupingSets one list of keys for a plain GROUP BY, several for a ROLLUP, none for neither
+ * @param distinctSets whether a grouping set that is given twice counts once
  */
 public record Select(
     List<Term> items,
     boolean isDistinct,
     List<Term> distinctOn,
     List<List<Term>> groupingSets,
+    boolean distinctSets,
     @Nullable Term having,
     List<Order> order) {
   public static Select of(List<? extends Operand> items) {
@@ -28,6 +30,7 @@ public record Select(
         false,
         ImmutableList.of(),
         ImmutableList.of(),
+        false,
         null,
         ImmutableList.of());
   }
@@ -37,11 +40,12 @@ public record Select(
   }
 
   public Select distinct() {
-    return new Select(items, true, distinctOn, groupingSets, having, order);
+    return new Select(items, true, distinctOn, groupingSets, distinctSets, having, order);
   }
 
   public Select distinctOn(List<Term> keys) {
-    return new Select(items, isDistinct, ImmutableList.copyOf(keys), groupingSets, having, order);
+    return new Select(
+        items, isDistinct, ImmutableList.copyOf(keys), groupingSets, distinctSets, having, order);
   }
 
   public Select groupBy(List<? extends Operand> keys) {
@@ -49,11 +53,12 @@ public record Select(
   }
 
   public Select groupBySets(List<List<Term>> sets) {
-    return new Select(items, isDistinct, distinctOn, ImmutableList.copyOf(sets), having, order);
+    return new Select(
+        items, isDistinct, distinctOn, ImmutableList.copyOf(sets), distinctSets, having, order);
   }
 
   public Select having(Term condition) {
-    return new Select(items, isDistinct, distinctOn, groupingSets, condition, order);
+    return new Select(items, isDistinct, distinctOn, groupingSets, distinctSets, condition, order);
   }
 
   public Select having(Typed<Boolean> condition) {
@@ -62,6 +67,12 @@ public record Select(
 
   public Select orderBy(List<Order> keys) {
     return new Select(
-        items, isDistinct, distinctOn, groupingSets, having, ImmutableList.copyOf(keys));
+        items,
+        isDistinct,
+        distinctOn,
+        groupingSets,
+        distinctSets,
+        having,
+        ImmutableList.copyOf(keys));
   }
 }

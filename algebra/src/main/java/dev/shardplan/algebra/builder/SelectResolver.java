@@ -83,10 +83,11 @@ final class SelectResolver {
       Limits.COLUMNS.check(items.size());
     }
     Map<Term, Column> keys = new IdentityHashMap<>();
-    select
-        .groupingSets()
-        .forEach(
-            set -> grouping.addSet(mapAll(set, term -> keys.computeIfAbsent(term, this::key))));
+    List<ImmutableSet<Column>> sets =
+        mapAll(
+            select.groupingSets(),
+            set -> ImmutableSet.copyOf(mapAll(set, term -> keys.computeIfAbsent(term, this::key))));
+    grouping.addSets(select.distinctSets() ? ImmutableSet.copyOf(sets) : sets);
     Binding having = new Binding(input.builder(), input.scope(), "HAVING", grouping);
     Expression condition =
         select.having() == null ? Literal.TRUE : select.having().resolveCondition(having);

@@ -3,6 +3,7 @@ package dev.shardplan.algebra.check;
 import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
+import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.InvalidPlanException;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Assignment;
@@ -64,7 +65,8 @@ public final class StructureCheck {
     for (PhysicalNode input : node.inputs()) {
       rules.require(
           operator instanceof Operator.Union
-              ? node.machines().containsAll(input.machines())
+              ? node.machines().equals(input.machines())
+                  || ImmutableSet.copyOf(node.machines()).containsAll(input.machines())
               : node.machines().equals(input.machines()),
           "an input runs on other machines, with no send between");
     }
@@ -88,7 +90,8 @@ public final class StructureCheck {
     Operator operator = rules.node().operator();
     if (operator instanceof Operator.Scan scan) {
       rules.require(
-          rules.node().machines().containsAll(mapAll(scan.shards(), Operator.ShardRead::machine)),
+          ImmutableSet.copyOf(rules.node().machines())
+              .containsAll(mapAll(scan.shards(), Operator.ShardRead::machine)),
           "a shard is read outside the scan's machines");
     } else if (operator instanceof Operator.Send send) {
       rules.require(

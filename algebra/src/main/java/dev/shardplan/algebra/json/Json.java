@@ -86,7 +86,7 @@ public final class Json {
       String cause =
           e.getOriginalMessage()
               .replaceAll(" \\((start marker|for \\w+ starting|bound as).*", "")
-              .replaceAll(", from `.*`", "");
+              .replaceAll(", from `.*`|: enable `.*", "");
       throw error
           .apply(
               (e instanceof StreamConstraintsException

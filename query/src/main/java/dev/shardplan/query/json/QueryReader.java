@@ -119,6 +119,7 @@ final class QueryReader {
             json.flag("distinct", false),
             List.of(),
             groupBy.isEmpty() ? List.of() : List.of(groupBy),
+            false,
             json.optional("having")
                 .map(new ConditionReader(expressions, aliases)::read)
                 .orElse(null),
