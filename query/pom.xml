@@ -9,6 +9,11 @@
   <artifactId>query</artifactId>
   <description>The JSON query language, data sources and relational streams.</description>
 
+  <properties>
+    <!-- The tests keep within the heap and the stack that docs/limits.md promises. -->
+    <argLine>-Xmx512m -Xss1m</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.shardplan</groupId>

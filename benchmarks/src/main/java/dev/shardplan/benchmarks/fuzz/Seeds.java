@@ -37,11 +37,12 @@ final class Seeds {
   private Seeds() {}
 
   static List<String> sql() {
-    return Stream.of("binding.jsonl", "regressions.jsonl")
-        .flatMap(file -> read(CASES + file).lines())
-        .filter(line -> line.startsWith("{") && line.length() < LONGEST_CASE)
-        .map(line -> Json.parse(line, InvalidInputException::new).get("sql").textValue())
-        .toList();
+    Stream<String> cases =
+        Stream.of("binding.jsonl", "regressions.jsonl")
+            .flatMap(file -> read(CASES + file).lines())
+            .filter(line -> line.startsWith("{") && line.length() < LONGEST_CASE)
+            .map(line -> Json.parse(line, InvalidInputException::new).get("sql").textValue());
+    return Stream.concat(read(OWN + "queries.sql").lines(), cases).toList();
   }
 
   static List<String> clusters() {
