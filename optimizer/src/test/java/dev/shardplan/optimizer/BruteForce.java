@@ -31,10 +31,9 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/**
- * The least cost over the plan space of docs/architecture.md, found the slow way: every split of
+/* The least costs over the plan space of docs/architecture.md, found the slow way: every split of
  * every set of tables, every plan of either part, every send that could be put on top of each, and
- * every algorithm. It drops a plan only for a cheaper one that leaves the same rows in the same
+ * every algorithm. It drops a plan only if enough cheaper ones leave the same rows in the same
  * place, and shares nothing with the search but the cost formulas.
  */
 final class BruteForce {
@@ -53,7 +52,12 @@ final class BruteForce {
     }
   }
 
+  /** A plan. Equal shapes are the same plan, but for the sides of its inner joins. */
+  private record Found(Where where, int shape, double cost) {}
+
   private final RandomJoin join;
+  private final int count;
+  private final Map<Object, Integer> shapes = new HashMap<>();
   private final CostModel model;
   private final double[] widths;
   private final Map<List<Spread>, Route> routes = new HashMap<>();
@@ -61,9 +65,10 @@ final class BruteForce {
   private final Set<Where> shuffles = new LinkedHashSet<>();
   private final Set<Where> gathers = new LinkedHashSet<>();
   private final Set<Where> copies = new LinkedHashSet<>();
-  private final Map<Integer, Map<Where, Double>> plans = new HashMap<>();
+  private final Map<Integer, List<Found>> plans = new HashMap<>();
 
-  BruteForce(RandomJoin join, CostModel model) {
+  BruteForce(RandomJoin join, CostModel model, int count) {
+    this.count = count;
     this.join = join;
     this.model = model;
     widths = IntStream.range(0, 1 << join.size()).mapToDouble(this::width).toArray();
@@ -125,24 +130,41 @@ final class BruteForce {
     };
   }
 
-  double leastCost() {
+  List<Double> leastCosts() {
     int all = (1 << join.size()) - 1;
-    double least = Double.POSITIVE_INFINITY;
-    for (Map.Entry<Where, Double> plan : plans(all).entrySet()) {
-      for (Where result : plan.getKey().spread.isSingle() ? Set.of(plan.getKey()) : gathers) {
-        least = Math.min(least, plan.getValue() + moving(all, plan.getKey(), result));
+    List<Found> results = new ArrayList<>();
+    for (Found plan : plans(all)) {
+      for (Where result : plan.where.spread.isSingle() ? Set.of(plan.where) : gathers) {
+        results.add(moved(all, plan, result));
       }
     }
-    return least;
+    return mapAll(cheapest(results), Found::cost);
   }
 
-  private Map<Where, Double> plans(int tables) {
+  private List<Found> cheapest(List<Found> found) {
+    Set<Integer> seen = new HashSet<>();
+    return found.stream()
+        .sorted(Comparator.comparingDouble(Found::cost))
+        .filter(plan -> Double.isFinite(plan.cost) && seen.add(plan.shape))
+        .limit(count)
+        .toList();
+  }
+
+  private int shape(Object... parts) {
+    return shapes.computeIfAbsent(List.of(parts), unused -> shapes.size());
+  }
+
+  private List<Found> plans(int tables) {
     if (!plans.containsKey(tables)) {
-      Map<Where, Double> found = new HashMap<>();
+      List<Found> found = new ArrayList<>();
       if (Integer.bitCount(tables) == 1) {
         Where home = home(Integer.numberOfTrailingZeros(tables));
         for (Where where : home.spread.isReplicated() ? copies : Set.of(home)) {
-          found.put(where, model.scan(where.spread, join.rows(tables), widths[tables], Meter.NONE));
+          found.add(
+              new Found(
+                  where,
+                  shape(tables, where),
+                  model.scan(where.spread, join.rows(tables), widths[tables], Meter.NONE)));
         }
       }
       for (int left = 1; left < tables; left++) {
@@ -150,7 +172,11 @@ final class BruteForce {
           addJoins(left, tables & ~left, found);
         }
       }
-      plans.put(tables, found);
+      plans.put(
+          tables,
+          found.stream().collect(Collectors.groupingBy(Found::where)).values().stream()
+              .flatMap(rivals -> cheapest(rivals).stream())
+              .toList());
     }
     return plans.get(tables);
   }
@@ -164,7 +190,7 @@ final class BruteForce {
     return (tables >> table & 1) != 0;
   }
 
-  private void addJoins(int left, int right, Map<Where, Double> found) {
+  private void addJoins(int left, int right, List<Found> found) {
     int attached = Integer.numberOfTrailingZeros(right);
     JoinKind kind = hasFree(right) ? JoinKind.INNER : join.kinds.get(attached);
     List<List<Set<Key>>> keys = new ArrayList<>();
@@ -202,32 +228,23 @@ final class BruteForce {
                       List.of(
                           join.equal.get(condition.earlier()), join.equal.get(condition.later()))));
     }
-    plans(left)
-        .forEach(
-            (leftFrom, leftCost) ->
-                plans(right)
-                    .forEach(
-                        (rightFrom, rightCost) -> {
-                          for (List<Where> meeting : meetings(leftFrom, rightFrom, kind, keys)) {
-                            Where leftAt = meeting.get(0);
-                            Where rightAt = meeting.get(1);
-                            Where result = leftAt.spread.isReplicated() ? rightAt : leftAt;
-                            double cost =
-                                leftCost
-                                    + moving(left, leftFrom, leftAt)
-                                    + rightCost
-                                    + moving(right, rightFrom, rightAt)
-                                    + joining(
-                                        left,
-                                        leftAt,
-                                        right,
-                                        rightAt,
-                                        result,
-                                        kind,
-                                        !keys.isEmpty());
-                            found.merge(result, cost, Math::min);
-                          }
-                        }));
+    for (Found leftPlan : plans(left)) {
+      for (Found rightPlan : plans(right)) {
+        for (List<Where> meeting : meetings(leftPlan.where, rightPlan.where, kind, keys)) {
+          Found one = moved(left, leftPlan, meeting.get(0));
+          Found other = moved(right, rightPlan, meeting.get(1));
+          Where result = one.where.spread.isReplicated() ? other.where : one.where;
+          found.add(
+              new Found(
+                  result,
+                  shape(Set.of(one.shape, other.shape)),
+                  one.cost
+                      + other.cost
+                      + joining(
+                          left, one.where, right, other.where, result, kind, !keys.isEmpty())));
+        }
+      }
+    }
   }
 
   /** The classes of equal keys, in the order in which a key of several columns lists them. */
@@ -271,10 +288,13 @@ final class BruteForce {
         : Optional.empty();
   }
 
+  private Found moved(int tables, Found plan, Where to) {
+    return plan.where.equals(to)
+        ? plan
+        : new Found(to, shape("send", plan.shape, to), plan.cost + moving(tables, plan.where, to));
+  }
+
   private double moving(int tables, Where from, Where to) {
-    if (from.equals(to)) {
-      return 0;
-    }
     if (from.spread.isReplicated() || (to.scheme != null && !to.isHashed())) {
       return Double.POSITIVE_INFINITY;
     }

@@ -28,10 +28,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/**
- * A random cluster and a join of up to six of its tables, described so that a brute force can read
- * it.
- */
+/** A random cluster and a join of its tables, described so that a brute force can read it. */
 final class RandomJoin {
   static final int KEY_BYTES = 4;
   static final int PAYLOAD_BYTES = 40;
@@ -71,9 +68,9 @@ final class RandomJoin {
 
   private final double[] rows;
 
-  RandomJoin(long seed) {
+  RandomJoin(long seed, int mostTables) {
     Random random = new Random(seed);
-    int size = 2 + random.nextInt(5);
+    int size = 2 + random.nextInt(mostTables - 1);
     rows = random.doubles(1 << size).map(draw -> Math.pow(10, 9 * draw)).toArray();
     List<String> placements =
         Stream.concat(

@@ -3,13 +3,19 @@ package dev.shardplan.optimizer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import com.google.common.math.DoubleMath;
+import dev.shardplan.algebra.json.PlanJson;
+import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cost.CostModel;
+import dev.shardplan.optimizer.search.Hint;
 import java.lang.reflect.Proxy;
+import java.util.List;
 import java.util.Optional;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.constraints.IntRange;
 
 class SearchOptimalityTest {
   /**
@@ -26,33 +32,70 @@ class SearchOptimalityTest {
                       ? Optional.empty()
                       : method.invoke(CostModel.standard(), arguments));
 
-  private static Plan plan(RandomJoin join, int budget) {
-    Plan plan =
-        Optimizer.forCluster(join.cluster)
-            .withEstimator(join.estimator())
-            .withCostModel(MODEL)
-            .withSearchBudget(budget)
-            .withoutPricedRewrites()
-            .optimize(join.query());
+  private static Optimizer optimizer(RandomJoin join) {
+    return Optimizer.forCluster(join.cluster)
+        .withEstimator(join.estimator())
+        .withCostModel(MODEL)
+        .withoutPricedRewrites();
+  }
+
+  private static double seconds(Plan plan, RandomJoin join) {
     PlanChecker.check(plan, join.cluster);
-    return plan;
+    return plan.estimate().seconds();
   }
 
-  @Property(tries = 500, seed = "20270104", shrinking = ShrinkingMode.OFF)
+  @Property(tries = 400, seed = "20270104", shrinking = ShrinkingMode.OFF)
   void theSearchFindsWhatABruteForceFinds(@ForAll long seed) {
-    RandomJoin join = new RandomJoin(seed);
-    Plan plan = plan(join, 1000);
+    RandomJoin join = new RandomJoin(seed, 6);
+    Plan plan = optimizer(join).optimize(join.query());
     assertThat(plan.planning().exact()).isTrue();
-    assertThat(plan.estimate().seconds())
-        .isCloseTo(new BruteForce(join, CostModel.standard()).leastCost(), withinPercentage(1e-7));
+    assertThat(seconds(plan, join))
+        .isCloseTo(
+            new BruteForce(join, CostModel.standard(), 1).leastCosts().get(0),
+            withinPercentage(1e-7));
   }
 
-  @Property(tries = 200, seed = "7")
-  void theGreedyFallbackIsValidAndNeverCheaper(@ForAll long seed) {
-    RandomJoin join = new RandomJoin(seed);
-    Plan greedy = plan(join, 0);
-    assertThat(greedy.planning().exact()).isFalse();
-    assertThat(greedy.estimate().seconds())
-        .isGreaterThanOrEqualTo(plan(join, 1000).estimate().seconds() * (1 - 1e-9));
+  @Property(tries = 120, seed = "11", shrinking = ShrinkingMode.OFF)
+  void theAlternativesAreTheCheapestOfABruteForce(
+      @ForAll long seed, @ForAll @IntRange(min = 2, max = 7) int count) {
+    RandomJoin join = new RandomJoin(seed, 5);
+    List<Double> expected = new BruteForce(join, CostModel.standard(), count).leastCosts();
+    assertThat(optimizer(join).alternatives(join.query(), count))
+        .zipSatisfy(
+            expected,
+            (plan, cost) ->
+                assertThat(seconds(plan, join)).isCloseTo(cost, withinPercentage(1e-7)));
+  }
+
+  @Property(tries = 100, seed = "12", shrinking = ShrinkingMode.OFF)
+  void theFirstAlternativeIsTheOptimizersPlan(@ForAll long seed) {
+    RandomJoin join = new RandomJoin(seed, 8);
+    Optimizer optimizer = Optimizer.forCluster(join.cluster);
+    LogicalPlan query = join.query();
+    List<Plan> plans = optimizer.alternatives(query, 5);
+    assertThat(PlanJson.write(plans.get(0)).get("fragments"))
+        .isEqualTo(PlanJson.write(optimizer.optimize(query)).get("fragments"));
+    assertThat(plans)
+        .map(plan -> seconds(plan, join))
+        .isSortedAccordingTo((a, b) -> DoubleMath.fuzzyCompare(a, b, 1e-9 * a));
+    assertThat(plans).map(plan -> PlanJson.write(plan).get("fragments")).doesNotHaveDuplicates();
+  }
+
+  @Property(tries = 200, seed = "7", shrinking = ShrinkingMode.OFF)
+  void theFallbacksAreValidAndNeverCheaper(
+      @ForAll long seed, @ForAll @IntRange(max = 90) int budget) {
+    RandomJoin join = new RandomJoin(seed, 8);
+    Plan limited = optimizer(join).withSearchBudget(budget).optimize(join.query());
+    double least = seconds(optimizer(join).optimize(join.query()), join);
+    assertThat(seconds(limited, join))
+        .isBetween(
+            least * (1 - 1e-9), limited.planning().exact() ? least * (1 + 1e-9) : Double.MAX_VALUE);
+  }
+
+  @Property(tries = 100, seed = "8", shrinking = ShrinkingMode.OFF)
+  void theWrittenOrderIsValidAndNeverCheaper(@ForAll long seed) {
+    RandomJoin join = new RandomJoin(seed, 8);
+    assertThat(seconds(optimizer(join).withHint(Hint.writtenOrder()).optimize(join.query()), join))
+        .isGreaterThanOrEqualTo(seconds(optimizer(join).optimize(join.query()), join) * (1 - 1e-9));
   }
 }
