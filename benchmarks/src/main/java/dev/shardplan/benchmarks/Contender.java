@@ -2,6 +2,8 @@ package dev.shardplan.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.shardplan.cluster.Cluster;
+import java.sql.SQLException;
 import java.util.concurrent.Callable;
 
 /**
@@ -20,6 +22,16 @@ interface Contender {
 
   /** From SQL text to an optimized plan. */
   Trial preparing(String sql) throws Exception;
+
+  static Contender named(String name, Cluster cluster) throws SQLException {
+    return switch (name) {
+      case "shardplan" -> new ShardplanContender(cluster, 1);
+      case "alternatives" -> new ShardplanContender(cluster, 5);
+      case "duckdb" -> new DuckDbContender(cluster);
+      case "calcite" -> new CalciteContender(cluster);
+      default -> throw new IllegalArgumentException("unknown optimizer " + name);
+    };
+  }
 
   /** The time of a call. Its result is used, so that the compiler cannot drop it. */
   static long time(Callable<?> work) throws Exception {

@@ -77,13 +77,7 @@ public class PlanningTime {
   @Setup
   public void prepare() throws Exception {
     Workload read = Workload.read(workload);
-    Contender contender =
-        switch (optimizer) {
-          case "shardplan" -> new ShardplanContender(read.cluster());
-          case "duckdb" -> new DuckDbContender(read.cluster());
-          case "calcite" -> new CalciteContender(read.cluster());
-          default -> throw new IllegalArgumentException("unknown optimizer " + optimizer);
-        };
+    Contender contender = Contender.named(optimizer, read.cluster());
     for (String sql : read.queries().values()) {
       trials.add(from.equals("sql") ? contender.preparing(sql) : contender.optimizing(sql));
     }

@@ -13,8 +13,11 @@ import java.util.function.Supplier;
 final class ShardplanContender implements Contender {
   private final Cluster cluster;
   private final Optimizer optimizer;
+  private final int plans;
 
-  ShardplanContender(Cluster cluster) {
+  /** More than one plan means alternatives. */
+  ShardplanContender(Cluster cluster, int plans) {
+    this.plans = plans;
     this.cluster = cluster;
     this.optimizer = Optimizer.forCluster(cluster);
   }
@@ -24,12 +27,16 @@ final class ShardplanContender implements Contender {
     Supplier<LogicalPlan> binding = Sql.parseScript(sql, cluster).get(0);
     return () -> {
       LogicalPlan query = binding.get();
-      return Contender.time(() -> optimizer.optimize(query));
+      return Contender.time(() -> plan(query));
     };
   }
 
   @Override
   public Trial preparing(String sql) {
-    return () -> Contender.time(() -> optimizer.optimize(Sql.parse(sql, cluster)));
+    return () -> Contender.time(() -> plan(Sql.parse(sql, cluster)));
+  }
+
+  private Object plan(LogicalPlan query) {
+    return plans == 1 ? optimizer.optimize(query) : optimizer.alternatives(query, plans);
   }
 }
