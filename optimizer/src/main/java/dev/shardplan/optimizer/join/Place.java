@@ -29,7 +29,7 @@ final class Place {
   final boolean isReachable;
   final boolean isGatherSite;
 
-  /** One over the cores of all its machines. */
+  /** The least part of the work on its rows that the busiest core can get. */
   final double perCore;
 
   /** Small, so that it can index an array. Of all combinations of keys, few ever need one. */
@@ -87,10 +87,11 @@ final class Place {
     isReachable = layout.isReachable();
     isGatherSite = places.gatherSites.contains(layout);
     double cores = 0;
-    for (Spread.Group group : layout.spread().groups()) {
-      cores += (double) group.machines() * group.hardware().cores();
-    }
-    perCore = 1 / cores;
+for (Spread.Group group : layout.spread().groups()) {
+int own = group.hardware().cores();
+cores = isReplicated ? Math.max(cores, own) : cores + (double) group.machines() * own;
+}
+perCore = 1 / cores;
     skews = NO_SKEWS;
     loads = new Place[0];
   }

@@ -103,7 +103,6 @@ final class SearchSpace {
         members,
         estimates.rows(members),
         carried.width(members),
-        (members & guessed) != 0,
-        places.numbered());
+        (members & guessed) != 0, keys.openClasses(members), places.numbered());
   }
 }

@@ -22,6 +22,9 @@ final class SubJoin implements Standings {
   final double width;
   final boolean isGuess;
 
+/** See {@link JoinKeys#openClasses}. */
+final long openClasses;
+
   /** The places that have a plan. The first {@link #size} are in use. */
   Place[] places = new Place[4];
 
@@ -36,7 +39,7 @@ final class SubJoin implements Standings {
 
   private boolean hasBeenAsked;
 
-  SubJoin(long members, double rows, double width, boolean isGuess, int expectedPlaces) {
+  SubJoin(long members, double rows, double width, boolean isGuess, long openClasses, int expectedPlaces) { this.openClasses = openClasses;
     this.members = members;
     this.rows = rows;
     this.width = width;
