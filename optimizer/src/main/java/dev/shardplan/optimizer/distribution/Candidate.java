@@ -205,6 +205,10 @@ public final class Candidate {
         (in, out, meter) -> model.read(spread(), out.rows(), out.width(), meter));
   }
 
+  public boolean readsTemps() {
+    return readsTemps;
+  }
+
   /** The seconds of the whole tree, with each temp counted once. */
   public double costWithTemps() {
     double sum = cost;

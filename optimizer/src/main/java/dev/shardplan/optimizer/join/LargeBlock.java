@@ -9,6 +9,7 @@ import com.google.common.collect.ContiguousSet;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.expression.Column;
@@ -16,8 +17,10 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Rename;
 import dev.shardplan.cost.rows.JoinBlock;
 import dev.shardplan.cost.rows.JoinEstimates;
+import dev.shardplan.cost.rows.RelationEstimate;
 import dev.shardplan.optimizer.distribution.Candidates;
 import dev.shardplan.optimizer.distribution.Planning;
 import dev.shardplan.optimizer.search.Hint;
@@ -25,6 +28,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -125,7 +129,8 @@ final class LargeBlock {
         (pair, conjuncts) -> {
           JoinEstimates estimates =
               planning.estimate(
-                  new JoinBlock(mapAll(pair, relation -> member(relation, null)), conjuncts));
+                  new JoinBlock(
+                      mapAll(pair, relation -> member(relation, null, conjuncts)), conjuncts));
           tree.link(
               pair.get(0),
               pair.get(1),
@@ -144,7 +149,8 @@ final class LargeBlock {
           JoinBlock block =
               new JoinBlock(
                   concat(
-                      mapAll(read, other -> member(other, null)), List.of(member(relation, join))),
+                      mapAll(read, other -> member(other, null, join.expressions())),
+                      List.of(member(relation, join, join.expressions()))),
                   List.of());
           JoinEstimates estimates = planning.estimate(block);
           growth = estimates.rows(block.all()) / estimates.rows(block.free());
@@ -174,9 +180,25 @@ final class LargeBlock {
             .allMatch(join -> join == null || join.mark() == null);
   }
 
-  private JoinBlock.Member member(int relation, @Nullable Join attachment) {
+  /** A hub can have a column for each other relation, so it shows only those that are read. */
+  private JoinBlock.Member member(
+      int relation, @Nullable Join attachment, List<? extends Expression> readers) {
     LogicalNode node = flat.parts().get(relation).node();
-    return new JoinBlock.Member(node, requireNonNull(planned.get(node)).estimate(), attachment);
+    RelationEstimate estimate = requireNonNull(planned.get(node)).estimate();
+    if (node.columns().size() <= JoinBlock.MOST_MEMBERS) {
+      return new JoinBlock.Member(node, estimate, attachment);
+    }
+    Set<Column> read = new LinkedHashSet<>();
+    readers.forEach(reader -> read.addAll(keepIf(reader.columns(), node.columns()::contains)));
+    return new JoinBlock.Member(
+        narrowed(node, ImmutableList.copyOf(read)),
+        new RelationEstimate(
+            estimate.rows(), Maps.toMap(read, estimate::column), estimate.isGuess()),
+        attachment);
+  }
+
+  private static LogicalNode narrowed(LogicalNode node, ImmutableList<Column> columns) {
+    return new Rename(node, "", columns, columns);
   }
 
   private void join(int left, int right, int joined) {
@@ -213,7 +235,7 @@ final class LargeBlock {
             block,
             mapAll(block.parts(), part -> requireNonNull(planned.remove(part.node()))),
             uses.elementSet());
-    LogicalNode whole = block.asOperator();
+    LogicalNode whole = narrowed(block.asOperator(), plans.all().get(0).output().columns());
     planned.put(whole, plans);
     group.parts.clear();
     group.parts.add(new FlatJoins.Part(whole, null, 0));

@@ -21,9 +21,17 @@ import org.jspecify.annotations.Nullable;
  * @param costAbove about how much of the cost above shrinks with this step's rows
  */
 record KeyTrail(
-    @Nullable KeyTrail above, int position, Candidate node, Column column, double costAbove) {
+    @Nullable KeyTrail above,
+    int depth,
+    int position,
+    Candidate node,
+    Column column,
+    double costAbove) {
+  /** A trail ends here, or the work on a join of thousands of tables would be quadratic. */
+  private static final int MOST_STEPS = 100;
+
   static KeyTrail start(Candidate join, int side, Column key) {
-    return new KeyTrail(null, side, join.inputs().get(side), key, shareOfCost(join, side));
+    return new KeyTrail(null, 0, side, join.inputs().get(side), key, shareOfCost(join, side));
   }
 
   private static double shareOfCost(Candidate node, int position) {
@@ -38,6 +46,9 @@ record KeyTrail(
    * The next steps. There are none below a limit, a union, a temp or the input that a join pads.
    */
   List<KeyTrail> below() {
+    if (depth == MOST_STEPS) {
+      return List.of();
+    }
     Operator operator = node.operator();
     if (operator instanceof Operator.Join join) {
       return belowJoin(join);
@@ -74,7 +85,12 @@ record KeyTrail(
 
   private KeyTrail step(int input, Column inputColumn) {
     return new KeyTrail(
-        this, input, node.inputs().get(input), inputColumn, costAbove + shareOfCost(node, input));
+        this,
+        depth + 1,
+        input,
+        node.inputs().get(input),
+        inputColumn,
+        costAbove + shareOfCost(node, input));
   }
 
   /** Whether an operator can be put on top of this step, to see each of its rows once. */

@@ -1,7 +1,5 @@
 package dev.shardplan.optimizer.planner;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
@@ -12,7 +10,9 @@ import dev.shardplan.cost.rows.ColumnEstimate;
 import dev.shardplan.cost.rows.RelationEstimate;
 import dev.shardplan.optimizer.distribution.Candidate;
 import dev.shardplan.optimizer.distribution.Planning;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +44,6 @@ public final class Reductions {
   /** What a reduction must promise before its own price: it starts at least one more fragment. */
   private final double leastPromise;
 
-  private final Map<Candidate, Candidate> temps = new HashMap<>();
 
   private Reductions(
       Planning planning, Function<Column, @Nullable RelationEstimate> origins, double leastGain) {
@@ -76,25 +75,52 @@ public final class Reductions {
       Planning planning,
       Function<Column, @Nullable RelationEstimate> origins) {
     Reductions reductions = new Reductions(planning, origins, 0);
-    double keys = reductions.addSources(new KeyTrail(null, 0, source, key, 0), new ArrayList<>());
+    double keys =
+        reductions.addSources(new KeyTrail(null, 0, 0, source, key, 0), new ArrayList<>());
     return new Overlap(keys, Math.min(1, keys / reductions.domainOf(target)));
   }
 
-  private Candidate visit(Candidate node) {
-    if (node.operator() instanceof Operator.Temp && temps.containsKey(node)) {
-      return temps.get(node);
+  /** An operator that has been reduced, and those of its inputs that have been visited since. */
+  private record Visit(Candidate original, Candidate reduced, List<Candidate> inputs) {}
+
+  private Candidate visit(Candidate root) {
+    Map<Candidate, Candidate> temps = new HashMap<>();
+    Deque<Visit> path = new ArrayDeque<>();
+    path.push(enter(root));
+    while (true) {
+      Visit top = path.element();
+      if (top.inputs.size() < top.reduced.inputs().size()) {
+        Candidate input = top.reduced.inputs().get(top.inputs.size());
+        Candidate known =
+            input.operator() instanceof Operator.Temp
+                ? temps.get(input)
+                : input.cost() < leastGain && !input.readsTemps() ? input : null;
+        if (known == null) {
+          path.push(enter(input));
+        } else {
+          top.inputs.add(known);
+        }
+        continue;
+      }
+      Candidate done = path.pop().reduced.with(top.inputs, top.reduced.output());
+      if (path.isEmpty()) {
+        return done;
+      }
+      if (done.operator() instanceof Operator.Temp) {
+        temps.put(top.original, done);
+      }
+      path.element().inputs.add(done);
     }
+  }
+
+  private Visit enter(Candidate node) {
     Candidate reduced =
         node.operator() instanceof Operator.Join join
                 && !join.isReduction()
                 && join.kind() != JoinKind.FULL
             ? reduce(node, join)
             : node;
-    Candidate result = reduced.with(mapAll(reduced.inputs(), this::visit), reduced.output());
-    if (node.operator() instanceof Operator.Temp) {
-      temps.put(node, result);
-    }
-    return result;
+    return new Visit(node, reduced, new ArrayList<>(2));
   }
 
   /** Only one input is reduced, since what it has left says nothing new about the other. */

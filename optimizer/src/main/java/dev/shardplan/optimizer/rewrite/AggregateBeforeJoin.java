@@ -5,6 +5,9 @@ import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
@@ -22,10 +25,13 @@ import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.cost.rows.RelationEstimate;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -191,7 +197,8 @@ final class AggregateBeforeJoin {
     return groups == null
         ? null
         : new InnerJoin(
-            concat(List.of(groups), keepIf(join.inputs(), Predicate.not(early::contains))),
+            concat(
+                List.of(groups), keepIf(join.inputs(), Predicate.not(Set.copyOf(early)::contains))),
             Junction.and(later));
   }
 
@@ -201,19 +208,48 @@ final class AggregateBeforeJoin {
 
   /** Peels off each unfiltered table that is joined to one other input, by its key. */
   private List<LogicalNode> withoutLookups(List<LogicalNode> inputs, List<Expression> conjuncts) {
-    for (LogicalNode input : inputs) {
-      if (input instanceof Scan && !isAggregated(input) && inputs.size() > 2) {
-        List<Expression> links = keepIf(conjuncts, conjunct -> conjunct.readsAny(input.columns()));
+    Map<Column, Integer> owners = new HashMap<>();
+    for (int i = 0; i < inputs.size(); i++) {
+      for (Column column : inputs.get(i).columns()) {
+        owners.put(column, i);
+      }
+    }
+    SetMultimap<Integer, Expression> links = LinkedHashMultimap.create();
+    conjuncts.forEach(
+        conjunct -> conjunct.forEachColumn(column -> links.put(owners.get(column), conjunct)));
+    Set<LogicalNode> kept = new LinkedHashSet<>(inputs);
+    BitSet untried = new BitSet();
+    untried.set(0, inputs.size());
+    for (int i = 0; i >= 0 && kept.size() > 2; i = untried.nextSetBit(0)) {
+      untried.clear(i);
+      LogicalNode input = inputs.get(i);
+      int partner = input instanceof Scan ? onlyPartner(i, links.get(i), owners) : -1;
+      if (partner >= 0 && !isAggregated(input)) {
         Set<Column> equated = new HashSet<>();
-        links.forEach(link -> equated.addAll(ImpliedFilters.equatedColumns(link)));
-        List<LogicalNode> others = keepIf(inputs, other -> other != input);
-        if (keepIf(others, other -> Junction.and(links).readsAny(other.columns())).size() == 1
-            && Guarantees.isUnique(input, equated)) {
-          return withoutLookups(others, keepIf(conjuncts, Predicate.not(links::contains)));
+        links.get(i).forEach(link -> equated.addAll(ImpliedFilters.equatedColumns(link)));
+        if (Guarantees.isUnique(input, equated)) {
+          kept.remove(input);
+          links.removeAll(i).forEach(links.get(partner)::remove);
+          untried.set(partner);
         }
       }
     }
-    return inputs;
+    return ImmutableList.copyOf(kept);
+  }
+
+  /** The one other input that the links read, or -1. */
+  private static int onlyPartner(int input, Set<Expression> links, Map<Column, Integer> owners) {
+    int partner = -1;
+    for (Expression link : links) {
+      for (Column column : link.columns()) {
+        int owner = owners.getOrDefault(column, input);
+        if (owner != input && partner >= 0 && owner != partner) {
+          return -1;
+        }
+        partner = owner == input ? partner : owner;
+      }
+    }
+    return partner;
   }
 
   /**
