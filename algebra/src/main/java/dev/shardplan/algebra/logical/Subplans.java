@@ -5,7 +5,7 @@ import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Mapping;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +34,7 @@ public final class Subplans {
 
   /** Rewrites from the leaves up. What was shared stays shared. */
   public static LogicalNode rewrite(LogicalNode root, UnaryOperator<LogicalNode> rule) {
-    return rewrite(root, rule, new IdentityHashMap<>());
+    return rewrite(root, rule, new HashMap<>());
   }
 
   private static LogicalNode rewrite(

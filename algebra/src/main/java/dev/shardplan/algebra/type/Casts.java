@@ -111,7 +111,7 @@ public final class Casts {
   /** A double keeps the 15 digits that are certain, so that 0.1 + 0.2 becomes 0.3. */
   private static BigDecimal toDecimal(Object value) {
     if (value instanceof Double real && Double.isFinite(real)) {
-      return parseDecimal(new BigDecimal(real, CERTAIN_DIGITS).stripTrailingZeros().toString());
+      return withWholeDigits(new BigDecimal(real, CERTAIN_DIGITS).stripTrailingZeros());
     }
     return value instanceof String text ? parseDecimal(text) : Values.toDecimal((Number) value);
   }
@@ -123,7 +123,10 @@ public final class Casts {
     if (!NUMBER.matcher(text.strip()).matches()) {
       throw new NumberFormatException();
     }
-    BigDecimal decimal = new BigDecimal(text.strip());
+    return withWholeDigits(new BigDecimal(text.strip()));
+  }
+
+  private static BigDecimal withWholeDigits(BigDecimal decimal) {
     return decimal.setScale(Math.max(0, decimal.scale()), RoundingMode.UNNECESSARY);
   }
 

@@ -44,7 +44,8 @@ final class GroupTotals {
     Object[] totals = new Object[2 * DEVIATIONS + 1];
     double[] below = new double[totals.length];
     for (int i = 0; i < totals.length; i++) {
-      totals[i] = Casts.cast(count * mean + (i - DEVIATIONS) * deviation, type);
+      double total = count * mean + (i - DEVIATIONS) * deviation;
+      totals[i] = type.isInteger() ? Casts.cast(total, type) : total;
       below[i] =
           i == 0
               ? 0

@@ -1,5 +1,6 @@
 package dev.shardplan.optimizer.join;
 
+import com.google.common.math.LongMath;
 import dev.shardplan.optimizer.distribution.Progress;
 import dev.shardplan.optimizer.search.Trace;
 import java.util.function.Consumer;
@@ -27,8 +28,8 @@ final class AdaptiveSearch {
   }
 
   private static long stepsAtMost(JoinGraph graph, int budget, Progress progress) {
-    double ofAClique = Math.pow(3, graph.size()) / 2;
-    return ofAClique <= budget ? (long) ofAClique : ExactOrder.steps(graph, budget, progress);
+    long ofAClique = LongMath.saturatedPow(3, graph.size()) / 2;
+    return ofAClique <= budget ? ofAClique : ExactOrder.steps(graph, budget, progress);
   }
 
   private static Trace.Method approximate(

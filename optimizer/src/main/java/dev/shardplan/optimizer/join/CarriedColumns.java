@@ -1,12 +1,14 @@
 package dev.shardplan.optimizer.join;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Maps;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.cost.rows.JoinBlock;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,27 +33,13 @@ final class CarriedColumns {
 
   CarriedColumns(JoinBlock block, List<? extends List<Column>> available, Set<Column> needed) {
     free = block.free();
-    Map<Column, Long> readBy = new HashMap<>();
-    for (Expression predicate : block.predicates()) {
-      addReaders(readBy, predicate, block.membersOf(predicate));
-    }
     List<Column> all = new ArrayList<>();
     available.forEach(all::addAll);
-    for (int member = 0; member < block.members().size(); member++) {
-      Join attachment = block.members().get(member).attachment();
-      if (attachment != null) {
-        for (Expression read : attachment.expressions()) {
-          addReaders(readBy, read, 1L << member);
-        }
-        if (attachment.mark() != null) {
-          all.add(attachment.mark());
-        }
+    firstMark = all.size();
+    for (JoinBlock.Member member : block.members()) {
+      if (member.attachment() != null && member.attachment().mark() != null) {
+        all.add(member.attachment().mark());
       }
-    }
-    Map<Column, Long> classes = new HashMap<>();
-    for (List<Column> equal : block.equalColumns()) {
-      Long members = block.membersOf(equal);
-      equal.forEach(column -> classes.put(column, members));
     }
     columns = all.toArray(new Column[0]);
     widths = new double[columns.length];
@@ -59,19 +47,40 @@ final class CarriedColumns {
     readers = new long[columns.length];
     neededAbove = new boolean[columns.length];
     classMembers = new long[columns.length];
+    Map<Column, Integer> positions = Maps.newHashMapWithExpectedSize(columns.length);
     for (int i = 0; i < columns.length; i++) {
       int owner = block.ownerOf(columns[i]);
       widths[i] = block.members().get(owner).estimate().column(columns[i]).width();
       owners[i] = 1L << owner;
-      readers[i] = readBy.getOrDefault(columns[i], 0L);
       neededAbove[i] = needed.contains(columns[i]);
-      classMembers[i] = classes.getOrDefault(columns[i], 0L);
+      positions.put(columns[i], i);
     }
-    firstMark = available.stream().mapToInt(List::size).sum();
+    for (Expression predicate : block.predicates()) {
+      mark(readers, predicate, block.membersOf(predicate), positions);
+    }
+    for (int member = 0; member < block.members().size(); member++) {
+      Join attachment = block.members().get(member).attachment();
+      if (attachment != null) {
+        mark(readers, attachment.condition(), 1L << member, positions);
+        mark(readers, attachment.test(), 1L << member, positions);
+      }
+    }
+    for (List<Column> equal : block.equalColumns()) {
+      long members = block.membersOf(equal);
+      for (Column column : equal) {
+        mark(classMembers, column, members, positions);
+      }
+    }
   }
 
-  private static void addReaders(Map<Column, Long> readBy, Expression expression, long members) {
-    expression.forEachColumn(column -> readBy.merge(column, members, (a, b) -> a | b));
+  private static void mark(
+      long[] sets, Expression read, long members, Map<Column, Integer> positions) {
+    if (read instanceof Column column) {
+      sets[requireNonNull(positions.get(column))] |= members;
+    }
+    for (int i = 0; i < read.operands().size(); i++) {
+      mark(sets, read.operands().get(i), members, positions);
+    }
   }
 
   private boolean carries(long set, int column) {

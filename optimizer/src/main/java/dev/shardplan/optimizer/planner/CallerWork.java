@@ -52,7 +52,12 @@ final class CallerWork {
   }
 
   private static boolean needsCaller(LogicalNode node) {
-    return Iterables.any(node.expressions(), CallerWork::needsCaller);
+    for (Expression expression : node.expressions()) {
+      if (needsCaller(expression)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static boolean needsCaller(Expression expression) {

@@ -3,7 +3,7 @@ package dev.shardplan.optimizer.planner;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
+import com.google.common.primitives.Doubles;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.Operator;
@@ -14,11 +14,12 @@ import dev.shardplan.optimizer.distribution.Candidate;
 import dev.shardplan.optimizer.distribution.Output;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.DoubleBinaryOperator;
 
 /**
  * Cuts the winner at its sends and temps, and prices each operator again for its breakdown.
@@ -28,18 +29,24 @@ import java.util.Map;
  * plus the largest peak among its inputs, for each kind of machine.
  */
 public final class Fragmenter {
+  private static final double[] NO_MEMORY = {};
+
   private final List<Fragment> fragments = new ArrayList<>();
   private final Map<Candidate, Integer> temps = new HashMap<>();
-  private final Map<Hardware, Double> peaks = new HashMap<>();
   private final Reading total = new Reading();
   private final Estimate estimate;
 
-  private static final class Reading implements Meter {
+  /** The kinds of machine that hold anything. An array of memory has a figure for the first few. */
+  private final List<Hardware> kinds = new ArrayList<>();
+
+  private double[] peaks = NO_MEMORY;
+
+  private final class Reading implements Meter {
     double cpu;
     double disk;
     double network;
     double bytes;
-    final Map<Hardware, Double> memory = new HashMap<>(2);
+    double[] memory = NO_MEMORY;
 
     @Override
     public void disk(double seconds) {
@@ -55,11 +62,15 @@ public final class Fragmenter {
     @Override
     public void memory(Hardware hardware, double held) {
       if (held > 0) {
-        memory.merge(hardware, held, Double::sum);
+        if (!kinds.contains(hardware)) {
+          kinds.add(hardware);
+        }
+        memory = Arrays.copyOf(memory, kinds.size());
+        memory[kinds.indexOf(hardware)] += held;
       }
     }
 
-    Estimate estimate(Output output, Map<Hardware, Double> held) {
+    Estimate estimate(Output output, double[] held) {
       return new Estimate(
           output.rows(),
           output.rows() * output.width(),
@@ -67,26 +78,48 @@ public final class Fragmenter {
           disk,
           network,
           bytes,
-          held.isEmpty() ? 0 : Collections.max(held.values()));
+          held.length == 0 ? 0 : Doubles.max(held));
     }
   }
 
   /** An operator that has been priced, and the peak memory of its tree. */
-  private record Done(PhysicalNode node, Map<Hardware, Double> peaks) {}
+  private static final class Done {
+    final PhysicalNode node;
+    final double[] peaks;
+
+    Done(PhysicalNode node, double[] peaks) {
+      this.node = node;
+      this.peaks = peaks;
+    }
+  }
 
   public Fragmenter(Candidate root) {
     Deque<Done> unread = new ArrayDeque<>();
     for (Candidate candidate : root.nodes()) {
       Done done = price(candidate, unread);
+      if (candidate.operator() instanceof Operator.Temp) {
+        temps.put(candidate, fragments.size());
+      }
       if (candidate.operator() instanceof Operator.Temp || candidate == root) {
         // A temp is complete before anything reads it, so its memory adds to no reader's.
-        temps.put(candidate, addFragment(done.node));
-        done.peaks.forEach((hardware, peak) -> peaks.merge(hardware, peak, Math::max));
+        fragments.add(new Fragment(fragments.size(), done.node));
+        peaks = combine(peaks, done.peaks, Math::max);
       } else {
         unread.push(done);
       }
     }
     estimate = total.estimate(root.output(), peaks);
+  }
+
+  private static double[] combine(double[] one, double[] other, DoubleBinaryOperator operator) {
+    if (one.length < other.length) {
+      return combine(other, one, operator);
+    }
+    double[] combined = other.length == 0 ? one : one.clone();
+    for (int kind = 0; kind < other.length; kind++) {
+      combined[kind] = operator.applyAsDouble(one[kind], other[kind]);
+    }
+    return combined;
   }
 
   public ImmutableList<Fragment> fragments() {
@@ -98,12 +131,12 @@ public final class Fragmenter {
   }
 
   public boolean fitsInMemory() {
-    return Iterables.all(peaks.entrySet(), peak -> peak.getValue() <= peak.getKey().ram());
-  }
-
-  private int addFragment(PhysicalNode root) {
-    fragments.add(new Fragment(fragments.size(), root));
-    return fragments.size() - 1;
+    for (int kind = 0; kind < peaks.length; kind++) {
+      if (peaks[kind] > kinds.get(kind).ram()) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Takes the operator's inputs off the stack. */
@@ -111,16 +144,15 @@ public final class Fragmenter {
     Operator operator = candidate.operator();
     PhysicalNode[] inputs =
         new PhysicalNode[operator instanceof Operator.TempScan ? 0 : candidate.inputs().size()];
-    Map<Hardware, Double> below = inputs.length == 0 ? new HashMap<>(2) : unread.element().peaks;
+    double[] below = NO_MEMORY;
     for (int i = inputs.length - 1; i >= 0; i--) {
       Done input = unread.pop();
       inputs[i] = input.node;
-      if (input.peaks != below) {
-        input.peaks.forEach((hardware, peak) -> below.merge(hardware, peak, Math::max));
-      }
+      below = combine(below, input.peaks, Math::max);
     }
     if (operator instanceof Operator.Receive) {
-      operator = new Operator.Receive(addFragment(inputs[0]));
+      operator = new Operator.Receive(fragments.size());
+      fragments.add(new Fragment(fragments.size(), inputs[0]));
       inputs = new PhysicalNode[0];
     } else if (operator instanceof Operator.TempScan reader) {
       operator =
@@ -133,7 +165,7 @@ public final class Fragmenter {
     total.cpu += own.cpu;
     total.disk(own.disk);
     total.network(own.network, own.bytes);
-    own.memory.forEach((hardware, held) -> below.merge(hardware, held, Double::sum));
+
     return new Done(
         new PhysicalNode(
             operator,
@@ -141,6 +173,6 @@ public final class Fragmenter {
             candidate.output().columns(),
             candidate.spread().names(),
             own.estimate(candidate.output(), own.memory)),
-        below);
+        combine(below, own.memory, Double::sum));
   }
 }

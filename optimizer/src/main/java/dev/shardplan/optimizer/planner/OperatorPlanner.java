@@ -113,9 +113,7 @@ final class OperatorPlanner implements PlannedSizes {
   private Candidates plan(LogicalNode node, Set<Column> needed) {
     List<Column> columns = keepIf(node.columns(), needed::contains);
     Candidates known = planned.get(node);
-    if (known == null
-        || !ImmutableSet.copyOf(columns)
-            .equals(ImmutableSet.copyOf(known.all().get(0).output().columns()))) {
+    if (known == null || !isFor(known, columns)) {
       known =
           JoinPlanner.takes(node)
               ? joins.plan(node, ImmutableSet.copyOf(columns))
@@ -127,6 +125,12 @@ final class OperatorPlanner implements PlannedSizes {
       }
     }
     return known;
+  }
+
+  private static boolean isFor(Candidates plans, List<Column> columns) {
+    List<Column> given = plans.all().get(0).output().columns();
+    return given.equals(columns)
+        || (given.size() == columns.size() && new HashSet<>(given).containsAll(columns));
   }
 
   private Candidates planAnew(LogicalNode node, List<Column> columns) {

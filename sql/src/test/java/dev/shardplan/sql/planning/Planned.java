@@ -1,6 +1,7 @@
 package dev.shardplan.sql.planning;
 
 import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.stream.Collectors.joining;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.shardplan.algebra.physical.Operator;
@@ -32,7 +33,7 @@ record Planned(Plan plan) {
     return of(Optimizer.forCluster(cluster).withoutPricedRewrites(), sql);
   }
 
-  private static Planned of(Optimizer optimizer, String sql) {
+  static Planned of(Optimizer optimizer, String sql) {
     Plan plan = optimizer.optimize(Sql.parse(sql, optimizer.cluster()));
     PlanChecker.check(plan, optimizer.cluster());
     return new Planned(plan);
@@ -65,6 +66,23 @@ record Planned(Plan plan) {
 
   List<Operator.Routing> routings() {
     return mapAll(all(Operator.Send.class), Operator.Send::routing);
+  }
+
+  /** The joins as nested pairs of aliases, each pair in alphabetical order. */
+  String joinTree() {
+    return joinTree(plan.result().root());
+  }
+
+  private String joinTree(PhysicalNode node) {
+    if (node.operator() instanceof Operator.Scan scan) {
+      return scan.alias();
+    }
+    if (node.operator() instanceof Operator.Receive receive) {
+      return joinTree(plan.fragments().get(receive.fragment()).root());
+    }
+    return node.inputs().size() == 1
+        ? joinTree(node.input())
+        : node.inputs().stream().map(this::joinTree).sorted().collect(joining(" ", "(", ")"));
   }
 
   Operator.Scan scan(String alias) {

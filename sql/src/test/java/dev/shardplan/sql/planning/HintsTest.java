@@ -1,0 +1,76 @@
+package dev.shardplan.sql.planning;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.cluster.Cluster;
+import dev.shardplan.optimizer.Optimizer;
+import dev.shardplan.optimizer.search.Hint;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class HintsTest {
+  private static final Cluster CLUSTER = Cluster.spec("tpch-8");
+  private static final Optimizer OPTIMIZER = Optimizer.forCluster(CLUSTER).withoutPricedRewrites();
+  private static final String ORDERS =
+      "SELECT count(*) FROM lineitem l, customer, orders, nation WHERE l_orderkey = o_orderkey AND o_custkey = c_custkey AND c_nationkey = n_nationkey AND n_name = 'PERU'";
+
+  private static Planned plan(Hint hint, String sql) {
+    return Planned.of(OPTIMIZER.withHint(hint), sql);
+  }
+
+  @Test
+  void theWrittenOrderPutsOffATableUntilAConditionLinksIt() {
+    Planned written = plan(Hint.writtenOrder(), ORDERS);
+    assertThat(written.joinTree()).isEqualTo("(((l orders) customer) nation)");
+    assertThat(written.plan().planning().exact()).isTrue();
+    assertThat(written.plan().estimate().seconds())
+        .isGreaterThan(Planned.of(OPTIMIZER, ORDERS).plan().estimate().seconds());
+  }
+
+  @Test
+  void aForcedOrderMayNeedAProductAndLeavesTheOtherTablesFree() {
+    assertThat(plan(Hint.joinOrder(List.of("NATION", "orders", "customer")), ORDERS).joinTree())
+        .isEqualTo("(((nation orders) customer) l)");
+    assertThat(plan(Hint.joinOrder(List.of("lineitem", "orders")), ORDERS).joinTree())
+        .isEqualTo("((customer nation) (l orders))");
+  }
+
+  @Test
+  void aBroadcastCanBeForcedOrForbidden() {
+    String sql =
+        "SELECT count(*) FROM lineitem JOIN supplier ON l_suppkey = s_suppkey WHERE s_acctbal > 0";
+    assertThat(Planned.of(OPTIMIZER, sql).routings()).contains(Operator.Routing.BROADCAST);
+    assertThat(plan(Hint.noBroadcast("supplier"), sql).routings())
+        .doesNotContain(Operator.Routing.BROADCAST);
+    Planned forced =
+        plan(
+            Hint.broadcast("orders"),
+            "SELECT count(*) FROM lineitem JOIN orders ON l_orderkey = o_orderkey WHERE o_totalprice > 400000");
+    assertThat(forced.routings())
+        .containsExactly(Operator.Routing.BROADCAST, Operator.Routing.GATHER);
+    assertThat(forced.plan().fragments().get(0).root().input().operator())
+        .isSameAs(forced.scan("orders"));
+  }
+
+  @Test
+  void aHintThatCannotBeFollowedIsRefused() {
+    String outer =
+        "SELECT * FROM customer LEFT JOIN orders ON c_custkey = o_custkey LEFT JOIN nation ON c_nationkey = n_nationkey";
+    assertThatThrownBy(() -> plan(Hint.broadcast("part"), ORDERS))
+        .isInstanceOf(InvalidQueryException.class)
+        .hasMessageContaining("\"broadcast part\" fits no join");
+    assertThatThrownBy(() -> plan(Hint.broadcast("customer"), outer))
+        .hasMessageContaining("no plan follows the hints [broadcast customer]");
+    assertThatThrownBy(() -> plan(Hint.joinOrder(List.of("orders", "nation")), outer))
+        .hasMessageContaining("no plan follows the hints [join order orders, nation]");
+    assertThatThrownBy(
+            () ->
+                plan(
+                    Hint.joinOrder(List.of("nation", "region")),
+                    "SELECT * FROM nation a, nation b, region"))
+        .hasMessageContaining("by their aliases");
+  }
+}
