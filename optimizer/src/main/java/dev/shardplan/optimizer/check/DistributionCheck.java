@@ -2,6 +2,7 @@ package dev.shardplan.optimizer.check;
 
 import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
@@ -14,6 +15,7 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -29,6 +31,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -77,17 +80,26 @@ public final class DistributionCheck {
 
   public static void check(Plan plan, Cluster cluster) {
     DistributionCheck check = new DistributionCheck(plan, cluster);
-    plan.fragments()
-        .forEach(fragment -> check.fragments.add(check.rows(new Rules(fragment, fragment.root()))));
+    for (Fragment fragment : plan.fragments()) {
+      Map<PhysicalNode, Rows> known = new IdentityHashMap<>();
+      for (PhysicalNode node : fragment.nodes()) {
+        known.put(
+            node,
+            check.rows(
+                new Rules(fragment, node),
+                mapAll(node.inputs(), input -> requireNonNull(known.get(input)))));
+      }
+      check.fragments.add(requireNonNull(known.get(fragment.root())));
+    }
   }
 
-  private Rows rows(Rules rules) {
+  private Rows rows(Rules rules, List<Rows> inputs) {
     PhysicalNode node = rules.node();
     Operator operator = node.operator();
     rules.require(
         !node.machines().isEmpty() && machines.keySet().containsAll(node.machines()),
         "it runs on a machine that the cluster lacks");
-    List<Rows> inputs = mapAll(node.inputs(), input -> rows(new Rules(rules.fragment(), input)));
+
     boolean isSingle = node.machines().size() == 1;
     rules.require(
         operator instanceof Operator.Join || inputs.stream().allMatch(input -> input.heavy == null),

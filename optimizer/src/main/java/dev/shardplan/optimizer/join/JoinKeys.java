@@ -145,16 +145,21 @@ final class JoinKeys {
     return classes.get(number);
   }
 
-  /** Of the first 64 classes of equal columns, those that have members both in the set and outside it. */
-long openClasses(long set) {
-long open = 0;
-for (int number = Math.min(equalMembers.length, Long.SIZE) - 1; number >= 0; number--) {
-open = open << 1 | ((equalMembers[number] & set) != 0 && (equalMembers[number] & ~set) != 0 ? 1 : 0);
-}
-return open;
-}
+  /**
+   * Of the first 64 classes of equal columns, those that have members both in the set and outside
+   * it.
+   */
+  long openClasses(long set) {
+    long open = 0;
+    for (int number = Math.min(equalMembers.length, Long.SIZE) - 1; number >= 0; number--) {
+      open =
+          open << 1
+              | ((equalMembers[number] & set) != 0 && (equalMembers[number] & ~set) != 0 ? 1 : 0);
+    }
+    return open;
+  }
 
-long users(int number) {
+  long users(int number) {
     return users[number];
   }
 

@@ -128,9 +128,10 @@ final class JoinStep {
 
   private void addInnerKeys(long leftMembers, long rightMembers) {
     for (long shared = left.openClasses & right.openClasses; shared != 0; shared &= shared - 1) {
-addKey(Long.numberOfTrailingZeros(shared), Long.numberOfTrailingZeros(shared), null);
-}
-long[] equal = keys.equalMembers; for (int number = Long.SIZE; number < equal.length; number++) {
+      addKey(Long.numberOfTrailingZeros(shared), Long.numberOfTrailingZeros(shared), null);
+    }
+    long[] equal = keys.equalMembers;
+    for (int number = Long.SIZE; number < equal.length; number++) {
       if ((equal[number] & leftMembers) != 0 && (equal[number] & rightMembers) != 0) {
         addKey(number, number, null);
       }

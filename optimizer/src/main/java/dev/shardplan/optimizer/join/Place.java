@@ -87,11 +87,11 @@ final class Place {
     isReachable = layout.isReachable();
     isGatherSite = places.gatherSites.contains(layout);
     double cores = 0;
-for (Spread.Group group : layout.spread().groups()) {
-int own = group.hardware().cores();
-cores = isReplicated ? Math.max(cores, own) : cores + (double) group.machines() * own;
-}
-perCore = 1 / cores;
+    for (Spread.Group group : layout.spread().groups()) {
+      int own = group.hardware().cores();
+      cores = isReplicated ? Math.max(cores, own) : cores + (double) group.machines() * own;
+    }
+    perCore = 1 / cores;
     skews = NO_SKEWS;
     loads = new Place[0];
   }

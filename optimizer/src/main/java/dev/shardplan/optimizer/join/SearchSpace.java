@@ -103,6 +103,8 @@ final class SearchSpace {
         members,
         estimates.rows(members),
         carried.width(members),
-        (members & guessed) != 0, keys.openClasses(members), places.numbered());
+        (members & guessed) != 0,
+        keys.openClasses(members),
+        places.numbered());
   }
 }

@@ -22,8 +22,8 @@ final class SubJoin implements Standings {
   final double width;
   final boolean isGuess;
 
-/** See {@link JoinKeys#openClasses}. */
-final long openClasses;
+  /** See {@link JoinKeys#openClasses}. */
+  final long openClasses;
 
   /** The places that have a plan. The first {@link #size} are in use. */
   Place[] places = new Place[4];
@@ -39,7 +39,14 @@ final long openClasses;
 
   private boolean hasBeenAsked;
 
-  SubJoin(long members, double rows, double width, boolean isGuess, long openClasses, int expectedPlaces) { this.openClasses = openClasses;
+  SubJoin(
+      long members,
+      double rows,
+      double width,
+      boolean isGuess,
+      long openClasses,
+      int expectedPlaces) {
+    this.openClasses = openClasses;
     this.members = members;
     this.rows = rows;
     this.width = width;

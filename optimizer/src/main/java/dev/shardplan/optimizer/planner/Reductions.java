@@ -44,7 +44,6 @@ public final class Reductions {
   /** What a reduction must promise before its own price: it starts at least one more fragment. */
   private final double leastPromise;
 
-
   private Reductions(
       Planning planning, Function<Column, @Nullable RelationEstimate> origins, double leastGain) {
 
