@@ -37,9 +37,7 @@ public enum Limits {
     return most;
   }
 
-  /**
-   * @throws LimitExceededException if the count is past this limit
-   */
+  /** Throws a {@link LimitExceededException} if the count is past this limit. */
   public void check(long count) {
     if (count > most) {
       throw new LimitExceededException(
