@@ -2,6 +2,7 @@ package dev.shardplan.cost.rows;
 
 import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
@@ -22,6 +23,7 @@ import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Window;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -137,7 +139,9 @@ final class StandardEstimator implements RowEstimator {
   private static RelationEstimate union(SetOperation union, List<RelationEstimate> inputs) {
     double rows =
         RelationEstimate.bounded(inputs.stream().mapToDouble(RelationEstimate::rows).sum());
-    ColumnEstimate.Origin origin = new ColumnEstimate.Origin(rows);
+    // Columns that come from one table in each branch have no more combinations than those have
+    // rows.
+    Map<List<ColumnEstimate.Origin>, ColumnEstimate.Origin> origins = new HashMap<>();
     Map<Column, ColumnEstimate> columns = new HashMap<>();
     for (int position = 0; position < union.outputs().size(); position++) {
       double distinct = 0;
@@ -145,6 +149,8 @@ final class StandardEstimator implements RowEstimator {
       double constants = 0;
       double nulls = 0;
       double bytes = 0;
+      double combinations = 0;
+      List<ColumnEstimate.Origin> sources = new ArrayList<>();
       for (int i = 0; i < inputs.size(); i++) {
         ColumnEstimate part = inputs.get(i).column(union.sources().get(i).get(position));
         distinct += part.distinct();
@@ -152,7 +158,11 @@ final class StandardEstimator implements RowEstimator {
         constants += part.domain() <= 1 ? 1 : 0;
         nulls += part.nullFraction() * inputs.get(i).rows();
         bytes += part.width() * inputs.get(i).rows();
+        combinations += Math.min(part.origin().rows(), inputs.get(i).rows());
+        sources.add(part.origin());
       }
+      origins.putIfAbsent(sources, new ColumnEstimate.Origin(combinations));
+      ColumnEstimate.Origin origin = requireNonNull(origins.get(sources));
       domain = Math.max(domain, constants);
       columns.put(
           union.outputs().get(position),
