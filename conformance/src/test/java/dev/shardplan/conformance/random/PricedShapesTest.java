@@ -49,7 +49,10 @@ class PricedShapesTest {
           "SELECT (SELECT $G FROM $T WHERE $F), (SELECT $G FROM $T WHERE $F), (SELECT $G FROM $T WHERE $F)",
           "SELECT x.k, x.v, y.k, y.v FROM (SELECT k, $G AS v FROM $T WHERE $F GROUP BY k) x $J (SELECT k, $G AS v FROM $T WHERE $F GROUP BY k) y ON x.v = y.k",
           "SELECT x.a, y.v, z.a FROM (SELECT * FROM $U WHERE $F) x $J (SELECT k, $G AS v FROM $T GROUP BY k) y ON x.k = y.k $J $T z ON y.k = z.a",
-          "SELECT x.a, y.k FROM $T x $J $U y ON x.a = y.k");
+          "SELECT x.a, y.k FROM $T x $J $U y ON x.a = y.k",
+          "SELECT g, k, $G, $G FROM (SELECT k AS id, a AS g FROM $U) y $J (SELECT * FROM $T WHERE $F) x ON k = id GROUP BY ROLLUP (g, k)",
+          "SELECT k, $G, $G FROM (SELECT y.a AS k, x.a FROM $T x $J $U y ON x.k = y.k UNION ALL SELECT k, k FROM $U WHERE $F) u GROUP BY k",
+          "WITH s AS (SELECT k, $G AS a FROM $T GROUP BY k) SELECT x.k, x.a, y.k, y.a FROM (SELECT * FROM s WHERE $F AND $F) x $J (SELECT * FROM s WHERE $F AND k $C 1) y ON x.k $C y.k");
 
   static String fill(String shape, Dice dice) {
     String first = "t" + dice.below(2);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
+import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.PlanJson;
 import dev.shardplan.algebra.logical.JoinKind;
@@ -151,6 +152,9 @@ class PricedChoicesTest {
       SELECT kind, count(*) FROM items LEFT JOIN sales ON item = id GROUP BY kind | false
       SELECT name, sum(100 / amount) FROM sales JOIN items ON item = id GROUP BY name | false
       SELECT kind, sum(amount) FROM sales JOIN items ON item = id WHERE kind = 1 GROUP BY kind | false
+      SELECT amount, count(*), avg(item) FROM sales GROUP BY ROLLUP (amount) | true
+      SELECT amount, count(*), avg(item), max(basket) FROM sales GROUP BY GROUPING SETS (amount, amount) | true
+      SELECT item, basket, count(*) FROM sales GROUP BY ROLLUP (item, basket) | false
       """)
   void groupingGoesBeforeAJoinWhereThatIsRightAndCheaper(String sql, boolean early) {
     assertThat(groupsBeforeJoining(sql)).isEqualTo(early);
@@ -186,6 +190,21 @@ class PricedChoicesTest {
             scansOfSales(
                 "SELECT (SELECT count(*) FROM sales WHERE random() < 2), (SELECT count(*) FROM sales WHERE random() < 2)"))
         .isEqualTo(2);
+  }
+
+  @Test
+  void aTempHoldsOnlyTheRowsThatItsReadersWant() {
+    String sql =
+        "WITH t AS (SELECT item, sum(amount) + floor(random()) AS total FROM sales GROUP BY item) SELECT * FROM t a, t b WHERE a.item = 1 AND a.total > 0 AND %s";
+    assertThat(all(Operator.Scan.class, sql.formatted("b.item = 2")))
+        .singleElement()
+        .extracting(scan -> scan.filter().toString())
+        .asString()
+        .contains("1", "2");
+    assertThat(all(Operator.Scan.class, sql.formatted("b.total < 30")))
+        .singleElement()
+        .extracting(Operator.Scan::filter)
+        .isEqualTo(Literal.TRUE);
   }
 
   @Test

@@ -18,6 +18,7 @@ import dev.shardplan.algebra.expression.NullAnalysis;
 import dev.shardplan.algebra.logical.Aggregate;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Guarantees;
+import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
@@ -172,7 +173,8 @@ final class AggregateBeforeJoin {
     List<Expression> conjuncts = Junction.conjuncts(join.condition());
     List<LogicalNode> early =
         beforeLookups
-            ? withoutLookups(join.inputs(), conjuncts)
+            ? withoutLookups(
+                keepIf(join.inputs(), input -> !onlyRepeatsRows(input, join)), conjuncts)
             : keepIf(join.inputs(), this::isAggregated);
     if (early.isEmpty() && !beforeLookups) {
       early =
@@ -204,6 +206,13 @@ final class AggregateBeforeJoin {
 
   private boolean isAggregated(LogicalNode input) {
     return !Collections.disjoint(aggregated, input.columns());
+  }
+
+  /** As the numbers of several grouping sets do. */
+  private boolean onlyRepeatsRows(LogicalNode input, InnerJoin join) {
+    return input instanceof InlineRows
+        && !isAggregated(input)
+        && !join.condition().readsAny(input.columns());
   }
 
   /** Peels off each unfiltered table that is joined to one other input, by its key. */

@@ -14,6 +14,7 @@ public enum PricedRewrite {
   SUMMARIZE_EXISTS,
   AGGREGATE_ONE_INPUT_EARLY,
   AGGREGATE_BEFORE_LOOKUPS,
+  AGGREGATE_BEFORE_UNION,
   REUSE_AGGREGATE,
   REDUCE_GROUPING_KEYS;
 
@@ -32,6 +33,7 @@ public enum PricedRewrite {
                   case SUMMARIZE_EXISTS -> SummarizeExists.apply(node, sizes);
                   case AGGREGATE_ONE_INPUT_EARLY -> AggregateBeforeJoin.apply(node, sizes, false);
                   case AGGREGATE_BEFORE_LOOKUPS -> AggregateBeforeJoin.apply(node, sizes, true);
+                  case AGGREGATE_BEFORE_UNION -> AggregateBeforeUnion.apply(node, sizes);
                   case REUSE_AGGREGATE -> ReuseAggregate.apply(node);
                   case REDUCE_GROUPING_KEYS -> ReduceGroupingKeys.apply(node);
                 });

@@ -105,16 +105,17 @@ public final class Rewriter {
                 node.columns()));
   }
 
-  /** Readers go first, because they decide which of a temp's columns are needed. */
+  /** Readers go first, because they decide which of a temp's rows and columns are needed. */
   private LogicalNode rewriteStages(
       LogicalNode root, List<Column> outputs, @Nullable Set<String> fired) {
     Set<LogicalNode> stages = new LinkedHashSet<>();
     addStages(root, stages);
     Map<LogicalNode, Set<Column>> needed = new HashMap<>(Map.of(root, new HashSet<>(outputs)));
     Map<LogicalNode, LogicalNode> rewritten = new HashMap<>();
+    ReaderFilters filters = new ReaderFilters();
     for (LogicalNode stage : ImmutableList.copyOf(stages).reverse()) {
       if (needed.containsKey(stage)) {
-        LogicalNode node = stage;
+        LogicalNode node = filters.filtered(stage);
         for (Rule rule : rules) {
           node = apply(rule, node, fired);
         }
@@ -129,6 +130,9 @@ public final class Rewriter {
                 needed
                     .computeIfAbsent(reader.input(), unused -> new HashSet<>())
                     .addAll(reader.sources()));
+        if (stages.size() > 1) {
+          filters.addReadersIn(node);
+        }
         rewritten.put(stage, node);
       }
     }
