@@ -100,7 +100,7 @@ class RewritesTest {
         .isOne();
     assertThat(
             temps.apply(
-                "WITH t AS (SELECT * FROM orders) SELECT * FROM t x, t y WHERE x.o_orderkey = 1 AND y.o_orderkey = 2"))
+                "WITH t AS (SELECT * FROM orders) SELECT * FROM t x, t y WHERE x.o_orderkey = 1 AND y.o_custkey = 2"))
         .isZero();
     assertThat(
             temps.apply(
