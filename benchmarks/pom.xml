@@ -51,6 +51,11 @@
       <artifactId>jazzer</artifactId>
       <version>0.30.0</version>
     </dependency>
+    <dependency>
+      <groupId>dev.shardplan</groupId>
+      <artifactId>substrait</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <build>

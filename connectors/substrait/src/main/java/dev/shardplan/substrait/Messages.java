@@ -1,11 +1,14 @@
 package dev.shardplan.substrait;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
 import com.google.protobuf.UnknownFieldSet;
+import com.google.protobuf.WireFormat;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.UnsupportedQueryException;
 import io.substrait.proto.Plan;
@@ -21,6 +24,13 @@ final class Messages {
 
   /** The field in which older plans list their extensions by URI, and functions refer to them. */
   private static final int URI_FIELD = 1;
+
+  private static final ImmutableMap<String, String> REFUSED_FIELDS =
+      ImmutableMap.of(
+          "enhancement",
+          "an advanced extension with an enhancement",
+          "type_variation_reference",
+          "a type variation");
 
   private Messages() {}
 
@@ -52,36 +62,42 @@ final class Messages {
    */
   static Plan understood(Plan plan) {
     Plan current = withUrns(plan);
-    check(current, 0);
+    try {
+      check(CodedInputStream.newInstance(current.toByteArray()), Plan.getDescriptor(), 0);
+    } catch (IOException e) {
+      throw malformed(e);
+    }
     return current;
   }
 
-  private static void check(Message message, int depth) {
+  /** Walks the encoded message, which is several times as fast as reflection on its fields. */
+  private static void check(CodedInputStream input, Descriptor type, int depth) throws IOException {
     if (depth > DEEPEST_NESTING) {
       throw tooDeep();
     }
-    if (!message.getUnknownFields().asMap().isEmpty()) {
-      throw new UnsupportedQueryException(
-          "the unknown field "
-              + message.getUnknownFields().asMap().keySet().iterator().next()
-              + " of Substrait's "
-              + message.getDescriptorForType().getName());
+    for (int tag = input.readTag(); tag != 0; tag = input.readTag()) {
+      int number = WireFormat.getTagFieldNumber(tag);
+      FieldDescriptor field = type.findFieldByNumber(number);
+      if (field == null
+          || WireFormat.getTagWireType(tag)
+              != (field.isPacked()
+                  ? WireFormat.WIRETYPE_LENGTH_DELIMITED
+                  : field.getLiteType().getWireType())) {
+        throw new UnsupportedQueryException(
+            "the unknown field " + number + " of Substrait's " + type.getName());
+      }
+      String refused = REFUSED_FIELDS.get(field.getName());
+      if (refused != null) {
+        throw new UnsupportedQueryException(refused);
+      }
+      if (field.getJavaType() == FieldDescriptor.JavaType.MESSAGE) {
+        int outer = input.pushLimit(input.readRawVarint32());
+        check(input, field.getMessageType(), depth + 1);
+        input.popLimit(outer);
+      } else {
+        input.skipField(tag);
+      }
     }
-    message
-        .getAllFields()
-        .forEach(
-            (field, value) -> {
-              if (field.getName().equals("enhancement")) {
-                throw new UnsupportedQueryException("an advanced extension with an enhancement");
-              }
-              if (field.getName().equals("type_variation_reference")) {
-                throw new UnsupportedQueryException("a type variation");
-              }
-              if (field.getJavaType() == FieldDescriptor.JavaType.MESSAGE) {
-                (value instanceof List<?> items ? items : List.of(value))
-                    .forEach(item -> check((Message) item, depth + 1));
-              }
-            });
   }
 
   /** Many producers still name extensions by URI, in fields that Substrait has since removed. */

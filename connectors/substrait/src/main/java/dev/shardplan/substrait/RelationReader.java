@@ -234,10 +234,10 @@ final class RelationReader {
                     .distinct()
                     .toList();
     int width = input.fields().size();
-    // Keys go by name, since two that are one column can still be left out of different sets.
     Input keyed =
         input.select(concat(input.fields(), expressions(input.fields(), place).read(written)));
-    Input named = keyed.named("input");
+    // Two keys that are one column can be left out of different sets, if they have two names.
+    Input named = aggregate.getGroupingsCount() > 1 ? keyed.named("input") : keyed;
     List<Value> keys = named.fields().subList(width, width + written.size());
     List<List<Term>> sets =
         aggregate.getGroupingsCount() == 0

@@ -5,6 +5,7 @@ import com.google.common.primitives.Bytes;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.util.JsonFormat;
 import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.catalog.Catalog;
 import dev.shardplan.algebra.json.Json;
@@ -38,7 +39,7 @@ public final class Substrait {
    * @throws InvalidQueryException naming the path of the relation at fault
    */
   public static LogicalPlan read(byte[] plan, Catalog catalog) {
-    return read(Messages.parse(plan), catalog);
+    return read(Limits.withinStack(() -> Messages.parse(plan)), catalog);
   }
 
   /** Reads a file in either of protobuf's forms. */
@@ -64,16 +65,16 @@ public final class Substrait {
   }
 
   public static LogicalPlan read(JsonNode json, Catalog catalog) {
-    return read(ProtobufJson.plan(json), catalog);
+    return read(Limits.withinStack(() -> ProtobufJson.plan(json)), catalog);
   }
 
   /** Reads the query that a plan answers. Its exchanges and join algorithms are chosen anew. */
   public static LogicalPlan read(io.substrait.proto.Plan plan, Catalog catalog) {
-    return new PlanReader(Messages.understood(plan), catalog).query();
+    return Limits.withinStack(() -> new PlanReader(Messages.understood(plan), catalog).query());
   }
 
   public static io.substrait.proto.Plan write(LogicalPlan query) {
-    return LogicalWriter.write(query);
+    return Limits.withinStack(() -> LogicalWriter.write(query));
   }
 
   /**
@@ -96,11 +97,15 @@ public final class Substrait {
 
   /** Writes an optimized plan as one tree, with an exchange for each send. */
   public static io.substrait.proto.Plan write(Plan plan) {
-    return PhysicalWriter.write(plan);
+    return Limits.withinStack(() -> PhysicalWriter.write(plan));
   }
 
   /** A plan in protobuf's JSON form, on one line. */
   public static String toJson(io.substrait.proto.Plan plan) {
+    return Limits.withinStack(() -> print(plan));
+  }
+
+  private static String print(io.substrait.proto.Plan plan) {
     try {
       return JsonFormat.printer().omittingInsignificantWhitespace().print(plan);
     } catch (InvalidProtocolBufferException e) {

@@ -24,6 +24,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.protobuf.UnknownFieldSet;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.sql.Sql;
+import io.substrait.proto.FilterRel;
 import io.substrait.proto.Plan;
 import java.nio.charset.StandardCharsets;
 import java.util.Random;
@@ -144,6 +145,19 @@ class BadPlansTest {
 
     assertThatThrownBy(() -> Substrait.read(later.build().toByteArray(), CLUSTER))
         .hasMessage("the unknown field 77 of Substrait's FilterRel is not supported");
+    later
+        .getRelationsBuilder(0)
+        .getRootBuilder()
+        .getInputBuilder()
+        .getFilterBuilder()
+        .setUnknownFields(
+            UnknownFieldSet.newBuilder()
+                .addField(
+                    FilterRel.CONDITION_FIELD_NUMBER,
+                    UnknownFieldSet.Field.newBuilder().addVarint(1).build())
+                .build());
+    assertThatThrownBy(() -> Substrait.read(later.build(), CLUSTER))
+        .hasMessageContaining("the unknown field 3 of");
     assertThatThrownBy(
             () ->
                 Substrait.read(
