@@ -44,7 +44,9 @@ public final class FallbackQuality {
         for (int seed = 0; seed < SEEDS; seed++) {
           GeneratedJoin join =
               new GeneratedJoin(
-                  kind, size, Long.getLong("shardplan.seed", 1) * 1_000 + size * SEEDS + seed);
+                  kind,
+                  size,
+                  Long.getLong("shardplan.seed", 1) * 1_000 + (long) size * SEEDS + seed);
           queries.add(new Query(Optimizer.forCluster(join.cluster()), join.built()));
         }
       }

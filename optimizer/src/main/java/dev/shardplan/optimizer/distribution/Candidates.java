@@ -2,7 +2,6 @@ package dev.shardplan.optimizer.distribution;
 
 import static dev.shardplan.algebra.Immutables.keepIf;
 
-import com.google.common.collect.Iterables;
 import dev.shardplan.cost.rows.RelationEstimate;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -25,13 +24,20 @@ public final class Candidates {
 
   /** Keeps the candidate, unless an earlier one of its distribution costs no more. */
   public void offer(Candidate candidate) {
-    for (int i = 0; i < all.size(); i++) {
-      if (all.get(i).distribution().equals(candidate.distribution())) {
-        losers.add(candidate.cost() < all.get(i).cost() ? all.set(i, candidate) : candidate);
-        return;
-      }
+    int known = indexOf(candidate.distribution());
+    if (known < 0) {
+      all.add(candidate);
+    } else {
+      losers.add(candidate.cost() < all.get(known).cost() ? all.set(known, candidate) : candidate);
     }
-    all.add(candidate);
+  }
+
+  private int indexOf(Distribution distribution) {
+    int index = all.size() - 1;
+    while (index >= 0 && !all.get(index).distribution().equals(distribution)) {
+      index--;
+    }
+    return index;
   }
 
   public List<Candidate> all() {
@@ -44,7 +50,7 @@ public final class Candidates {
   }
 
   Candidate in(Distribution distribution) {
-    return Iterables.find(all, candidate -> candidate.distribution().equals(distribution));
+    return all.get(indexOf(distribution));
   }
 
   /** Those that hold each row once. There is always one. */

@@ -12,7 +12,7 @@ final class AdaptiveSearch {
   /** The memo has a plan of the whole block, unless estimates, prices or hints forbid them all. */
   static Memo search(
       SearchSpace space, int budget, Progress progress, Consumer<Trace.JoinSearch> report) {
-    int size = space.graph.size();
+
     if (space.graph.hasOneOrder()) {
       Memo memo = new Memo(space, 0);
       GreedyOrder.search(space, memo, 2, progress);

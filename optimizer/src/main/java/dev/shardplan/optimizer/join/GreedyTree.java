@@ -2,7 +2,6 @@ package dev.shardplan.optimizer.join;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -69,7 +68,7 @@ final class GreedyTree {
    * rows.
    */
   void attach(int relation, Collection<Integer> required, double growth) {
-    int anchor = Iterables.getFirst(required, 0);
+    int anchor = required.isEmpty() ? 0 : required.iterator().next();
     waiting.put(relation, new ArrayDeque<>(required));
     anchors.put(relation, anchor);
     link(anchor, relation, growth / rows[relation]);

@@ -216,7 +216,7 @@ final class JoinGraph {
     List<Integer> order = new ArrayList<>(List.of(waiting.remove(0)));
     for (long joined = 1L << order.get(0);
         !waiting.isEmpty();
-        joined |= 1L << Iterables.getLast(order)) {
+        joined |= 1L << order.get(order.size() - 1)) {
       long left = joined;
       int next = Iterables.indexOf(waiting, member -> canJoin(left, 1L << member));
       order.add(

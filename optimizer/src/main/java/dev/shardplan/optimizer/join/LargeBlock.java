@@ -118,7 +118,7 @@ final class LargeBlock {
     for (int i = 0; i < relationsOfConjuncts.size(); i++) {
       List<Integer> relations = relationsOfConjuncts.get(i);
       // It can apply only once its first relation is in the group, so that one stands for all.
-      groups.get(Iterables.getFirst(relations, 0)).conjuncts.add(i);
+      groups.get(relations.isEmpty() ? 0 : relations.get(0)).conjuncts.add(i);
       if (relations.size() == 2 && canEstimate(relations)) {
         ofPairs
             .computeIfAbsent(relations, unused -> new ArrayList<>())
