@@ -32,7 +32,7 @@ final class ExactOrder {
 
   /** The sets and pairs that the search would visit, or any number above the budget. */
   static long steps(JoinGraph graph, int budget, Progress progress) {
-    if (graph.pairsOfASpanningTree() > budget) {
+    if (LeastWork.of(graph) > budget) {
       return Long.MAX_VALUE;
     }
     return budget - new ExactOrder(graph, null, budget, progress).run();

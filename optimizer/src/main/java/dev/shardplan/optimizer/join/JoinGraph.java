@@ -9,7 +9,6 @@ import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.cost.rows.JoinBlock;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -226,39 +225,6 @@ final class JoinGraph {
                   : Iterables.indexOf(waiting, member -> joinOf(left, 1L << member) != ILLEGAL)));
     }
     return order;
-  }
-
-  /**
-   * The pairs of sets in a tree of simple edges around the busiest member; the graph has no fewer.
-   */
-  double pairsOfASpanningTree() {
-    int hub = 0;
-    for (int member = 1; member < size(); member++) {
-      hub = Long.bitCount(adjacent[member]) > Long.bitCount(adjacent[hub]) ? member : hub;
-    }
-    int[] queue = new int[size()];
-    int[] parents = new int[size()];
-    int reached = 1;
-    queue[0] = hub;
-    long seen = 1L << hub;
-    for (int next = 0; next < reached; next++) {
-      for (long rest = adjacent[queue[next]] & ~seen; rest != 0; rest &= rest - 1) {
-        parents[reached] = next;
-        queue[reached++] = Long.numberOfTrailingZeros(rest);
-      }
-      seen |= adjacent[queue[next]];
-    }
-    // For each member, the sets whose top it is, and their edges: each edge splits its set once.
-    double[] sets = new double[reached];
-    double[] edges = new double[reached];
-    Arrays.fill(sets, 1);
-    for (int child = reached - 1; child > 0; child--) {
-      int parent = parents[child];
-      edges[parent] =
-          edges[parent] * (1 + sets[child]) + sets[parent] * (edges[child] + sets[child]);
-      sets[parent] *= 1 + sets[child];
-    }
-    return Arrays.stream(edges).sum();
   }
 
   /** The members that a simple edge links with the set. */

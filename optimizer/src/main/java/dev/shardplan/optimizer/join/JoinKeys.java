@@ -31,6 +31,8 @@ final class JoinKeys {
       int leftClass,
       int rightClass) {}
 
+  static final int CLASSES_WITH_A_BIT = Long.SIZE - 1;
+
   private final JoinBlock block;
   private final Set<Column> needed;
   private final BitSet neededAbove = new BitSet();
@@ -145,13 +147,17 @@ final class JoinKeys {
     return classes.get(number);
   }
 
-  /**
-   * Of the first 64 classes of equal columns, those that have members both in the set and outside
-   * it.
-   */
+  /** A class in a set of classes. All but the first {@link #CLASSES_WITH_A_BIT} share one bit. */
+  static long bitOf(int number) {
+    return 1L << Math.min(number, CLASSES_WITH_A_BIT);
+  }
+
+  /** The classes of equal columns that have a bit, and members both in the set and outside it. */
   long openClasses(long set) {
     long open = 0;
-    for (int number = Math.min(equalMembers.length, Long.SIZE) - 1; number >= 0; number--) {
+    for (int number = Math.min(equalMembers.length, CLASSES_WITH_A_BIT) - 1;
+        number >= 0;
+        number--) {
       open =
           open << 1
               | ((equalMembers[number] & set) != 0 && (equalMembers[number] & ~set) != 0 ? 1 : 0);

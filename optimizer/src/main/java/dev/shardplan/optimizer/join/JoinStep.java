@@ -64,6 +64,11 @@ final class JoinStep {
 
   private double outputRows;
 
+  /**
+   * The keys that are classes of equal columns and have a bit. As a rule these are all the keys.
+   */
+  private long sharedClasses;
+
   /** The last spread and price with no side, the left or the right copied. */
   private final @Nullable Spread[] pricedSpreads = new Spread[3];
 
@@ -113,6 +118,7 @@ final class JoinStep {
     attached = graph.joinOf(left.members, right.members);
     keyCount = 0;
     pricedSlots = 0;
+    sharedClasses = 0;
     canMerge = hasMerge;
     if (attached == JoinGraph.INNER) {
       kind = JoinKind.INNER;
@@ -127,11 +133,12 @@ final class JoinStep {
   }
 
   private void addInnerKeys(long leftMembers, long rightMembers) {
-    for (long shared = left.openClasses & right.openClasses; shared != 0; shared &= shared - 1) {
+    sharedClasses = left.openClasses & right.openClasses;
+    for (long shared = sharedClasses; shared != 0; shared &= shared - 1) {
       addKey(Long.numberOfTrailingZeros(shared), Long.numberOfTrailingZeros(shared), null);
     }
     long[] equal = keys.equalMembers;
-    for (int number = Long.SIZE; number < equal.length; number++) {
+    for (int number = JoinKeys.CLASSES_WITH_A_BIT; number < equal.length; number++) {
       if ((equal[number] & leftMembers) != 0 && (equal[number] & rightMembers) != 0) {
         addKey(number, number, null);
       }
@@ -165,6 +172,13 @@ final class JoinStep {
    * Where the other input must be to meet a side in this keyed place; null if a key is not equated.
    */
   @Nullable Place beside(Place place, Side side) {
+    if ((place.classBits & ~sharedClasses) == 0) {
+      return place;
+    }
+    return keyCount == Long.bitCount(sharedClasses) ? null : besideByOtherKeys(place, side);
+  }
+
+  private @Nullable Place besideByOtherKeys(Place place, Side side) {
     Place other = place.root;
     for (int number : place.classes) {
       int key = indexOf(side, number);
@@ -189,9 +203,10 @@ final class JoinStep {
 
   /** Where a side is when it is hashed to a site on all of its keys. */
   Place onAllKeys(Place site, Side side) {
-    Place place = site;
-    for (int key = 0; key < keyCount; key++) {
-      place = place.then((side == Side.LEFT ? leftClasses : rightClasses)[key]);
+    int[] classes = side == Side.LEFT ? leftClasses : rightClasses;
+    Place place = site.then(classes[0]);
+    for (int key = 1; key < keyCount; key++) {
+      place = place.then(classes[key]);
     }
     return place;
   }

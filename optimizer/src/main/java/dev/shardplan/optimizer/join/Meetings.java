@@ -72,7 +72,7 @@ final class Meetings {
       }
       double cost = staying.toBeat(place);
       double room = room(place, result) - cost;
-      Place beside = place.classes.length == 0 ? null : step.beside(place, side);
+      Place beside = place.classBits == 0 ? null : step.beside(place, side);
       if (beside != null) {
         double moved = other.costAt(beside, model);
         // Under another name for the key, the result has another plan to beat.

@@ -1,7 +1,6 @@
 package dev.shardplan.optimizer.join;
 
 import com.google.common.primitives.Ints;
-import com.google.common.primitives.Longs;
 import dev.shardplan.cost.Route;
 import dev.shardplan.cost.Spread;
 import dev.shardplan.optimizer.distribution.Layout;
@@ -35,8 +34,17 @@ final class Place {
   /** Small, so that it can index an array. Of all combinations of keys, few ever need one. */
   int number = UNNUMBERED;
 
-  /** For each class that the block's reader cannot use, the members whose joins can. */
-  private final long[] users;
+  /** The classes as {@link JoinKeys#bitOf bits}. */
+  final long classBits;
+
+  /** This place without its last class; a root's is itself. */
+  private final Place shorter;
+
+  /** The members whose joins can use the last class, unless the block's reader can. */
+  private final long users;
+
+  private final boolean isNeededAbove;
+  private final long skewedMembers;
 
   /** The heavy values that a key of one class can have, and the load that each would give. */
   private final Skew[] skews;
@@ -81,7 +89,11 @@ final class Place {
     this.layout = layout;
     layoutNumber = places.roots.size();
     classes = new int[0];
-    users = new long[0];
+    classBits = 0;
+    shorter = this;
+    users = 0;
+    isNeededAbove = false;
+    skewedMembers = 0;
     root = this;
     isReplicated = layout.isReplicated();
     isReachable = layout.isReachable();
@@ -101,10 +113,10 @@ final class Place {
     layout = shorter.layout;
     layoutNumber = shorter.layoutNumber;
     classes = Ints.concat(shorter.classes, new int[] {lastClass});
-    users =
-        places.keys.isNeededAbove(lastClass)
-            ? shorter.users
-            : Longs.concat(shorter.users, new long[] {places.keys.users(lastClass)});
+    classBits = shorter.classBits | JoinKeys.bitOf(lastClass);
+    this.shorter = shorter;
+    users = places.keys.users(lastClass);
+    isNeededAbove = places.keys.isNeededAbove(lastClass);
     root = shorter.root;
     isReplicated = false;
     isReachable = shorter.isReachable;
@@ -115,6 +127,11 @@ final class Place {
             ? places.skews.apply(lastClass).toArray(NO_SKEWS)
             : NO_SKEWS;
     loads = new Place[skews.length];
+    long skewed = 0;
+    for (Skew skew : skews) {
+      skewed |= skew.member();
+    }
+    skewedMembers = skewed;
   }
 
   /** The number, which is given now if the place has none. */
@@ -127,12 +144,10 @@ final class Place {
 
   /** This place, if a later join or the block's reader could use its key; else without the key. */
   Place usefulAfter(long members) {
-    for (long joins : users) {
-      if ((joins & ~members) == 0) {
-        return unkeyed();
-      }
-    }
-    return this == root ? unkeyed() : this;
+    boolean isUseful = isNeededAbove || (users & ~members) != 0;
+    return isUseful && (shorter == root || shorter.usefulAfter(members) == shorter)
+        ? this
+        : unkeyed();
   }
 
   /** This place with one more class in its key. */
@@ -155,6 +170,9 @@ final class Place {
   }
 
   private int worstSkew(long members) {
+    if ((skewedMembers & members) == 0) {
+      return -1;
+    }
     for (int i = 0; i < skews.length; i++) {
       if (skews[i].isIn(members)) {
         return i;
