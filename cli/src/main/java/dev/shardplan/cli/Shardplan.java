@@ -65,7 +65,7 @@ public final class Shardplan {
 
   /** Prints an error on one line, and gives the exit status that it calls for. */
   static int report(ShardplanException error, String prefix, PrintWriter err) {
-    err.println("error: " + prefix + error.getMessage());
+    err.println(TextTable.printable("error: " + prefix + error.getMessage()));
     err.flush();
     return error instanceof InvalidInputException ? BAD_INPUT : FAILED;
   }

@@ -77,8 +77,9 @@ public final class StructureCheck {
       readable.addAll(scan.positions().keySet());
     }
     for (Expression expression : operator.expressions()) {
-      rules.require(
-          expression.readsOnly(readable), expression + " reads a column that no input has");
+      if (!expression.readsOnly(readable)) {
+        throw rules.broken(expression + " reads a column that no input has");
+      }
     }
     rules.require(
         available(rules, readable).containsAll(node.columns()),

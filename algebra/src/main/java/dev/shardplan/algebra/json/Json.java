@@ -50,7 +50,9 @@ public final class Json {
                   .build())
           .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-          .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
+          .enable(
+              StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN,
+              StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
           .enable(
               DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS,
               DeserializationFeature.FAIL_ON_TRAILING_TOKENS)

@@ -227,10 +227,12 @@ public final class JsonInput {
 
   /** A number that is not negative. */
   public double amount() {
-    if (!node.isNumber() || node.doubleValue() < 0 || !Double.isFinite(node.doubleValue())) {
+    // A decimal is converted by way of its text, so this is done only once.
+    double amount = node.doubleValue();
+    if (!node.isNumber() || amount < 0 || !Double.isFinite(amount)) {
       throw expected("a number that is not negative");
     }
-    return node.doubleValue();
+    return amount;
   }
 
   public long count() {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ObjectArrays;
 import dev.shardplan.algebra.InvalidPlanException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.UnknownNameException;
@@ -45,10 +46,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link PlanWriter} writes. */
 final class PlanReader {
-  private static final List<String> NODE_FIELDS =
-      List.of("type", "columns", "machines", "estimate", "base", "head", "input");
+  private static final String[] NODE_FIELDS = {
+    "type", "columns", "machines", "estimate", "base", "head", "input"
+  };
 
   private final Catalog catalog;
+  private final PlanBuilder builder;
   private final Map<String, Column> columns = new LinkedHashMap<>();
   private final TermReader terms =
       new TermReader(
@@ -59,6 +62,7 @@ final class PlanReader {
 
   PlanReader(Catalog catalog) {
     this.catalog = catalog;
+    this.builder = PlanBuilder.over(catalog);
   }
 
   Plan read(JsonInput json) {
@@ -294,7 +298,7 @@ final class PlanReader {
   }
 
   private Expression resolve(Term term) {
-    return PlanBuilder.over(catalog).resolve(term);
+    return builder.resolve(term);
   }
 
   private Expression expression(JsonInput json) {
@@ -333,7 +337,7 @@ final class PlanReader {
   }
 
   private static JsonInput with(JsonInput node, String... fields) {
-    return node.allowing(concat(NODE_FIELDS, List.of(fields)).toArray(new String[0]));
+    return node.allowing(ObjectArrays.concat(NODE_FIELDS, fields, String.class));
   }
 
   private static List<JsonInput> definitions(JsonInput owner, String field) {
