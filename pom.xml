@@ -103,6 +103,14 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <executions>
+            <execution>
+              <id>default-testCompile</id>
+              <configuration>
+                <useModulePath>false</useModulePath>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
@@ -127,6 +135,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
+            <useModulePath>false</useModulePath>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <shardplan.root>${maven.multiModuleProjectDirectory}</shardplan.root>
@@ -256,6 +265,7 @@
             <configuration>
               <doclint>none</doclint>
               <legacyMode>true</legacyMode>
+              <excludePackageNames>*.optimizer.check:*.optimizer.distribution:*.optimizer.join:*.optimizer.planner:*.optimizer.pricing:*.optimizer.rewrite</excludePackageNames>
               <detectOfflineLinks>false</detectOfflineLinks>
               <additionalJOptions>-J-XX:TieredStopAtLevel=1</additionalJOptions>
               <quiet>true</quiet>

@@ -11,6 +11,8 @@ public final class JoinShape {
     private double width;
     private boolean onEachMachine;
 
+    private Input() {}
+
     public void set(double allRows, double bytesPerRow, boolean isOnEachMachine) {
       rows = allRows;
       width = bytesPerRow;
@@ -35,6 +37,9 @@ public final class JoinShape {
   private final Input left = new Input();
   private final Input right = new Input();
   private double outputRows;
+
+  /** A join of no rows, to be filled in. */
+  public JoinShape() {}
 
   public Input left() {
     return left;

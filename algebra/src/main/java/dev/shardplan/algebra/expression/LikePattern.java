@@ -73,10 +73,6 @@ public final class LikePattern {
     return count;
   }
 
-  public boolean hasWildcard() {
-    return fixedCharacters() < symbols.length;
-  }
-
   /** Retries only from the last {@code %}, so no pattern takes exponential time. */
   public boolean matches(String text) {
     int symbol = 0;

@@ -10,6 +10,9 @@ public final class ColumnNames {
   private final UniqueNames unique = new UniqueNames();
   private final Map<Column, String> names = new LinkedHashMap<>();
 
+  /** No column has a name yet. */
+  public ColumnNames() {}
+
   /** The name, as in {@code orders.id} or {@code sum_2}. */
   public String of(Column column) {
     return names.computeIfAbsent(

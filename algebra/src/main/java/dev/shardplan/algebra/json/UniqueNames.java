@@ -12,6 +12,9 @@ public final class UniqueNames {
   private final Set<String> taken = new HashSet<>();
   private final Map<String, Integer> lastNumbers = new HashMap<>();
 
+  /** No name is taken yet. */
+  public UniqueNames() {}
+
   /** The name itself if it is free, and else with the next free number, as in {@code sum_2}. */
   @CanIgnoreReturnValue
   public String claim(String wanted) {

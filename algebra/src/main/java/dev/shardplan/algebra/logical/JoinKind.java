@@ -31,11 +31,6 @@ public enum JoinKind {
     return this == LEFT || this == FULL || this == SINGLE;
   }
 
-  /** Whether every left row is in the output. */
-  public boolean keepsEveryLeftRow() {
-    return padsRight() || this == MARK;
-  }
-
   /** Whether a left row can be in the output more than once. */
   public boolean repeatsLeft() {
     return this == INNER || this == LEFT || this == FULL;

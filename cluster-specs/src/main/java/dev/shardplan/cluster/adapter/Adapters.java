@@ -71,10 +71,6 @@ public final class Adapters {
     return Optional.ofNullable(schemas.get(Names.fold(type)));
   }
 
-  public ImmutableSet<String> sourceTypes() {
-    return tables.keySet();
-  }
-
   public ImmutableSet<String> schemaTypes() {
     return schemas.keySet();
   }
