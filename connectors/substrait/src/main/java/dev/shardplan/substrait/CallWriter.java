@@ -48,7 +48,7 @@ final class CallWriter {
           call.operands().stream().allMatch(operand -> operand.type().isNumber())
               ? arithmetic()
               : calendar();
-      case "abs" -> abs();
+      case "abs" -> operation("abs", arguments(), call.type());
       case "power", "pow", "^" -> onDoubles("power");
       case "log" -> onDoubles("log10");
       case "sign" -> sign();
@@ -136,10 +136,6 @@ final class CallWriter {
           TypeWriter.decimal(Math.min(left.wholeDigits(), right.wholeDigits()), scale);
       default -> TypeWriter.decimal(Math.max(left.wholeDigits(), right.wholeDigits()) + 1, scale);
     };
-  }
-
-  private Written abs() {
-    return operation("abs", arguments(), call.type());
   }
 
   private Written sign() {

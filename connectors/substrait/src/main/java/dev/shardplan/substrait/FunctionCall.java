@@ -1,6 +1,6 @@
 package dev.shardplan.substrait;
 
-import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.ImmutableMap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.UnsupportedQueryException;
@@ -12,6 +12,7 @@ import io.substrait.proto.FunctionArgument;
 import io.substrait.proto.FunctionOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A call of any kind of function, with its arguments read.
@@ -26,23 +27,27 @@ record FunctionCall(
     List<String> words,
     List<FunctionOption> options,
     Type result) {
-  /** The choices of each option under which Substrait's functions mean what ours do. */
-  private static final ImmutableListMultimap<String, String> CHOICES =
-      ImmutableListMultimap.<String, String>builder()
-          .put("overflow", "error")
-          .put("on_division_by_zero", "error")
-          .put("on_domain_error", "error")
-          .put("on_log_zero", "error")
-          .put("complex_number_result", "error")
-          .put("division_type", "truncate")
-          .put("rounding", "tie_to_even")
-          .put("case_sensitivity", "case_sensitive")
-          .put("char_set", "utf8")
-          .put("negative_start", "left_of_beginning")
-          .put("ignore_nulls", "true")
-          .putAll("null_handling", "accept_nulls", "ignore_nulls")
-          .putAll("distribution", "sample", "population")
-          .build();
+  /** The choice of each option under which Substrait's functions mean what ours do. */
+  private static final ImmutableMap<String, String> CHOICES =
+      ImmutableMap.of(
+          "overflow",
+          "error",
+          "on_division_by_zero",
+          "error",
+          "on_domain_error",
+          "error",
+          "on_log_zero",
+          "error",
+          "complex_number_result",
+          "error",
+          "division_type",
+          "truncate",
+          "case_sensitivity",
+          "case_sensitive",
+          "char_set",
+          "utf8",
+          "negative_start",
+          "left_of_beginning");
 
   @SuppressWarnings("deprecation") // Old plans have the arguments in another field.
   static FunctionCall of(Expression.ScalarFunction call, ExpressionReader reader) {
@@ -82,25 +87,40 @@ record FunctionCall(
             words,
             options,
             TypeReader.result(result));
-    for (FunctionOption option : options) {
-      String name = Names.fold(option.getName());
-      if (!(call.function.equals("round") && name.equals("rounding"))) {
-        call.choice(name, isUsers ? List.of() : CHOICES.get(name));
-      }
-    }
+    options.forEach(option -> call.choice(Names.fold(option.getName())));
     if (!words.isEmpty() && !List.of("extract", "std_dev", "variance").contains(call.function)) {
       throw call.refusal(" with the argument " + words.get(0));
     }
     return call;
   }
 
-  String choice(String option) {
-    return choice(option, CHOICES.get(option));
+  /** The choices that we can honour, first the one that holds if the plan names none. */
+  private List<String> supported(String option) {
+    if (isUsers) {
+      return List.of();
+    }
+    return switch (function + "." + option) {
+      case "concat.null_handling" -> List.of("accept_nulls", "ignore_nulls");
+      case "std_dev.distribution", "variance.distribution" -> List.of("sample", "population");
+      case "any_value.ignore_nulls" -> List.of("true");
+      case "round.rounding" ->
+          List.of(isOnDoubles() ? "tie_to_even" : "tie_away_from_zero", "truncate");
+      default ->
+          option.equals("rounding") && isOnDoubles()
+              ? List.of("tie_to_even")
+              : Stream.ofNullable(CHOICES.get(option)).toList();
+    };
   }
 
-  /** The producer's first preference that is supported or, if it has none, the first of those. */
+  boolean isOnDoubles() {
+    return result.equals(Type.DOUBLE)
+        || values.stream().anyMatch(value -> value.type().equals(Type.DOUBLE));
+  }
+
+  /** The producer's first preference that is supported. */
   @CanIgnoreReturnValue
-  String choice(String option, List<String> supported) {
+  String choice(String option) {
+    List<String> supported = supported(option);
     for (FunctionOption given : options) {
       if (given.getName().equalsIgnoreCase(option)) {
         return given.getPreferenceList().stream()

@@ -145,7 +145,7 @@ final class MeasureReader {
               call(name),
               in.values().size() < 3 ? List.of(in.value(0)) : List.of(in.value(0), in.value(2)));
       case "bool_and", "bool_or", "string_agg", "percent_rank", "cume_dist" ->
-          new Value(call(name), in.result());
+          Conversions.result(call(name), in.result());
       case "corr" -> Conversions.result(onDoubles(name), in.result());
       case "std_dev", "variance" -> spread(name.equals("variance") ? "var_" : "stddev_");
       default -> throw in.refusal("");

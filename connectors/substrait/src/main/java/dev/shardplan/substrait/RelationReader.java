@@ -21,7 +21,6 @@ import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.type.Type;
-import io.substrait.proto.AggregateRel;
 import io.substrait.proto.ConsistentPartitionWindowRel;
 import io.substrait.proto.ExchangeRel;
 import io.substrait.proto.Expression;
@@ -31,7 +30,6 @@ import io.substrait.proto.ProjectRel;
 import io.substrait.proto.ReadRel;
 import io.substrait.proto.ReferenceRel;
 import io.substrait.proto.Rel;
-import io.substrait.proto.RelCommon;
 import io.substrait.proto.SetRel;
 import io.substrait.proto.SortRel;
 import java.util.ArrayList;
@@ -39,16 +37,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the relations of one query or subquery through the plan builder. */
-@SuppressWarnings("deprecation") // Producers still write the older limits, groupings and rows.
+@SuppressWarnings("deprecation") // Producers still write the older limits and rows.
 final class RelationReader {
-  private static final int MOST_GROUPING_BITS = 31;
 
   private final PlanReader plan;
   private final PlanBuilder builder;
@@ -75,7 +71,7 @@ final class RelationReader {
         case FILTER -> filter(rel.getFilter(), place);
         case PROJECT -> project(rel.getProject(), place);
         case WINDOW -> project(asProjection(rel.getWindow()), place);
-        case AGGREGATE -> aggregate(rel.getAggregate(), place);
+        case AGGREGATE -> new GroupingReader(this, rel.getAggregate(), place).read();
         case SORT -> sort(rel.getSort(), place);
         case FETCH -> fetch(rel.getFetch(), place);
         case SET -> combine(rel.getSet(), place);
@@ -220,72 +216,6 @@ final class RelationReader {
           .addAllSorts(window.getSortsList());
     }
     return project.build();
-  }
-
-  private Input aggregate(AggregateRel aggregate, Supplier<String> place) {
-    Input input = read(aggregate.getInput(), place, "input");
-    List<Expression> written =
-        aggregate.getGroupingExpressionsCount() > 0
-            ? aggregate.getGroupingExpressionsList()
-            : aggregate.getGroupingsCount() == 1
-                ? aggregate.getGroupings(0).getGroupingExpressionsList()
-                : aggregate.getGroupingsList().stream()
-                    .flatMap(set -> set.getGroupingExpressionsList().stream())
-                    .distinct()
-                    .toList();
-    int width = input.fields().size();
-    Input keyed =
-        input.select(concat(input.fields(), expressions(input.fields(), place).read(written)));
-    // Two keys that are one column can be left out of different sets, if they have two names.
-    Input named = aggregate.getGroupingsCount() > 1 ? keyed.named("input") : keyed;
-    List<Value> keys = named.fields().subList(width, width + written.size());
-    List<List<Term>> sets =
-        aggregate.getGroupingsCount() == 0
-            ? List.of(List.of())
-            : mapAll(
-                aggregate.getGroupingsList(),
-                set ->
-                    mapAll(
-                        aggregate.getGroupingExpressionsCount() > 0
-                            ? set.getExpressionReferencesList()
-                            : aggregate.getGroupingsCount() == 1
-                                ? IntStream.range(0, written.size()).boxed().toList()
-                                : mapAll(set.getGroupingExpressionsList(), written::indexOf),
-                        index -> PlanReader.item(keys, index, "grouping expression").term()));
-    List<Value> direct = new ArrayList<>(keys);
-    for (AggregateRel.Measure measure : aggregate.getMeasuresList()) {
-      direct.add(
-          MeasureReader.aggregate(measure, expressions(keyed.fields().subList(0, width), place)));
-    }
-    RelCommon common = aggregate.getCommon();
-    if (sets.size() > 1
-        && (!common.hasEmit() || common.getEmit().getOutputMappingList().contains(direct.size()))) {
-      direct.add(new Value(setNumber(Value.terms(keys), sets), Type.INTEGER));
-    }
-    List<Value> emitted = Input.emitted(direct, common);
-    return Input.holding(
-        named.relation().select(Select.of(Value.terms(emitted)).groupBySets(sets)), emitted);
-  }
-
-  /** The position of a row's grouping set, told by the keys that the set leaves out. */
-  private static Term setNumber(List<Term> keys, List<List<Term>> sets) {
-    List<Long> masks =
-        mapAll(
-            sets,
-            set ->
-                keys.stream()
-                    .mapToLong(key -> set.contains(key) ? 0 : 1)
-                    .reduce(0, (bits, bit) -> 2 * bits + bit));
-    if (keys.size() > MOST_GROUPING_BITS || Set.copyOf(masks).size() < masks.size()) {
-      throw new UnsupportedQueryException(
-          "the index of grouping sets that repeat, or have more than "
-              + MOST_GROUPING_BITS
-              + " keys,");
-    }
-    return Terms.when(
-        mapAll(masks, mask -> Terms.grouping(keys).eq(mask)),
-        IntStream.range(0, sets.size()).mapToObj(Terms::of).toList(),
-        Terms.of(null));
   }
 
   private Input sort(SortRel sort, Supplier<String> place) {

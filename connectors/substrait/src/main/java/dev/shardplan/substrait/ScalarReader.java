@@ -26,9 +26,7 @@ final class ScalarReader {
       return Value.condition(ExpressionReader.compare(comparator, in.values(2)));
     }
     if (Vocabulary.ON_DOUBLES.contains(in.function())) {
-      return Conversions.result(
-          Terms.call(in.function(), mapAll(in.terms(), term -> term.cast(Type.DOUBLE)).toArray()),
-          in.result());
+      return Conversions.result(onAll(in, in.function(), Type.DOUBLE), in.result());
     }
     return switch (in.function()) {
       case "add", "add_intervals", "subtract", "multiply", "divide", "modulus" -> arithmetic(in);
@@ -68,15 +66,8 @@ final class ScalarReader {
           "trim",
           "ltrim",
           "rtrim" ->
-          new Value(in.call(in.function()), in.result());
-      case "concat" ->
-          new Value(
-              in.choice("null_handling").equals("ignore_nulls")
-                  ? in.call("concat")
-                  : in.terms().stream()
-                      .reduce((left, right) -> Terms.call("||", left, right))
-                      .orElseThrow(() -> in.refusal(" of nothing")),
-              in.result());
+          Conversions.result(in.call(in.function()), in.result());
+      case "concat" -> Conversions.result(concatenation(in), in.result());
       default -> Value.condition(predicate(in));
     };
   }
@@ -116,19 +107,26 @@ final class ScalarReader {
       return Conversions.quotient(left.uncast(), right.uncast(), result);
     }
     // An operand of the result's type makes the operation one of that type.
-    Term first =
-        result.kind() == Type.Kind.DECIMAL && left.type().kind() != Type.Kind.DECIMAL
-            ? left.term().cast(Type.DECIMAL)
-            : result.equals(Type.DOUBLE)
-                    || (result.isInteger() && left.type().isInteger() && left.type().fitsIn(result))
-                ? left.term().cast(result)
-                : left.term();
+    boolean widens =
+        result.isInteger()
+            ? left.type().isInteger() && left.type().fitsIn(result)
+            : result.isNumber() && left.type().kind() != result.kind();
+    Term first = widens ? left.term().cast(result.unlimited()) : left.term();
     int scale =
         in.function().equals("multiply")
             ? left.scale() + right.scale()
             : Math.max(left.scale(), right.scale());
     String operator = Vocabulary.OPERATORS.inverse().getOrDefault(in.function(), "+");
     return Conversions.result(Terms.call(operator, first, right.term()), scale, result);
+  }
+
+  private static Term concatenation(FunctionCall in) {
+    if (in.choice("null_handling").equals("ignore_nulls")) {
+      return in.call("concat");
+    }
+    return in.terms().stream()
+        .reduce((left, right) -> Terms.call("||", left, right))
+        .orElseThrow(() -> in.refusal(" of nothing"));
   }
 
   private static Term onAll(FunctionCall in, String ours, Type type) {
@@ -144,21 +142,13 @@ final class ScalarReader {
 
   private static Value round(FunctionCall in) {
     Term places = in.values().size() == 1 ? Terms.of(0) : in.values(2).get(1).term();
-    if (in.result().equals(Type.DOUBLE) || in.value(0).type().equals(Type.DOUBLE)) {
-      if (in.values().size() > 1
-          && !constant(places).filter(value -> Long.valueOf(0).equals(value.value())).isPresent()) {
+    String ours = in.choice("rounding").equals("truncate") ? "trunc" : "round";
+    if (in.isOnDoubles()) {
+      if (!constant(places).map(Literal::value).equals(Optional.of(0L))) {
         throw in.refusal(" of a double to a number of places");
       }
-      String ours =
-          in.choice("rounding", List.of("tie_to_even", "truncate")).equals("truncate")
-              ? "trunc"
-              : "round";
       return new Value(Terms.call(ours, in.term(0)), Type.DOUBLE);
     }
-    String ours =
-        in.choice("rounding", List.of("tie_away_from_zero", "truncate")).equals("truncate")
-            ? "trunc"
-            : "round";
     return Conversions.result(
         Terms.call(ours, in.term(0), places), in.value(0).scale(), in.result());
   }

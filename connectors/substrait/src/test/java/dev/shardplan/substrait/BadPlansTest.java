@@ -86,6 +86,20 @@ class BadPlansTest {
                     integer(-1),
                     option("negative_start", "WRAP_FROM_END"))),
             "WRAP_FROM_END"),
+        Arguments.of(
+            select(
+                LEFT,
+                2,
+                "window_function { "
+                    + invocation("first_value", I32, field(0), option("ignore_nulls", "TRUE"))
+                    + " }"),
+            "\"first_value\" with ignore_nulls = TRUE"),
+        Arguments.of(
+            select(
+                LEFT,
+                2,
+                call("divide", I32, field(0), integer(2), option("rounding", "TIE_TO_EVEN"))),
+            "\"divide\" with rounding = TIE_TO_EVEN"),
         Arguments.of(select(LEFT, 2, cast(field(0), "fp32 {}")), "the type \"fp32\""),
         Arguments.of(
             select(

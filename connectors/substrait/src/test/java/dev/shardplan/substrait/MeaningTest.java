@@ -125,6 +125,12 @@ class MeaningTest {
   }
 
   @Test
+  void aCastCutsTextThatOutgrewItsDeclaredType() {
+    String two = "varchar { length: 2 }";
+    assertThat(value(cast(call("concat", two, text("ab"), text("cd")), two))).isEqualTo("ab");
+  }
+
+  @Test
   void aBackslashInAPatternIsACharacter() {
     assertThat(rows(where(LEFT, call("like", BOOL, field(1), text("a\\\\%")))))
         .containsExactly("2|a\\b");
