@@ -175,7 +175,10 @@ final class TableRead {
             seq(mapAll(needed, column -> Catalyst.named(column.name(), translator.value(column)))),
             new org.apache.spark.sql.catalyst.plans.logical.Filter(
                 translator.condition(Junction.and(given)), relation));
-    Rows rows = new Rows(physical(query, assignment, isBucketed), needed);
+    Rows scanned = new Rows(physical(query, assignment, isBucketed), needed);
+    // Spark drops an alias that keeps its name, which would leave two scans of a table with the
+    // same columns.
+    Rows rows = scanned.project(needed, mapAll(needed, scanned::get));
     if (!kept.isEmpty()) {
       List<Integer> isKept =
           mapAll(upTo(placement.shards().size()), other -> kept.contains(other) ? 1 : 0);

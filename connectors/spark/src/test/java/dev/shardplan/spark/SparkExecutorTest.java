@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Function;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -115,6 +116,22 @@ class SparkExecutorTest {
     assertThat(rows.where("part = 1").count()).isOne();
     assertThat(rows.sparkSession()).isSameAs(spark);
     assertThat((Object) spark.conf().getAll()).isEqualTo(settings);
+  }
+
+  @Test
+  void twoScansOfOneTableKeepTheirColumnsApart() {
+    for (Cluster cluster :
+        List.of(catalog, onFile("orders [1].parquet", "{\"type\": \"random\"}"))) {
+      Function<String, List<List<Object>>> rows = sql -> prepare(sql, cluster).collect();
+      assertThat(
+              rows.apply(
+                  "SELECT count(*) FROM orders WHERE id < (SELECT id FROM orders WHERE id = 7)"))
+          .containsExactly(List.of(7L));
+      assertThat(
+              rows.apply(
+                  "SELECT count(*), sum(a.id - b.id) FROM orders a JOIN orders b ON a.customer = b.customer AND a.id > b.id"))
+          .containsExactly(List.of(4500L, new BigDecimal(1_650_000)));
+    }
   }
 
   @Test
