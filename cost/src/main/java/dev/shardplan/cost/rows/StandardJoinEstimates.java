@@ -99,10 +99,39 @@ final class StandardJoinEstimates implements JoinEstimates {
     findCompositeKeys();
     predicateMembers = new long[block.predicates().size()];
     predicateFractions = new double[predicateMembers.length];
+    Selectivity afterPadding =
+        predicateMembers.length == 0 ? selectivity : new Selectivity(padded(), assumptions);
     for (int i = 0; i < predicateMembers.length; i++) {
       predicateMembers[i] = block.membersOf(block.predicates().get(i));
-      predicateFractions[i] = selectivity.of(block.predicates().get(i));
+      predicateFractions[i] = afterPadding.of(block.predicates().get(i));
     }
+  }
+
+  /** All members' columns, with the NULLs that outer joins add. */
+  private RelationEstimate padded() {
+    Map<Column, ColumnEstimate> columns = null;
+    for (int i = 0; i < ownRows.length; i++) {
+      Join attachment = block.members().get(i).attachment();
+      if (attachment != null && attachment.kind().keepsRight()) {
+        columns = columns == null ? new HashMap<>(product.columns()) : columns;
+        for (Column column : block.members().get(i).node().columns()) {
+          columns.put(column, padded(product.column(column), i));
+        }
+      }
+    }
+    return columns == null
+        ? product
+        : new RelationEstimate(product.rows(), columns, product.isGuess());
+  }
+
+  private ColumnEstimate padded(ColumnEstimate column, int member) {
+    double unmatched =
+        block.members().get(member).attachment() == null
+            ? 0
+            : (1 - matchedFractions[member]) / Math.max(1, factors[member]);
+    return unmatched == 0
+        ? column
+        : column.withNullFraction(1 - (1 - column.nullFraction()) * (1 - unmatched));
   }
 
   /** Each pair of members is corrected once, by the widest key that it shares. */
@@ -268,15 +297,10 @@ final class StandardJoinEstimates implements JoinEstimates {
     for (int i = 0; i < ownRows.length; i++) {
       JoinBlock.Member member = block.members().get(i);
       Join attachment = member.attachment();
-      double unmatched =
-          attachment == null ? 0 : (1 - matchedFractions[i]) / Math.max(1, factors[i]);
+
       for (Column column : member.node().columns()) {
         ColumnEstimate kept = member.estimate().column(column).sampled(ownRows[i], surviving[i]);
-        columns.put(
-            column,
-            unmatched == 0
-                ? kept
-                : kept.withNullFraction(1 - (1 - kept.nullFraction()) * (1 - unmatched)));
+        columns.put(column, padded(kept, i));
       }
       if (attachment != null && attachment.mark() != null) {
         columns.put(attachment.mark(), ColumnEstimate.unknown(Type.BOOLEAN, 2));

@@ -7,11 +7,14 @@ import static dev.shardplan.algebra.physical.Operator.Routing.HASH;
 import static dev.shardplan.algebra.physical.Operator.Routing.ORDERED_GATHER;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.type.RowHash;
 import dev.shardplan.cluster.Cluster;
+import dev.shardplan.optimizer.Optimizer;
+import dev.shardplan.sql.Sql;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -230,5 +233,16 @@ class ClusterDecidesTest {
             .plan()
             .estimate();
     assertThat(estimate.peakMemoryBytes()).isBetween(0x1p28, 0x1p30);
+  }
+
+  @Test
+  void aTestForNullAboveALeftJoinKeepsTheUnmatchedRows() {
+    Cluster cluster = Cluster.spec("tpch-8");
+    Function<String, Double> rows =
+        sql -> Optimizer.forCluster(cluster).optimize(Sql.parse(sql, cluster)).estimate().rows();
+    assertThat(
+            rows.apply(
+                "SELECT n_name FROM nation, supplier LEFT JOIN partsupp ON ps_suppkey = s_suppkey AND ps_partkey = 1 WHERE s_nationkey = n_nationkey AND ps_suppkey IS NULL"))
+        .isCloseTo(rows.apply("SELECT * FROM supplier"), withinPercentage(5));
   }
 }
