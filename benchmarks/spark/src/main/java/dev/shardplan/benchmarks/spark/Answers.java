@@ -1,7 +1,9 @@
 package dev.shardplan.benchmarks.spark;
 
+import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Ordering;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.nio.file.Path;
@@ -21,6 +23,8 @@ final class Answers implements AutoCloseable {
 
   private static final MathContext COMPARED_DIGITS = new MathContext(9);
 
+  private static final int MOST_SHOWN = 5;
+
   private final Connection duckDb = DriverManager.getConnection("jdbc:duckdb:");
 
   Answers(Path folder, List<String> tables) throws SQLException {
@@ -37,7 +41,7 @@ final class Answers implements AutoCloseable {
     }
   }
 
-  /** Whether these are the query's rows, in any order. */
+  /** Whether these are the query's rows, in any order. Some that differ go to standard error. */
   boolean match(String sql, List<List<@Nullable Object>> rows) throws SQLException {
     List<String> expected = new ArrayList<>();
     try (Statement statement = duckDb.createStatement();
@@ -50,9 +54,15 @@ final class Answers implements AutoCloseable {
         expected.add(text(row));
       }
     }
-    return Ordering.natural()
-        .sortedCopy(expected)
-        .equals(rows.stream().map(Answers::text).sorted().toList());
+    Multiset<String> theirs = ImmutableMultiset.copyOf(expected);
+    Multiset<String> ours = ImmutableMultiset.copyOf(Lists.transform(rows, Answers::text));
+    show("Only ours: ", Multisets.difference(ours, theirs));
+    show("Only DuckDB's: ", Multisets.difference(theirs, ours));
+    return ours.equals(theirs);
+  }
+
+  private static void show(String label, Multiset<String> rows) {
+    rows.stream().limit(MOST_SHOWN).forEach(row -> System.err.println(label + row));
   }
 
   private static String text(List<@Nullable Object> row) {
