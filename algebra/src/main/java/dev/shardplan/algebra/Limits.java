@@ -53,8 +53,21 @@ public enum Limits {
     try {
       return work.get();
     } catch (StackOverflowError e) {
-      throw new LimitExceededException(
-          "the query is nested too deeply for this thread's stack; flatten it, or raise -Xss");
+      throw tooDeep();
     }
+  }
+
+  /** As {@link #withinStack}, for work that gives nothing. */
+  public static void runWithinStack(Runnable work) {
+    try {
+      work.run();
+    } catch (StackOverflowError e) {
+      throw tooDeep();
+    }
+  }
+
+  private static LimitExceededException tooDeep() {
+    return new LimitExceededException(
+        "the query is nested too deeply for this thread's stack; flatten it, or raise -Xss");
   }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Suppliers;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.TextFiles;
@@ -153,7 +154,7 @@ final class Queries {
 
   private void attempt(Source source, String label, String pass, Runnable step) {
     try {
-      step.run();
+      Limits.runWithinStack(step);
     } catch (ShardplanException e) {
       command.commandLine().getOut().flush();
       failures.computeIfAbsent(

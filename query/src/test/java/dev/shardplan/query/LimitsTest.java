@@ -154,6 +154,18 @@ class LimitsTest {
   }
 
   @Test
+  void aFilterStopsWhereItWouldGrowTooLarge() {
+    for (String step : List.of("n * n", "n * 1.0 * 1.0 * 1.0")) {
+      assertThat(
+              rows(
+                  "WITH c0 AS (SELECT id * 1.0 AS n FROM books WHERE id = 1), "
+                      + repeated(200, ", ", "c@ AS (SELECT round(" + step + ") AS n FROM c#)")
+                      + " SELECT n FROM c200 WHERE n > 0"))
+          .isEqualTo("1");
+    }
+  }
+
+  @Test
   void whatDoublesAtEachLevelIsRefused() {
     assertRefused(
         Limits.STEPS,
@@ -297,6 +309,16 @@ class LimitsTest {
           .isInstanceOf(InvalidInputException.class)
           .hasMessageContaining("past a limit");
     }
+  }
+
+  @Test
+  void theLongestTextFitsInTheHeap() {
+    assertThat(
+            rows(
+                "SELECT count(*) FROM (VALUES "
+                    + repeated(160_000, ", ", "(#, 'a#')")
+                    + ") v WHERE column1 < 7"))
+        .isEqualTo("7");
   }
 
   @Test

@@ -16,6 +16,7 @@ import dev.shardplan.algebra.type.Type;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import net.sf.jsqlparser.expression.AnalyticExpression;
 import net.sf.jsqlparser.expression.BooleanValue;
 import net.sf.jsqlparser.expression.CaseExpression;
@@ -48,6 +49,7 @@ import org.jspecify.annotations.Nullable;
 final class ExpressionBinder {
 
   private static final int DIGITS_OF_ANY_LONG = 18;
+  private static final Pattern ROUNDED_TIMESTAMP = Pattern.compile("(?i)timestamp *\\([0-5]\\).*");
 
   private final Effort effort = Effort.current();
   private final QueryBinder queries;
@@ -254,11 +256,11 @@ final class ExpressionBinder {
         cast.keyword != null && !cast.keyword.isEmpty() && !cast.keyword.equalsIgnoreCase("CAST"));
     refuse("a CAST with a FORMAT or to a row", cast.getFormat(), cast.getColumnDefinitions());
     String name = cast.getColDataType().toString();
-    Type type = Type.parse(name.matches("(?i)char(acter)?") ? "char(1)" : name);
+    Type type =
+        Type.parse(
+            name.equalsIgnoreCase("char") || name.equalsIgnoreCase("character") ? "char(1)" : name);
     refuse(
-        "a CAST to " + name,
-        type.equals(Type.OPAQUE),
-        name.matches("(?i)timestamp *\\([0-5]\\).*"));
+        "a CAST to " + name, type.equals(Type.OPAQUE), ROUNDED_TIMESTAMP.matcher(name).matches());
     return bind(cast.getLeftExpression()).cast(type);
   }
 

@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import net.sf.jsqlparser.expression.AllValue;
 import net.sf.jsqlparser.expression.Expression;
@@ -45,6 +46,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Binds a query of any form, under the common table expressions that are in scope. Immutable. */
 final class QueryBinder {
+  private static final Pattern PLAIN_OPERATION = Pattern.compile("(?i)\\w+( ALL| DISTINCT)?");
+
   private final Map<String, Relation> named;
   private final Supplier<LocalDateTime> now;
 
@@ -172,7 +175,7 @@ final class QueryBinder {
     List<net.sf.jsqlparser.statement.select.SetOperation> between = new ArrayList<>();
     for (int i = 0; i < list.getOperations().size(); i++) {
       net.sf.jsqlparser.statement.select.SetOperation operation = list.getOperations().get(i);
-      refuse(operation.toString(), !operation.toString().matches("(?i)\\w+( ALL| DISTINCT)?"));
+      refuse(operation.toString(), !PLAIN_OPERATION.matcher(operation.toString()).matches());
       Relation next = bind(list.getSelects().get(i + 1), builder);
       if (operation instanceof IntersectOp) {
         next =

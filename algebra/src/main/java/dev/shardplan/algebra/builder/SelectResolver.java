@@ -2,11 +2,8 @@ package dev.shardplan.algebra.builder;
 
 import static dev.shardplan.algebra.Immutables.mapAll;
 
-import com.google.common.collect.HashMultimap;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.SetMultimap;
-import com.google.common.collect.Sets;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.Names;
@@ -38,6 +35,8 @@ final class SelectResolver {
   /** An item of the select list, with {@code *} spelt out. */
   private record Item(Term term, @Nullable String qualifier) {}
 
+  private static final int FEWEST_INDEXED = 64;
+
   private final Relation input;
   private final Select select;
   private final Grouping grouping;
@@ -46,8 +45,8 @@ final class SelectResolver {
   /** The items that GROUP BY named, and so were resolved as keys. */
   private final Map<Item, Expression> keyItems = new IdentityHashMap<>();
 
-  /** The positions of the items, by their terms and by their folded names; filled on first use. */
-  private final SetMultimap<Object, Integer> positions = HashMultimap.create();
+  /** The positions of the items by their folded names; filled only for a long list. */
+  private final Map<String, List<Integer>> positions = new HashMap<>();
 
   private SelectResolver(Relation input, Select select) {
     this.input = input;
@@ -225,16 +224,30 @@ final class SelectResolver {
             return ImmutableList.of(position.number() - 1);
           });
     }
-    if (positions.isEmpty()) {
-      for (int i = 0; i < items.size(); i++) {
-        positions.put(items.get(i).term, i);
-        positions.put(Names.fold(items.get(i).term.name()), i);
+    String name =
+        term.form() instanceof Term.Named named && named.qualifier() == null ? named.name() : null;
+    List<Integer> found = new ArrayList<>(1);
+    for (int i : candidatesNamed(term.name())) {
+      if (items.get(i).term == term
+          || (name != null && Names.same(name, items.get(i).term.name()))) {
+        found.add(i);
       }
     }
-    Set<Integer> byName =
-        term.form() instanceof Term.Named named && named.qualifier() == null
-            ? positions.get(Names.fold(named.name()))
-            : ImmutableSet.of();
-    return ImmutableList.sortedCopyOf(Sets.union(positions.get(term), byName));
+    return found;
+  }
+
+  /** The positions of at least the items that have a name. */
+  private List<Integer> candidatesNamed(String name) {
+    if (items.size() < FEWEST_INDEXED) {
+      return IntStream.range(0, items.size()).boxed().toList();
+    }
+    if (positions.isEmpty()) {
+      for (int i = 0; i < items.size(); i++) {
+        positions
+            .computeIfAbsent(Names.fold(items.get(i).term.name()), unused -> new ArrayList<>())
+            .add(i);
+      }
+    }
+    return positions.getOrDefault(Names.fold(name), List.of());
   }
 }

@@ -111,6 +111,11 @@ public abstract sealed class Expression
     return size;
   }
 
+  /** The number of nodes on the longest way down. */
+  public final int depth() {
+    return depth;
+  }
+
   /** Whether two evaluations on one row may differ. */
   public final boolean isVolatile() {
     return isVolatile;

@@ -3,6 +3,7 @@ package dev.shardplan.algebra.json;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.InvalidPlanException;
+import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.catalog.Catalog;
 import dev.shardplan.algebra.physical.Plan;
 
@@ -13,7 +14,7 @@ public final class PlanJson {
   private PlanJson() {}
 
   public static ObjectNode write(Plan plan) {
-    return new PlanWriter().write(plan);
+    return Limits.withinStack(() -> new PlanWriter().write(plan));
   }
 
   /**
@@ -27,6 +28,7 @@ public final class PlanJson {
 
   /** As {@link #read(String, Catalog)}, from a tree. */
   public static Plan read(JsonNode json, Catalog catalog) {
-    return new PlanReader(catalog).read(JsonInput.of(json, InvalidPlanException::new));
+    return Limits.withinStack(
+        () -> new PlanReader(catalog).read(JsonInput.of(json, InvalidPlanException::new)));
   }
 }

@@ -30,6 +30,7 @@ public final class Fuzz {
                 "--target_class=" + Fuzz.class.getName(),
                 "--target_args=" + arguments[0] + " " + folder.resolve("corpus"),
                 "--instrumentation_includes=dev.shardplan.**",
+                "--custom_hook_includes=dev.shardplan.**",
                 "--instrumentation_excludes=dev.shardplan.benchmarks.**",
                 // A query may hold a regular expression, so Jazzer's check for injecting one does
                 // not apply.

@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class PopularKeys {
   private static final double FEWEST_VALUES = 1000;
 
+  /** Each column asks no more, or loading a catalog would be quadratic. */
+  private static final int MOST_WITNESSES = 100;
+
   /** How far, as a share of their length, the ends of two ranges that are the same may differ. */
   private static final double TOLERANCE = 0.01;
 
@@ -55,9 +58,11 @@ final class PopularKeys {
                       new CommonValue(
                           common.value(),
                           common.fraction() / Math.max(common.fraction(), present(statistics))));
-          byMaximum
-              .computeIfAbsent(max, unused -> new ArrayList<>())
-              .add(new Witness(statistics.min(), popular));
+          if (!popular.isEmpty()) {
+            byMaximum
+                .computeIfAbsent(max, unused -> new ArrayList<>())
+                .add(new Witness(statistics.min(), popular));
+          }
         }
       }
     }
@@ -72,7 +77,7 @@ final class PopularKeys {
     long slack =
         (long) (TOLERANCE * Math.abs((double) max - (column.min() instanceof Long min ? min : 0)));
     Map<Object, List<Double>> fractions = new LinkedHashMap<>();
-    for (Witness other :
+    Iterable<Witness> near =
         Iterables.concat(
             byMaximum
                 .subMap(
@@ -80,7 +85,8 @@ final class PopularKeys {
                     true,
                     LongMath.saturatedAdd(max, slack),
                     true)
-                .values())) {
+                .values());
+    for (Witness other : Iterables.limit(near, MOST_WITNESSES)) {
       if (!(column.min() instanceof Long min && other.min() instanceof Long otherMin)
           || Math.abs((double) min - otherMin) <= slack) {
         other

@@ -40,8 +40,16 @@ public final class Topology {
    */
   public record Reading(Layout stored, Layout loaded, ImmutableList<Operator.ShardRead> reads) {}
 
-  /** The {@link #weights} of a table's shards, and their sum. */
-  private record Shards(ImmutableDoubleArray weights, double total) {}
+  /**
+   * What is known of a list of shards.
+   *
+   * @param total the sum of their {@link #weights}
+   * @param readings the ways to read them all, by the kind of placement and its function
+   */
+  private record Shards(
+      ImmutableDoubleArray weights,
+      double total,
+      Map<List<Object>, ImmutableList<Reading>> readings) {}
 
   private final Cluster cluster;
 
@@ -113,15 +121,22 @@ public final class Topology {
     }
     return tables.computeIfAbsent(
         table,
-        unused -> {
-          if (table.placement().kind() == Placement.Kind.REPLICATED) {
-            Layout copies = layout(Spread.onEach(Replicas.liveCopies(table, 0, cluster.down())));
-            return ImmutableList.of(new Reading(copies, copies, ImmutableList.of()));
-          }
-          BitSet all = new BitSet();
-          all.set(0, table.placement().shards().size());
-          return readings(table, all);
-        });
+        unused ->
+            shardsOf(table)
+                .readings
+                .computeIfAbsent(
+                    List.of(table.placement().kind(), Partitioning.of(table, List.of()).function()),
+                    alike -> wholeReadings(table)));
+  }
+
+  private ImmutableList<Reading> wholeReadings(ClusterTable table) {
+    if (table.placement().kind() == Placement.Kind.REPLICATED) {
+      Layout copies = layout(Spread.onEach(Replicas.liveCopies(table, 0, cluster.down())));
+      return ImmutableList.of(new Reading(copies, copies, ImmutableList.of()));
+    }
+    BitSet all = new BitSet();
+    all.set(0, table.placement().shards().size());
+    return readings(table, all);
   }
 
   /** The ways to read some shards. */
@@ -188,7 +203,7 @@ public final class Topology {
         table.placement().shards(),
         unused -> {
           ImmutableDoubleArray weights = ImmutableDoubleArray.copyOf(weights(table.placement()));
-          return new Shards(weights, weights.stream().sum());
+          return new Shards(weights, weights.stream().sum(), new ConcurrentHashMap<>());
         });
   }
 

@@ -8,7 +8,9 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
+import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
@@ -51,6 +53,14 @@ final class PushDownFilters {
    * quadratic.
    */
   private static final int MOST_SPREAD = 16;
+
+  /**
+   * A conjunct can double with each projection that it passes, so past these it passes only
+   * renamings.
+   */
+  private static final int LARGEST_GROWING = 10_000;
+
+  private static final int DEEPEST_GROWING = Limits.EXPRESSION_DEPTH.most() / 2;
 
   private PushDownFilters() {}
 
@@ -123,7 +133,10 @@ final class PushDownFilters {
     List<Expression> below = new ArrayList<>();
     List<Expression> above = new ArrayList<>();
     for (Expression conjunct : conjuncts) {
-      Expression substituted = conjunct.substitute(values);
+      boolean mayGrow = conjunct.size() <= LARGEST_GROWING && conjunct.depth() <= DEEPEST_GROWING;
+      Expression substituted =
+          conjunct.substitute(
+              mayGrow ? values : Maps.filterValues(values, value -> value.size() == 1));
       if (substituted.isMovable() && substituted.readsOnly(project.input().columns())) {
         below.addAll(
             Junction.conjuncts(
