@@ -23,6 +23,9 @@ public final class Junction extends Expression {
 
     /** Joins the operands, flattening nested junctions of this kind and leaving out identities. */
     public Expression of(Collection<? extends Expression> operands) {
+      if (operands.isEmpty()) {
+        return identity();
+      }
       ImmutableList.Builder<Expression> flat =
           ImmutableList.builderWithExpectedSize(operands.size());
       for (Expression operand : operands) {

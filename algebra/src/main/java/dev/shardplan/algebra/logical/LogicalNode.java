@@ -6,7 +6,6 @@ import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Mapping;
-import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -110,13 +109,17 @@ public abstract sealed class LogicalNode
 
   /** This operator over rewritten inputs, or this very object if none changed. */
   public final LogicalNode mapInputs(UnaryOperator<LogicalNode> rewrite) {
-    LogicalNode[] rewritten = new LogicalNode[inputs.size()];
-    boolean changed = false;
-    for (int i = 0; i < rewritten.length; i++) {
-      rewritten[i] = rewrite.apply(inputs.get(i));
-      changed |= rewritten[i] != inputs.get(i);
+    LogicalNode[] changed = null;
+    for (int i = 0; i < inputs.size(); i++) {
+      LogicalNode input = rewrite.apply(inputs.get(i));
+      if (changed == null && input != inputs.get(i)) {
+        changed = inputs.toArray(new LogicalNode[0]);
+      }
+      if (changed != null) {
+        changed[i] = input;
+      }
     }
-    return changed ? rebuild(Arrays.asList(rewritten), Mapping.IDENTITY) : this;
+    return changed == null ? this : rebuild(ImmutableList.copyOf(changed), Mapping.IDENTITY);
   }
 
   public final LogicalNode withInputs(List<LogicalNode> replacements) {

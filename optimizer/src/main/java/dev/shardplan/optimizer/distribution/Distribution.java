@@ -1,5 +1,6 @@
 package dev.shardplan.optimizer.distribution;
 
+import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
@@ -31,7 +32,7 @@ public record Distribution(Layout layout, ImmutableList<ImmutableSet<Column>> ke
   /** Whether rows that agree on the columns are sure to be on one machine. */
   public boolean keepsTogether(Collection<Column> columns) {
     return layout.isSingle()
-        || (layout.isKeyed() && keys.stream().noneMatch(key -> Collections.disjoint(key, columns)));
+        || (layout.isKeyed() && keepIf(keys, key -> Collections.disjoint(key, columns)).isEmpty());
   }
 
   /** This distribution as seen through some output columns, each of which shows a source column. */
@@ -55,6 +56,11 @@ public record Distribution(Layout layout, ImmutableList<ImmutableSet<Column>> ke
 
   /** This distribution when only some columns are left. */
   public Distribution among(List<Column> columns) {
-    return through(columns, columns);
+    for (int i = 0; i < keys.size(); i++) {
+      if (!columns.containsAll(keys.get(i))) {
+        return through(columns, columns);
+      }
+    }
+    return this;
   }
 }

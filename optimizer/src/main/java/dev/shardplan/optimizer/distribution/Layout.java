@@ -149,8 +149,12 @@ public final class Layout {
   }
 
   public Route routeTo(Layout target) {
-    return unkeyed.routes.computeIfAbsent(
-        target.unkeyed, unused -> Route.between(spread, target.spread, topology.cluster().links()));
+    Route route = unkeyed.routes.get(target.unkeyed);
+    if (route == null) {
+      route = Route.between(spread, target.spread, topology.cluster().links());
+      unkeyed.routes.put(target.unkeyed, route);
+    }
+    return route;
   }
 
   /** The send that produces this layout; only a keyed one uses the keys. */

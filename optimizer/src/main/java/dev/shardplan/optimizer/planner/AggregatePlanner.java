@@ -51,6 +51,7 @@ public final class AggregatePlanner {
 
   private Candidates plan() {
     AggregatePhases phases = null;
+    List<Layout> targets = planning.sites().targetsFor(aggregate.keys());
     for (Candidate rows : input.unreplicated()) {
       if (rows.distribution().keepsTogether(aggregate.keys())) {
         result.offer(group(rows, Phase.COMPLETE, aggregate.calls(), output));
@@ -60,7 +61,7 @@ public final class AggregatePlanner {
         phases = AggregatePhases.of(aggregate.calls());
       }
       Candidate partial = phases == null ? null : partial(rows, phases);
-      for (Layout target : planning.sites().targetsFor(aggregate.keys())) {
+      for (Layout target : targets) {
         result.offer(
             group(
                 rows.sentTo(target, aggregate.keys(), model),

@@ -15,6 +15,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a query reads.
@@ -27,13 +29,19 @@ record Survey(
     Map<LogicalNode, TableRead> reads,
     Map<LogicalNode, Set<Column>> tempColumns) {
   static Survey of(LogicalNode root, Topology topology) {
-    Survey survey = new Survey(root, new LinkedHashMap<>(), new HashMap<>());
-    survey.visit(root, topology);
+    return new Survey(root, Map.of(), Map.of()).ofVariant(root, topology);
+  }
+
+  /** That of a variant of this query, which reads most of its tables alike. */
+  Survey ofVariant(LogicalNode variant, Topology topology) {
+    Survey survey = new Survey(variant, new LinkedHashMap<>(), new HashMap<>());
+    survey.visit(
+        variant, node -> reads.containsKey(node) ? reads.get(node) : TableRead.of(node, topology));
     return survey;
   }
 
-  private void visit(LogicalNode node, Topology topology) {
-    TableRead read = TableRead.of(node, topology);
+  private void visit(LogicalNode node, Function<LogicalNode, @Nullable TableRead> readOf) {
+    TableRead read = readOf.apply(node);
     if (read != null) {
       reads.put(node, read);
       return;
@@ -48,7 +56,7 @@ record Survey(
       }
     }
     for (LogicalNode input : node.inputs()) {
-      visit(input, topology);
+      visit(input, readOf);
     }
   }
 

@@ -92,7 +92,9 @@ final class VariantSearch {
     }
     Attempt attempt;
     try {
-      attempt = Attempt.of(Survey.of(variant, planning.topology()), outputs, operators, planning);
+      attempt =
+          Attempt.of(
+              best.query().ofVariant(variant, planning.topology()), outputs, operators, planning);
     } catch (InvalidQueryException unplannable) {
       // The query itself has a plan, so only this form of it is beyond the hints or the engine.
       return false;
