@@ -3,6 +3,7 @@ package dev.shardplan.benchmarks;
 import static java.util.Objects.requireNonNull;
 
 import dev.shardplan.cluster.Cluster;
+import dev.shardplan.optimizer.Optimizer;
 import java.sql.SQLException;
 import java.util.concurrent.Callable;
 
@@ -25,8 +26,10 @@ interface Contender {
 
   static Contender named(String name, Cluster cluster) throws SQLException {
     return switch (name) {
-      case "shardplan" -> new ShardplanContender(cluster, 1);
-      case "alternatives" -> new ShardplanContender(cluster, 5);
+      case "shardplan" -> new ShardplanContender(Optimizer.forCluster(cluster), 1);
+      case "budget-1000" ->
+          new ShardplanContender(Optimizer.forCluster(cluster).withSearchBudget(1_000), 1);
+      case "alternatives" -> new ShardplanContender(Optimizer.forCluster(cluster), 5);
       case "duckdb" -> new DuckDbContender(cluster);
       case "calcite" -> new CalciteContender(cluster);
       default -> throw new IllegalArgumentException("unknown optimizer " + name);

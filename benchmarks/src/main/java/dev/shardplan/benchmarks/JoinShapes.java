@@ -28,7 +28,6 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Planning time for generated joins of 10 to 5,000 tables, beside DuckDB and Calcite.
@@ -37,7 +36,9 @@ import java.util.stream.Stream;
  * gets a JVM that ends itself when one plan is overdue; a new one goes on with the next shape.
  */
 public final class JoinShapes {
-  private static final List<String> OPTIMIZERS = List.of("shardplan", "duckdb", "calcite");
+  private static final List<String> OPTIMIZERS =
+      List.of("shardplan", "budget-1000", "duckdb", "calcite");
+  private static final List<String> PEERS = List.of("duckdb", "calcite");
   private static final int LARGEST = 5_000;
   private static final long SEED = Long.getLong("shardplan.seed", 1);
   private static final Duration WARM_UP = Duration.ofSeconds(10);
@@ -117,9 +118,9 @@ public final class JoinShapes {
     List<Contender.Trial> others = new ArrayList<>();
     for (GeneratedJoin.Kind kind : GeneratedJoin.Kind.values()) {
       for (int size :
-          optimizer.equals("shardplan")
-              ? List.of(8, 18, kind == GeneratedJoin.Kind.CLIQUE ? 14 : 70)
-              : List.of(8)) {
+          PEERS.contains(optimizer)
+              ? List.of(8)
+              : kind == GeneratedJoin.Kind.CLIQUE ? List.of(7, 16) : List.of(8, 12, 30, 70)) {
         others.add(trial(optimizer, new Case(kind, size), SEED + 1));
       }
     }
@@ -166,9 +167,9 @@ public final class JoinShapes {
   }
 
   private static void print(Table<Case, String, Double> millis) {
-    System.out.printf(
-        "%-12s %12s %12s %12s %22s%n",
-        "ms", "shardplan", "duckdb", "calcite", "faster peer / ours");
+    System.out.printf("%-12s", "ms");
+    OPTIMIZERS.forEach(optimizer -> System.out.printf(" %12s", optimizer));
+    System.out.printf(" %22s%n", "faster peer / ours");
     for (Case each : cases()) {
       Map<String, Double> row = millis.row(each);
       System.out.printf("%-12s", each);
@@ -176,11 +177,7 @@ public final class JoinShapes {
           optimizer ->
               System.out.printf(Locale.ROOT, " %12.2f", row.getOrDefault(optimizer, Double.NaN)));
       double peer =
-          Stream.of("duckdb", "calcite")
-              .filter(row::containsKey)
-              .mapToDouble(row::get)
-              .min()
-              .orElse(Double.NaN);
+          PEERS.stream().filter(row::containsKey).mapToDouble(row::get).min().orElse(Double.NaN);
       System.out.printf(Locale.ROOT, " %22.2f%n", peer / row.getOrDefault("shardplan", Double.NaN));
     }
     System.out.println(

@@ -16,10 +16,10 @@ final class ShardplanContender implements Contender {
   private final int plans;
 
   /** More than one plan means alternatives. */
-  ShardplanContender(Cluster cluster, int plans) {
+  ShardplanContender(Optimizer optimizer, int plans) {
     this.plans = plans;
-    this.cluster = cluster;
-    this.optimizer = Optimizer.forCluster(cluster);
+    this.cluster = optimizer.cluster();
+    this.optimizer = optimizer;
   }
 
   @Override
