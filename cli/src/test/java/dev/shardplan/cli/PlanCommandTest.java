@@ -8,11 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.optimizer.compare.Units;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,20 +20,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PlanCommandTest {
-  private record Outcome(int status, String out, String err) {}
 
   @TempDir Path folder;
 
-  private static Outcome plan(String input, String... arguments) {
-    StringWriter out = new StringWriter();
-    StringWriter err = new StringWriter();
-    int status =
-        Shardplan.execute(
-            new ByteArrayInputStream(input.getBytes(StandardCharsets.UTF_8)),
-            new PrintWriter(out),
-            new PrintWriter(err),
-            concat(List.of("plan"), List.of(arguments)).toArray(new String[0]));
-    return new Outcome(status, out.toString(), err.toString());
+  private static Command plan(String input, String... arguments) {
+    return Command.run(input, concat(List.of("plan"), List.of(arguments)).toArray(new String[0]));
   }
 
   private String file(String name, String text) throws IOException {
@@ -57,7 +44,7 @@ class PlanCommandTest {
           .hasSize(2)
           .allSatisfy(
               example -> {
-                Outcome outcome = plan("", "--cluster", spec, example);
+                Command outcome = plan("", "--cluster", spec, example);
                 assertThat(outcome.err()).isEmpty();
                 assertThat(outcome.out())
                     .contains("by exact search", "Scan orders", ", the result");
@@ -86,7 +73,7 @@ class PlanCommandTest {
     String script =
         file("two.sql", "SELECT 1 FROM nation;\nSELECT nme FROM nation;\nSELECT 2 FROM region;");
     String algebra = file("scan.json", "{\"type\": \"scan\", \"table\": \"part\"}");
-    Outcome outcome =
+    Command outcome =
         plan(
             "SELECT 3",
             "--cluster",
@@ -128,7 +115,7 @@ class PlanCommandTest {
       """)
   void badInputGivesOneLineAndStatusTwo(String cluster, String sql, String message) {
     assertThat(plan("", "--cluster", cluster, "--sql", sql))
-        .isEqualTo(new Outcome(2, "", message + "\n"));
+        .isEqualTo(new Command(2, "", message + "\n"));
   }
 
   @Test
@@ -136,7 +123,7 @@ class PlanCommandTest {
     String cluster = file("cluster.json", "{\"machines\": [{\"name\": \"w\", \"corse\": 4}]}");
     assertThat(plan("", "--cluster", cluster, "--sql", "SELECT 1"))
         .isEqualTo(
-            new Outcome(
+            new Command(
                 2,
                 "",
                 "error: "

@@ -5,6 +5,7 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import dev.shardplan.algebra.Names;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,11 +18,15 @@ final class FieldLog {
   /** An index pays only for a long list that is searched often. */
   private static final int FEWEST_INDEXED = 256;
 
-  private static final int SEARCHES_BEFORE_INDEX = 8;
+  private static final int SEARCHES_BEFORE_INDEX = 256;
 
   private final List<Scope.Field> fields;
   private final ListMultimap<String, Integer> positions =
       MultimapBuilder.hashKeys().arrayListValues(1).build();
+
+  /** Of the first fields' folded names. A scan of these is far quicker than one of the names. */
+  private int[] hashes = {};
+
   private int indexed;
   private int searches;
 
@@ -47,8 +52,10 @@ final class FieldLog {
   synchronized List<Scope.Field> named(int size, @Nullable String qualifier, String name) {
     List<Scope.Field> found = new ArrayList<>(1);
     if (size < FEWEST_INDEXED || searches++ < SEARCHES_BEFORE_INDEX) {
+      int wanted = Names.fold(name).hashCode();
+      int[] known = hashes(size);
       for (int i = 0; i < size; i++) {
-        if (fields.get(i).answersTo(qualifier, name)) {
+        if (known[i] == wanted && fields.get(i).answersTo(qualifier, name)) {
           found.add(fields.get(i));
         }
       }
@@ -67,6 +74,17 @@ final class FieldLog {
       }
     }
     return found;
+  }
+
+  private int[] hashes(int size) {
+    int hashed = hashes.length;
+    if (hashed < size) {
+      hashes = Arrays.copyOf(hashes, fields.size());
+      for (int i = hashed; i < hashes.length; i++) {
+        hashes[i] = Names.fold(fields.get(i).name()).hashCode();
+      }
+    }
+    return hashes;
   }
 
   /** A table answers with or without its schema, so the key has none. */

@@ -25,6 +25,10 @@ public record Decision(Kind kind, String action, String effect, double extraSeco
     REDUCTION,
     /** Whether rows are grouped before a join or a send. */
     AGGREGATION,
+    /** Which keys a grouping hashes. */
+    GROUPING_KEYS,
+    /** Whether a window stands in for a subquery. */
+    WINDOW,
     /** Whether work is done inside a table's source. */
     PUSHDOWN,
     /** Whether an operator goes to disk for want of memory. */

@@ -5,6 +5,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Multiset;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.Names;
@@ -85,6 +86,8 @@ final class Outline {
   /** The names of the tables that are read, with the seconds that this takes. */
   final Map<String, Double> reads = new LinkedHashMap<>();
 
+  final Multiset<String> timesRead = HashMultiset.create();
+
   /** The rows of those whose size is known. */
   final Map<String, Double> sizes = new LinkedHashMap<>();
 
@@ -144,6 +147,7 @@ final class Outline {
   private void note(PhysicalNode node, Rows rows, List<Rows> inputs) {
     Operator operator = node.operator();
     if (operator instanceof Operator.Scan scan) {
+      timesRead.add(scan.table().name());
       reads.merge(scan.table().name(), node.estimate().seconds(), Double::sum);
       if (scan.table() instanceof ClusterTable table) {
         table.rows().ifPresent(size -> sizes.put(table.name(), size));
@@ -163,6 +167,20 @@ final class Outline {
           rows.subject(Decision.Kind.AGGREGATION),
           "groups " + rows.tables + " in two phases",
           "groups " + rows.tables + " in one phase",
+          node);
+    } else if (operator instanceof Operator.Aggregate aggregate && !aggregate.keys().isEmpty()) {
+      String keys =
+          String.join(", ", ImmutableSortedSet.copyOf(mapAll(aggregate.keys(), Column::name)));
+      add(
+          rows.subject(Decision.Kind.GROUPING_KEYS),
+          "groups " + rows.tables + " by " + keys,
+          null,
+          node);
+    } else if (operator instanceof Operator.Window) {
+      add(
+          rows.subject(Decision.Kind.WINDOW),
+          "computes a window over " + rows,
+          "needs no window over " + rows,
           node);
     } else if (operator instanceof Operator.Pushed) {
       add(

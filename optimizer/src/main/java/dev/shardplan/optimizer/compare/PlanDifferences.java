@@ -54,6 +54,22 @@ public final class PlanDifferences {
   private void compareTables() {
     addTables("reads ", other, base, 1);
     addTables("does not read ", base, other, -1);
+    other.reads.forEach(
+        (table, seconds) -> {
+          int before = base.timesRead.count(table);
+          if (before > 0 && before != other.timesRead.count(table)) {
+            add(
+                Decision.Kind.TABLES,
+                "reads "
+                    + table
+                    + " "
+                    + times(other.timesRead.count(table))
+                    + ", not "
+                    + times(before),
+                seconds - base.reads.getOrDefault(table, 0.0),
+                0);
+          }
+        });
     Map<String, MapDifference.ValueDifference<Double>> resized =
         Maps.difference(base.sizes, other.sizes).entriesDiffering();
     resized.entrySet().stream()
@@ -74,6 +90,10 @@ public final class PlanDifferences {
                                 : ", and " + (resized.size() - 1) + " more of the tables differ"),
                     0,
                     0));
+  }
+
+  private static String times(int count) {
+    return count == 1 ? "once" : count == 2 ? "twice" : count + " times";
   }
 
   private void addTables(String verb, Outline having, Outline lacking, int sign) {
@@ -247,6 +267,7 @@ public final class PlanDifferences {
         kind == Decision.Kind.REDUCTION
             || kind == Decision.Kind.AGGREGATION
             || kind == Decision.Kind.TEMP
+            || kind == Decision.Kind.WINDOW
             || kind == Decision.Kind.PUSHDOWN;
     String effect = sent(bytes);
     if (effect.isEmpty() && Math.abs(seconds) >= 1e-6 && !paysElsewhere) {
