@@ -39,5 +39,8 @@ public final class CompareCosts {
           entry.bottleneck().resource(),
           isWorthReplanning ? "needs a new plan" : "today's plan will do");
     }
+    // prints bandwidth=10 Mbit/s: limited by LINK, today's plan will do
+    // prints bandwidth=100 Mbit/s: limited by LINK, today's plan will do
+    // prints bandwidth=10 Gbit/s: limited by DISK, needs a new plan
   }
 }
