@@ -91,13 +91,16 @@ final class Outline {
   /** The rows of those whose size is known. */
   final Map<String, Double> sizes = new LinkedHashMap<>();
 
+  /** The tables of the result. */
+  final Tables all;
+
   private final Plan plan;
   private final Multiset<Integer> readers = HashMultiset.create();
   private final Map<PhysicalNode, Rows> temps = new IdentityHashMap<>();
 
   Outline(Plan plan) {
     this.plan = plan;
-    visit(plan.result().root());
+    all = visit(plan.result().root()).tables;
   }
 
   double seconds() {
@@ -135,6 +138,9 @@ final class Outline {
   private static Rows rowsOf(PhysicalNode node, List<Rows> inputs) {
     if (node.operator() instanceof Operator.Scan scan) {
       return new Rows(new Tables(ImmutableList.of(scan.alias())), null);
+    }
+    if (node.operator() instanceof Operator.InlineRows) {
+      return new Rows(new Tables(ImmutableList.of("inline rows")), null);
     }
     if (node.operator() instanceof Operator.Aggregate) {
       return new Rows(inputs.get(0).tables, node);

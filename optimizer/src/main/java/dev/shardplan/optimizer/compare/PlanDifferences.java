@@ -110,16 +110,23 @@ public final class PlanDifferences {
 
   /** Joins that only one plan makes are told together, up to the next result that both have. */
   private void compareJoinOrders() {
-    List<Outline.Pairing> added =
-        new ArrayList<>(keepIf(other.joins, join -> !base.results.contains(join.tables())));
-    List<Outline.Pairing> dropped =
-        new ArrayList<>(keepIf(base.joins, join -> !other.results.contains(join.tables())));
-    for (Outline.Pairing shared :
-        keepIf(other.joins, join -> base.results.contains(join.tables()))) {
-      List<Outline.Pairing> now = takeWithin(shared.tables(), added);
-      List<Outline.Pairing> before = takeWithin(shared.tables(), dropped);
+    List<Outline.Pairing> dropped = new ArrayList<>(base.joins);
+    List<Outline.Pairing> added = new ArrayList<>();
+    List<Tables> shared = new ArrayList<>();
+    for (Outline.Pairing join : other.joins) {
+      if (take(dropped, old -> old.tables().equals(join.tables())) == null) {
+        added.add(join);
+      } else {
+        shared.add(join.tables());
+      }
+    }
+    for (Tables result : shared) {
+      List<Outline.Pairing> now = keepIf(added, join -> result.includes(join.tables()));
+      List<Outline.Pairing> before = keepIf(dropped, join -> result.includes(join.tables()));
       if (!now.isEmpty() && !before.isEmpty()) {
         addJoinOrder(now, before);
+        added.removeAll(now);
+        dropped.removeAll(before);
       }
     }
   }
@@ -158,12 +165,6 @@ public final class PlanDifferences {
                     && choice.seconds() < plan.seconds() * LEAST_SHARE_OF_A_SEND);
     plan.choices.removeAll(small);
     return small;
-  }
-
-  private static List<Outline.Pairing> takeWithin(Tables tables, List<Outline.Pairing> joins) {
-    List<Outline.Pairing> taken = keepIf(joins, join -> tables.includes(join.tables()));
-    joins.removeAll(taken);
-    return taken;
   }
 
   /** Tells where two orders part, from the first join that each has and the other lacks. */
@@ -255,10 +256,9 @@ public final class PlanDifferences {
         keepIf(plan.choices, choice -> choice.subject().equals(subject)), Outline.Choice::action);
   }
 
-  private static Outline.@Nullable Choice take(
-      List<Outline.Choice> choices, Predicate<Outline.Choice> test) {
-    int index = Iterables.indexOf(choices, test::test);
-    return index < 0 ? null : choices.remove(index);
+  private static <T> @Nullable T take(List<T> items, Predicate<T> test) {
+    int index = Iterables.indexOf(items, test::test);
+    return index < 0 ? null : items.remove(index);
   }
 
   private void add(Decision.Kind kind, String action, double seconds, double bytes) {
@@ -273,7 +273,7 @@ public final class PlanDifferences {
     if (effect.isEmpty() && Math.abs(seconds) >= 1e-6 && !paysElsewhere) {
       effect = Units.seconds(Math.abs(seconds)) + (seconds > 0 ? " more" : " less");
     }
-    decisions.add(new Decision(kind, action, effect, seconds));
+    decisions.add(new Decision(kind, other.all.shortenIn(action), effect, seconds));
   }
 
   private static String sent(double bytes) {

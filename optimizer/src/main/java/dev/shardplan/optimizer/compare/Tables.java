@@ -25,13 +25,17 @@ record Tables(ImmutableList<String> aliases) {
     return aliases.containsAll(other.aliases) && aliases.size() >= other.aliases.size();
   }
 
+  /** A text that names these tables, which are all of a plan's, in fewer words. */
+  String shortenIn(String text) {
+    int count = ImmutableSet.copyOf(aliases).size();
+    return count > MOST_NAMED ? text.replace(toString(), "all " + count + " tables") : text;
+  }
+
   @Override
   public String toString() {
     List<String> names = ImmutableSet.copyOf(aliases).asList();
-    if (names.size() <= 1) {
-      return names.isEmpty()
-          ? "inline rows"
-          : aliases.size() == 1 ? names.get(0) : "(" + aliases.size() + " × " + names.get(0) + ")";
+    if (names.size() == 1) {
+      return aliases.size() == 1 ? names.get(0) : "(" + aliases.size() + " × " + names.get(0) + ")";
     }
     return names.size() <= MOST_NAMED
         ? "(" + String.join(", ", names) + ")"
