@@ -233,7 +233,7 @@ final class SelectResolver {
         found.add(i);
       }
     }
-    return found;
+    return ImmutableList.copyOf(found);
   }
 
   /** The positions of at least the items that have a name. */
