@@ -1,0 +1,88 @@
+package dev.shardplan.conformance;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.google.common.base.Splitter;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Dependencies run one way, between modules and between packages. See docs/architecture.md. */
+class DependenciesTest {
+  private static final JavaClasses PRODUCT =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.shardplan");
+
+  private static String[] packages(String names) {
+    return Splitter.on(' ')
+        .omitEmptyStrings()
+        .splitToStream(names)
+        .map(name -> "dev.shardplan." + name)
+        .toArray(String[]::new);
+  }
+
+  /** A name that ends in two dots stands for its subpackages too. */
+  @ParameterizedTest
+  @CsvSource({
+    "algebra.., ''",
+    "cluster.., algebra..",
+    "cost.., algebra.. cluster..",
+    "optimizer.., algebra.. cluster.. cost..",
+    "sql.., algebra..",
+    "embedded.., algebra.. cluster..",
+    "jdbc.., algebra.. cluster.. sql..",
+    "spark.., algebra.. cluster.. embedded",
+    "substrait.., algebra.. cluster",
+    "query.., algebra.. cluster.. optimizer sql embedded",
+    "cli.., algebra.. cluster.. cost.. optimizer optimizer.compare optimizer.search sql embedded jdbc.. substrait query.."
+  })
+  void aModuleUsesOnlyThoseBelowIt(String module, String below) {
+    classes()
+        .that()
+        .resideInAnyPackage(packages(module))
+        .should()
+        .onlyDependOnClassesThat(
+            resideInAPackage("dev.shardplan..")
+                .negate()
+                .or(resideInAnyPackage(packages(module + " " + below))))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void theLibraryNeedsOnlyJacksonAndGuava() {
+    classes()
+        .that()
+        .resideInAnyPackage(packages("algebra.. cluster.. cost.. optimizer.."))
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(
+            "",
+            "java..",
+            "dev.shardplan..",
+            "com.fasterxml.jackson..",
+            "com.google.common..",
+            "com.google.errorprone.annotations..",
+            "org.jspecify..")
+        .check(PRODUCT);
+  }
+
+  /** The one exception: pricing a given plan uses the checker and the units of the public API. */
+  @Test
+  void noPackagesUseEachOther() {
+    slices()
+        .matching("dev.shardplan.(**)")
+        .should()
+        .beFreeOfCycles()
+        .ignoreDependency(
+            resideInAPackage("..optimizer.pricing"),
+            resideInAnyPackage("..optimizer", "..optimizer.compare"))
+        .check(PRODUCT);
+  }
+}
