@@ -1,7 +1,6 @@
 package dev.shardplan.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.collect.Lists;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.JsonInput;
@@ -80,7 +79,7 @@ final class Assignments {
         parameters.put(
             parts.getKey(),
             json.node().isArray()
-                ? Lists.transform(json.items(), item -> item.literal().value()).stream().toList()
+                ? json.items().stream().map(item -> item.literal().value()).toList()
                 : json.literal().value());
       } catch (InvalidInputException e) {
         throw e.inside("--param " + parts.getKey());

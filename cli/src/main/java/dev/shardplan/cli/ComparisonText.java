@@ -5,7 +5,6 @@ import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.cluster.Cluster;
@@ -158,7 +157,7 @@ final class ComparisonText {
     Map<String, Double> sums =
         Maps.transformValues(
             times, seconds -> seconds.stream().mapToDouble(Double::doubleValue).sum());
-    double first = Iterables.getFirst(sums.values(), 0.0);
+    double first = sums.values().stream().findFirst().orElse(0.0);
     TextTable table = new TextTable("<>>");
     table.add(List.of("", "time", "ratio"));
     sums.forEach(

@@ -138,7 +138,12 @@ public sealed interface Operator {
   /** One of a join's two inputs. */
   enum Side {
     LEFT,
-    RIGHT
+    RIGHT;
+
+    /** This side's, of a join's two inputs. */
+    public <T> T of(List<T> inputs) {
+      return inputs.get(this == LEFT ? 0 : 1);
+    }
   }
 
   /** An equality between an expression of the left input and one of the right. */

@@ -97,9 +97,7 @@ final class LoadTally {
       plan.sourcesOf(node).forEach(input -> raise(held, peakMemory(input)));
     }
     PhysicalNode kept =
-        node.operator() instanceof Operator.Join join
-            ? node.inputs().get(join.build().ordinal())
-            : node;
+        node.operator() instanceof Operator.Join join ? join.build().of(node.inputs()) : node;
     addScaled(held, node.estimate().peakMemoryBytes(), byMachine(shares.of(kept)), hardware -> 1);
     return held;
   }

@@ -223,7 +223,7 @@ final class Outline {
     if (join.algorithm() != Operator.JoinAlgorithm.MERGE) {
       add(
           rows.subject(Decision.Kind.BUILD_SIDE),
-          "builds on " + inputs.get(join.build().ordinal()).tables,
+          "builds on " + join.build().of(inputs).tables,
           null,
           node);
     }

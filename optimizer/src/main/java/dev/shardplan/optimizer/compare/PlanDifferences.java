@@ -4,14 +4,16 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
-import com.google.common.collect.MapDifference;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.shardplan.algebra.physical.Plan;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -45,8 +47,8 @@ public final class PlanDifferences {
     differences.compareJoinOrders();
     differences.compareChoices();
     return ImmutableList.sortedCopyOf(
-        Comparator.<Decision>comparingInt(
-                decision -> Math.min(decision.kind().ordinal(), Decision.Kind.MOVEMENT.ordinal()))
+        Comparator.comparing(
+                (Decision decision) -> Comparators.min(decision.kind(), Decision.Kind.MOVEMENT))
             .thenComparingDouble(decision -> -Math.abs(decision.extraSeconds())),
         differences.decisions.stream().distinct().toList());
   }
@@ -70,26 +72,33 @@ public final class PlanDifferences {
                 0);
           }
         });
-    Map<String, MapDifference.ValueDifference<Double>> resized =
-        Maps.difference(base.sizes, other.sizes).entriesDiffering();
-    resized.entrySet().stream()
-        .max(
-            Comparator.comparingDouble(
-                table -> Math.abs(table.getValue().rightValue() - table.getValue().leftValue())))
-        .ifPresent(
-            table ->
-                add(
-                    Decision.Kind.TABLES,
-                    "has other data: %s has %s, not %s%s"
-                        .formatted(
-                            table.getKey(),
-                            Units.rows(table.getValue().rightValue()),
-                            Units.count(table.getValue().leftValue()),
-                            resized.size() == 1
-                                ? ""
-                                : ", and " + (resized.size() - 1) + " more of the tables differ"),
-                    0,
-                    0));
+    compareSizes();
+  }
+
+  private void compareSizes() {
+    ToDoubleFunction<String> before = table -> base.sizes.getOrDefault(table, 0.0);
+    ToDoubleFunction<String> now = table -> other.sizes.getOrDefault(table, 0.0);
+    ToDoubleFunction<String> change =
+        table -> Math.abs(now.applyAsDouble(table) - before.applyAsDouble(table));
+    List<String> resized =
+        keepIf(
+            Sets.intersection(base.sizes.keySet(), other.sizes.keySet()),
+            table -> change.applyAsDouble(table) > 0);
+    if (!resized.isEmpty()) {
+      String most = Collections.max(resized, Comparator.comparingDouble(change));
+      String rest =
+          resized.size() == 1 ? "" : ", and " + (resized.size() - 1) + " more of the tables differ";
+      add(
+          Decision.Kind.TABLES,
+          "has other data: %s has %s, not %s%s"
+              .formatted(
+                  most,
+                  Units.rows(now.applyAsDouble(most)),
+                  Units.count(before.applyAsDouble(most)),
+                  rest),
+          0,
+          0);
+    }
   }
 
   private static String times(int count) {

@@ -3,7 +3,6 @@ package dev.shardplan.optimizer.compare;
 import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import dev.shardplan.algebra.InvalidPlanException;
 import dev.shardplan.algebra.physical.Operator;
@@ -68,7 +67,7 @@ final class Shares {
         }
       }
     } else if (!inputs.isEmpty()) {
-      return of(of(inputs.get(0)).isReplicated() ? Iterables.getLast(inputs) : inputs.get(0));
+      return of(of(inputs.get(0)).isReplicated() ? inputs.get(inputs.size() - 1) : inputs.get(0));
     }
     return rows.isEmpty()
         ? Spread.onEach(mapAll(node.machines(), this::machine))

@@ -104,7 +104,7 @@ final class FlatPlan {
   }
 
   private LogicalNode addMember(
-      PhysicalNode node, Function<LogicalNode, @Nullable Join> attachment) {
+      PhysicalNode node, Function<LogicalNode, ? extends @Nullable Join> attachment) {
     Rebuilt member = operators.rebuild(node);
     sets.put(node, 1L << members.size());
     members.add(
@@ -145,7 +145,7 @@ final class FlatPlan {
     }
     Function<LogicalNode, Join> logical =
         rows -> new Join(join.kind(), left, rows, conditionOf(join), join.test(), join.mark());
-    return logical.apply(addMember(right, logical::apply));
+    return logical.apply(addMember(right, logical));
   }
 
   /** Whether {@code a LEFT (b LEFT c)} is an order of {@code (a LEFT b) LEFT c}. */

@@ -20,7 +20,6 @@ import dev.shardplan.optimizer.distribution.Output;
 import dev.shardplan.optimizer.distribution.Planning;
 import dev.shardplan.optimizer.join.JoinPlanner;
 import dev.shardplan.optimizer.join.Skew;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -116,13 +115,11 @@ final class JoinRebuilder {
       return price;
     }
     return (inputs, output, meter) -> {
-      List<Candidate> all = new ArrayList<>(inputs);
-      Candidate copy = inputs.get(copied.ordinal());
-      all.set(
-          copied.ordinal(),
+      Candidate copy = copied.of(inputs);
+      Candidate copies =
           copy.with(
-              copy.inputs(), copy.output().withRows(copy.output().rows() * on.machines().size())));
-      return price.seconds(all, output, meter);
+              copy.inputs(), copy.output().withRows(copy.output().rows() * on.machines().size()));
+      return price.seconds(mapAll(inputs, input -> input == copy ? copies : input), output, meter);
     };
   }
 

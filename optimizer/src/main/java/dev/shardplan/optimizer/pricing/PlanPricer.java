@@ -105,7 +105,7 @@ public record PlanPricer(Topology topology, Settings settings) {
               node.operator() instanceof Operator.Join join
                       && Double.isFinite(node.estimate().rows())
                   ? "it has no finite price; a build side that is copied to each machine cannot spill, and this one has "
-                      + Units.bytes(node.inputs().get(join.build().ordinal()).estimate().bytes())
+                      + Units.bytes(join.build().of(node.inputs()).estimate().bytes())
                   : "it has no finite price");
         }
       }

@@ -132,7 +132,7 @@ final class PlanTree {
   }
 
   private Optional<Reduction> reduction(List<PhysicalNode> path) {
-    PhysicalNode test = Iterables.getLast(path);
+    PhysicalNode test = path.get(path.size() - 1);
     Operator.Join join = (Operator.Join) test.operator();
     PhysicalNode collector = test.inputs().get(1);
     while (collector.operator() instanceof Operator.Receive
@@ -201,9 +201,10 @@ final class PlanTree {
   }
 
   private Fragment fragmentOf(PhysicalNode node) {
-    return Iterables.find(
-        plan.fragments(),
-        fragment -> Iterables.any(fragment.nodes(), other -> isSame(other, node)));
+    return keepIf(
+            plan.fragments(),
+            fragment -> Iterables.any(fragment.nodes(), other -> isSame(node, other)))
+        .get(0);
   }
 
   @SuppressWarnings("ReferenceEquality") // Two operators may look alike.

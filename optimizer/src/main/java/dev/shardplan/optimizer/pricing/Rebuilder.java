@@ -2,7 +2,6 @@ package dev.shardplan.optimizer.pricing;
 
 import static dev.shardplan.algebra.Immutables.mapAll;
 
-import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.Filter;
@@ -214,7 +213,7 @@ final class Rebuilder {
     }
     Distribution distribution =
         shared.size() == 1
-            ? Iterables.getOnlyElement(shared).among(node.columns())
+            ? shared.iterator().next().among(node.columns())
             : Distribution.of(UnionPlanner.together(parts, planning.topology()));
     return estimated(
         node,

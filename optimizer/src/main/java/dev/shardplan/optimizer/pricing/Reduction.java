@@ -1,7 +1,6 @@
 package dev.shardplan.optimizer.pricing;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
@@ -24,7 +23,7 @@ record Reduction(
     Column target,
     int depth) {
   PhysicalNode test() {
-    return Iterables.getLast(path);
+    return path.get(path.size() - 1);
   }
 
   boolean usesBloomFilter() {

@@ -3,7 +3,6 @@ package dev.shardplan.optimizer.pricing;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.LogicalNode;
@@ -50,7 +49,10 @@ final class ScanRebuilder {
     Candidates ways = new LeafPlanner(confined).scan(read, meaning, node.columns());
     planning.assumptions().addAll(confined.assumptions());
     Candidate way =
-        Iterables.find(ways.all(), other -> other.layout() == copies, ways.all().get(0));
+        ways.all().stream()
+            .filter(other -> other.layout() == copies)
+            .findFirst()
+            .orElse(ways.all().get(0));
     Candidate given =
         new Candidate(
             way.operator(),
