@@ -48,7 +48,7 @@ class BetterHardwareTest {
 
   @Property(tries = 1000, seed = "20270104", shrinking = ShrinkingMode.OFF)
   void noUpgradeMakesTheBestPlanDearer(@ForAll long seed, @ForAll Upgrade upgrade) {
-    RandomJoin join = new RandomJoin(seed);
+    RandomJoin join = new RandomJoin(seed, 6);
     Random random = new Random(seed);
     Cluster better =
         upgrade.applyTo(join.cluster, 1 + random.nextInt(3), Math.pow(2, 6 * random.nextDouble()));
