@@ -49,7 +49,7 @@ public final class Optimizer {
   /** Enough for a star of 15 tables, a clique of 11 or a chain of 64. */
   private static final int DEFAULT_BUDGET = 250_000;
 
-  private static final int MOST_ALTERNATIVES = 1_000;
+  private static final int MOST_ALTERNATIVES = 100;
   private static final long NO_DEADLINE = Long.MAX_VALUE;
 
   private final Topology topology;
@@ -153,9 +153,9 @@ public final class Optimizer {
   /**
    * The cheapest plans that really differ, in rising cost; the first is that of {@link #optimize}.
    * Plans differ in the order of their joins, in where their rows are read or sent, or in a priced
-   * rewrite. A small query may have fewer than are asked for.
+   * rewrite. A small query, or one whose search is not exact, may have fewer than are asked for.
    *
-   * @param count from 1 to 1,000
+   * @param count from 1 to 100
    */
   public List<Plan> alternatives(LogicalPlan query, int count) {
     if (count < 1 || count > MOST_ALTERNATIVES) {

@@ -4,13 +4,10 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cost.rows.JoinBlock;
-import dev.shardplan.optimizer.search.Hint;
 import dev.shardplan.optimizer.search.Trace;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Progress {
   private final BooleanSupplier isCancelled;
   private final @Nullable Rivals rivals;
-  private final Set<Hint> followed = new HashSet<>();
+
   private final List<Trace.Variant> variants = new ArrayList<>();
   private final List<Trace.JoinSearch> searches = new ArrayList<>();
   private boolean hasStopped;
@@ -53,14 +50,6 @@ public final class Progress {
 
   public @Nullable Rivals rivals() {
     return rivals;
-  }
-
-  public void follow(Hint hint) {
-    followed.add(hint);
-  }
-
-  public boolean hasFollowed(Hint hint) {
-    return followed.contains(hint);
   }
 
   public void add(Trace.Variant variant) {

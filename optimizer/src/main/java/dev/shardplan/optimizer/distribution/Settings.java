@@ -3,7 +3,6 @@ package dev.shardplan.optimizer.distribution;
 import static dev.shardplan.algebra.Immutables.concat;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.rows.RowEstimator;
 import dev.shardplan.optimizer.search.Hint;
@@ -41,9 +40,8 @@ public record Settings(
         estimator, model, budget, triesPricedRewrites, concat(hints, List.of(hint)));
   }
 
-  /** Whether a hint fixes an order, which a rewrite that reshapes the joins could evade. */
-  public boolean fixesAnOrder() {
-    return Iterables.any(
-        hints, hint -> hint instanceof Hint.WrittenOrder || hint instanceof Hint.JoinOrder);
+  /** Whether the joins must stay as they are written, so that no rewrite may reshape them. */
+  public boolean keepsWrittenOrder() {
+    return hints.contains(Hint.writtenOrder());
   }
 }

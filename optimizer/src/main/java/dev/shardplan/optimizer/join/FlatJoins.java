@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * alone. It therefore commutes with inner joins, filters and other such joins, as long as the
  * columns that it reads are there. So its right input becomes one <em>attached</em> relation, and
  * its left input dissolves into the block. A full join has no such freedom, and is a block of its
- * own.
+ * own. So is a join with a volatile condition: above a join that repeats its left rows, it would
+ * draw anew for each copy.
  */
 record FlatJoins(List<Part> parts, List<Expression> conjuncts) {
   /**
@@ -42,7 +43,7 @@ record FlatJoins(List<Part> parts, List<Expression> conjuncts) {
   }
 
   static FlatJoins of(LogicalNode root) {
-    if (root instanceof Join join && join.kind() == JoinKind.FULL) {
+    if (root instanceof Join join && standsAlone(join)) {
       return new FlatJoins(
           List.of(new Part(join.left(), null, 0), new Part(join.right(), join, 0)), List.of());
     }
@@ -64,9 +65,15 @@ record FlatJoins(List<Part> parts, List<Expression> conjuncts) {
     return flat;
   }
 
+  private static boolean standsAlone(Join join) {
+    return join.kind() == JoinKind.FULL
+        || join.condition().isVolatile()
+        || join.test().isVolatile();
+  }
+
   static boolean dissolves(LogicalNode node) {
     return node instanceof InnerJoin
-        || (node instanceof Join join && join.kind() != JoinKind.FULL)
+        || (node instanceof Join join && !standsAlone(join))
         || (node instanceof Filter filter
             && filter.condition().isMovable()
             && dissolves(filter.input()));

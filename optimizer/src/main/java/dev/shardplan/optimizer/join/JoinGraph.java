@@ -73,7 +73,7 @@ final class JoinGraph {
 
   private void attach(JoinBlock block, JoinKeys keys, int member, Join join, int leftStart) {
     long bit = 1L << member;
-    // What can fail or vary, other than a key, must see only the rows that it was written for.
+    // What can fail, other than a key, must see only the rows that it was written for.
     boolean isPinned =
         join.kind() == JoinKind.SINGLE
             || !join.test().isMovable()

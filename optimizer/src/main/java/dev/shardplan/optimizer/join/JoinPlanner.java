@@ -4,7 +4,6 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.InvalidQueryException;
-import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.Join;
@@ -107,7 +106,7 @@ public final class JoinPlanner {
     return candidates;
   }
 
-  private static ShardplanException whyNoPlan(SearchSpace space) {
+  private static InvalidQueryException whyNoPlan(SearchSpace space) {
     if (!space.hints.followed().isEmpty()) {
       return new InvalidQueryException(
           "no plan follows the hints "
@@ -115,9 +114,9 @@ public final class JoinPlanner {
               + ": an outer, semi or anti join must come after the tables that it reads, and a broadcast table must be of known size, fit in memory and not be the side that such a join keeps");
     }
     return space.shuffleJoins
-        ? new ShardplanException(
+        ? new InvalidQueryException(
             "no order of a join has a finite price: the engine lacks a join algorithm that the query needs, or the estimator or cost model forbids them all")
         : new UnsupportedQueryException(
-            "without shuffle joins, a FULL JOIN of a sharded left side, or a right side of unknown size,");
+            "without shuffle joins, a FULL JOIN of a sharded left side, or a right side of unknown size or too large for memory,");
   }
 }

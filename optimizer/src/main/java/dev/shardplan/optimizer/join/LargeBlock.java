@@ -23,7 +23,6 @@ import dev.shardplan.cost.rows.JoinEstimates;
 import dev.shardplan.cost.rows.RelationEstimate;
 import dev.shardplan.optimizer.distribution.Candidates;
 import dev.shardplan.optimizer.distribution.Planning;
-import dev.shardplan.optimizer.search.Hint;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -75,7 +74,7 @@ final class LargeBlock {
     tree =
         new GreedyTree(
             members.stream().mapToDouble(member -> member.estimate().rows()).toArray(),
-            planning.settings().hints().contains(Hint.writtenOrder()));
+            planning.settings().keepsWrittenOrder());
     uses = HashMultiset.create(needed);
     flat.forEachColumnRead(uses::add);
     for (int i = 0; i < members.size(); i++) {

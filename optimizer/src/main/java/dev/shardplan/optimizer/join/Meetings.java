@@ -97,7 +97,10 @@ final class Meetings {
     }
     // Joining on one machine would evade the hint.
     boolean mustSpread =
-        isHinted && Iterables.any(staying.choices(), choice -> !choice.place.layout.isSingle());
+        isHinted
+            && Iterables.any(
+                staying.choices(),
+                choice -> !choice.place.layout.isSingle() && !choice.place.isReplicated);
     for (Choice stays : staying.choices()) {
       Place place = stays.place;
       if (mayCopy(other, side, place) && !(mustSpread && place.layout.isSingle())) {

@@ -54,7 +54,7 @@ final class SearchSpace {
     estimates = planning.estimate(block);
     keys = new JoinKeys(block, needed);
     graph = new JoinGraph(block, keys, flat.parts());
-    hints = new JoinHints(flat.parts(), planning);
+    hints = new JoinHints(flat.parts(), planning.settings().hints());
     hints.restrict(graph);
     carried =
         new CarriedColumns(

@@ -3,6 +3,7 @@ package dev.shardplan.optimizer.planner;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.optimizer.distribution.Candidate;
 import dev.shardplan.optimizer.distribution.Planning;
+import dev.shardplan.optimizer.join.JoinHints;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -23,6 +24,7 @@ record Attempt(
     Candidate winner) {
   static Attempt of(
       Survey query, Set<Column> outputs, OperatorPlanner operators, Planning planning) {
+    JoinHints.checkFit(planning.settings().hints(), query.root());
     List<Candidate> searched = operators.planResult(query, outputs);
     Candidate reduced = Collections.min(searched, Comparator.comparingDouble(Candidate::cost));
     if (planning.settings().triesPricedRewrites() && !planning.progress().mustStop()) {

@@ -30,9 +30,12 @@ public final class Outcome {
   }
 
   Outcome or(Outcome other) {
-    Outcome cheaper =
-        other.fragments.estimate().seconds() < fragments.estimate().seconds() ? other : this;
-    return new Outcome(cheaper.best, cheaper.fragments, concat(attempts, other.attempts));
+    boolean isBetter =
+        other.fragments.fitsInMemory() == fragments.fitsInMemory()
+            ? other.fragments.estimate().seconds() < fragments.estimate().seconds()
+            : other.fragments.fitsInMemory();
+    Outcome better = isBetter ? other : this;
+    return new Outcome(better.best, better.fragments, concat(attempts, other.attempts));
   }
 
   /**

@@ -14,7 +14,6 @@ import dev.shardplan.optimizer.distribution.Progress;
 import dev.shardplan.optimizer.distribution.Settings;
 import dev.shardplan.optimizer.distribution.Sites;
 import dev.shardplan.optimizer.distribution.Topology;
-import dev.shardplan.optimizer.search.Hint;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -24,22 +23,23 @@ public record PhysicalPlanner(Topology topology, Settings settings, Progress pro
   /** Plans each of the query's forms, by its name in a trace. */
   public Outcome plan(Map<String, LogicalPlan> forms) {
     Outcome outcome = null;
+    InvalidQueryException refusal = null;
     for (Map.Entry<String, LogicalPlan> form : forms.entrySet()) {
-      if (outcome == null) {
-        outcome = plan(form.getKey(), form.getValue());
-      } else if (!progress.mustStop()) {
-        outcome = outcome.or(plan(form.getKey(), form.getValue()));
+      if (outcome != null && progress.mustStop()) {
+        break;
+      }
+      try {
+        Outcome own = plan(form.getKey(), form.getValue());
+        outcome = outcome == null ? own : outcome.or(own);
+      } catch (InvalidQueryException unplannable) {
+        // Another form may still be within the hints and the engine.
+        refusal = unplannable;
       }
     }
-    for (Hint hint : settings.hints()) {
-      if (!(hint instanceof Hint.WrittenOrder) && !progress.hasFollowed(hint)) {
-        throw new InvalidQueryException(
-            "the hint \""
-                + hint
-                + "\" fits no join of the query: its tables must be inputs of one tree of joins");
-      }
+    if (outcome == null) {
+      throw requireNonNull(refusal);
     }
-    return requireNonNull(outcome);
+    return outcome;
   }
 
   private Outcome plan(String name, LogicalPlan rewritten) {

@@ -37,7 +37,7 @@ final class VariantSearch {
     this.best = Attempt.of(query, outputs, operators, planning);
     attempts.add(best);
     planning.progress().add(new Trace.Variant(name, best.cost(), true));
-    if (planning.settings().triesPricedRewrites() && !planning.settings().fixesAnOrder()) {
+    if (planning.settings().triesPricedRewrites() && !planning.settings().keepsWrittenOrder()) {
       tryRewrites();
     }
   }

@@ -71,7 +71,14 @@ final class FlatPlan {
         && filter.condition().isMovable()
         && tree.inputOf(node).operator() instanceof Operator.Join join
         && join.kind() != JoinKind.INNER
-        && join.kind() != JoinKind.FULL;
+        && !standsAlone(join);
+  }
+
+  /** As in the search, a full join, or an outer one that is volatile, is a block of its own. */
+  private static boolean standsAlone(Operator.Join join) {
+    return join.kind() == JoinKind.FULL
+        || (join.kind() != JoinKind.INNER
+            && (join.residual().isVolatile() || join.test().isVolatile()));
   }
 
   JoinBlock block() {
@@ -99,7 +106,10 @@ final class FlatPlan {
 
   private LogicalNode addFree(PhysicalNode given) {
     PhysicalNode node = unsent(given);
-    boolean dissolves = !isOneJoin && startsAt(node, tree) && !isJoin(node, JoinKind.FULL);
+    boolean dissolves =
+        !isOneJoin
+            && startsAt(node, tree)
+            && !(node.operator() instanceof Operator.Join join && standsAlone(join));
     return dissolves ? addStep(node) : addMember(node, rows -> null);
   }
 
@@ -125,7 +135,7 @@ final class FlatPlan {
       conjuncts.addAll(Junction.conjuncts(conditionOf(join)));
     } else {
       LogicalNode left =
-          join.kind() == JoinKind.FULL
+          standsAlone(join)
               ? addMember(unsent(inputs.get(0)), rows -> null)
               : addFree(inputs.get(0));
       result = attach(left, join, unsent(inputs.get(1)));

@@ -27,7 +27,7 @@ public sealed interface Hint {
     return new Broadcast(table);
   }
 
-  /** Never joins against a copy of the table on each of several machines. */
+  /** Never joins against a copy of the table, or of a join of it, on each of several machines. */
   static Hint noBroadcast(String table) {
     return new NoBroadcast(table);
   }

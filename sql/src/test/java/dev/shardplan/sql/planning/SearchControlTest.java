@@ -10,10 +10,12 @@ import dev.shardplan.algebra.builder.Relation;
 import dev.shardplan.algebra.builder.Terms;
 import dev.shardplan.algebra.json.PlanJson;
 import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.optimizer.PlanChecker;
+import dev.shardplan.optimizer.search.Hint;
 import dev.shardplan.optimizer.search.Trace;
 import dev.shardplan.sql.Sql;
 import java.io.IOException;
@@ -108,6 +110,34 @@ class SearchControlTest {
     assertThat(search.pairs()).isLessThan(2_000);
     assertThat(search(OPTIMIZER.withDeadline(Duration.ofDays(400_000)), tree(6, i -> 0)).method())
         .isEqualTo(Trace.Method.EXACT);
+  }
+
+  @Test
+  void aVolatileOuterJoinStaysBelowAJoinThatRepeatsItsRows() {
+    String sql =
+        """
+ SELECT s_name, x.c_name FROM supplier JOIN (SELECT n_nationkey, c_name FROM nation
+ LEFT JOIN customer ON c_nationkey = n_nationkey AND random() < 0.5) x ON s_nationkey = x.n_nationkey""";
+    for (Optimizer optimizer : List.of(OPTIMIZER, OPTIMIZER.withHint(Hint.writtenOrder()))) {
+      assertThat(optimizer.alternatives(Sql.parse(sql, TPCH), 20))
+          .allSatisfy(
+              plan ->
+                  assertThat(new Planned(plan).joinTree())
+                      .isEqualTo("((customer nation) supplier)"));
+    }
+  }
+
+  @Test
+  void aFormThatTheEngineCannotRunGivesWayToAnother() {
+    Cluster cluster =
+        Planned.cluster(
+            "{'machines': [{'name': 'w', 'count': 4}], 'engine': {'shuffleJoins': false}, 'tables': [{'name': 't', 'rows': 1000, 'columns': [{'name': 'id', 'type': 'int'}], 'placement': {'type': 'hash', 'columns': ['id']}}]}");
+    assertThat(
+            Planned.of(
+                    cluster,
+                    "WITH c AS (SELECT id FROM t) SELECT count(*) FROM (SELECT * FROM c WHERE id = 1) a FULL JOIN c b ON a.id = b.id")
+                .all(Operator.Temp.class))
+        .isEmpty();
   }
 
   @Test
