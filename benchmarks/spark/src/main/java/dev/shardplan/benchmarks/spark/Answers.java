@@ -31,6 +31,9 @@ final class Answers implements AutoCloseable {
     try (Statement statement = duckDb.createStatement()) {
       statement.execute(
           "SET integer_division = true; SET default_null_order = 'nulls_last_on_asc_first_on_desc'");
+      // A quotient that is exactly a half, such as 23 / 40 = 0.575, is a little less as a double.
+      statement.execute(
+          "CREATE MACRO round(x, places := 0) AS system.main.round(CAST(x AS DECIMAL(38, 12)), places)");
       for (String table : tables) {
         statement.execute(
             "CREATE VIEW "
