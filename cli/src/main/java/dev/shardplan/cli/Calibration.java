@@ -92,8 +92,8 @@ public record Calibration(
   }
 
   /** Disks and links are made free, so that the rates get the blame. */
-static Cluster clusterOf(String profile, int machines, ArrayNode tables) {
-ObjectNode state = Json.object().put("engine", profile).set("tables", tables);
+  static Cluster clusterOf(String profile, int machines, ArrayNode tables) {
+    ObjectNode state = Json.object().put("engine", profile).set("tables", tables);
     state
         .putArray("machines")
         .addObject()
@@ -106,12 +106,14 @@ ObjectNode state = Json.object().put("engine", profile).set("tables", tables);
         .put("read", "1 TB/s")
         .put("write", "1 TB/s")
         .put("seek", "1 us");
-    return Cluster.of(state, Path.of("")); }
+    return Cluster.of(state, Path.of(""));
+  }
 
-private static ImmutableList<Timing> time(RunningEngine engine, String profile, ArrayNode tables) {
- // It takes two machines to send a row.
- int machines = Math.max(2, engine.tasksAtOnce());
- Cluster cluster = clusterOf(profile, machines, tables);
+  private static ImmutableList<Timing> time(
+      RunningEngine engine, String profile, ArrayNode tables) {
+    // It takes two machines to send a row.
+    int machines = Math.max(2, engine.tasksAtOnce());
+    Cluster cluster = clusterOf(profile, machines, tables);
     Function<Plan, QueryResult> executor = engine.executorFor(cluster);
     Map<String, Double> fastest = new HashMap<>();
     for (int run = 0; run < RUNS; run++) {
@@ -176,7 +178,8 @@ private static ImmutableList<Timing> time(RunningEngine engine, String profile, 
   private static double misfit(List<Timing> timings, Map<Rate, Double> rates) {
     double[] slowdowns =
         rates.entrySet().stream()
-            .filter(rate -> rate.getKey() != Rate.START_FRAGMENT && rate.getKey() != Rate.START_SCAN)
+            .filter(
+                rate -> rate.getKey() != Rate.START_FRAGMENT && rate.getKey() != Rate.START_SCAN)
             .mapToDouble(rate -> Math.log(rate.getValue() / Engine.GENERIC.seconds(rate.getKey())))
             .toArray();
     return timings.stream()

@@ -21,8 +21,10 @@ final class MicroQueries {
           .put(
               "few rows, many steps",
               "SELECT count(*) FROM (SELECT n, count(*) FROM (SELECT a.id % 7, count(*) AS n FROM kinds a JOIN kinds b ON a.id + 1 = b.id GROUP BY 1) x GROUP BY n) y")
-          .put("few rows, many scans", "SELECT max(n) FROM (SELECT id AS n FROM kinds UNION ALL SELECT owner FROM kinds UNION ALL SELECT kind FROM kinds UNION ALL SELECT -id FROM kinds) x")
-.put("read a column", "SELECT max(owner) FROM events")
+          .put(
+              "few rows, many scans",
+              "SELECT max(n) FROM (SELECT id AS n FROM kinds UNION ALL SELECT owner FROM kinds UNION ALL SELECT kind FROM kinds UNION ALL SELECT -id FROM kinds) x")
+          .put("read a column", "SELECT max(owner) FROM events")
           .put(
               "read and filter",
               "SELECT max(id), max(amount), max(rate) FROM events WHERE happened >= DATE '2001-06-01' AND kind < 30")
@@ -43,8 +45,11 @@ final class MicroQueries {
           .put(
               "join some rows",
               "SELECT max(o.id + e.id) FROM events e JOIN owners o ON e.owner = o.id WHERE o.kind < 5")
-          .put("join more rows", "SELECT max(o.id + e.id) FROM events e JOIN owners o ON e.owner = o.id WHERE o.kind < 25")
-.put( "join many rows",
+          .put(
+              "join more rows",
+              "SELECT max(o.id + e.id) FROM events e JOIN owners o ON e.owner = o.id WHERE o.kind < 25")
+          .put(
+              "join many rows",
               "SELECT max(o.kind + e.kind) FROM events e JOIN owners o ON e.owner = o.id")
           .put(
               "join wide rows",
