@@ -133,10 +133,10 @@ class SubstraitTpcTest {
   @EnabledIfSystemProperty(
       named = "shardplan.substrait.tpcds",
       matches = "true",
-      disabledReason = "it takes a minute; see docs/substrait.md")
+      disabledReason = "it takes minutes; see docs/substrait.md")
   void tpcdsReadsBackWithDuckDbsRows() throws IOException, SQLException {
     try (GeneratedData data = new GeneratedData(Workload.TPCDS, TpcTest.scaleOf(Workload.TPCDS))) {
-      roundTrips(Workload.TPCDS, data).assertWrote("TPC-DS", 90, 90);
+      roundTrips(Workload.TPCDS, data).assertWrote("TPC-DS", 97, 97);
     }
   }
 
