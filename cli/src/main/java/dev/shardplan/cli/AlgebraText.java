@@ -6,6 +6,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
+import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
@@ -31,7 +32,6 @@ import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.algebra.logical.Window;
 import dev.shardplan.algebra.physical.Plan;
-import dev.shardplan.optimizer.compare.Units;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -2,9 +2,9 @@ package dev.shardplan.cli;
 
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.ShardplanException;
+import dev.shardplan.algebra.Units;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.embedded.RunningEngine;
-import dev.shardplan.optimizer.compare.Units;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;

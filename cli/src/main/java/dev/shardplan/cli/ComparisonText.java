@@ -6,11 +6,11 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
+import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.optimizer.compare.Comparison;
 import dev.shardplan.optimizer.compare.Decision;
-import dev.shardplan.optimizer.compare.Units;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;

@@ -3,12 +3,12 @@ package dev.shardplan.cli;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
+import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cli.report.OperatorText;
-import dev.shardplan.optimizer.compare.Units;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;

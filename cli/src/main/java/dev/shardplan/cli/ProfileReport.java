@@ -3,6 +3,7 @@ package dev.shardplan.cli;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.CharMatcher;
+import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Fragment;
@@ -10,7 +11,6 @@ import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cli.report.OperatorText;
 import dev.shardplan.embedded.Profile;
-import dev.shardplan.optimizer.compare.Units;
 import java.util.Optional;
 
 /** What a plan expected, beside what was counted when it ran. */

@@ -2,6 +2,7 @@ package dev.shardplan.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.ShardplanException;
+import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cli.report.DotReport;
@@ -12,7 +13,6 @@ import dev.shardplan.embedded.Profile;
 import dev.shardplan.embedded.QueryResult;
 import dev.shardplan.embedded.RunningEngine;
 import dev.shardplan.optimizer.Optimizer;
-import dev.shardplan.optimizer.compare.Units;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;

@@ -2,8 +2,8 @@ package dev.shardplan.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.json.Json;
-import dev.shardplan.optimizer.compare.Units;
 import dev.shardplan.optimizer.search.Trace;
 import java.util.List;
 

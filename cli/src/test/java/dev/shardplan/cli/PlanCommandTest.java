@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.shardplan.algebra.InvalidInputException;
+import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.json.Json;
-import dev.shardplan.optimizer.compare.Units;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

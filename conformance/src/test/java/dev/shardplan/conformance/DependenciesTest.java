@@ -73,16 +73,8 @@ class DependenciesTest {
         .check(PRODUCT);
   }
 
-  /** The one exception: pricing a given plan uses the checker and the units of the public API. */
   @Test
   void noPackagesUseEachOther() {
-    slices()
-        .matching("dev.shardplan.(**)")
-        .should()
-        .beFreeOfCycles()
-        .ignoreDependency(
-            resideInAPackage("..optimizer.pricing"),
-            resideInAnyPackage("..optimizer", "..optimizer.compare"))
-        .check(PRODUCT);
+    slices().matching("dev.shardplan.(**)").should().beFreeOfCycles().check(PRODUCT);
   }
 }

@@ -205,7 +205,8 @@ public final class Optimizer {
    *     that it breaks
    */
   public Plan price(Plan plan) {
-    return Limits.withinStack(() -> new PlanPricer(topology, settings).price(plan));
+    return Limits.withinStack(
+        () -> new PlanPricer(topology, settings).price(plan, PlanChecker::check));
   }
 
   private static UnaryOperator<LogicalNode> checked(RewriteRule rule) {

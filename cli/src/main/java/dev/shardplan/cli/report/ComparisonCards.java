@@ -17,10 +17,10 @@ import static j2html.TagCreator.th;
 import static j2html.TagCreator.tr;
 
 import com.google.common.collect.ImmutableSet;
+import dev.shardplan.algebra.Units;
 import dev.shardplan.optimizer.compare.Comparison;
 import dev.shardplan.optimizer.compare.Comparison.Entry;
 import dev.shardplan.optimizer.compare.Decision;
-import dev.shardplan.optimizer.compare.Units;
 import j2html.tags.DomContent;
 import java.util.HashSet;
 import java.util.IdentityHashMap;

@@ -16,8 +16,8 @@ import static j2html.TagCreator.thead;
 import static j2html.TagCreator.tr;
 import static j2html.TagCreator.ul;
 
+import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.physical.Estimate;
-import dev.shardplan.optimizer.compare.Units;
 import j2html.tags.ContainerTag;
 import j2html.tags.DomContent;
 import j2html.tags.specialized.DivTag;

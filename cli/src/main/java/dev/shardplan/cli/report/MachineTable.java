@@ -10,10 +10,10 @@ import static j2html.TagCreator.th;
 import static j2html.TagCreator.tr;
 
 import com.google.common.collect.Multimaps;
+import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.optimizer.compare.MachineLoad;
-import dev.shardplan.optimizer.compare.Units;
 import j2html.tags.DomContent;
 import java.util.Collection;
 import java.util.List;

@@ -10,11 +10,11 @@ import static j2html.TagCreator.th;
 import static j2html.TagCreator.tr;
 
 import com.google.common.collect.Lists;
+import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.cli.report.PlanGraph.Box;
 import dev.shardplan.cli.report.PlanGraph.Group;
 import dev.shardplan.embedded.Profile;
-import dev.shardplan.optimizer.compare.Units;
 import j2html.tags.DomContent;
 import java.util.ArrayList;
 import java.util.List;

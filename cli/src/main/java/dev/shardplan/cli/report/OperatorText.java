@@ -5,6 +5,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.base.CharMatcher;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
@@ -23,7 +24,6 @@ import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.ClusterTable;
-import dev.shardplan.optimizer.compare.Units;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;

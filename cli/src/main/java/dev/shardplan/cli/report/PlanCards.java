@@ -13,12 +13,12 @@ import static j2html.TagCreator.th;
 import static j2html.TagCreator.tr;
 
 import com.google.common.collect.Ordering;
+import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cli.report.PlanGraph.Box;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.optimizer.compare.Bottleneck;
-import dev.shardplan.optimizer.compare.Units;
 import j2html.tags.DomContent;
 import java.util.Comparator;
 import java.util.List;

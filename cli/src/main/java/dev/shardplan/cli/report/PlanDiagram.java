@@ -7,6 +7,7 @@ import static j2html.TagCreator.each;
 import static j2html.TagCreator.p;
 import static j2html.TagCreator.span;
 
+import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cli.report.Html.Shape;
@@ -15,7 +16,6 @@ import dev.shardplan.cli.report.PlanGraph.Box;
 import dev.shardplan.cli.report.PlanGraph.Group;
 import dev.shardplan.cli.report.PlanLayout.Bounds;
 import dev.shardplan.cli.report.PlanLayout.Point;
-import dev.shardplan.optimizer.compare.Units;
 import j2html.tags.DomContent;
 import java.util.List;
 

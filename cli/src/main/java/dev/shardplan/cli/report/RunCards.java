@@ -15,12 +15,12 @@ import static j2html.TagCreator.th;
 import static j2html.TagCreator.tr;
 
 import com.google.common.collect.Ordering;
+import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.type.Values;
 import dev.shardplan.cli.report.PlanGraph.Box;
 import dev.shardplan.embedded.Profile;
 import dev.shardplan.embedded.QueryResult;
-import dev.shardplan.optimizer.compare.Units;
 import j2html.tags.DomContent;
 import java.util.Collections;
 import java.util.Comparator;

@@ -4,11 +4,11 @@ import static j2html.TagCreator.div;
 import static j2html.TagCreator.each;
 import static j2html.TagCreator.p;
 
+import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.cli.report.Html.Shape;
 import dev.shardplan.optimizer.compare.Comparison;
 import dev.shardplan.optimizer.compare.Comparison.Entry;
-import dev.shardplan.optimizer.compare.Units;
 import j2html.tags.DomContent;
 
 /**

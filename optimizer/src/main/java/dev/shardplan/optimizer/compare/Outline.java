@@ -9,6 +9,7 @@ import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Multiset;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.ExpressionText;
 import dev.shardplan.algebra.physical.Operator;

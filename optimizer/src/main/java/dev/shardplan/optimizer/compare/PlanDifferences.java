@@ -10,6 +10,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.physical.Plan;
 import java.util.ArrayList;
 import java.util.Collection;

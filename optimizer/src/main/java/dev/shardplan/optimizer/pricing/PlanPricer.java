@@ -4,13 +4,13 @@ import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cost.CostModel;
-import dev.shardplan.optimizer.PlanChecker;
-import dev.shardplan.optimizer.compare.Units;
 import dev.shardplan.optimizer.distribution.Candidate;
 import dev.shardplan.optimizer.distribution.Planning;
 import dev.shardplan.optimizer.distribution.Progress;
@@ -24,16 +24,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 
 /** Gives a physical plan the figures that the search would have seen, had it built that plan. */
 public record PlanPricer(Topology topology, Settings settings) {
   private static final Sites NO_SITES =
       new Sites(ImmutableList.of(), ImmutableList.of(), ImmutableList.of());
 
-  /** The estimates that the plan has are ignored. */
-  public Plan price(Plan given) {
+  /**
+   * The estimates that the plan has are ignored. It is checked once its tables are the cluster's.
+   */
+  public Plan price(Plan given, BiConsumer<Plan, Cluster> checker) {
     Plan plan = TableBinding.to(topology.cluster(), given);
-    PlanChecker.check(plan, topology.cluster());
+    checker.accept(plan, topology.cluster());
     PlanTree tree = new PlanTree(plan);
     Priced priced = price(tree, settings.model());
     refuseInfinitePrices(priced.fragmenter.fragments());

@@ -1,4 +1,4 @@
-package dev.shardplan.optimizer.compare;
+package dev.shardplan.algebra;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableSet;
