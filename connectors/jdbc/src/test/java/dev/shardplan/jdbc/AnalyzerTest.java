@@ -28,7 +28,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class AnalyzerTest {
   @TempDir Path folder;
@@ -169,19 +168,17 @@ class AnalyzerTest {
         .containsExactly(new ForeignKey(ImmutableList.of(2), "kinds", ImmutableList.of(0)));
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"other", "file_row_number"})
-  void largeParquetShardsAreSampledEvenlyAndCountedTogether(String constant)
-      throws IOException, SQLException {
+  @Test
+  void largeParquetShardsAreSampledEvenlyAndCountedTogether() throws IOException, SQLException {
     Files.createDirectories(folder.resolve("sales"));
     for (int part = 0; part < 2; part++) {
       Servers.execute(
           "jdbc:duckdb:",
           """
           COPY (SELECT i AS id, i %% 50000 AS item, CASE WHEN i %% 4 > 0 THEN i %% 2 END AS odd, i = 7 AS rare,
-            repeat('x', CASE WHEN i %% 100 = 0 THEN 1000 ELSE 0 END) AS note, 0 AS %s
+            repeat('x', CASE WHEN i %% 100 = 0 THEN 1000 ELSE 0 END) AS note
           FROM range(%d, %d) r(i)) TO '%s/sales/part-%d.parquet'"""
-              .formatted(constant, part * 150_000, (part + 1) * 150_000, folder, part));
+              .formatted(part * 150_000, (part + 1) * 150_000, folder, part));
     }
     Cluster cluster =
         analyzer(

@@ -37,16 +37,10 @@ final class WorkingCopy {
   /** Separates the values of a list that travels as one text. */
   private static final String SEPARATOR = "\u001f";
 
-  /** What DuckDB calls the position of a row in a Parquet file. */
-  private static final String ROW_NUMBER = "file_row_number";
-
   /**
    * One source, opened, with what stands after FROM and each column as {@code c0}, {@code c1}...
-   *
-   * @param isNumbered whether it also has {@code n}, a number that is different for each row of the
-   *     table
    */
-  record Part(SourceConnection source, SqlText from, boolean isNumbered) {}
+  record Part(SourceConnection source, SqlText from) {}
 
   final ClusterTable table;
   final Scratch scratch;
@@ -69,22 +63,21 @@ final class WorkingCopy {
                         .get(0)
                         .get(0))));
     rows = partRows.stream().mapToLong(Long::longValue).sum();
-    double share = (double) MOST_ROWS / Math.max(MOST_ROWS, rows);
+    double percent = 100.0 * MOST_ROWS / Math.max(MOST_ROWS, rows);
+    String share = BigDecimal.valueOf(percent).toPlainString();
     forEachPart(
-        part -> copy(part, SqlText.of(isComplete() ? "" : sampling(part, share)), 1 / share));
+        part ->
+            copy(
+                part,
+                isComplete()
+                    ? SqlText.of("")
+                    : SqlText.of(
+                        part.source.dialect() == Dialect.DUCKDB
+                            ? "USING SAMPLE " + share + " PERCENT (bernoulli, 1)"
+                            : "WHERE (SELECT setseed(0)::text) IS NOT NULL AND random() * 100 < "
+                                + share),
+                100 / percent));
     checkPrimaryKey();
-  }
-
-  /** A clause that keeps each row with the given chance, and the same rows each time. */
-  private static String sampling(Part part, double share) {
-    if (part.isNumbered) {
-      // DuckDB applies this inside its reader, on all threads, and decodes only the rows that pass.
-      return "WHERE hash(n) < " + BigDecimal.valueOf(Math.scalb(share, Long.SIZE)).toBigInteger();
-    }
-    String percent = BigDecimal.valueOf(100 * share).toPlainString();
-    return part.source.dialect() == Dialect.DUCKDB
-        ? "USING SAMPLE " + percent + " PERCENT (bernoulli, 1)"
-        : "WHERE (SELECT setseed(0)::text) IS NOT NULL AND random() * 100 < " + percent;
   }
 
   boolean isComplete() {
@@ -114,21 +107,14 @@ final class WorkingCopy {
           scratch.open(
               (ObjectNode) table.sourceOf(shard).orElseThrow().json().node(), table.name())) {
         StoredTable stored = source.inspect(table.columns());
-        List<SqlText> columns =
-            new ArrayList<>(eachColumn(i -> SqlText.of("%s AS c" + i, stored.column().apply(i))));
-        boolean isNumbered =
-            source.isParquet()
-                && source.parquetColumns().keySet().stream()
-                    .noneMatch(ROW_NUMBER::equalsIgnoreCase);
-        if (isNumbered) {
-          columns.add(SqlText.of(ROW_NUMBER + " * " + parts + " + " + shard + " AS n"));
-        }
         action.accept(
             new Part(
                 source,
                 SqlText.of(
-                    "(SELECT %s FROM %s) AS part", SqlText.join(", ", columns), stored.from()),
-                isNumbered));
+                    "(SELECT %s FROM %s) AS part",
+                    SqlText.join(
+                        ", ", eachColumn(i -> SqlText.of("%s AS c" + i, stored.column().apply(i)))),
+                    stored.from())));
       }
     }
   }
