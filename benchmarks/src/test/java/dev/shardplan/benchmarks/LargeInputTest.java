@@ -2,6 +2,7 @@ package dev.shardplan.benchmarks;
 
 import static dev.shardplan.algebra.builder.Terms.column;
 import static dev.shardplan.benchmarks.LargeInput.list;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
@@ -18,6 +19,7 @@ import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Random;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -46,6 +48,23 @@ class LargeInputTest {
     Optimizer optimizer = Optimizer.forCluster(cluster);
     PlanChecker.check(optimizer.optimize(Sql.parse(sql, cluster)), cluster);
     return allocatedBy(() -> optimizer.optimize(Sql.parse(sql, cluster)));
+  }
+
+  /**
+   * Each operator lists its columns, so the plan itself is quadratic. The search must add no
+   * factor.
+   */
+  @Test
+  void allColumnsOfAChainOfLeftJoinsTakeNoMoreThanThePlanNeeds() {
+    Cluster cluster = new GeneratedJoin(GeneratedJoin.Kind.CHAIN, 512, 1).cluster();
+    IntFunction<String> chain =
+        size ->
+            "SELECT * FROM t0"
+                + IntStream.range(1, size)
+                    .mapToObj(i -> " LEFT JOIN t%d ON t%d.r%1$d = t%1$d.id".formatted(i, i - 1))
+                    .collect(joining());
+    assertThat(allocatedBy(cluster, chain.apply(512)) / allocatedBy(cluster, chain.apply(128)))
+        .isLessThan(4.0 * 4);
   }
 
   @ParameterizedTest

@@ -1,7 +1,10 @@
 package dev.shardplan.optimizer.distribution;
 
+import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.keepIf;
 
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Ordering;
 import dev.shardplan.cost.rows.RelationEstimate;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -42,6 +45,19 @@ public final class Candidates {
 
   public List<Candidate> all() {
     return all;
+  }
+
+  /** The cheapest so many, and the cheapest that holds each row once. */
+  public Candidates trimmedTo(int most) {
+    Candidates trimmed = new Candidates(estimate);
+    trimmed.all.addAll(
+        ImmutableSet.copyOf(
+            concat(
+                List.of(cheapest()),
+                Ordering.from(Comparator.comparingDouble(Candidate::cost))
+                    .sortedCopy(all)
+                    .subList(0, Math.min(most, all.size())))));
+    return trimmed;
   }
 
   /** Those that were offered and beaten. */

@@ -50,6 +50,12 @@ final class LargeBlock {
   /** A group's relations in the order of their joins, and the conjuncts that still read any. */
   private record Group(List<FlatJoins.Part> parts, Set<Integer> conjuncts) {}
 
+  /**
+   * Under {@code SELECT *} any key may be of use above, and each block would pass on those of all
+   * below.
+   */
+  private static final int MOST_DISTRIBUTIONS = 8;
+
   private final FlatJoins flat;
   private final Planning planning;
   private final Planner planner;
@@ -235,7 +241,7 @@ final class LargeBlock {
             mapAll(block.parts(), part -> requireNonNull(planned.remove(part.node()))),
             uses.elementSet());
     LogicalNode whole = narrowed(block.asOperator(), plans.all().get(0).output().columns());
-    planned.put(whole, plans);
+    planned.put(whole, plans.trimmedTo(MOST_DISTRIBUTIONS));
     group.parts.clear();
     group.parts.add(new FlatJoins.Part(whole, null, 0));
     return plans;

@@ -34,6 +34,7 @@ final class WinnerBuilder {
   private final Memo memo;
   private final @Nullable Rivals rivals;
   private final Map<Choice, Candidate> built = new IdentityHashMap<>();
+  private final Map<SubJoin, Output> outputs = new IdentityHashMap<>();
 
   WinnerBuilder(SearchSpace space, Memo memo, @Nullable Rivals rivals) {
     this.space = space;
@@ -92,7 +93,10 @@ final class WinnerBuilder {
         ImmutableList.of(
             delivered(left, Side.LEFT, recipe, operator),
             delivered(right, Side.RIGHT, recipe, operator));
-    Output output = new Output(space.carried.columns(result.members), result.rows, result.width);
+    Output output =
+        outputs.computeIfAbsent(
+            result,
+            unused -> new Output(space.carried.columns(result.members), result.rows, result.width));
     Distribution distribution = distribution(place, output.columns());
     if (isInner || predicates.isEmpty()) {
       return new Candidate(operator, inputs, output, distribution, price);

@@ -47,7 +47,7 @@ class TypeCheckTest {
     Operator join =
         new Operator.Join(
             JoinKind.INNER,
-            Operator.JoinAlgorithm.HASH,
+            keys.isEmpty() ? Operator.JoinAlgorithm.NESTED_LOOP : Operator.JoinAlgorithm.HASH,
             Operator.Side.RIGHT,
             ImmutableList.copyOf(keys),
             residual,
