@@ -167,7 +167,12 @@ class JoinTest {
       @ForAll boolean hasResidual) {
     for (JoinKind kind : JoinKind.values()) {
       for (JoinAlgorithm algorithm : JoinAlgorithm.values()) {
-        if (algorithm == JoinAlgorithm.MERGE && key == Key.NONE) {
+        boolean hashesItsTest =
+            algorithm == JoinAlgorithm.HASH
+                && kind.hasTest()
+                && tested != Tested.TRUE
+                && tested != Tested.LESS;
+        if (algorithm != JoinAlgorithm.NESTED_LOOP && key == Key.NONE && !hashesItsTest) {
           continue;
         }
         for (Side build : Side.values()) {

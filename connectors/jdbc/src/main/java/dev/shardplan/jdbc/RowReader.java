@@ -41,7 +41,11 @@ record RowReader(List<Column> columns, List<Integer> positions, int width)
   private static @Nullable Object read(ResultSet result, int index, Type type) throws SQLException {
     Object value =
         switch (type.kind()) {
-          case DATE -> result.getObject(index, LocalDate.class);
+          // Asked for the class, DuckDB's driver goes through the Julian calendar before 1583.
+          case DATE ->
+              result.getObject(index) instanceof LocalDate date
+                  ? date
+                  : result.getObject(index, LocalDate.class);
           case TIMESTAMP -> result.getObject(index, LocalDateTime.class);
           default -> result.getObject(index);
         };
