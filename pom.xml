@@ -35,6 +35,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <module.name>dev.shardplan.${project.artifactId}</module.name>
+    <on.class.path>true</on.class.path>
     <substrait.version>0.89.1</substrait.version>
   </properties>
 
@@ -240,6 +241,18 @@
         </plugins>
       </build>
     </profile>
+    <!-- The Javadoc of a Java module shows only what it exports. -->
+    <profile>
+      <id>java-module</id>
+      <activation>
+        <file>
+          <exists>${basedir}/src/main/java/module-info.java</exists>
+        </file>
+      </activation>
+      <properties>
+        <on.class.path>false</on.class.path>
+      </properties>
+    </profile>
     <!-- Jars of sources and Javadoc, and the command as an archive. -->
     <profile>
       <id>release</id>
@@ -264,8 +277,7 @@
             <version>3.12.0</version>
             <configuration>
               <doclint>none</doclint>
-              <legacyMode>true</legacyMode>
-              <excludePackageNames>*.optimizer.check:*.optimizer.distribution:*.optimizer.join:*.optimizer.planner:*.optimizer.pricing:*.optimizer.rewrite</excludePackageNames>
+              <legacyMode>${on.class.path}</legacyMode>
               <detectOfflineLinks>false</detectOfflineLinks>
               <additionalJOptions>-J-XX:TieredStopAtLevel=1</additionalJOptions>
               <quiet>true</quiet>

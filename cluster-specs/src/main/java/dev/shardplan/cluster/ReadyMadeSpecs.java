@@ -1,5 +1,7 @@
 package dev.shardplan.cluster;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.io.Resources;
@@ -48,10 +50,11 @@ final class ReadyMadeSpecs {
 
   private static ObjectNode resource(String name) {
     try {
+      // On the module path, only this module's own code can find its resources.
       return (ObjectNode)
           Json.parse(
               Resources.toString(
-                  Resources.getResource(Cluster.class, "specs/" + name + ".json"),
+                  requireNonNull(Cluster.class.getResource("specs/" + name + ".json")),
                   StandardCharsets.UTF_8),
               InvalidClusterException::new);
     } catch (IOException e) {
