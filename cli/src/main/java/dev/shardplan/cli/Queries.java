@@ -2,22 +2,13 @@ package dev.shardplan.cli;
 
 import static dev.shardplan.algebra.Immutables.mapAll;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.base.Suppliers;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Limits;
-import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.TextFiles;
-import dev.shardplan.algebra.builder.PlanBuilder;
+import dev.shardplan.algebra.UnknownNameException;
 import dev.shardplan.algebra.catalog.Catalog;
-import dev.shardplan.algebra.json.AlgebraJson;
-import dev.shardplan.algebra.json.Json;
-import dev.shardplan.algebra.json.PlanJson;
-import dev.shardplan.query.json.QueryJson;
-import dev.shardplan.sql.Sql;
-import dev.shardplan.substrait.Substrait;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -25,11 +16,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -39,18 +31,7 @@ import picocli.CommandLine.Spec;
 
 /** The queries on a command line: files, standard input and {@code --sql} texts. */
 final class Queries {
-  /** The text is read once, which for standard input is all that can be done. */
-  private record Source(String name, Supplier<String> text) {
-    Source {
-      text = Suppliers.memoize(text::get);
-    }
-  }
-
-  private static final Pattern JSON_START = Pattern.compile("\\s*(\\{|//)");
-
-  private static final Pattern SUBSTRAIT_FILE = Pattern.compile("(?i).*\\.(substrait|pb|binpb)");
-
-  private final List<Source> sources = new ArrayList<>();
+  private final List<QuerySource> sources = new ArrayList<>();
 
   /** The exit status of each fault that has been reported. */
   private final Map<String, Integer> failures = new HashMap<>();
@@ -72,7 +53,7 @@ final class Queries {
     for (; files < paths.size(); files++) {
       String path = paths.get(files);
       sources.add(
-          new Source(
+          new QuerySource(
               path,
               () ->
                   path.equals("-")
@@ -85,7 +66,7 @@ final class Queries {
   void addTexts(List<String> statements) {
     for (; texts < statements.size(); texts++) {
       String sql = statements.get(texts);
-      sources.add(new Source("--sql", () -> sql));
+      sources.add(new QuerySource("--sql", () -> sql));
     }
   }
 
@@ -114,16 +95,17 @@ final class Queries {
           command.commandLine(), "Missing a query: give a file, - or --sql TEXT");
     }
     Map<String, @Nullable Object> values = Assignments.parameters(parameters);
-    List<String> labels = Labels.of(mapAll(sources, Source::name));
+    values.keySet().forEach(this::requireAReader);
+    List<String> labels = Labels.of(mapAll(sources, QuerySource::name));
     for (int i = 0; i < sources.size(); i++) {
-      Source source = sources.get(i);
+      QuerySource source = sources.get(i);
       String label = labels.get(i);
       attempt(
           source,
           label,
           pass,
           () -> {
-            List<Supplier<Query.Content>> parts = parse(source, catalog, values);
+            List<Supplier<Query.Content>> parts = source.parse(catalog, values);
             for (int part = 0; part < parts.size(); part++) {
               Supplier<Query.Content> content = parts.get(part);
               String own = parts.size() == 1 ? label : label + " #" + (part + 1);
@@ -131,9 +113,22 @@ final class Queries {
                   source,
                   own,
                   pass,
-                  () -> action.accept(new Query(source.name, own, content.get())));
+                  () -> action.accept(new Query(source.name(), own, content.get())));
             }
           });
+    }
+  }
+
+  private void requireAReader(String parameter) {
+    Set<String> known = new LinkedHashSet<>();
+    try {
+      sources.forEach(source -> known.addAll(source.parameterNames()));
+    } catch (InvalidInputException unreadable) {
+      // That query may be the reader. It is reported when its turn comes.
+      return;
+    }
+    if (!known.contains(parameter)) {
+      throw new UnknownNameException("parameter", parameter, known).at("--param");
     }
   }
 
@@ -145,59 +140,23 @@ final class Queries {
   /** Whether the command line has just one query. */
   boolean isOne(Catalog catalog) {
     try {
-      return sources.size() == 1 && parse(sources.get(0), catalog, Map.of()).size() == 1;
+      return sources.size() == 1 && sources.get(0).parse(catalog, Map.of()).size() == 1;
     } catch (InvalidInputException unreadable) {
       // It is reported when its turn comes.
       return true;
     }
   }
 
-  private void attempt(Source source, String label, String pass, Runnable step) {
+  private void attempt(QuerySource source, String label, String pass, Runnable step) {
     try {
       Limits.runWithinStack(step);
     } catch (ShardplanException e) {
       command.commandLine().getOut().flush();
       failures.computeIfAbsent(
           label + e.getMessage(),
-          unused -> Shardplan.report(e, source.name + pass + ": ", command.commandLine().getErr()));
+          unused ->
+              Shardplan.report(e, source.name() + pass + ": ", command.commandLine().getErr()));
     }
-  }
-
-  private static List<Supplier<Query.Content>> parse(
-      Source source, Catalog catalog, Map<String, @Nullable Object> parameters) {
-    if (SUBSTRAIT_FILE.matcher(source.name).matches()) {
-      return List.of(() -> new Query.Logical(Substrait.read(Path.of(source.name), catalog)));
-    }
-    String text = TextFiles.withoutByteOrderMark(source.text.get());
-    boolean isJson =
-        Names.fold(source.name).endsWith(".json") || JSON_START.matcher(text).lookingAt();
-    if (!isJson) {
-      return mapAll(Sql.parseScript(text, catalog), query -> () -> new Query.Logical(query.get()));
-    }
-    // Several plans come one a line, as this command writes them.
-    List<String> lines = text.lines().filter(line -> !line.isBlank()).toList();
-    boolean isOneALine =
-        lines.size() > 1
-            && lines.stream()
-                .allMatch(line -> line.startsWith("{") && line.stripTrailing().endsWith("}"));
-    return mapAll(
-        isOneALine ? lines : List.of(text),
-        document -> () -> readJson(document, catalog, parameters));
-  }
-
-  private static Query.Content readJson(
-      String text, Catalog catalog, Map<String, @Nullable Object> parameters) {
-    JsonNode json = Json.parseObjectLiteral(text, InvalidQueryException::new);
-    if (json.has("relations")) {
-      return new Query.Logical(Substrait.read(json, catalog));
-    }
-    if (json.has("fragments")) {
-      return new Query.Physical(PlanJson.read(json, catalog));
-    }
-    return new Query.Logical(
-        QueryJson.isQuery(json)
-            ? QueryJson.relation(json, PlanBuilder.over(catalog), parameters).build()
-            : AlgebraJson.read(json, catalog));
   }
 
   private String readStandardInput() {

@@ -305,6 +305,24 @@ class CompareCommandTest {
         .contains("o_orderkey IN (7, 9)", "o_clerk = 'O''Neil=1'");
   }
 
+  @Test
+  void aParameterThatNoQueryReadsIsRefusedBeforeAnyIsPlanned() {
+    String query = "{from: 'orders', where: {o_orderkey: {param: 'key'}}, params: {key: 1}}";
+    Command misspelt = Command.run(query, "plan", "-c", "tpch-8", "--param", "kay=7", "-");
+
+    assertThat(misspelt.status()).isEqualTo(2);
+    assertThat(misspelt.out()).isEmpty();
+    assertThat(misspelt.err()).contains("--param", "\"kay\"", "\"key\"");
+  }
+
+  @Test
+  void aParameterNeedsOnlyOneReader() {
+    String queries = "{from: 'region'}\n{from: 'orders', where: {o_orderkey: {param: 'key'}}}";
+
+    assertThat(Command.run(queries, "plan", "-c", "tpch-8", "--param", "key=7", "-").out())
+        .contains("Scan region", "o_orderkey = 7");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"plan", "compare", "run", "analyze", "calibrate"})
   void eachCommandsHelpHasAnExample(String name) {

@@ -136,6 +136,14 @@ class QueryJsonTest {
   }
 
   @Test
+  void aMisspeltParameterDoesNotLeaveTheDefaultInForce() {
+    String query = "{from: 'books', where: {title: {param: 'title'}}, params: {title: 'Tide'}}";
+
+    assertThatThrownBy(() -> QueryJson.read(query, Bookshop.CLUSTER, Map.of("titel", "Ebb")))
+        .hasMessageContainingAll("parameter \"titel\"", "\"title\"");
+  }
+
+  @Test
   void aParameterCannotBeAnExpression() {
     for (Object value : List.of(Map.of("column", "title"), Terms.column("title"))) {
       assertThatThrownBy(

@@ -4,8 +4,10 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.UnknownNameException;
 import dev.shardplan.algebra.builder.Operand;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.json.JsonInput;
@@ -13,6 +15,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +37,13 @@ final class Parameters {
                 values.put(
                     name,
                     new Value(mapAll(json.items(), Parameters::constant), json.node().isArray())));
+    // A misspelt name would leave the query's own value in force.
+    Set<String> known = namesIn(document.node());
+    for (String name : given.keySet()) {
+      if (!known.contains(name)) {
+        throw new UnknownNameException("parameter", name, known);
+      }
+    }
     given.forEach(
         (name, value) ->
             values.put(
@@ -41,6 +51,14 @@ final class Parameters {
                 value instanceof Collection<?> items
                     ? new Value(mapAll(items, item -> constant(name, item)), true)
                     : new Value(List.of(constant(name, value)), false)));
+  }
+
+  /** Those that the query reads, or has a value for. */
+  static ImmutableSet<String> namesIn(JsonNode document) {
+    return ImmutableSet.<String>builder()
+        .addAll(document.path("params").fieldNames())
+        .addAll(document.findValuesAsText("param"))
+        .build();
   }
 
   /** A bare JSON value. */

@@ -2,6 +2,7 @@ package dev.shardplan.query.json;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.Effort;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.builder.PlanBuilder;
@@ -37,7 +38,8 @@ public final class QueryJson {
   }
 
   /**
-   * With values, or collections of values, that take the place of the query's own {@code params}.
+   * With values, or collections of values, that take the place of the query's own {@code params}. A
+   * name that is none of its {@link #parameterNames} is refused.
    */
   public static LogicalPlan read(
       String json, Catalog catalog, Map<String, ? extends @Nullable Object> parameters) {
@@ -55,6 +57,11 @@ public final class QueryJson {
     document.checkDepth(DEEPEST_NESTING);
     return Effort.onQuery(
         () -> new QueryReader(builder, new Parameters(document, parameters)).document(document));
+  }
+
+  /** The parameters that a query reads, or has a value for. */
+  public static ImmutableSet<String> parameterNames(JsonNode json) {
+    return Parameters.namesIn(json);
   }
 
   /** Whether a document is in this language, and not algebra JSON. */
