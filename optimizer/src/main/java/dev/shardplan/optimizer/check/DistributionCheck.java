@@ -132,12 +132,12 @@ public final class DistributionCheck {
     Placement placement = ((ClusterTable) scan.table()).placement();
     Machine[] readers =
         mapAll(placement.shards(), Placement.Shard::primary).toArray(new Machine[0]);
+    List<Set<Machine>> copies = mapAll(placement.shards(), shard -> new HashSet<>(shard.copies()));
     BitSet read = new BitSet();
     for (Operator.ShardRead shard : scan.shards()) {
       Machine machine = machines.get(shard.machine());
       rules.require(
-          shard.shard() < readers.length
-              && placement.shards().get(shard.shard()).copies().contains(machine),
+          shard.shard() < readers.length && copies.get(shard.shard()).contains(machine),
           "a shard is read where it has no copy");
 
       readers[shard.shard()] = machine;
