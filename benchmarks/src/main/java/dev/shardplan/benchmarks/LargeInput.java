@@ -126,7 +126,7 @@ enum LargeInput {
   Cluster cluster(Cluster tpch, int size) {
     ObjectNode state = tpch.toJson();
     grow(state, size);
-    return Cluster.of(state, tpch.directory());
+    return tpch.withState(state);
   }
 
   static String list(int size, String separator, IntFunction<String> item) {

@@ -147,8 +147,7 @@ public record Calibration(
           double usual = cluster.engine().seconds(rate);
           ObjectNode state = cluster.toJson();
           engineIn(state).putObject("rates").put(Names.of(rate), usual * (1 + NUDGE));
-          return Math.max(
-                  0, plan(Cluster.of(state, cluster.directory()), sql).estimate().seconds() - price)
+          return Math.max(0, plan(cluster.withState(state), sql).estimate().seconds() - price)
               / (usual * NUDGE);
         });
   }
@@ -196,7 +195,7 @@ public record Calibration(
     }
     ObjectNode recorded = engineIn(state).putObject("rates");
     rates.forEach((rate, seconds) -> recorded.put(Names.of(rate), text(seconds)));
-    return Cluster.of(state, cluster.directory());
+    return cluster.withState(state);
   }
 
   /** The state's engine, turned into an object if it was a profile's name. */

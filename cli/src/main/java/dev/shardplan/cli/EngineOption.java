@@ -50,7 +50,7 @@ final class EngineOption {
   Cluster describe(Cluster cluster) {
     return isEmbedded() || cluster.toJson().has("engine")
         ? cluster
-        : Cluster.of(cluster.toJson().put("engine", profile()), cluster.directory());
+        : cluster.withState(cluster.toJson().put("engine", profile()));
   }
 
   RunningEngine start() {

@@ -30,8 +30,14 @@ public final class Cluster implements Catalog {
 
   private static final int DEEPEST_NESTING = 100;
 
-  private final ObjectNode document;
-  private final Path directory;
+  /** What a cluster was made from, and the functions that it was given afterwards. */
+  record Origin(
+      ObjectNode document,
+      Path directory,
+      Adapters adapters,
+      ImmutableList<FunctionDefinition> addedFunctions) {}
+
+  private final Origin origin;
   private final ImmutableList<Machine> machines;
   private final ImmutableSet<Machine> down;
   private final Engine engine;
@@ -44,8 +50,7 @@ public final class Cluster implements Catalog {
   private final Functions functions;
 
   Cluster(
-      ObjectNode document,
-      Path directory,
+      Origin origin,
       ImmutableList<Machine> machines,
       ImmutableSet<Machine> down,
       Engine engine,
@@ -53,8 +58,7 @@ public final class Cluster implements Catalog {
       Namespace<Object> relations,
       ImmutableList<String> assumptions,
       Functions functions) {
-    this.document = document;
-    this.directory = directory;
+    this.origin = origin;
     this.machines = machines;
     this.down = down;
     this.engine = engine;
@@ -124,8 +128,11 @@ public final class Cluster implements Catalog {
   /** This cluster with more functions for its queries to call. */
   public Cluster withFunctions(Iterable<? extends FunctionDefinition> more) {
     return new Cluster(
-        document,
-        directory,
+        new Origin(
+            origin.document,
+            origin.directory,
+            origin.adapters,
+            concat(origin.addedFunctions, ImmutableList.copyOf(more))),
         machines,
         down,
         engine,
@@ -137,23 +144,37 @@ public final class Cluster implements Catalog {
 
   /** This cluster, planned for another engine than its state names. */
   public Cluster withEngine(Engine other) {
+    ObjectNode document = Json.object().setAll(origin.document);
+    document.set("engine", EngineJson.write(other));
     return new Cluster(
-        document, directory, machines, down, other, links, relations, assumptions, functions);
+        new Origin(document, origin.directory, origin.adapters, origin.addedFunctions),
+        machines,
+        down,
+        other,
+        links,
+        relations,
+        assumptions,
+        functions);
   }
 
-  /** The state as it was written, to change and read again with {@link #of}. */
+  /** Reads another state, with this cluster's folder, adapters and added functions. */
+  public Cluster withState(JsonNode json) {
+    return of(json, origin.directory, origin.adapters).withFunctions(origin.addedFunctions);
+  }
+
+  /** The state as it was written, to change and read again with {@link #withState}. */
   public ObjectNode toJson() {
-    return document.deepCopy();
+    return origin.document.deepCopy();
   }
 
   /** Replaces the file, atomically, with this state laid out for reading and diffing. */
   public void save(Path file) throws IOException {
-    ClusterWriter.write(document, file);
+    ClusterWriter.write(origin.document, file);
   }
 
   /** The folder that the paths of sources are relative to. */
   public Path directory() {
-    return directory;
+    return origin.directory;
   }
 
   public ImmutableList<Machine> machines() {

@@ -64,11 +64,10 @@ final class ClusterReader {
     declarations.views.forEach(
         view -> add(relations, view.view().name(), view.view(), view.place()));
     return new Cluster(
-        (ObjectNode) json.node(),
-        directory,
+        new Cluster.Origin((ObjectNode) json.node(), directory, adapters, ImmutableList.of()),
         machines.all(),
         machines.down(json.list("down")),
-        json.optional("engine").map(EngineReader::read).orElse(Engine.GENERIC),
+        json.optional("engine").map(EngineJson::read).orElse(Engine.GENERIC),
         machines.links(json.list("links")),
         relations,
         machines.assumptions(),

@@ -3,6 +3,8 @@ package dev.shardplan.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ImmutableMap;
 import dev.shardplan.algebra.catalog.View;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
@@ -175,6 +177,40 @@ class AdaptersTest {
         .isEqualTo("sales.eu.people");
     assertThat(cluster.table("orders").orElseThrow().source().orElseThrow().table()).isNotNull();
     assertThat(cluster.functions().names()).contains("place", "sum");
+  }
+
+  @Test
+  void aChangedStateKeepsTheAdaptersFunctionsAndEngineThatWereGivenInCode() {
+    Schema schema =
+        new Fixed(
+            List.of(member("{'name': 't', 'columns': [{'name': 'k', 'type': 'int'}]}")),
+            List.of(),
+            Map.of(),
+            List.of());
+    Engine engine =
+        new Engine(
+            Engine.DRUID.joins(),
+            Engine.SPARK.buildLeft(),
+            true,
+            false,
+            false,
+            true,
+            false,
+            ImmutableMap.of(Engine.Rate.HASH_PROBE, 3e-8));
+    Cluster cluster =
+        with(schema)
+            .withFunctions(
+                List.of(new WindowFunction("place", Signature.of(Type.BIGINT), at -> 1L)))
+            .withEngine(engine);
+    ObjectNode state = cluster.toJson();
+    state.putArray("machines").addObject().put("name", "m").put("count", 3);
+
+    Cluster changed = cluster.withState(state);
+
+    assertThat(changed.machines()).hasSize(3);
+    assertThat(changed.names()).containsExactly("sales.t");
+    assertThat(changed.functions().names()).contains("place");
+    assertThat(changed.engine()).isEqualTo(engine);
   }
 
   @Test

@@ -108,8 +108,7 @@ public final class Sweep {
   }
 
   /**
-   * The clusters, with the last setting changing fastest. Each is read anew from the changed state,
-   * with the installed adapters and the standard functions.
+   * The clusters, with the last setting changing fastest. Each is read anew from the changed state.
    *
    * @throws InvalidClusterException naming the setting or the value that the state cannot have
    */
@@ -131,7 +130,7 @@ public final class Sweep {
     }
     ImmutableMap<String, String> settings = texts.buildOrThrow();
     try {
-      return new Point(Cluster.of(state, base.directory()), settings);
+      return new Point(base.withState(state), settings);
     } catch (InvalidInputException e) {
       throw e.inside("with " + Joiner.on(", ").withKeyValueSeparator("=").join(settings));
     }

@@ -2,10 +2,12 @@ package dev.shardplan.cluster;
 
 import static dev.shardplan.algebra.Immutables.mapAll;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.JsonInput;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.physical.Operator;
@@ -14,9 +16,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Reads an engine: the name of a built-in profile, or an object that changes one. */
-final class EngineReader {
-  private EngineReader() {}
+/** An engine in a cluster state: the name of a built-in profile, or an object that changes one. */
+final class EngineJson {
+  private EngineJson() {}
 
   static Engine read(JsonInput json) {
     if (json.node().isTextual()) {
@@ -32,7 +34,7 @@ final class EngineReader {
         "storedPartitioning",
         "skewJoins",
         "rates");
-    Engine base = json.optional("profile").map(EngineReader::profile).orElse(Engine.GENERIC);
+    Engine base = json.optional("profile").map(EngineJson::profile).orElse(Engine.GENERIC);
     return new Engine(
         choices(json, "joins", "join algorithm", Operator.JoinAlgorithm.class, base.joins()),
         choices(json, "buildLeft", "kind of join", JoinKind.class, base.buildLeft()),
@@ -42,6 +44,20 @@ final class EngineReader {
         json.flag("storedPartitioning", base.storedPartitioning()),
         json.flag("skewJoins", base.skewJoins()),
         json.optional("rates").map(rates -> rates(rates, base)).orElse(base.rates()));
+  }
+
+  static ObjectNode write(Engine engine) {
+    ObjectNode json = Json.object();
+    mapAll(engine.joins(), Names::of).forEach(json.putArray("joins")::add);
+    mapAll(engine.buildLeft(), Names::of).forEach(json.putArray("buildLeft")::add);
+    json.put("shuffleJoins", engine.shuffleJoins())
+        .put("bloomFilters", engine.bloomFilters())
+        .put("temps", engine.temps())
+        .put("storedPartitioning", engine.storedPartitioning())
+        .put("skewJoins", engine.skewJoins());
+    ObjectNode rates = json.putObject("rates");
+    engine.rates().forEach((rate, seconds) -> rates.put(Names.of(rate), seconds));
+    return json;
   }
 
   private static Engine profile(JsonInput name) {
