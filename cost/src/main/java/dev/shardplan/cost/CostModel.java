@@ -54,12 +54,9 @@ public interface CostModel {
       Operator.Side build,
       Meter meter);
 
-  /**
-   * The seconds of one core that any hash or merge join of these sizes takes at least. The search
-   * skips the prices that this shows to be too high, so a figure above a real price loses plans.
-   */
-  default double leastJoinWork(double inputRows, double outputRows) {
-    return 0;
+  /** What this model's prices never fall below. A close floor makes large searches much faster. */
+  default PriceFloor floor() {
+    return PriceFloor.NONE;
   }
 
   /**

@@ -6,7 +6,7 @@ import java.util.function.UnaryOperator;
 
 /**
  * Prices as another model does, except where a subclass overrides a method. It promises no {@link
- * #leastJoinWork}, since the other's need not hold of the subclass's joins.
+ * #floor}, since the other's need not hold of the subclass's prices.
  */
 public abstract class ForwardingCostModel implements CostModel {
   private final CostModel other;

@@ -140,8 +140,8 @@ final class StandardCostModel implements CostModel {
   }
 
   @Override
-  public double leastJoinWork(double inputRows, double outputRows) {
-    return inputRows * Math.min(hashProbe, hashInsert) + outputRows * passRow;
+  public PriceFloor floor() {
+    return new PriceFloor(Math.min(hashProbe, hashInsert), passRow, startFragment, OPEN_CONNECTION);
   }
 
   @Override

@@ -22,7 +22,7 @@ class ForwardingCostModelTest {
                 method.getDeclaringClass() == CostModel.class
                     && !Modifier.isStatic(method.getModifiers()))
         .extracting(Method::getName)
-        .containsExactly("leastJoinWork");
+        .containsExactly("floor");
   }
 
   @Test

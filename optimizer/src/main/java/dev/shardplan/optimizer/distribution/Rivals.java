@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.DoublePredicate;
 import java.util.function.Supplier;
 
 /**
@@ -20,6 +21,7 @@ public final class Rivals {
   private final int wanted;
   private final ListMultimap<Candidate, Supplier<List<Rival>>> sources = ArrayListMultimap.create();
   private final Map<Candidate, List<Rival>> found = new HashMap<>();
+  private final List<DoublePredicate> searches = new ArrayList<>();
 
   public Rivals(int wanted) {
     this.wanted = wanted;
@@ -43,6 +45,27 @@ public final class Rivals {
         add(winner, () -> List.of(new Rival(loser.cost() - winner.cost(), () -> loser)));
       }
     }
+  }
+
+  /**
+   * Records a search that left dear plans out. Given an extra cost, it acts as {@link #widenBy}.
+   */
+  public void addSearch(DoublePredicate widening) {
+    searches.add(widening);
+  }
+
+  /**
+   * Makes sure that no rival of up to this extra cost is missing, and says whether one may be new.
+   */
+  public boolean widenBy(double extraCost) {
+    boolean hasWidened = false;
+    for (DoublePredicate search : searches) {
+      hasWidened |= search.test(extraCost);
+    }
+    if (hasWidened) {
+      found.clear();
+    }
+    return hasWidened;
   }
 
   public List<Rival> of(Candidate winner) {

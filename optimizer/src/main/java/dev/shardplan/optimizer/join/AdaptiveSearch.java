@@ -1,12 +1,17 @@
 package dev.shardplan.optimizer.join;
 
 import com.google.common.math.LongMath;
+import dev.shardplan.cost.PriceFloor;
 import dev.shardplan.optimizer.distribution.Progress;
+import dev.shardplan.optimizer.distribution.Rivals;
 import dev.shardplan.optimizer.search.Trace;
 import java.util.function.Consumer;
 
 /** Searches one block by the best method whose work, counted beforehand, fits the budget. */
 final class AdaptiveSearch {
+  /** In a search of fewer pairs, working out a bound takes longer than it saves. */
+  private static final int PAIRS_WORTH_A_BOUND = 100;
+
   private AdaptiveSearch() {}
 
   /** The memo has a plan of the whole block, unless estimates, prices or hints forbid them all. */
@@ -21,7 +26,7 @@ final class AdaptiveSearch {
     }
     long steps = stepsAtMost(space.graph, budget, progress);
     Memo memo = new Memo(space, steps <= budget ? steps : 0);
-    boolean isExact = steps <= budget && ExactOrder.search(space.graph, memo, progress);
+    boolean isExact = steps <= budget && exact(space, memo, steps, progress);
     report.accept(
         memo.summary(isExact ? Trace.Method.EXACT : approximate(space, memo, budget, progress)));
     return memo;
@@ -30,6 +35,20 @@ final class AdaptiveSearch {
   private static long stepsAtMost(JoinGraph graph, int budget, Progress progress) {
     long ofAClique = LongMath.saturatedPow(3, graph.size()) / 2;
     return ofAClique <= budget ? ofAClique : ExactOrder.steps(graph, budget, progress);
+  }
+
+  private static boolean exact(SearchSpace space, Memo memo, long steps, Progress progress) {
+    if (steps < PAIRS_WORTH_A_BOUND
+        || LeastWork.of(space.graph) < PAIRS_WORTH_A_BOUND
+        || space.model.floor().equals(PriceFloor.NONE)) {
+      return ExactOrder.search(space.graph, memo, set -> true, progress);
+    }
+    DeepeningSearch search = new DeepeningSearch(space, memo, progress);
+    Rivals rivals = progress.rivals();
+    if (rivals != null) {
+      rivals.addSearch(search::widenBy);
+    }
+    return search.search();
   }
 
   private static Trace.Method approximate(

@@ -12,8 +12,11 @@ final class Choice {
   final Place place;
   double cost;
 
-  /** For a single member, its plan. For a join, the fields below say how it is made. */
-  @Nullable Candidate leaf;
+  /** Whether larger sets have yet to be planned with this cost. */
+  boolean isNew;
+
+  /** A single member's plan, or a join's once it has been built as the fields below say. */
+  @Nullable Candidate plan;
 
   @Nullable SubJoin left;
   @Nullable SubJoin right;
@@ -34,6 +37,7 @@ final class Choice {
   }
 
   void joins(JoinStep step, Place leftPlace, Place rightPlace, @Nullable Side staying) {
+    plan = null;
     left = step.left;
     right = step.right;
     leftAt = leftPlace;

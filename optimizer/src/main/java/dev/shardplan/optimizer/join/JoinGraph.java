@@ -36,6 +36,7 @@ final class JoinGraph {
   private long[] hyperedges = new long[0];
 
   private final long[] required;
+  private long keyless;
   private long leftJoined;
   private long associative;
 
@@ -59,7 +60,7 @@ final class JoinGraph {
     for (Expression predicate : block.predicates()) {
       long members = block.membersOf(predicate);
       if (Long.bitCount(members) == 2) {
-        connect(Long.lowestOneBit(members), Long.highestOneBit(members));
+        connectWithoutKey(Long.lowestOneBit(members), Long.highestOneBit(members));
       }
     }
     for (int member = 0; member < parts.size(); member++) {
@@ -85,6 +86,9 @@ final class JoinGraph {
     if (required[member] != 0) {
       connect(required[member], bit);
     }
+    if (keys.attachedEdges[member].length == 0) {
+      keyless |= required[member] == 0 ? block.all() : required[member] | bit;
+    }
     if (join.kind() == JoinKind.LEFT) {
       leftJoined |= bit;
       if (required[member] != 0
@@ -92,6 +96,13 @@ final class JoinGraph {
           && NullAnalysis.rejectsNulls(join.condition(), join.left().columns())) {
         associative |= bit;
       }
+    }
+  }
+
+  private void connectWithoutKey(long one, long other) {
+    if ((adjacentTo(one) & other) == 0) {
+      keyless |= one | other;
+      connect(one, other);
     }
   }
 
@@ -121,7 +132,7 @@ final class JoinGraph {
       // With all free members in one part, what is left are attachments that read nothing of it.
       long other =
           reachable != 0 ? smallest(block, reachable) : Long.lowestOneBit(block.all() & ~home);
-      connect(anchor, other);
+      connectWithoutKey(anchor, other);
       components.remove(Long.valueOf(home));
       absorb(components, home);
     }
@@ -195,12 +206,17 @@ final class JoinGraph {
     long joined = 1L << order.get(0);
     for (int member : order.subList(1, order.size())) {
       if (!areLinked(joined, 1L << member)) {
-        connect(joined, 1L << member);
+        connectWithoutKey(joined, 1L << member);
       }
       joined |= 1L << member;
       forced = Longs.concat(forced, new long[] {joined});
     }
     hasOneOrder |= order.size() == size();
+  }
+
+  /** A join that has no key has one of these members in each input. */
+  long keyless() {
+    return keyless;
   }
 
   boolean hasOneOrder() {

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -137,6 +138,16 @@ final class JoinKeys {
   /** Whether the block's reader gets a column of the class. */
   boolean isNeededAbove(int number) {
     return neededAbove.get(number);
+  }
+
+  boolean isAnyNeededAbove() {
+    return !neededAbove.isEmpty();
+  }
+
+  /** Those of inner joins and of attached members. */
+  List<Edge> allEdges() {
+    return Stream.concat(Stream.of(innerEdges), Stream.of(attachedEdges).flatMap(Stream::of))
+        .toList();
   }
 
   int count() {

@@ -13,6 +13,7 @@ import dev.shardplan.cluster.Engine;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.JoinShape;
 import dev.shardplan.cost.Meter;
+import dev.shardplan.cost.PriceFloor;
 import dev.shardplan.cost.Spread;
 import dev.shardplan.cost.rows.JoinBlock;
 import dev.shardplan.optimizer.distribution.Candidate;
@@ -28,7 +29,8 @@ final class JoinStep {
   private final JoinKeys keys;
   private final JoinGraph graph;
   private final CostModel model;
-  private final boolean hasHash;
+  private final PriceFloor floor;
+  final boolean hasHash;
   private final boolean hasMerge;
   private final boolean hasNestedLoop;
   private final EnumSet<JoinKind> buildLeft;
@@ -91,6 +93,7 @@ final class JoinStep {
     this.block = block;
     this.keys = keys;
     this.model = model;
+    floor = model.floor();
     int most = keys.equalMembers.length + keys.innerEdges.length;
     for (int member = 0; member < block.members().size(); member++) {
       most = Math.max(most, keys.attachedEdges[member].length);
@@ -129,7 +132,7 @@ final class JoinStep {
         addKey(edge.leftClass(), edge.rightClass(), edge);
       }
     }
-    leastWork = hasHash && keyCount > 0 ? model.leastJoinWork(left.rows + right.rows, rows) : 0;
+    leastWork = hasHash && keyCount > 0 ? floor.joinWork(left.rows + right.rows, rows) : 0;
   }
 
   private void addInnerKeys(long leftMembers, long rightMembers) {

@@ -11,19 +11,37 @@ final class Memo {
   private final SearchSpace space;
   private final Meetings meetings;
   private final SubJoinTable table;
+  private final @Nullable SubJoin[] chains;
   private long pairs;
 
   Memo(SearchSpace space, long expectedPairs) {
     this.space = space;
     this.meetings = new Meetings(space);
     this.table = new SubJoinTable(space.leaves.size(), expectedPairs);
+    this.chains = new SubJoin[space.leaves.size() * space.leaves.size()];
     space.leaves.forEach(table::add);
+    space.leaves.forEach(this::chain);
   }
 
   /** The sub-join of these members, if it has a plan. */
   @Nullable SubJoin get(long members) {
     SubJoin found = table.get(members);
     return found == null || found.size == 0 ? null : found;
+  }
+
+  /** The head of the chain of sub-joins that have a plan, this first member and this size. */
+  @Nullable SubJoin planned(int first, int size) {
+    return chains[chainOf(first, size)];
+  }
+
+  private int chainOf(int first, int size) {
+    return first * space.leaves.size() + size - 1;
+  }
+
+  private void chain(SubJoin set) {
+    int chain = chainOf(Long.numberOfTrailingZeros(set.members), Long.bitCount(set.members));
+    set.nextPlanned = chains[chain];
+    chains[chain] = set;
   }
 
   /** Tries the join of two sub-joins that an edge links, if it is legal in either direction. */
@@ -35,7 +53,11 @@ final class Memo {
         table.add(result);
       }
       pairs++;
+      boolean hadNoPlan = result.size == 0;
       meetings.tryAll(one, other, result.rows, result);
+      if (hadNoPlan && result.size > 0) {
+        chain(result);
+      }
     }
   }
 

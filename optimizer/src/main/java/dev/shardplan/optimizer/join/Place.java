@@ -24,6 +24,7 @@ final class Place {
   final Layout layout;
   final int[] classes;
   final Place root;
+  final boolean isSingle;
   final boolean isReplicated;
   final boolean isReachable;
   final boolean isGatherSite;
@@ -52,7 +53,7 @@ final class Place {
   private final @Nullable Place[] loads;
 
   /** The same for all places of one layout. */
-  private final int layoutNumber;
+  final int layoutNumber;
 
   private final Places places;
   private @Nullable Place[] longer = new Place[0];
@@ -79,6 +80,10 @@ final class Place {
       return roots.computeIfAbsent(layout, unused -> new Place(this, layout));
     }
 
+    int layoutCount() {
+      return roots.size();
+    }
+
     int numbered() {
       return numbered;
     }
@@ -95,6 +100,7 @@ final class Place {
     isNeededAbove = false;
     skewedMembers = 0;
     root = this;
+    isSingle = layout.isSingle();
     isReplicated = layout.isReplicated();
     isReachable = layout.isReachable();
     isGatherSite = places.gatherSites.contains(layout);
@@ -118,6 +124,7 @@ final class Place {
     users = places.keys.users(lastClass);
     isNeededAbove = places.keys.isNeededAbove(lastClass);
     root = shorter.root;
+    isSingle = false;
     isReplicated = false;
     isReachable = shorter.isReachable;
     isGatherSite = false;

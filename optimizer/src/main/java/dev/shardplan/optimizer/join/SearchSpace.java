@@ -94,8 +94,19 @@ final class SearchSpace {
     }
     Place place = prefix.usefulAfter(leaf.members);
     if (leaf.at(place) == null || candidate.cost() < leaf.toBeat(place)) {
-      leaf.improve(place, candidate.cost()).leaf = candidate;
+      leaf.improve(place, candidate.cost()).plan = candidate;
     }
+  }
+
+  int layoutCount() {
+    return places.layoutCount();
+  }
+
+  /** A place on each layout in which rows can be joined. */
+  ImmutableSet<Place> sites() {
+    ImmutableSet.Builder<Place> sites = ImmutableSet.<Place>builder().add(shuffles).add(gathers);
+    leaves.forEach(leaf -> leaf.choices().forEach(choice -> sites.add(choice.place.root)));
+    return sites.build();
   }
 
   SubJoin subJoin(long members) {

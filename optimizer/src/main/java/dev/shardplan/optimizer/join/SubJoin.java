@@ -25,12 +25,11 @@ final class SubJoin implements Standings {
   /** See {@link JoinKeys#openClasses}. */
   final long openClasses;
 
-  /** The places that have a plan. The first {@link #size} are in use. */
+  /** The places that have a plan, and those plans. The first {@link #size} are in use. */
   Place[] places = new Place[4];
 
+  Choice[] choices = new Choice[4];
   int size;
-
-  private Choice[] choices = new Choice[4];
 
   /**
    * Two for each place's number: that of its own plan, and {@link #costAt} if it has been asked.
@@ -38,6 +37,15 @@ final class SubJoin implements Standings {
   private double[] costs;
 
   private boolean hasBeenAsked;
+
+  /** See {@link Memo#planned}. */
+  @Nullable SubJoin nextPlanned;
+
+  /** The last pass of the exact search in which the set sought partners. */
+  @Nullable ExactOrder lastPass;
+
+  /** See {@link DeepeningSearch#isDue}; not a number if the plans have changed since. */
+  double prospect = Double.NaN;
 
   SubJoin(
       long members,
@@ -94,6 +102,8 @@ final class SubJoin implements Standings {
       choices[size++] = choice;
     }
     choice.cost = cost;
+    choice.isNew = true;
+    prospect = Double.NaN;
     return choice;
   }
 

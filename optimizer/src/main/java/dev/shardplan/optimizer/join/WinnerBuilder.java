@@ -33,7 +33,6 @@ final class WinnerBuilder {
   private final JoinStep step;
   private final Memo memo;
   private final @Nullable Rivals rivals;
-  private final Map<Choice, Candidate> built = new IdentityHashMap<>();
   private final Map<SubJoin, Output> outputs = new IdentityHashMap<>();
 
   WinnerBuilder(SearchSpace space, Memo memo, @Nullable Rivals rivals) {
@@ -44,27 +43,29 @@ final class WinnerBuilder {
   }
 
   Candidate build(SubJoin subJoin, Choice choice) {
-    Candidate known = choice.leaf != null ? choice.leaf : built.get(choice);
+    Candidate known = choice.plan;
     if (known == null) {
       Recipe recipe = Recipe.of(choice, subJoin.rows, space);
       known = join(subJoin, choice.place, recipe);
-      built.put(choice, known);
+      choice.plan = known;
       if (rivals != null) {
         int wanted = rivals.wanted();
-        rivals.add(known, () -> rivalsOf(subJoin, choice, recipe, wanted));
+        JoinRivals.Priced winner = new JoinRivals.Priced(recipe, choice.cost);
+        rivals.add(known, () -> rivalsOf(subJoin, choice.place, winner, wanted));
       }
     }
     return known;
   }
 
-  private List<Rivals.Rival> rivalsOf(SubJoin subJoin, Choice choice, Recipe winner, int wanted) {
+  private List<Rivals.Rival> rivalsOf(
+      SubJoin subJoin, Place place, JoinRivals.Priced winner, int wanted) {
     return mapAll(
         keepIf(
-            JoinRivals.cheapest(wanted, subJoin, choice.place, memo, space),
-            other -> !other.recipe().equals(winner)),
+            JoinRivals.cheapest(wanted, subJoin, place, memo, space),
+            other -> !other.recipe().equals(winner.recipe())),
         other ->
             new Rivals.Rival(
-                other.cost() - choice.cost, () -> join(subJoin, choice.place, other.recipe())));
+                other.cost() - winner.cost(), () -> join(subJoin, place, other.recipe())));
   }
 
   private Candidate join(SubJoin result, Place place, Recipe recipe) {

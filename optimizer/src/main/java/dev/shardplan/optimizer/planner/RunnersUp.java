@@ -43,13 +43,28 @@ final class RunnersUp {
       new PriorityQueue<>(Comparator.comparingDouble(Entry::cost).thenComparingInt(Entry::order));
   private int entries;
 
+  /** The cost of the last plan that left the queue. */
+  private double reached;
+
   RunnersUp(Rivals rivals, Attempt best, boolean mustFit) {
     this.rivals = rivals;
     this.best = best;
     this.mustFit = mustFit;
   }
 
+  /** The rivals at hand show how dear the last runner-up can be. Cheaper ones are then sought. */
   List<Finalist> among(List<Attempt> attempts) {
+    List<Finalist> found = fromKnownRivals(attempts);
+    double cheapest =
+        attempts.stream().mapToDouble(each -> each.reduced().costWithTemps()).min().orElseThrow();
+    boolean hasRunOut = found.size() < rivals.wanted() - 1 && queue.isEmpty();
+    return rivals.widenBy(hasRunOut ? Double.POSITIVE_INFINITY : reached - cheapest)
+        ? fromKnownRivals(attempts)
+        : found;
+  }
+
+  private List<Finalist> fromKnownRivals(List<Attempt> attempts) {
+    queue.clear();
     for (Attempt attempt : attempts) {
       for (Candidate start :
           ImmutableSet.copyOf(concat(List.of(attempt.reduced()), attempt.searched()))) {
@@ -68,6 +83,7 @@ final class RunnersUp {
             && !best.planning().progress().mustStop();
         tries--) {
       Entry next = queue.remove();
+      reached = next.cost;
       Candidate plan = next.plan.get();
       if (Double.isFinite(next.cost) && shapes.add(plan)) {
         Fragmenter fragments = new Fragmenter(next.attempt.finish(plan, least));

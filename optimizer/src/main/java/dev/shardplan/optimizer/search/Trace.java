@@ -29,7 +29,7 @@ public record Trace(
    * The size of the search in one block of joins.
    *
    * @param subJoins the sets of two or more relations that were planned
-   * @param pairs the joins of two such sets that were priced
+   * @param pairs the joins of two sets that were priced
    */
   public record JoinSearch(int relations, Method method, int subJoins, long pairs) {}
 

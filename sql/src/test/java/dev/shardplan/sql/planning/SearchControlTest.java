@@ -13,6 +13,7 @@ import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
+import dev.shardplan.cost.CostModel;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.optimizer.PlanChecker;
 import dev.shardplan.optimizer.search.Hint;
@@ -63,9 +64,11 @@ class SearchControlTest {
 
   @Test
   void theExactSearchVisitsEachConnectedPairOnce() {
-    assertThat(search(OPTIMIZER, tree(10, i -> i - 1)))
+    Optimizer exhaustive = OPTIMIZER.withCostModel(new PruningTest.Floorless(CostModel.standard()));
+
+    assertThat(search(exhaustive, tree(10, i -> i - 1)))
         .isEqualTo(new Trace.JoinSearch(10, Trace.Method.EXACT, 45, 165));
-    assertThat(search(OPTIMIZER, tree(10, i -> 0)))
+    assertThat(search(exhaustive, tree(10, i -> 0)))
         .isEqualTo(new Trace.JoinSearch(10, Trace.Method.EXACT, 511, 9 * 256));
   }
 
