@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.StringJoiner;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
@@ -157,5 +158,11 @@ class PruningTest {
 
     assertThat(trial.pruning.alternatives(trial.query, 40))
         .zipSatisfy(trial.exhaustive.alternatives(trial.query, 40), trial::assertSameCost);
+  }
+
+  /** One join in some thousands needs the search to be taken further for its runners-up. */
+  @Example
+  void aRunnerUpMayLieBeyondTheWinnersLimit() {
+    theAlternativesAreAsCheap(1920);
   }
 }
