@@ -1,5 +1,6 @@
 package dev.shardplan.cost;
 
+import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.AggregateFunction;
@@ -60,8 +61,8 @@ public record Operations(int plain, int decimal) {
   private static boolean addsWideDecimals(AggregateCall call) {
     return isDecimal(call.column())
         && !call.function().has(AggregateFunction.Trait.PICKS_A_VALUE)
-        && call.arguments().stream()
-            .noneMatch(argument -> isDecimal(argument) && fitsALong(argument.type()));
+        && !Iterables.any(
+            call.arguments(), argument -> isDecimal(argument) && fitsALong(argument.type()));
   }
 
   private static boolean fitsALong(Type decimal) {

@@ -4,6 +4,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
@@ -119,7 +120,7 @@ public final class Guarantees {
     }
     if (node instanceof InlineRows inline) {
       int position = inline.columns().asList().indexOf(column);
-      return inline.rows().stream().noneMatch(row -> row.get(position).isNull());
+      return !Iterables.any(inline.rows(), row -> row.get(position).isNull());
     }
     if (node instanceof Rename rename) {
       return isNeverNull(rename.input(), rename.sources().get(rename.outputs().indexOf(column)));
@@ -142,6 +143,6 @@ public final class Guarantees {
         && NullAnalysis.rejectsNulls(node.expressions().get(0), ImmutableSet.of(column))) {
       return true;
     }
-    return node.inputs().stream().anyMatch(input -> isNeverNull(input, column));
+    return Iterables.any(node.inputs(), input -> isNeverNull(input, column));
   }
 }

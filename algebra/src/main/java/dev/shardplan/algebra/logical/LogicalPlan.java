@@ -3,6 +3,7 @@ package dev.shardplan.algebra.logical;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Column;
 
 /**
@@ -13,7 +14,7 @@ import dev.shardplan.algebra.expression.Column;
 public record LogicalPlan(LogicalNode root, ImmutableList<Output> outputs) {
   public LogicalPlan {
     checkArgument(
-        outputs.stream().allMatch(output -> root.columns().contains(output.column())),
+        Iterables.all(outputs, output -> root.columns().contains(output.column())),
         "an output is not a column of the root");
   }
 

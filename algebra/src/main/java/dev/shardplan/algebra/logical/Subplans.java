@@ -1,6 +1,7 @@
 package dev.shardplan.algebra.logical;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
@@ -56,23 +57,23 @@ public final class Subplans {
     return rewrite(
         root,
         node ->
-            node.freeColumns().stream().anyMatch(replacements::containsKey)
+            Iterables.any(node.freeColumns(), replacements::containsKey)
                 ? node.rebuild(node.inputs(), mapping)
                 : node);
   }
 
   /** Whether anything in the subplan can end the query with an error. */
   public static boolean canFail(LogicalNode root) {
-    return nodes(root).stream()
-        .anyMatch(
-            node ->
-                (node instanceof Join join && join.kind() == JoinKind.SINGLE)
-                    || node.expressions().stream().anyMatch(Expression::canFail));
+    return Iterables.any(
+        nodes(root),
+        node ->
+            (node instanceof Join join && join.kind() == JoinKind.SINGLE)
+                || Iterables.any(node.expressions(), Expression::canFail));
   }
 
   /** Whether the subplan gives the same bag of rows each time, however it is planned. */
   public static boolean isRepeatable(LogicalNode root) {
-    return nodes(root).stream().allMatch(Subplans::isRepeatableItself);
+    return Iterables.all(nodes(root), Subplans::isRepeatableItself);
   }
 
   private static boolean isRepeatableItself(LogicalNode node) {
@@ -80,10 +81,11 @@ public final class Subplans {
       return false;
     }
     if (node instanceof Aggregate aggregate
-        && aggregate.calls().stream()
-            .anyMatch(call -> call.function().has(AggregateFunction.Trait.ORDER_SENSITIVE))) {
+        && Iterables.any(
+            aggregate.calls(),
+            call -> call.function().has(AggregateFunction.Trait.ORDER_SENSITIVE))) {
       return false;
     }
-    return node.expressions().stream().noneMatch(Expression::isVolatile);
+    return !Iterables.any(node.expressions(), Expression::isVolatile);
   }
 }

@@ -9,6 +9,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.shardplan.algebra.Names;
@@ -66,7 +67,7 @@ record Derivation(
   }
 
   static Derivation union(List<Derivation> inputs) {
-    return inputs.stream().allMatch(Derivation::isKnown)
+    return Iterables.all(inputs, Derivation::isKnown)
         ? of(
             "union " + inputs.stream().map(input -> input.sentences().toString()).sorted().toList())
         : UNKNOWN;

@@ -5,6 +5,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.AggregateFunction;
@@ -176,7 +177,7 @@ final class StandardEstimator implements RowEstimator {
               origin,
               null));
     }
-    return new RelationEstimate(rows, columns, inputs.stream().anyMatch(RelationEstimate::isGuess));
+    return new RelationEstimate(rows, columns, Iterables.any(inputs, RelationEstimate::isGuess));
   }
 
   private static RelationEstimate aggregate(Aggregate aggregate, RelationEstimate input) {

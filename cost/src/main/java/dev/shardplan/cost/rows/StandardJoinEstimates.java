@@ -5,6 +5,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.primitives.Doubles;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
@@ -155,11 +156,11 @@ final class StandardJoinEstimates implements JoinEstimates {
             Comparator.comparingInt(BitSet::cardinality).reversed(), candidates)) {
       long members =
           key.stream().mapToLong(index -> classes[index].members()).reduce(-1, (a, b) -> a & b);
-      if (compositeKeys.stream()
-          .noneMatch(
-              wider ->
-                  wider.classes.intersects(key)
-                      && Long.bitCount(wider.joint.members() & members) >= 2)) {
+      if (!Iterables.any(
+          compositeKeys,
+          wider ->
+              wider.classes.intersects(key)
+                  && Long.bitCount(wider.joint.members() & members) >= 2)) {
         compositeKeys.add(new CompositeKey(key, jointSelectivity(key, members)));
       }
     }

@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -227,21 +226,29 @@ public final class Candidate {
   public List<Candidate> nodes() {
     List<Candidate> done = new ArrayList<>();
     Set<Candidate> temps = new HashSet<>();
-    Deque<Candidate> path = new ArrayDeque<>(List.of(this));
-    Deque<Iterator<Candidate>> unvisited = new ArrayDeque<>(List.of(inputs.iterator()));
+    Deque<Visit> path = new ArrayDeque<>();
+    path.push(new Visit(this));
     while (!path.isEmpty()) {
-      if (unvisited.element().hasNext()) {
-        Candidate input = unvisited.element().next();
+      Visit visit = path.element();
+      if (visit.nextInput < visit.node.inputs.size()) {
+        Candidate input = visit.node.inputs.get(visit.nextInput++);
         if (!(input.operator instanceof Operator.Temp) || temps.add(input)) {
-          path.push(input);
-          unvisited.push(input.inputs.iterator());
+          path.push(new Visit(input));
         }
       } else {
-        unvisited.pop();
-        done.add(path.pop());
+        done.add(path.pop().node);
       }
     }
     return done;
+  }
+
+  private static final class Visit {
+    final Candidate node;
+    int nextInput;
+
+    Visit(Candidate node) {
+      this.node = node;
+    }
   }
 
   /**

@@ -7,6 +7,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.MapMaker;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.physical.Operator;
@@ -106,8 +107,8 @@ public final class Layout {
 
   /** Whether each of its machines has an equal share. */
   boolean isEven() {
-    return spread.groups().stream()
-        .allMatch(group -> group.largestShare() * spread.machines().size() < 1 + 1e-9);
+    return Iterables.all(
+        spread.groups(), group -> group.largestShare() * spread.machines().size() < 1 + 1e-9);
   }
 
   /** The same shares, with the key forgotten. */
@@ -134,7 +135,7 @@ public final class Layout {
   public boolean covers(Layout other) {
     return onEach() == other.onEach()
         || covered.computeIfAbsent(
-            other, unused -> other.spread.machines().stream().allMatch(this::has));
+            other, unused -> Iterables.all(other.spread.machines(), this::has));
   }
 
   private boolean has(Machine machine) {

@@ -45,7 +45,7 @@ final class Replicas {
     for (Hardware kind : ImmutableSet.copyOf(mapAll(copies.get(0), Machine::hardware))) {
       List<List<Machine>> ofKind =
           mapAll(copies, all -> keepIf(all, copy -> copy.hardware().equals(kind)));
-      if (ofKind.stream().noneMatch(List::isEmpty)) {
+      if (!Iterables.any(ofKind, List::isEmpty)) {
         choices.add(balanced(table, shards, ofKind));
       }
     }

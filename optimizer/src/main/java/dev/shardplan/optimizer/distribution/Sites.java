@@ -6,6 +6,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Column;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -37,7 +38,7 @@ public record Sites(
         new ArrayList<>(first(keepIf(homes, home -> home.isKeyed() && home.isReachable())));
     for (Layout area : concat(first(homes), first(topology.regions()))) {
       if (!area.isSingle()
-          && shuffles.stream().noneMatch(site -> site.onEach() == area.onEach() && site.isEven())) {
+          && !Iterables.any(shuffles, site -> site.onEach() == area.onEach() && site.isEven())) {
         shuffles.add(area.hashed());
       }
       area.weighted().filter(site -> !shuffles.contains(site)).ifPresent(shuffles::add);

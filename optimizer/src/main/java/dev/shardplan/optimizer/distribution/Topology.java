@@ -8,6 +8,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.MapMaker;
 import com.google.common.primitives.ImmutableDoubleArray;
 import dev.shardplan.algebra.physical.Operator;
@@ -209,7 +210,7 @@ public final class Topology {
 
   /** The relative size of each shard: its stated rows, if all state theirs. */
   public static double[] weights(Placement placement) {
-    boolean allStated = placement.shards().stream().allMatch(shard -> shard.rows().isPresent());
+    boolean allStated = Iterables.all(placement.shards(), shard -> shard.rows().isPresent());
     return placement.shards().stream()
         .mapToDouble(shard -> allStated ? Math.max(1, shard.rows().orElseThrow()) : 1)
         .toArray();

@@ -1,5 +1,6 @@
 package dev.shardplan.optimizer.join;
 
+import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,7 +21,7 @@ final class Camps {
     onClass = new long[space.keys.count()];
     onMachine = new long[space.layoutCount()];
     for (SubJoin leaf : space.leaves) {
-      if (leaf.choices().stream().noneMatch(choice -> choice.place.isReplicated)) {
+      if (!Iterables.any(leaf.choices(), choice -> choice.place.isReplicated)) {
         camps.add(leaf.members);
         leaf.choices().forEach(choice -> settle(leaf.members, choice.place));
       }

@@ -78,9 +78,9 @@ final class JoinGraph {
     boolean isPinned =
         join.kind() == JoinKind.SINGLE
             || !join.test().isMovable()
-            || Junction.conjuncts(join.condition()).stream()
-                .anyMatch(
-                    conjunct -> !conjunct.isMovable() && keys.oriented(conjunct, bit) == null);
+            || Iterables.any(
+                Junction.conjuncts(join.condition()),
+                conjunct -> !conjunct.isMovable() && keys.oriented(conjunct, bit) == null);
     required[member] =
         isPinned ? bit - (1L << leftStart) : block.membersOf(join.expressions()) & ~bit;
     if (required[member] != 0) {

@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.expression.Column;
@@ -57,7 +58,7 @@ public final class AggregatePlanner {
         result.offer(group(rows, Phase.COMPLETE, aggregate.calls(), output));
         continue;
       }
-      if (phases == null && aggregate.calls().stream().allMatch(AggregateCall::isDecomposable)) {
+      if (phases == null && Iterables.all(aggregate.calls(), AggregateCall::isDecomposable)) {
         phases = AggregatePhases.of(aggregate.calls());
       }
       Candidate partial = phases == null ? null : partial(rows, phases);

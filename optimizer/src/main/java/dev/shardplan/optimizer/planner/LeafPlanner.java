@@ -6,6 +6,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.LogicalNode;
@@ -109,7 +110,7 @@ public final class LeafPlanner {
         keepIf(
             planning.sites().copies(),
             site -> stored.covers(site) && !(isVolatile && site.isReplicated()));
-    return usable.stream().anyMatch(Layout::isSingle)
+    return Iterables.any(usable, Layout::isSingle)
         ? usable
         : concat(usable, stored.singles().subList(0, 1));
   }

@@ -183,7 +183,7 @@ public final class Pushdown {
   private Optional<Candidate> pushedInPart(Candidate node) {
     if (!(node.operator() instanceof Operator.Aggregate whole)
         || whole.phase() != Phase.COMPLETE
-        || !whole.calls().stream().allMatch(AggregateCall::isDecomposable)) {
+        || !Iterables.all(whole.calls(), AggregateCall::isDecomposable)) {
       return Optional.empty();
     }
     AggregatePhases phases = AggregatePhases.of(whole.calls());

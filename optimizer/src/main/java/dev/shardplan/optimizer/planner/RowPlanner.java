@@ -3,6 +3,7 @@ package dev.shardplan.optimizer.planner;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
@@ -61,7 +62,7 @@ public final class RowPlanner {
 
   /** A volatile call would make the copies of a replicated row differ. */
   private static List<Candidate> usable(Candidates input, Operator operator) {
-    return operator.expressions().stream().anyMatch(Expression::isVolatile)
+    return Iterables.any(operator.expressions(), Expression::isVolatile)
         ? input.unreplicated()
         : input.all();
   }

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.shardplan.algebra.catalog.Table;
@@ -81,20 +82,20 @@ record ShardLocal(ImmutableList<Operator.Scan> scans, ImmutableList<Set<Column>>
 
   /** Whether every source will run the tree, which these scans are of. */
   boolean isTranslated(PhysicalNode tree) {
-    return leader().shards().stream()
-        .allMatch(
-            read -> {
-              Map<Table, TranslatableTable> tables = new LinkedHashMap<>();
-              scans.forEach(scan -> tables.put(scan.table(), source(scan, read.shard())));
-              return source(leader(), read.shard())
-                  .translate(new Subplan(tree, ImmutableMap.copyOf(tables)))
-                  .isPresent();
-            });
+    return Iterables.all(
+        leader().shards(),
+        read -> {
+          Map<Table, TranslatableTable> tables = new LinkedHashMap<>();
+          scans.forEach(scan -> tables.put(scan.table(), source(scan, read.shard())));
+          return source(leader(), read.shard())
+              .translate(new Subplan(tree, ImmutableMap.copyOf(tables)))
+              .isPresent();
+        });
   }
 
   private boolean keepsTogether(List<Column> columns) {
     return runs() == 1
-        || (!key.isEmpty() && key.stream().noneMatch(part -> Collections.disjoint(part, columns)));
+        || (!key.isEmpty() && !Iterables.any(key, part -> Collections.disjoint(part, columns)));
   }
 
   private Optional<ShardLocal> joined(Operator.Join join, ShardLocal right) {
@@ -120,11 +121,11 @@ record ShardLocal(ImmutableList<Operator.Scan> scans, ImmutableList<Set<Column>>
         && IntStream.range(0, key.size())
             .allMatch(
                 part ->
-                    join.keys().stream()
-                        .anyMatch(
-                            equal ->
-                                key.get(part).contains(equal.left())
-                                    && right.key.get(part).contains(equal.right())));
+                    Iterables.any(
+                        join.keys(),
+                        equal ->
+                            key.get(part).contains(equal.left())
+                                && right.key.get(part).contains(equal.right())));
   }
 
   private ImmutableList<Set<Column>> keyAfter(Operator.Join join, ShardLocal right) {
@@ -142,17 +143,15 @@ record ShardLocal(ImmutableList<Operator.Scan> scans, ImmutableList<Set<Column>>
 
   private boolean sharesDatabases() {
     Operator.Scan leader = leader();
-    return leader.shards().stream()
-        .allMatch(
-            read ->
-                scans.stream()
-                    .allMatch(
-                        scan ->
-                            table(leader)
-                                .sharesDatabase(
-                                    read.shard(),
-                                    table(scan),
-                                    isSharded(scan) ? read.shard() : 0)));
+    return Iterables.all(
+        leader.shards(),
+        read ->
+            Iterables.all(
+                scans,
+                scan ->
+                    table(leader)
+                        .sharesDatabase(
+                            read.shard(), table(scan), isSharded(scan) ? read.shard() : 0)));
   }
 
   private Partitioning partitioning() {

@@ -6,6 +6,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
 import dev.shardplan.algebra.expression.AggregateCall;
@@ -118,7 +119,7 @@ final class AggregateBeforeJoin {
         return node;
       }
     }
-    if (computedKeys.stream().anyMatch(key -> key.value().isVolatile())) {
+    if (Iterables.any(computedKeys, key -> key.value().isVolatile())) {
       return node;
     }
     AggregateBeforeJoin rewrite =
@@ -140,7 +141,7 @@ final class AggregateBeforeJoin {
     }
     boolean isPerRow =
         node instanceof Filter || (node instanceof Join join && join.kind() != JoinKind.FULL);
-    if (!isPerRow || node.expressions().stream().anyMatch(Expression::isVolatile)) {
+    if (!isPerRow || Iterables.any(node.expressions(), Expression::isVolatile)) {
       return null;
     }
     node.expressions().forEach(expression -> expression.forEachColumn(read::add));
@@ -158,11 +159,11 @@ final class AggregateBeforeJoin {
         || !(node instanceof Join join)
         || join.kind() != JoinKind.LEFT
         || !join.right().columns().containsAll(aggregated)
-        || !calls.stream()
-            .allMatch(
-                call ->
-                    !call.arguments().isEmpty()
-                        && NullAnalysis.isNull(call.arguments().get(0), join.right().columns()))) {
+        || !Iterables.all(
+            calls,
+            call ->
+                !call.arguments().isEmpty()
+                    && NullAnalysis.isNull(call.arguments().get(0), join.right().columns()))) {
       return null;
     }
     LogicalNode right = grouped(join.right(), sizes.estimateOf(join.right()).orElse(joined));

@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Column;
@@ -29,7 +30,7 @@ final class AggregateBeforeUnion {
   static LogicalNode apply(LogicalNode node, PlannedSizes sizes) {
     if (!(node instanceof Aggregate grouping && node.input() instanceof SetOperation union)
         || grouping.keys().isEmpty()
-        || !grouping.calls().stream().allMatch(AggregateCall::isDecomposable)) {
+        || !Iterables.all(grouping.calls(), AggregateCall::isDecomposable)) {
       return node;
     }
     AggregatePhases phases = AggregatePhases.of(grouping.calls());

@@ -3,6 +3,7 @@ package dev.shardplan.optimizer.rewrite;
 import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
@@ -52,8 +53,8 @@ final class AnswerByWindow {
       LogicalNode below = input instanceof Project ? input.input() : input;
       if (below instanceof Aggregate grouping
           && !grouping.keys().isEmpty()
-          && grouping.calls().stream().allMatch(call -> !call.distinct() && call.order().isEmpty())
-          && input.expressions().stream().noneMatch(Expression::isVolatile)) {
+          && Iterables.all(grouping.calls(), call -> !call.distinct() && call.order().isEmpty())
+          && !Iterables.any(input.expressions(), Expression::isVolatile)) {
         LogicalNode rewritten = rewrite((InnerJoin) node, input, grouping, sizes);
         if (rewritten != null) {
           return rewritten;
@@ -87,8 +88,8 @@ final class AnswerByWindow {
     }
     Mapping toRows = fusion.secondMapping();
     Map<Column, List<Column>> equal = ImpliedFilters.equalColumns(conjuncts);
-    if (!grouping.keys().stream()
-        .allMatch(key -> equal.getOrDefault(key, List.of()).contains(toRows.column(key)))) {
+    if (!Iterables.all(
+        grouping.keys(), key -> equal.getOrDefault(key, List.of()).contains(toRows.column(key)))) {
       return null;
     }
     List<WindowCall> calls =

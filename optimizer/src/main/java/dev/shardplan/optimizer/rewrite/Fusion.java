@@ -84,11 +84,11 @@ record Fusion(
    */
   static @Nullable Fusion of(LogicalNode first, LogicalNode second) {
     for (LogicalNode node : List.of(first, second)) {
-      if (!node.expressions().stream()
-          .allMatch(
-              node instanceof Aggregate
-                  ? expression -> !expression.isVolatile()
-                  : Expression::isMovable)) {
+      if (!Iterables.all(
+          node.expressions(),
+          node instanceof Aggregate
+              ? expression -> !expression.isVolatile()
+              : Expression::isMovable)) {
         return null;
       }
     }
@@ -274,8 +274,8 @@ record Fusion(
     List<Expression> own = Junction.conjuncts(call.filter());
     Predicate<Expression> isImplied =
         conjunct ->
-            Junction.disjuncts(conjunct).stream()
-                .anyMatch(part -> own.containsAll(Junction.conjuncts(part)));
+            Iterables.any(
+                Junction.disjuncts(conjunct), part -> own.containsAll(Junction.conjuncts(part)));
     return call.filteredBy(
         Junction.and(concat(keepIf(Junction.conjuncts(rows), isImplied.negate()), own)));
   }

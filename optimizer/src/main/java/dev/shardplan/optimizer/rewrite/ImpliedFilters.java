@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
@@ -139,9 +140,9 @@ final class ImpliedFilters {
     }
     // A decimal would have to be converted to meet a double, which an integer need not be.
     boolean isExact =
-        predicate.operands().stream().noneMatch(ImpliedFilters::isDouble)
+        !Iterables.any(predicate.operands(), ImpliedFilters::isDouble)
             && !(predicate instanceof InList list
-                && list.items().stream().anyMatch(ImpliedFilters::isDouble));
+                && Iterables.any(list.items(), ImpliedFilters::isDouble));
 
     return isExact
             && (predicate instanceof Comparison

@@ -2,6 +2,7 @@ package dev.shardplan.optimizer.rewrite;
 
 import static dev.shardplan.algebra.Immutables.concat;
 
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
@@ -64,10 +65,10 @@ final class LiftProjections {
       below = below.input();
     }
     boolean hidesJoin = below instanceof InnerJoin || below instanceof Join;
-    return project.expressions().stream()
-        .allMatch(
-            value ->
-                value instanceof Column
-                    || (hidesJoin && value.isMovable() && value.size() <= LARGEST_SUBSTITUTED));
+    return Iterables.all(
+        project.expressions(),
+        value ->
+            value instanceof Column
+                || (hidesJoin && value.isMovable() && value.size() <= LARGEST_SUBSTITUTED));
   }
 }

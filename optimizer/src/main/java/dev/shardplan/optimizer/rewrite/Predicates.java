@@ -1,5 +1,6 @@
 package dev.shardplan.optimizer.rewrite;
 
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
@@ -27,10 +28,10 @@ final class Predicates {
         && !equality.isVolatile()
         && !equality.left().columns().isEmpty()
         && !equality.right().columns().isEmpty()
-        && inputs.stream()
-            .noneMatch(
-                input ->
-                    equality.left().readsAny(input.columns())
-                        && equality.right().readsAny(input.columns()));
+        && !Iterables.any(
+            inputs,
+            input ->
+                equality.left().readsAny(input.columns())
+                    && equality.right().readsAny(input.columns()));
   }
 }

@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Coalesce;
@@ -67,7 +68,7 @@ final class PullUpCorrelation {
     for (;
         !join.kind().keepsRight()
             && right instanceof Project project
-            && project.expressions().stream().noneMatch(Expression::isVolatile);
+            && !Iterables.any(project.expressions(), Expression::isVolatile);
         right = right.input()) {
       condition = condition.substitute(Assignment.asMap(project.assignments()));
       test = test.substitute(Assignment.asMap(project.assignments()));
@@ -125,7 +126,7 @@ final class PullUpCorrelation {
   }
 
   private boolean isCorrelated(LogicalNode node) {
-    return node.freeColumns().stream().anyMatch(outer::contains);
+    return Iterables.any(node.freeColumns(), outer::contains);
   }
 
   /** The node without its correlated conjuncts, which are added to the pulled ones; or null. */
@@ -167,8 +168,8 @@ final class PullUpCorrelation {
   }
 
   private boolean isIndifferent(LogicalNode node) {
-    return node.expressions().stream()
-        .allMatch(expression -> expression.isMovable() && !expression.readsAny(outer));
+    return Iterables.all(
+        node.expressions(), expression -> expression.isMovable() && !expression.readsAny(outer));
   }
 
   /**

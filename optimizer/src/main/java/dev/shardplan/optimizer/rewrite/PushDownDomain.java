@@ -5,6 +5,7 @@ import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Coalesce;
 import dev.shardplan.algebra.expression.Column;
@@ -93,7 +94,7 @@ final class PushDownDomain {
   private static boolean isVolatilePerRow(LogicalNode subquery, List<Column> outer) {
     return Subplans.nodes(subquery).stream()
         .filter(node -> !Collections.disjoint(node.freeColumns(), outer))
-        .anyMatch(node -> node.expressions().stream().anyMatch(Expression::isVolatile));
+        .anyMatch(node -> Iterables.any(node.expressions(), Expression::isVolatile));
   }
 
   private static Mapping renaming(List<Column> from, List<Column> to) {

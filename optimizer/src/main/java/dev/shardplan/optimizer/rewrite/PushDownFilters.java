@@ -219,10 +219,9 @@ final class PushDownFilters {
             ? Junction.conjuncts(node.expressions().get(0))
             : null;
     if (own != null
-        && own.stream()
-            .allMatch(
-                conjunct ->
-                    conjunct.isMovable() || Predicates.isJoinKey(conjunct, node.inputs()))) {
+        && Iterables.all(
+            own,
+            conjunct -> conjunct.isMovable() || Predicates.isJoinKey(conjunct, node.inputs()))) {
       node.inputs().forEach(input -> flatten(input, inputs, conjuncts));
       conjuncts.addAll(own);
     } else {

@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.keepIf;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
@@ -92,7 +93,7 @@ final class ReduceOuterJoins {
   }
 
   private static boolean rejects(List<Expression> enforced, LogicalNode padded) {
-    return enforced.stream()
-        .anyMatch(condition -> NullAnalysis.rejectsNulls(condition, padded.columns()));
+    return Iterables.any(
+        enforced, condition -> NullAnalysis.rejectsNulls(condition, padded.columns()));
   }
 }

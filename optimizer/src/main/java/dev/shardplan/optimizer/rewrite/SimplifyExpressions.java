@@ -1,5 +1,6 @@
 package dev.shardplan.optimizer.rewrite;
 
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Guarantees;
@@ -23,8 +24,7 @@ final class SimplifyExpressions {
     }
     Simplifier simplifier =
         new Simplifier(
-            column ->
-                node.inputs().stream().anyMatch(input -> Guarantees.isNeverNull(input, column)));
+            column -> Iterables.any(node.inputs(), input -> Guarantees.isNeverNull(input, column)));
     if (node instanceof Join join) {
       return new Join(
           join.kind(),

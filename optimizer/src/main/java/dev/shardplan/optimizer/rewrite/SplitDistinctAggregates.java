@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
@@ -30,18 +31,18 @@ final class SplitDistinctAggregates {
     }
     List<AggregateCall> distinct = keepIf(aggregate.calls(), AggregateCall::distinct);
     List<AggregateCall> plain = keepIf(aggregate.calls(), call -> !call.distinct());
-    if (distinct.isEmpty() || !plain.stream().allMatch(AggregateCall::isDecomposable)) {
+    if (distinct.isEmpty() || !Iterables.all(plain, AggregateCall::isDecomposable)) {
       return node;
     }
     List<Expression> arguments = distinct.get(0).arguments();
     if (arguments.size() != 1
         || arguments.get(0).isVolatile()
-        || !distinct.stream()
-            .allMatch(
-                call ->
-                    call.arguments().equals(arguments)
-                        && call.filter().equals(Literal.TRUE)
-                        && call.order().isEmpty())) {
+        || !Iterables.all(
+            distinct,
+            call ->
+                call.arguments().equals(arguments)
+                    && call.filter().equals(Literal.TRUE)
+                    && call.order().isEmpty())) {
       return node;
     }
     List<Assignment> computed =

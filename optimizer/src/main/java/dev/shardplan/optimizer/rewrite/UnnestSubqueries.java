@@ -1,5 +1,6 @@
 package dev.shardplan.optimizer.rewrite;
 
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Rename;
@@ -19,8 +20,8 @@ final class UnnestSubqueries {
   private UnnestSubqueries() {}
 
   static LogicalNode apply(LogicalNode root) {
-    if (Subplans.nodes(root).stream()
-        .noneMatch(node -> node instanceof Join join && join.isDependent())) {
+    if (!Iterables.any(
+        Subplans.nodes(root), node -> node instanceof Join join && join.isDependent())) {
       return root;
     }
     LogicalNode inlined = InlineSharedSubplans.inlineCorrelated(root);
