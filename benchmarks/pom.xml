@@ -56,6 +56,13 @@
       <artifactId>substrait</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Substrait's library needs a later one than Calcite brings. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>2.0.17</version>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -166,6 +166,19 @@ class LimitsTest {
   }
 
   @Test
+  void aChainOfJoinsOnTheSameNamesTakesFewSteps() {
+    String chain = "SELECT * FROM books" + repeated(3_000, "", " JOIN books AS b# USING (id)");
+    int columns = CLUSTER.table("books").orElseThrow().columns().size();
+
+    assertThat(Sql.parse(chain, CLUSTER).outputs()).hasSize(1 + 3_001 * (columns - 1));
+    assertRefused(
+        Limits.STEPS,
+        "SELECT 1 FROM books"
+            + repeated(3_000, "", " JOIN (SELECT id AS k#, id AS k@ FROM books) AS b# USING (k#)")
+                .replace("USING (k0)", "ON TRUE"));
+  }
+
+  @Test
   void whatDoublesAtEachLevelIsRefused() {
     assertRefused(
         Limits.STEPS,

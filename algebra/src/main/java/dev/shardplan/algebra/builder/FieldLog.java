@@ -63,7 +63,9 @@ final class FieldLog {
     }
     for (; indexed < size; indexed++) {
       Scope.Field field = fields.get(indexed);
-      positions.put(key(null, field.name()), indexed);
+      if (!field.needsQualifier()) {
+        positions.put(key(null, field.name()), indexed);
+      }
       if (field.qualifier() != null) {
         positions.put(key(field.qualifier(), field.name()), indexed);
       }

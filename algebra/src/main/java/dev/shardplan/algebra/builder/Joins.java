@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
+import dev.shardplan.algebra.Effort;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Coalesce;
@@ -221,26 +222,39 @@ final class Joins {
                             leftKeys.get(i).column(),
                             rightKeys.get(i).column()))
                 .toList());
-    Relation joined = on(left, type, right, new Term(binding -> condition));
+    Relation joined =
+        on(
+            left,
+            type,
+            right.withFields(hiding(rightKeys, right.scope())),
+            new Term(binding -> condition));
     if (!type.kind().keepsRight()) {
       return joined;
     }
     Binding binding = new Binding(left.builder(), joined.scope(), "USING");
-    List<Scope.Field> fields = new ArrayList<>();
+    List<Scope.Field> merged = new ArrayList<>();
     for (int i = 0; i < names.size(); i++) {
-      Expression merged = merged(leftKeys.get(i).column(), type, rightKeys.get(i).column());
-      fields.add(
-          new Scope.Field(
-              null, leftKeys.get(i).name(), binding.column(leftKeys.get(i).name(), merged)));
+      String name = leftKeys.get(i).name();
+      Expression value = merged(leftKeys.get(i).column(), type, rightKeys.get(i).column());
+      merged.add(new Scope.Field(null, name, binding.column(name, value)));
     }
-    Set<Scope.Field> paired = new HashSet<>(concat(leftKeys, rightKeys));
-    for (Scope.Field field : joined.scope().fields()) {
-      fields.add(
-          paired.contains(field)
-              ? new Scope.Field(field.qualifier(), field.name(), field.column(), true)
-              : field);
+    // A chain of joins on the same names leaves the fields in place, and so takes linear time.
+    if (left.scope().startsWith(merged)) {
+      return joined;
     }
+    List<Scope.Field> fields = concat(merged, hiding(leftKeys, joined.scope()));
+    Effort.current().spend(fields.size());
     return new Relation(left.builder(), binding.steps().applyTo(joined.node()), Scope.of(fields));
+  }
+
+  private static List<Scope.Field> hiding(List<Scope.Field> keys, Scope scope) {
+    Set<Scope.Field> hidden = Set.copyOf(keys);
+    return mapAll(
+        scope.fields(),
+        field ->
+            hidden.contains(field)
+                ? new Scope.Field(field.qualifier(), field.name(), field.column(), true)
+                : field);
   }
 
   /**

@@ -78,6 +78,10 @@ final class Scope {
     return known;
   }
 
+  boolean startsWith(List<Field> first) {
+    return first.size() <= size && log.prefix(first.size()).equals(first);
+  }
+
   boolean has(Column column) {
     ImmutableSet<Column> known = columns;
     if (known == null) {
