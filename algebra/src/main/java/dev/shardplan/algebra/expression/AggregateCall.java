@@ -61,7 +61,7 @@ public record AggregateCall(
     return new AggregateCall(
         mapping.column(column),
         function,
-        mapping.expressions(arguments),
+        mapping.arguments(arguments),
         distinct,
         mapping.expression(filter),
         mapping.order(order));

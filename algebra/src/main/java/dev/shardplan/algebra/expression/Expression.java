@@ -186,7 +186,8 @@ public abstract sealed class Expression
         changed = operands.toArray(new Expression[0]);
       }
       if (changed != null) {
-        changed[i] = operand;
+        boolean takesItsWidth = type.isInteger() && !(this instanceof Cast);
+        changed[i] = takesItsWidth ? Typing.asWideAs(operands.get(i), operand) : operand;
       }
     }
     return changed == null ? this : withOperands(Arrays.asList(changed));

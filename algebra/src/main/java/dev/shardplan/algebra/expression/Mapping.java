@@ -43,6 +43,11 @@ public record Mapping(
     return mapAll(expressions, expressionChange);
   }
 
+  /** The arguments of an aggregate, whose overload rests on their types. */
+  ImmutableList<Expression> arguments(List<Expression> arguments) {
+    return mapAll(arguments, argument -> Typing.asWideAs(argument, expression(argument)));
+  }
+
   public ImmutableList<SortKey> order(List<SortKey> keys) {
     return mapAll(
         keys, key -> new SortKey(column(key.column()), key.descending(), key.nullsFirst()));

@@ -146,6 +146,17 @@ public final class Typing {
         : cast;
   }
 
+  /**
+   * A replacement for an operand, widened if it is a narrower integer. A call takes its type from
+   * its operands when a plan is read back, and would then overflow where the query does not.
+   */
+  public static Expression asWideAs(Expression operand, Expression replacement) {
+    Type type = operand.type();
+    return type.isInteger() && replacement.type().isInteger() && !type.fitsIn(replacement.type())
+        ? new Cast(replacement, type)
+        : replacement;
+  }
+
   /** The type that all the expressions can take; the purpose completes "cannot ...". */
   public static Type commonType(List<? extends Expression> expressions, String purpose) {
     Type common = Type.NULL;

@@ -24,7 +24,7 @@ public record WindowCall(
     return new WindowCall(
         mapping.column(column),
         function,
-        mapping.expressions(arguments),
+        mapping.arguments(arguments),
         mapping.expression(filter),
         frame);
   }

@@ -3,12 +3,17 @@ package dev.shardplan.conformance.random;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Streams;
+import com.google.common.graph.Traverser;
 import dev.shardplan.algebra.builder.PlanBuilder;
+import dev.shardplan.algebra.expression.Call;
+import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.json.AlgebraJson;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.PlanJson;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.conformance.Reference;
 import dev.shardplan.conformance.Rows;
@@ -125,6 +130,7 @@ record Trial(
     String json = Json.print(PlanJson.write(plan));
     Plan restored = PlanJson.read(json, cluster);
     assertThat(Json.print(PlanJson.write(restored))).as("plan JSON, read back").isEqualTo(json);
+    assertThat(integerTypes(restored)).as("types, read back").isEqualTo(integerTypes(plan));
     verify("plan JSON", restored, rows);
 
     optimizer
@@ -132,6 +138,20 @@ record Trial(
         .forEach(other -> verify("an alternative", other, rows));
     verifyLimitedSearch(logical, rows);
     return rows;
+  }
+
+  /** The tables' values are too small to overflow, so the rows would not show a narrower type. */
+  private static List<Type> integerTypes(Plan plan) {
+    return plan.fragments().stream()
+        .flatMap(fragment -> fragment.nodes().stream())
+        .<Expression>flatMap(node -> node.operator().expressions().stream())
+        .flatMap(
+            whole ->
+                Streams.stream(Traverser.forTree(Expression::operands).depthFirstPreOrder(whole)))
+        .filter(part -> part instanceof Call)
+        .map(Expression::type)
+        .filter(Type::isInteger)
+        .toList();
   }
 
   /**

@@ -18,6 +18,7 @@ import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.NormalForms;
 import dev.shardplan.algebra.expression.Not;
 import dev.shardplan.algebra.expression.NullAnalysis;
+import dev.shardplan.algebra.expression.Typing;
 import dev.shardplan.algebra.type.Type;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -168,7 +169,8 @@ final class Simplifier {
     if (operands.isEmpty()) {
       return typed(otherwise, caseWhen.type());
     }
-    operands.add(otherwise);
+    // The branch that gave it its type may be gone.
+    operands.add(Typing.asWideAs(caseWhen, otherwise));
     return operands.size() == caseWhen.operands().size()
         ? caseWhen
         : new Case(caseWhen.type(), operands);
