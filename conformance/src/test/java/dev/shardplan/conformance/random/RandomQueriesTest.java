@@ -91,26 +91,42 @@ class RandomQueriesTest {
   }
 
   private Verdict judge(Trial trial, String script) throws SQLException {
-    Optional<List<List<Object>>> expected = answer(duckDb, trial.sql());
-    if (expected.isEmpty()) {
-      // An internal error can leave DuckDB unusable.
-      duckDb.close();
-      open();
-      duckDb.execute(script);
+    Optional<List<List<Object>>> expected = askDuckDb(trial, script);
+    boolean isRefereed = expected.isEmpty();
+    if (isRefereed) {
+      expected = referee(trial, script);
     }
     if (expected.isPresent() && expected.get().size() > MOST_ROWS) {
       return Verdict.TOO_MANY_ROWS;
     }
     List<List<Object>> actual = trial.runEveryWay();
     withRows += actual.isEmpty() ? 0 : 1;
-    if (expected.isPresent() && trial.agree(expected.get(), actual)) {
-      return Verdict.AGREES_WITH_DUCKDB;
+    if (expected.isEmpty()) {
+      return Verdict.UNANSWERED;
     }
-    Optional<List<List<Object>>> settled = referee(trial, script).or(() -> expected);
-    if (settled.isPresent() && !trial.agree(settled.get(), actual)) {
-      throw new AssertionError(Rows.difference(settled.get(), actual));
+    if (trial.agree(expected.get(), actual)) {
+      return isRefereed ? Verdict.AGREES_WITH_REFEREE : Verdict.AGREES_WITH_DUCKDB;
     }
-    return settled.isPresent() ? Verdict.AGREES_WITH_REFEREE : Verdict.UNANSWERED;
+    List<List<Object>> settled = referee(trial, script).orElse(expected.get());
+    if (!trial.agree(settled, actual)) {
+      throw new AssertionError(Rows.difference(settled, actual));
+    }
+    return Verdict.AGREES_WITH_REFEREE;
+  }
+
+  private Optional<List<List<Object>>> askDuckDb(Trial trial, String script) throws SQLException {
+    // Now and then its dense_rank crashes the JVM, which a long run would not survive.
+    if (Referee.isNamed() && trial.sql().contains("dense_rank")) {
+      return Optional.empty();
+    }
+    Optional<List<List<Object>>> rows = answer(duckDb, trial.sql());
+    if (rows.isEmpty()) {
+      // An internal error can leave DuckDB unusable.
+      duckDb.close();
+      open();
+      duckDb.execute(script);
+    }
+    return rows;
   }
 
   private static Optional<List<List<Object>>> referee(Trial trial, String script)
