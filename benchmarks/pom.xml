@@ -56,6 +56,11 @@
       <artifactId>substrait</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.shardplan</groupId>
+      <artifactId>cli</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <!-- Substrait's library needs a later one than Calcite brings. -->
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -9,10 +9,13 @@ import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.PlanJson;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.cli.report.HtmlReport;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.sql.Sql;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -30,8 +33,8 @@ import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.CommandLineOptionException;
 
 /**
- * The time to read and write each JSON document, beside plain Jackson on the same text, and to
- * price a plan beside finding it.
+ * The time to read and write each JSON document, beside plain Jackson on the same text, to price a
+ * plan beside finding it, and to write its HTML page.
  */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.AverageTime)
@@ -81,6 +84,15 @@ public class Documents {
   @Benchmark
   public Plan price() {
     return optimizer.price(plan);
+  }
+
+  @Benchmark
+  public String page() {
+    HtmlReport report = new HtmlReport();
+    report.addPlan(query, cluster, plan, false);
+    StringWriter page = new StringWriter();
+    report.print(new PrintWriter(page));
+    return page.toString();
   }
 
   @Benchmark

@@ -41,10 +41,10 @@ public final class JoinShapes {
   private static final List<String> PEERS = List.of("duckdb", "calcite");
   private static final int LARGEST = 5_000;
   private static final long SEED = Long.getLong("shardplan.seed", 1);
-  private static final Duration WARM_UP = Duration.ofSeconds(10);
+  private static final Duration WARM_UP = Duration.ofSeconds(30);
   private static final Duration SAMPLING = Duration.ofMillis(600);
   private static final Duration PATIENCE =
-      Duration.ofSeconds(Long.getLong("shardplan.patience", 8));
+      Duration.ofSeconds(Long.getLong("shardplan.patience", 20));
   private static final int LEAST_SAMPLES = 3;
 
   private record Case(GeneratedJoin.Kind kind, int size) {

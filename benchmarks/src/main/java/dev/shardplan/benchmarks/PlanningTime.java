@@ -29,13 +29,14 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 
 /**
  * Planning time beside DuckDB and Calcite. One operation plans every query of a workload once. The
- * figures are the geometric mean and the largest of the queries' median times, after warming up.
+ * figures are the geometric mean and the largest of the queries' median times, after warming up. On
+ * two cores the JIT compiler takes some 40 seconds to finish.
  */
 @State(Scope.Thread)
 @Fork(
     value = 1,
     jvmArgsAppend = {"-Xms2g", "-Xmx2g", "-XX:+UseParallelGC"})
-@Warmup(iterations = 1, time = 20)
+@Warmup(iterations = 1, time = 45)
 @Measurement(iterations = 1, time = 5)
 public class PlanningTime {
   @Param({"job", "tpch"})

@@ -28,8 +28,8 @@ import org.openjdk.jmh.runner.options.CommandLineOptionException;
 @Fork(
     value = 1,
     jvmArgsAppend = {"-Xms2g", "-Xmx2g", "-XX:+UseParallelGC"})
-@Warmup(iterations = 1, time = 25)
-@Measurement(iterations = 3, time = 2)
+@Warmup(iterations = 1, time = 50)
+@Measurement(iterations = 5, time = 2)
 public class SharedOptimizer {
   private final List<Supplier<Plan>> queries = new ArrayList<>();
 
