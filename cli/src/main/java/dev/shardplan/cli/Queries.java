@@ -36,6 +36,9 @@ final class Queries {
   /** The exit status of each fault that has been reported. */
   private final Map<String, Integer> failures = new HashMap<>();
 
+  /** Kept, so that a fault in it is found each time that it is read. */
+  private byte @Nullable [] standardInput;
+
   private int files;
   private int texts;
 
@@ -161,12 +164,10 @@ final class Queries {
 
   private String readStandardInput() {
     try {
-      return StandardCharsets.UTF_8
-          .newDecoder()
-          .decode(
-              ByteBuffer.wrap(
-                  ((Shardplan) command.root().userObject()).standardInput().readAllBytes()))
-          .toString();
+      if (standardInput == null) {
+        standardInput = ((Shardplan) command.root().userObject()).standardInput().readAllBytes();
+      }
+      return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(standardInput)).toString();
     } catch (IOException e) {
       throw new InvalidQueryException("standard input cannot be read as UTF-8 text");
     }

@@ -28,7 +28,6 @@ record QuerySource(String name, Supplier<String> text) {
   private static final Pattern JSON_START = Pattern.compile("\\s*(\\{|//)");
   private static final Pattern SUBSTRAIT_FILE = Pattern.compile("(?i).*\\.(substrait|pb|binpb)");
 
-  /** The text is read once, which for standard input is all that can be done. */
   QuerySource {
     Supplier<String> raw = text;
     text = Suppliers.memoize(() -> TextFiles.withoutByteOrderMark(raw.get()));

@@ -144,6 +144,15 @@ class QueryJsonTest {
   }
 
   @Test
+  void aColumnMayBeNamedParam() {
+    String query =
+        "{with: {b: {from: 'books', select: {param: 'id'}}}, from: 'b', where: {param: {eq: {param: 'wanted'}}}}";
+
+    assertThat(Bookshop.rows(QueryJson.read(query, Bookshop.CLUSTER, Map.of("wanted", 2))))
+        .isEqualTo("2");
+  }
+
+  @Test
   void aParameterCannotBeAnExpression() {
     for (Object value : List.of(Map.of("column", "title"), Terms.column("title"))) {
       assertThatThrownBy(

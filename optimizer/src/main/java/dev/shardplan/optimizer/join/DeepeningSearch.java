@@ -50,7 +50,7 @@ final class DeepeningSearch {
     double least = rest.ofWholeBlock();
     double next = least * (1 + FIRST_MARGIN);
     do {
-      if (!searchUpTo(Math.min(next, enough))) {
+      if (progress.mustStop() || !searchUpTo(Math.min(next, enough))) {
         return false;
       }
       SubJoin whole = memo.get(space.block.all());

@@ -58,9 +58,12 @@ final class RunnersUp {
     double cheapest =
         attempts.stream().mapToDouble(each -> each.reduced().costWithTemps()).min().orElseThrow();
     boolean hasRunOut = found.size() < rivals.wanted() - 1 && queue.isEmpty();
-    return rivals.widenBy(hasRunOut ? Double.POSITIVE_INFINITY : reached - cheapest)
-        ? fromKnownRivals(attempts)
-        : found;
+    if (!rivals.widenBy(hasRunOut ? Double.POSITIVE_INFINITY : reached - cheapest)) {
+      return found;
+    }
+    List<Finalist> again = fromKnownRivals(attempts);
+    // A deadline may have cut the second round short.
+    return again.size() < found.size() ? found : again;
   }
 
   private List<Finalist> fromKnownRivals(List<Attempt> attempts) {

@@ -5,6 +5,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.graph.Traverser;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.UnknownNameException;
@@ -55,10 +56,14 @@ final class Parameters {
 
   /** Those that the query reads, or has a value for. */
   static ImmutableSet<String> namesIn(JsonNode document) {
-    return ImmutableSet.<String>builder()
-        .addAll(document.path("params").fieldNames())
-        .addAll(document.findValuesAsText("param"))
-        .build();
+    ImmutableSet.Builder<String> names =
+        ImmutableSet.<String>builder().addAll(document.path("params").fieldNames());
+    for (JsonNode node : Traverser.<JsonNode>forTree(parent -> parent).breadthFirst(document)) {
+      if (node.path("param").isTextual()) {
+        names.add(node.get("param").textValue());
+      }
+    }
+    return names.build();
   }
 
   /** A bare JSON value. */
