@@ -1,5 +1,6 @@
 package dev.shardplan.optimizer;
 
+import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.check.StructureCheck;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
@@ -21,10 +22,13 @@ public final class PlanChecker {
    * @throws InvalidPlanException naming the fragment, the operator and the rule that it breaks
    */
   public static void check(Plan plan, Cluster cluster) {
-    StructureCheck.check(plan);
-    ReadersCheck.check(plan);
-    TypeCheck.check(plan);
-    DistributionCheck.check(plan, cluster);
-    EngineCheck.check(plan, cluster);
+    Limits.runWithinStack(
+        () -> {
+          StructureCheck.check(plan);
+          ReadersCheck.check(plan);
+          TypeCheck.check(plan);
+          DistributionCheck.check(plan, cluster);
+          EngineCheck.check(plan, cluster);
+        });
   }
 }

@@ -21,9 +21,13 @@ import dev.shardplan.algebra.json.AlgebraJson;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.PlanJson;
 import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.InvalidClusterException;
 import dev.shardplan.cost.rows.Feedback;
+import dev.shardplan.embedded.EmbeddedExecutor;
+import dev.shardplan.embedded.QueryResult;
+import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.query.json.QueryJson;
 import dev.shardplan.sql.Sql;
 import java.io.IOException;
@@ -33,6 +37,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
@@ -163,6 +168,22 @@ class LimitsTest {
                       + " SELECT n FROM c200 WHERE n > 0"))
           .isEqualTo("1");
     }
+  }
+
+  @Test
+  void aPlanTooDeepForTheExecutorsThreadIsRefused() {
+    String sql =
+        "SELECT count(*) FROM books b0"
+            + repeated(900, "", " LEFT JOIN books b@ ON b@.price = b#.price");
+    Plan plan = Optimizer.forCluster(CLUSTER).optimize(Sql.parse(sql, CLUSTER));
+    FutureTask<QueryResult> run =
+        new FutureTask<>(() -> EmbeddedExecutor.forCluster(CLUSTER).run(plan));
+    new Thread(null, run, "small stack", 160 << 10).start();
+
+    assertThatThrownBy(run::get)
+        .cause()
+        .isInstanceOf(LimitExceededException.class)
+        .hasMessageContaining("-Xss");
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.shardplan.embedded;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.check.StructureCheck;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.PhysicalNode;
@@ -43,6 +44,10 @@ public final class EmbeddedExecutor {
    * @throws InvalidPlanException if the plan is malformed, or does not fit the cluster
    */
   public QueryResult run(Plan plan) {
+    return Limits.withinStack(() -> runWhole(plan));
+  }
+
+  private QueryResult runWhole(Plan plan) {
     long start = System.nanoTime();
     StructureCheck.check(plan);
     Meter meter = new Meter(plan, machines);

@@ -1,6 +1,7 @@
 package dev.shardplan.spark;
 
 import com.google.common.collect.ImmutableMap;
+import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.check.StructureCheck;
 import dev.shardplan.algebra.physical.Plan;
@@ -75,12 +76,13 @@ public final class SparkExecutor {
    * @throws InvalidClusterException if Spark cannot read a table as the cluster state describes it
    */
   public SparkQuery prepare(Plan plan) {
+    return Limits.withinStack(() -> own.withActive(() -> lower(plan)));
+  }
+
+  private SparkQuery lower(Plan plan) {
     StructureCheck.check(plan);
-    return own.withActive(
-        () -> {
-          Stages stages = new Stages(own.sparkContext());
-          Rows rows = new Lowering(plan, scans, interpreter, stages).lower(plan.result().root());
-          return new SparkQuery(own, plan.outputs(), stages, rows);
-        });
+    Stages stages = new Stages(own.sparkContext());
+    Rows rows = new Lowering(plan, scans, interpreter, stages).lower(plan.result().root());
+    return new SparkQuery(own, plan.outputs(), stages, rows);
   }
 }
