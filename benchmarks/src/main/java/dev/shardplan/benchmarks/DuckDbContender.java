@@ -28,6 +28,7 @@ final class DuckDbContender implements Contender {
   DuckDbContender(Cluster cluster) throws SQLException {
     execute("SET threads = 1");
     execute("SET autoinstall_known_extensions = false");
+    execute("SET max_expression_depth = 100000");
     double largest =
         cluster.tables().stream().mapToDouble(table -> table.rows().orElse(0)).max().orElseThrow();
     for (ClusterTable table : cluster.tables()) {
