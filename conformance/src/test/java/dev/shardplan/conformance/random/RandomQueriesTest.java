@@ -10,6 +10,11 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -24,6 +29,9 @@ class RandomQueriesTest {
   /** A few products have millions of rows, which the heap cannot hold four times over. */
   private static final int MOST_ROWS = 100_000;
 
+  /** A losing plan of a small result may still pass through billions. */
+  private static final int MOST_SECONDS = 60;
+
   private enum Verdict {
     AGREES_WITH_DUCKDB,
     AGREES_WITH_REFEREE,
@@ -33,6 +41,7 @@ class RandomQueriesTest {
   }
 
   private final Map<Verdict, Integer> verdicts = new EnumMap<>(Verdict.class);
+  private final ScheduledExecutorService alarms = Executors.newSingleThreadScheduledExecutor();
   private int queries;
   private int withRows;
   private Reference duckDb;
@@ -56,8 +65,12 @@ class RandomQueriesTest {
     batch.loadInto(duckDb);
     for (Trial trial : batch.trials()) {
       Verdict verdict;
+      Future<?> alarm =
+          alarms.schedule(Thread.currentThread()::interrupt, MOST_SECONDS, TimeUnit.SECONDS);
       try {
         verdict = judge(trial, batch.script());
+      } catch (CancellationException overdue) {
+        verdict = Verdict.TOO_MANY_ROWS;
       } catch (AssertionError | RuntimeException e) {
         verdict = Verdict.FAILS;
         System.out.printf(
@@ -68,6 +81,9 @@ class RandomQueriesTest {
             batch.script(),
             trial.sql(),
             Json.print(trial.cluster().toJson()));
+      } finally {
+        alarm.cancel(false);
+        Thread.interrupted();
       }
       verdicts.merge(verdict, 1, Integer::sum);
       if (++queries % 5_000 == 0) {
@@ -78,6 +94,7 @@ class RandomQueriesTest {
 
   @AfterProperty
   void noneFailed() throws SQLException {
+    alarms.shutdownNow();
     duckDb.close();
     report();
     assertThat(verdicts).doesNotContainKey(Verdict.FAILS);

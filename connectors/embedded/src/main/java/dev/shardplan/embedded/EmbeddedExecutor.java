@@ -42,6 +42,7 @@ public final class EmbeddedExecutor {
    * @throws InvalidDataException if a row breaks a promise of the cluster state
    * @throws InvalidClusterException if a table has no source that can be read
    * @throws InvalidPlanException if the plan is malformed, or does not fit the cluster
+   * @throws java.util.concurrent.CancellationException if the thread is interrupted, which it stays
    */
   public QueryResult run(Plan plan) {
     return Limits.withinStack(() -> runWhole(plan));

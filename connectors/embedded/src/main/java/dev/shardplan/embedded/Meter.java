@@ -10,10 +10,14 @@ import dev.shardplan.algebra.physical.Plan;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
 
 /** Counts the rows and bytes of each operator and each link. */
 final class Meter {
+  /** Every row passes here, so this is also where an interrupt is noticed. */
+  private static final int ROWS_BETWEEN_CHECKS = 1 << 12;
+
   private final Plan plan;
   private final Machines machines;
   private final Map<PhysicalNode, Gauge> gauges = new IdentityHashMap<>();
@@ -45,6 +49,9 @@ final class Meter {
     long count(Row row) {
       long bytes = width.of(row.values());
       output.add(bytes);
+      if (output.rows % ROWS_BETWEEN_CHECKS == 1 && Thread.currentThread().isInterrupted()) {
+        throw new CancellationException("the query's thread was interrupted");
+      }
       return bytes;
     }
 

@@ -32,6 +32,7 @@ import dev.shardplan.algebra.physical.Operator.Side;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.type.Type;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,6 +62,16 @@ class OperatorsTest {
     PhysicalNode shuffled = plans.send(scan, Routing.HASH, ALL, List.of(text));
     assertThat(plans.rows(group(shuffled, List.of(text), aggregate("count"))))
         .containsExactlyInAnyOrder(row("a", 2), row("b", 1), row("é€😀", 1), row(null, 1));
+  }
+
+  @Test
+  void anInterruptEndsTheQuery() {
+    Thread.currentThread().interrupt();
+    try {
+      assertThatThrownBy(() -> plans.rows(scan)).isInstanceOf(CancellationException.class);
+    } finally {
+      assertThat(Thread.interrupted()).isTrue();
+    }
   }
 
   @Test
