@@ -98,7 +98,9 @@ final class Queries {
           command.commandLine(), "Missing a query: give a file, - or --sql TEXT");
     }
     Map<String, @Nullable Object> values = Assignments.parameters(parameters);
-    values.keySet().forEach(this::requireAReader);
+    if (!values.isEmpty()) {
+      requireReaders(values.keySet());
+    }
     List<String> labels = Labels.of(mapAll(sources, QuerySource::name));
     for (int i = 0; i < sources.size(); i++) {
       QuerySource source = sources.get(i);
@@ -122,16 +124,18 @@ final class Queries {
     }
   }
 
-  private void requireAReader(String parameter) {
+  private void requireReaders(Set<String> given) {
     Set<String> known = new LinkedHashSet<>();
     try {
       sources.forEach(source -> known.addAll(source.parameterNames()));
     } catch (InvalidInputException unreadable) {
-      // That query may be the reader. It is reported when its turn comes.
+      // That query may be a reader. It is reported when its turn comes.
       return;
     }
-    if (!known.contains(parameter)) {
-      throw new UnknownNameException("parameter", parameter, known).at("--param");
+    for (String parameter : given) {
+      if (!known.contains(parameter)) {
+        throw new UnknownNameException("parameter", parameter, known).at("--param");
+      }
     }
   }
 
