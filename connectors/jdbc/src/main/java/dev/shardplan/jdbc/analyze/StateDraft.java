@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +63,24 @@ final class StateDraft {
 
   ObjectNode table(String name) {
     return find(name).orElseThrow();
+  }
+
+  /** The names of a table's columns so far. */
+  List<String> columnsOf(String table) {
+    return columnNames(table, column -> true);
+  }
+
+  /** The names of those columns whose types do not follow the data. */
+  List<String> ownColumns(String table) {
+    return columnNames(table, column -> !column.path("type").equals(column.path("guessed")));
+  }
+
+  private List<String> columnNames(String table, Predicate<JsonNode> test) {
+    return find(table).stream()
+        .flatMap(json -> json.path("columns").valueStream())
+        .filter(test)
+        .map(column -> column.get("name").asText())
+        .toList();
   }
 
   void declare(Declaration declaration) {
