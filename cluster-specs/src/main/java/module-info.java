@@ -4,6 +4,7 @@ module dev.shardplan.cluster {
 
   exports dev.shardplan.cluster;
   exports dev.shardplan.cluster.adapter;
+  exports dev.shardplan.cluster.files;
 
   uses dev.shardplan.cluster.adapter.SchemaFactory;
   uses dev.shardplan.cluster.adapter.TableFactory;
