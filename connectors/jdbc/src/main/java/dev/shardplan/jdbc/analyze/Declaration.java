@@ -8,8 +8,17 @@ import java.util.List;
 
 /** What one source says of a table, before any statistics. */
 final class Declaration {
-  /** A column. */
-  record Field(String name, Type type, boolean nullable) implements Table.Attribute {}
+  /**
+   * A column.
+   *
+   * @param isGuessed whether the type was found in the data, and is to follow it
+   */
+  record Field(String name, Type type, boolean nullable, boolean isGuessed)
+      implements Table.Attribute {
+    Field(String name, Type type, boolean nullable) {
+      this(name, type, nullable, false);
+    }
+  }
 
   /** A foreign key. With no referenced columns, it refers to the primary key. */
   record Reference(List<String> columns, String table, List<String> referenced) {}

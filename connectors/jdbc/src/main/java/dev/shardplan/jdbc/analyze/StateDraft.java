@@ -139,8 +139,11 @@ final class StateDraft {
             .findFirst()
             .map(ObjectNode::deepCopy)
             .orElseGet(Json::object);
-    source.properties().forEach(field -> merged.putIfAbsent(field.getKey(), field.getValue()));
-    return merged;
+    ObjectNode given = source.deepCopy();
+    if (merged.has("path")) {
+      given.remove("path");
+    }
+    return merged.setAll(given);
   }
 
   private Object location(ObjectNode source) {
