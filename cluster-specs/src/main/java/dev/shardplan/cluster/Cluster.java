@@ -9,6 +9,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.InvalidInputException;
+import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.TextFiles;
 import dev.shardplan.algebra.catalog.Catalog;
 import dev.shardplan.algebra.catalog.View;
@@ -19,8 +20,10 @@ import dev.shardplan.algebra.json.JsonInput;
 import dev.shardplan.cluster.adapter.Adapters;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 
 /** A cluster state: machines, the links between their zones, tables and views. Immutable. */
 public final class Cluster implements Catalog {
@@ -29,13 +32,6 @@ public final class Cluster implements Catalog {
       ImmutableList.of("one-machine", "tpch-8", "unequal-machines", "two-zones");
 
   private static final int DEEPEST_NESTING = 100;
-
-  /** What a cluster was made from, and the functions that it was given afterwards. */
-  record Origin(
-      ObjectNode document,
-      Path directory,
-      Adapters adapters,
-      ImmutableList<FunctionDefinition> addedFunctions) {}
 
   private final Origin origin;
   private final ImmutableList<Machine> machines;
@@ -69,7 +65,7 @@ public final class Cluster implements Catalog {
   }
 
   /**
-   * Reads a cluster state from a file.
+   * Reads a cluster state from a file, with what fits it of its {@link #privateFile}.
    *
    * @throws InvalidClusterException naming the file, the place in it and the fault
    */
@@ -80,12 +76,9 @@ public final class Cluster implements Catalog {
   /** As {@link #load(Path)}, with these factories for its sources and schemas. */
   public static Cluster load(Path file, Adapters adapters) {
     try {
-      return read(
-          Json.parse(
-              TextFiles.read(file, InvalidClusterException::new), InvalidClusterException::new),
-          UnaryOperator.identity(),
-          file.toAbsolutePath().resolveSibling(""),
-          adapters);
+      String text = TextFiles.read(file, InvalidClusterException::new);
+      return parse(
+          text, StoredState.of(text, file), file.toAbsolutePath().resolveSibling(""), adapters);
     } catch (InvalidInputException e) {
       throw e.inside(file.toString());
     }
@@ -97,11 +90,13 @@ public final class Cluster implements Catalog {
   }
 
   public static Cluster parse(String json, Adapters adapters) {
-    return read(
-        Json.parse(json, InvalidClusterException::new),
-        UnaryOperator.identity(),
-        Path.of("").toAbsolutePath(),
-        adapters);
+    return parse(json, StoredState.of(json), Path.of("").toAbsolutePath(), adapters);
+  }
+
+  private static Cluster parse(String text, StoredState stored, Path directory, Adapters adapters) {
+    JsonNode json = Json.parse(text, InvalidClusterException::new);
+    checkDepth(json);
+    return ClusterReader.read(Origin.of(json, stored, directory, adapters));
   }
 
   /** Reads a cluster state from a JSON tree, whose paths are relative to the directory. */
@@ -110,14 +105,21 @@ public final class Cluster implements Catalog {
   }
 
   public static Cluster of(JsonNode json, Path directory, Adapters adapters) {
-    return read(json, JsonNode::deepCopy, directory, adapters);
+    return ClusterReader.read(Origin.of(copyOf(json), StoredState.of(null), directory, adapters));
   }
 
-  private static Cluster read(
-      JsonNode json, UnaryOperator<JsonNode> owned, Path directory, Adapters adapters) {
+  private static JsonNode copyOf(JsonNode json) {
+    checkDepth(json);
+    return json.deepCopy();
+  }
+
+  static void checkDepth(JsonNode json) {
     JsonInput.of(json, InvalidClusterException::new).checkDepth(DEEPEST_NESTING);
-    return ClusterReader.read(
-        JsonInput.of(owned.apply(json), InvalidClusterException::new), directory, adapters);
+  }
+
+  /** Where the statistics that come from single rows lie, if the state in this file has any. */
+  public static Path privateFile(Path state) {
+    return new PrivateFile(StoredState.realPath(state)).path();
   }
 
   /** One of the ready-made {@link #SPECS}. All hold the TPC-H tables, at different sizes. */
@@ -128,11 +130,7 @@ public final class Cluster implements Catalog {
   /** This cluster with more functions for its queries to call. */
   public Cluster withFunctions(Iterable<? extends FunctionDefinition> more) {
     return new Cluster(
-        new Origin(
-            origin.document,
-            origin.directory,
-            origin.adapters,
-            concat(origin.addedFunctions, ImmutableList.copyOf(more))),
+        origin.withAddedFunctions(concat(origin.addedFunctions(), ImmutableList.copyOf(more))),
         machines,
         down,
         engine,
@@ -144,10 +142,10 @@ public final class Cluster implements Catalog {
 
   /** This cluster, planned for another engine than its state names. */
   public Cluster withEngine(Engine other) {
-    ObjectNode document = Json.object().setAll(origin.document);
+    ObjectNode document = Json.object().setAll((ObjectNode) origin.document());
     document.set("engine", EngineJson.write(other));
     return new Cluster(
-        new Origin(document, origin.directory, origin.adapters, origin.addedFunctions),
+        origin.withDocument(document),
         machines,
         down,
         other,
@@ -157,24 +155,78 @@ public final class Cluster implements Catalog {
         functions);
   }
 
-  /** Reads another state, with this cluster's folder, adapters and added functions. */
+  /**
+   * This cluster, for queries in another time zone. The state stays as it is: its own {@code
+   * timeZone} still says how stored text without an offset is read.
+   */
+  public Cluster withTimeZone(ZoneId zone) {
+    return ClusterReader.read(origin.withTimeZone(zone));
+  }
+
+  /**
+   * Reads another state, with this cluster's folder, adapters, added functions, comments and
+   * private statistics.
+   */
   public Cluster withState(JsonNode json) {
-    return of(json, origin.directory, origin.adapters).withFunctions(origin.addedFunctions);
+    return ClusterReader.read(origin.withDocument(copyOf(json)));
   }
 
-  /** The state as it was written, to change and read again with {@link #withState}. */
+  /**
+   * The state as it was written, to change and read again with {@link #withState}. It holds none of
+   * the private statistics.
+   */
   public ObjectNode toJson() {
-    return origin.document.deepCopy();
+    return origin.document().deepCopy();
   }
 
-  /** Replaces the file, atomically, with this state laid out for reading and diffing. */
+  /**
+   * This cluster with other statistics from single rows for some of the state's own tables.
+   *
+   * @param byTable for a table's name, an object with a {@code sample} and {@code columns}, or with
+   *     neither. A column has its {@code name}, and any of {@code min}, {@code max}, {@code
+   *     histogram} and {@code mostCommon}, which stand in for the state's.
+   */
+  public Cluster withPrivateStatistics(Map<String, ? extends JsonNode> byTable) {
+    Map<String, JsonNode> checked = new HashMap<>();
+    byTable.forEach(
+        (name, json) -> {
+          ClusterTable table = known(name);
+          TableStatistics.read(JsonInput.of(json, InvalidClusterException::new), table.columns());
+          checked.put(Names.fold(table.name()), json);
+        });
+    return ClusterReader.read(
+        origin.withPrivateStatistics(origin.privateStatistics().with(origin.document(), checked)));
+  }
+
+  public Cluster withPrivateStatistics(String table, JsonNode json) {
+    return withPrivateStatistics(Map.of(table, json));
+  }
+
+  /** Those that fit the table, as {@link #withPrivateStatistics(Map)} takes them. */
+  public ObjectNode privateStatistics(String table) {
+    return origin.privateStatistics().fitting(origin.document(), known(table).name()).deepCopy();
+  }
+
+  public boolean hasPrivateStatistics() {
+    return origin.privateStatistics().toJson(origin.document()).isPresent();
+  }
+
+  private ClusterTable known(String table) {
+    return table(table)
+        .orElseThrow(() -> new InvalidClusterException(Names.unknown("table", table, names())));
+  }
+
+  /**
+   * Replaces the file, atomically, with this state. The text that it was read from keeps its
+   * comments and its layout. Private statistics go to the {@link #privateFile} alone.
+   */
   public void save(Path file) throws IOException {
-    ClusterWriter.write(origin.document, file);
+    origin.stored().save(origin.document(), origin.privateStatistics(), file);
   }
 
   /** The folder that the paths of sources are relative to. */
   public Path directory() {
-    return origin.directory;
+    return origin.directory();
   }
 
   public ImmutableList<Machine> machines() {

@@ -1,18 +1,20 @@
 package dev.shardplan.cluster;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.expression.FunctionDefinition;
 import dev.shardplan.algebra.function.Functions;
+import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.JsonInput;
 import dev.shardplan.cluster.Declarations.DeclaredTable;
-import dev.shardplan.cluster.adapter.Adapters;
 import dev.shardplan.cluster.adapter.SourceDefinition;
-import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalDouble;
@@ -26,17 +28,16 @@ final class ClusterReader {
   private static final int VERSION = 1;
 
   private final PlacementReader placements;
-  private final Path directory;
-  private final Adapters adapters;
+  private final Origin origin;
   private final Namespace<DeclaredTable> declared = new Namespace<>();
 
-  private ClusterReader(MachineReader machines, Path directory, Adapters adapters) {
+  private ClusterReader(MachineReader machines, Origin origin) {
     this.placements = new PlacementReader(machines);
-    this.directory = directory;
-    this.adapters = adapters;
+    this.origin = origin;
   }
 
-  static Cluster read(JsonInput json, Path directory, Adapters adapters) {
+  static Cluster read(Origin origin) {
+    JsonInput json = JsonInput.of(origin.document(), InvalidClusterException::new);
     json.checkVersion(VERSION);
     json.allowing(
         "$schema",
@@ -51,8 +52,8 @@ final class ClusterReader {
         "down");
     json.optional("description").ifPresent(JsonInput::text);
     MachineReader machines = new MachineReader(json.list("machines"));
-    Declarations declarations = new Declarations(json, directory, adapters);
-    ClusterReader reader = new ClusterReader(machines, directory, adapters);
+    Declarations declarations = new Declarations(json, origin.directory(), origin.adapters());
+    ClusterReader reader = new ClusterReader(machines, origin);
     // All tables are declared before any is read, since a foreign key may look ahead.
     List<String> names =
         mapAll(declarations.tables, table -> table.reading(() -> reader.declare(table)));
@@ -63,17 +64,16 @@ final class ClusterReader {
     }
     declarations.views.forEach(
         view -> add(relations, view.view().name(), view.view(), view.place()));
+    List<FunctionDefinition> functions = concat(declarations.functions, origin.addedFunctions());
     return new Cluster(
-        new Cluster.Origin((ObjectNode) json.node(), directory, adapters, ImmutableList.of()),
+        origin,
         machines.all(),
         machines.down(json.list("down")),
         json.optional("engine").map(EngineJson::read).orElse(Engine.GENERIC),
         machines.links(json.list("links")),
         relations,
         machines.assumptions(),
-        declarations.functions.isEmpty()
-            ? Functions.standard()
-            : Functions.standard().with(declarations.functions));
+        functions.isEmpty() ? Functions.standard() : Functions.standard().with(functions));
   }
 
   private String declare(DeclaredTable table) {
@@ -90,6 +90,7 @@ final class ClusterReader {
 
   private ClusterTable table(DeclaredTable table) {
     JsonInput json = table.json();
+    json.optional("broken").ifPresent(JsonInput::fields);
     List<JsonInput> written = json.get("columns").items();
     List<String> names = columnNames(json);
     Set<String> seen = new HashSet<>();
@@ -129,26 +130,43 @@ final class ClusterReader {
         json.has("avgRowBytes")
             ? OptionalDouble.of(Quantity.SIZE.read(json.get("avgRowBytes")))
             : OptionalDouble.empty();
+    TableStatistics statistics = refined(table, columns);
     return new ClusterTable(
         table.name(),
-        columns,
+        statistics.columns(),
         rows(json, placement, source),
         rowBytes,
         primaryKey,
         mapAll(json.list("foreignKeys"), key -> foreignKey(key, names, table.prefix())),
         placement,
         source,
-        json.optional("sample").map(sample -> TableSample.read(sample, columns)).orElse(null));
+        json.optional("sample")
+            .map(sample -> TableSample.read(sample, columns))
+            .orElse(statistics.sample()));
+  }
+
+  private TableStatistics refined(DeclaredTable table, ImmutableList<TableColumn> columns) {
+    JsonNode finer =
+        table.schema() == null
+            ? origin.privateStatistics().fitting(table.json().node())
+            : Json.object();
+    try {
+      return TableStatistics.read(JsonInput.of(finer, InvalidClusterException::new), columns);
+    } catch (InvalidInputException e) {
+      // The private file is damaged, and the state plans without it.
+      return new TableStatistics(columns, null);
+    }
   }
 
   private Source source(JsonInput json, String table, List<TableColumn> columns) {
     String type = Names.fold(json.get("type").name());
     SourceDefinition definition =
-        new SourceDefinition(json, table, ImmutableList.copyOf(columns), directory);
+        new SourceDefinition(json, table, ImmutableList.copyOf(columns), origin.directory());
     return new Source(
         type,
         json,
-        adapters
+        origin
+            .adapters()
             .tableFactory(type)
             .map(factory -> json.locating(() -> factory.create(definition)))
             .orElse(null));

@@ -19,6 +19,7 @@ public final class ClusterTable implements Table {
           "columns",
           "primaryKey",
           "foreignKeys",
+          "broken",
           "placement",
           "source",
           "sample");

@@ -3,14 +3,8 @@ package dev.shardplan.cluster;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableSet;
-import dev.shardplan.algebra.TextFiles;
 import dev.shardplan.algebra.json.Json;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.Map;
-import java.util.StringJoiner;
 
 /**
  * Writes a cluster state with one machine, column or view a line, so that a diff shows what
@@ -31,27 +25,40 @@ final class ClusterWriter {
 
   private ClusterWriter() {}
 
-  static void write(ObjectNode document, Path file) throws IOException {
-    TextFiles.replace(file, block(document, "") + "\n");
+  static String text(JsonNode document) {
+    return block(document, "") + "\n";
+  }
+
+  /** A field's value, which starts on a line with this indent. */
+  static String value(String field, JsonNode value, String indent) {
+    if (field.equals("sample") && value.isObject()) {
+      return block(value, indent);
+    }
+    if (!ONE_ITEM_A_LINE.contains(field) || !value.path(0).isContainerNode()) {
+      return line(value);
+    }
+    String inner = indent + "  ";
+    return value
+        .valueStream()
+        .map(item -> item(field, item, inner))
+        .collect(joining(",\n" + inner, "[\n" + inner, "\n" + indent + "]"));
+  }
+
+  /** One item of a field's list. */
+  static String item(String field, JsonNode item, String indent) {
+    return field.equals("tables") && item.isObject() ? block(item, indent) : line(item);
   }
 
   private static String block(JsonNode object, String indent) {
     String inner = indent + "  ";
-    StringJoiner fields = new StringJoiner(",\n" + inner, "{\n" + inner, "\n" + indent + "}");
-    for (Map.Entry<String, JsonNode> field : object.properties()) {
-      JsonNode value = field.getValue();
-      String text = field.getKey().equals("sample") ? block(value, inner) : line(value);
-      if (ONE_ITEM_A_LINE.contains(field.getKey()) && value.path(0).isContainerNode()) {
-        StringJoiner items = new StringJoiner(",\n  " + inner, "[\n  " + inner, "\n" + inner + "]");
-        value.forEach(
-            item ->
-                items.add(
-                    field.getKey().equals("tables") ? block(item, inner + "  ") : line(item)));
-        text = items.toString();
-      }
-      fields.add(Json.print(Json.value(field.getKey())) + ": " + text);
-    }
-    return fields.toString();
+    return object
+        .propertyStream()
+        .map(field -> label(field.getKey()) + value(field.getKey(), field.getValue(), inner))
+        .collect(joining(",\n" + inner, "{\n" + inner, "\n" + indent + "}"));
+  }
+
+  static String label(String field) {
+    return Json.print(Json.value(field)) + ": ";
   }
 
   private static String line(JsonNode value) {
@@ -61,7 +68,7 @@ final class ClusterWriter {
     if (value.isObject()) {
       return value
           .propertyStream()
-          .map(field -> Json.print(Json.value(field.getKey())) + ": " + line(field.getValue()))
+          .map(field -> label(field.getKey()) + line(field.getValue()))
           .collect(joining(", ", "{", "}"));
     }
     return Json.print(value);

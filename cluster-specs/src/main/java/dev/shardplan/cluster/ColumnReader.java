@@ -15,12 +15,17 @@ import java.util.function.Function;
 
 /** Reads columns with their statistics. Real statistics contradict each other, so they may. */
 final class ColumnReader {
+  /** The statistics that hold values of the column. */
+  static final ImmutableList<String> VALUE_FIELDS =
+      ImmutableList.of("min", "max", "histogram", "mostCommon");
+
   private ColumnReader() {}
 
   static TableColumn read(JsonInput json, boolean isKey) {
     json.allowing(
         "name",
         "type",
+        "guessed",
         "nullable",
         "distinct",
         "nullFraction",
@@ -33,33 +38,61 @@ final class ColumnReader {
     if (isKey && json.flag("nullable", false)) {
       throw json.get("nullable").error("a column of the primary key cannot be nullable");
     }
-    Type loose = loosened(type);
-    Function<String, Optional<Object>> bound =
-        field ->
-            json.optional(field)
-                .filter(unused -> type.isOrdered())
-                .map(value -> value(value, loose));
-    ColumnStatistics statistics =
+    ColumnStatistics counts =
         new ColumnStatistics(
             amount(json, "distinct"),
             json.has("nullFraction")
                 ? OptionalDouble.of(fraction(json.get("nullFraction")))
                 : OptionalDouble.empty(),
             amount(json, "avgWidth"),
-            bound.apply("min").orElse(null),
-            bound.apply("max").orElse(null),
-            type.isOrdered()
-                ? ImmutableList.sortedCopyOf(
-                    Values.ORDER, mapAll(json.list("histogram"), value -> value(value, loose)))
-                : ImmutableList.of(),
-            mapAll(
+            null,
+            null,
+            ImmutableList.of(),
+            ImmutableList.of());
+    return new TableColumn(
+        json.get("name").name(),
+        type,
+        json.flag("nullable", !isKey),
+        withValues(counts, json, type),
+        json.optional("guessed").map(JsonInput::type).filter(type::equals).isPresent());
+  }
+
+  /** The column, with those of the {@link #VALUE_FIELDS} that are given in place of its own. */
+  static TableColumn refine(TableColumn column, JsonInput json) {
+    json.allowing("name", "min", "max", "histogram", "mostCommon");
+    return new TableColumn(
+        column.name(),
+        column.type(),
+        column.nullable(),
+        withValues(column.statistics(), json, column.type()),
+        column.isGuessed());
+  }
+
+  private static ColumnStatistics withValues(ColumnStatistics known, JsonInput json, Type type) {
+    Type loose = loosened(type);
+    Function<String, Optional<Object>> bound =
+        field ->
+            json.optional(field)
+                .filter(unused -> type.isOrdered())
+                .map(value -> value(value, loose));
+    return new ColumnStatistics(
+        known.distinct(),
+        known.nullFraction(),
+        known.averageWidth(),
+        bound.apply("min").orElse(known.min()),
+        bound.apply("max").orElse(known.max()),
+        type.isOrdered() && json.has("histogram")
+            ? ImmutableList.sortedCopyOf(
+                Values.ORDER, mapAll(json.list("histogram"), value -> value(value, loose)))
+            : known.histogram(),
+        json.has("mostCommon")
+            ? mapAll(
                 json.list("mostCommon"),
                 common ->
                     new ColumnStatistics.CommonValue(
                         value(common.allowing("value", "fraction").get("value"), loose),
-                        fraction(common.get("fraction")))));
-    return new TableColumn(
-        json.get("name").name(), type, json.flag("nullable", !isKey), statistics);
+                        fraction(common.get("fraction"))))
+            : known.mostCommon());
   }
 
   /** A statistic may lie outside what the column can hold. */

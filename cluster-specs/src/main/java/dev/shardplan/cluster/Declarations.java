@@ -56,7 +56,8 @@ final class Declarations {
       tables.add(new DeclaredTable("", table, null, null));
     }
     for (JsonInput view : state.list("views")) {
-      JsonInput name = view.allowing("name", "sql").get("name");
+      JsonInput name = view.allowing("name", "sql", "guessed").get("name");
+      view.optional("guessed").ifPresent(JsonInput::text);
       views.add(new DeclaredView(new View(name.name(), view.get("sql").text()), name));
     }
     for (JsonInput entry : state.list("schemas")) {

@@ -37,7 +37,17 @@ final class PlacementReader {
         table
             .optional("placement")
             .orElse(JsonInput.of(Json.object(), InvalidClusterException::new));
-    json.allowing("type", "columns", "function", "bounds", "shards", "on", "replicas");
+    json.allowing(
+        "type",
+        "columns",
+        "function",
+        "bounds",
+        "shards",
+        "on",
+        "replicas",
+        "guessed",
+        "confirmed");
+    json.optional("guessed").ifPresent(JsonInput::text);
     Kind kind =
         json.optional("type").map(type -> type.choice("placement", Kind.class)).orElse(Kind.RANDOM);
     boolean isKeyed = kind == Kind.HASH || kind == Kind.RANGE;

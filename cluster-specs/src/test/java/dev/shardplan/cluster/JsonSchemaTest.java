@@ -11,7 +11,6 @@ import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
 import dev.shardplan.algebra.json.Json;
-import dev.shardplan.algebra.json.JsonInput;
 import dev.shardplan.cluster.adapter.Adapters;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -82,8 +81,7 @@ class JsonSchemaTest {
   }
 
   private void read() {
-    ClusterReader.read(
-        JsonInput.of(state, InvalidClusterException::new), Path.of(""), Adapters.installed());
+    ClusterReader.read(Origin.of(state, StoredState.of(null), Path.of(""), Adapters.installed()));
   }
 
   @Test
