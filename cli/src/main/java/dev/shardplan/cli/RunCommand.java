@@ -88,6 +88,10 @@ final class RunCommand implements Callable<Integer> {
           command.commandLine(), "--format dot shows no rows, and needs --profile");
     }
     Cluster cluster = engineOption.describe(clusterOption.load());
+    return CtrlC.interrupting(() -> runOnEngine(cluster));
+  }
+
+  private int runOnEngine(Cluster cluster) {
     try (RunningEngine engine = engineOption.start()) {
       int status = runAll(cluster, engine.executorFor(cluster));
       page.print(command.commandLine().getOut());

@@ -22,4 +22,14 @@ public interface FilterableTable extends ScannableTable {
    * wide as the table; what stands in a column that is not wanted is ignored.
    */
   Stream<@Nullable Object[]> scan(ScanRequest request);
+
+  /** As {@link #scan(ScanRequest)}, from a query's {@linkplain #scan(Snapshots) snapshot}. */
+  default Stream<@Nullable Object[]> scan(ScanRequest request, Snapshots snapshots) {
+    return scan(request);
+  }
+
+  /** Up to so many of a request's rows, which are only checked: no answer is made of them. */
+  default Stream<@Nullable Object[]> peek(ScanRequest request, int rows, Snapshots snapshots) {
+    return scan(request, snapshots).limit(rows);
+  }
 }

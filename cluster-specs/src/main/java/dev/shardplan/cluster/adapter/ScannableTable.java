@@ -17,4 +17,17 @@ public interface ScannableTable {
    * throw.
    */
   Stream<@Nullable Object[]> scan();
+
+  /**
+   * As {@link #scan()}, for one of a query's scans. A source whose rows can change overrides this,
+   * to read from the snapshot that all of them share.
+   */
+  default Stream<@Nullable Object[]> scan(Snapshots snapshots) {
+    return scan();
+  }
+
+  /** Equal for the tables that share one entry of {@link Snapshots}. */
+  default Object snapshotKey() {
+    return this;
+  }
 }

@@ -9,9 +9,11 @@ import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
+import dev.shardplan.cluster.adapter.Snapshots;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,10 +47,21 @@ public final class EmbeddedExecutor {
    * @throws java.util.concurrent.CancellationException if the thread is interrupted, which it stays
    */
   public QueryResult run(Plan plan) {
-    return Limits.withinStack(() -> runWhole(plan));
+    try (Snapshots snapshots = new Snapshots()) {
+      return Limits.withinStack(
+          () -> runWhole(plan, () -> SourceReads.of(plan, cluster, machines, snapshots)));
+    }
   }
 
-  private QueryResult runWhole(Plan plan) {
+  /**
+   * As {@link #run(Plan)}, for one of several plans that must see the same rows. The caller closes
+   * the snapshots.
+   */
+  public QueryResult run(Plan plan, Snapshots snapshots) {
+    return Limits.withinStack(() -> runWhole(plan, () -> new SourceReads(snapshots)));
+  }
+
+  private QueryResult runWhole(Plan plan, Supplier<SourceReads> reads) {
     long start = System.nanoTime();
     StructureCheck.check(plan);
     Meter meter = new Meter(plan, machines);
@@ -57,7 +70,8 @@ public final class EmbeddedExecutor {
         Layout.of(root).narrowingTo(mapAll(plan.outputs(), LogicalPlan.Output::column));
     ImmutableList.Builder<List<@Nullable Object>> rows = ImmutableList.builder();
     RowStreams.drain(
-        new Execution(plan, cluster, machines, meter, /* countsRows= */ true).open(root),
+        new Execution(plan, cluster, machines, meter, reads.get(), /* countsRows= */ true)
+            .open(root),
         row -> rows.add(Collections.unmodifiableList(Arrays.asList(outputs.apply(row.values())))));
     return new QueryResult(
         mapAll(
@@ -69,18 +83,27 @@ public final class EmbeddedExecutor {
 
   /**
    * The result's rows, each computed when it is wanted, and with no profile. Faults are those of
-   * {@link #run}. The sources are closed when the last row has been read, or when the stream is
-   * closed.
+   * {@link #run(Plan)}. The sources are closed when the last row has been read, or when the stream
+   * is closed.
    */
   public Stream<@Nullable Object[]> stream(Plan plan) {
     StructureCheck.check(plan);
     PhysicalNode root = plan.result().root();
+    Snapshots snapshots = new Snapshots();
     Execution execution =
-        new Execution(plan, cluster, machines, new Meter(plan, machines), /* countsRows= */ false);
+        new Execution(
+            plan,
+            cluster,
+            machines,
+            new Meter(plan, machines),
+            SourceReads.of(plan, cluster, machines, snapshots),
+            /* countsRows= */ false);
     return Layout.of(root)
         .narrow(
-            RowStreams.inTurn(List.of(root), execution::open),
+            RowStreams.inTurn(
+                List.of(root), node -> execution.open(node).onClose(snapshots::close)),
             mapAll(plan.outputs(), LogicalPlan.Output::column))
-        .map(Row::values);
+        .map(Row::values)
+        .onClose(snapshots::close);
   }
 }

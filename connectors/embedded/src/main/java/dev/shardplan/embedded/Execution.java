@@ -42,14 +42,22 @@ final class Execution {
   private final Cluster cluster;
   private final Machines machines;
   private final Meter meter;
+  private final SourceReads sources;
   private final boolean countsRows;
   private final Map<Integer, PerMachine<List<@Nullable Object[]>>> temps = new HashMap<>();
 
-  Execution(Plan plan, Cluster cluster, Machines machines, Meter meter, boolean countsRows) {
+  Execution(
+      Plan plan,
+      Cluster cluster,
+      Machines machines,
+      Meter meter,
+      SourceReads sources,
+      boolean countsRows) {
     this.plan = plan;
     this.cluster = cluster;
     this.machines = machines;
     this.meter = meter;
+    this.sources = sources;
     this.countsRows = countsRows;
   }
 
@@ -96,13 +104,15 @@ final class Execution {
 
     @Override
     public Stream<Row> scan(Operator.Scan scan) {
-      return new TableScan(scan, node.columns(), new ShardReads(scan, cluster, machines)).rows();
+      return new TableScan(scan, node.columns(), new ShardReads(scan, cluster, machines), sources)
+          .rows();
     }
 
     @Override
     public Stream<Row> pushed(Operator.Pushed pushed) {
       return narrowed(
-          PushedSubplan.rows(node.input(), cluster, machines).orElseGet(() -> open(node.input())));
+          PushedSubplan.rows(node.input(), cluster, machines, sources)
+              .orElseGet(() -> open(node.input())));
     }
 
     @Override

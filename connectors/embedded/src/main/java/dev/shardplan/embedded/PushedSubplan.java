@@ -1,5 +1,6 @@
 package dev.shardplan.embedded;
 
+import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableMap;
@@ -10,6 +11,7 @@ import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.adapter.ScannableTable;
+import dev.shardplan.cluster.adapter.Snapshots;
 import dev.shardplan.cluster.adapter.Subplan;
 import dev.shardplan.cluster.adapter.TableLevel;
 import dev.shardplan.cluster.adapter.TranslatableTable;
@@ -30,7 +32,8 @@ final class PushedSubplan {
   private PushedSubplan() {}
 
   /** The subplan's rows, unless it must be run by the executor. Opens nothing before it knows. */
-  static Optional<Stream<Row>> rows(PhysicalNode root, Cluster cluster, Machines machines) {
+  static Optional<Stream<Row>> rows(
+      PhysicalNode root, Cluster cluster, Machines machines, SourceReads sources) {
     Map<Operator.Scan, ShardReads> scans = new LinkedHashMap<>();
     for (PhysicalNode node : Traverser.forTree(PhysicalNode::inputs).depthFirstPreOrder(root)) {
       if (node.operator() instanceof Operator.Scan scan) {
@@ -58,12 +61,15 @@ final class PushedSubplan {
     }
     List<ColumnCheck> checks =
         mapAll(root.columns(), column -> new ColumnCheck(column.name(), column.type(), true));
+    int inStep = keepIf(scans.values(), reads -> reads.isSharded() == leader.isSharded()).size();
     return Optional.of(
         RowStreams.inTurn(
             runs,
             run -> {
-              scans.forEach((scan, reads) -> TableScan.spotCheck(scan, reads, run.shard()));
-              return read(run, checks);
+              scans.forEach(
+                  (scan, reads) -> TableScan.spotCheck(scan, reads, run.shard(), sources));
+              return read(run, checks, sources.snapshots())
+                  .onClose(() -> sources.ended(leader.sourceOf(run.shard()), inStep));
             }));
   }
 
@@ -91,8 +97,8 @@ final class PushedSubplan {
         .translate(new Subplan(root, tables.buildKeepingLast()));
   }
 
-  private static Stream<Row> read(Run run, List<ColumnCheck> checks) {
-    return SourceRows.open(run.place(), checks.size(), run.source())
+  private static Stream<Row> read(Run run, List<ColumnCheck> checks, Snapshots snapshots) {
+    return SourceRows.open(run.place(), checks.size(), () -> run.source().scan(snapshots))
         .map(
             row -> {
               @Nullable Object[] values = new Object[row.length];

@@ -1,10 +1,11 @@
 package dev.shardplan.embedded;
 
 import dev.shardplan.algebra.InvalidInputException;
-import dev.shardplan.cluster.adapter.ScannableTable;
 import java.util.Iterator;
 import java.util.Spliterators;
+import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
@@ -23,10 +24,11 @@ final class SourceRows extends Spliterators.AbstractSpliterator<@Nullable Object
   }
 
   /** The stream must be closed. A row is valid only until the next is read. */
-  static Stream<@Nullable Object[]> open(String place, int width, ScannableTable source) {
+  static Stream<@Nullable Object[]> open(
+      String place, int width, Supplier<Stream<@Nullable Object[]>> source) {
     Stream<@Nullable Object[]> opened;
     try {
-      opened = source.scan();
+      opened = source.get();
     } catch (RuntimeException e) {
       throw located(place, e);
     }
@@ -62,6 +64,10 @@ final class SourceRows extends Spliterators.AbstractSpliterator<@Nullable Object
   }
 
   private static RuntimeException located(String place, RuntimeException fault) {
+    if (Thread.currentThread().isInterrupted()) {
+      // However a source reports it, this is no fault of the source.
+      return new CancellationException("the query's thread was interrupted");
+    }
     return fault instanceof InvalidInputException invalid
         ? invalid.inside(place)
         : new SourceException(place, fault);

@@ -1,19 +1,18 @@
 package dev.shardplan.embedded;
 
 import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Iterators;
-import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.physical.Operator;
-import dev.shardplan.algebra.type.Values;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.InvalidClusterException;
 import dev.shardplan.cluster.Placement;
@@ -36,7 +35,13 @@ import org.jspecify.annotations.Nullable;
 final class TableScan {
   private static final int SPOT_CHECKED_ROWS = 1000;
 
+  /** How a source that takes requests is asked. */
+  private interface Asking {
+    Stream<@Nullable Object[]> ask(FilterableTable source, ScanRequest request);
+  }
+
   private final ShardReads reads;
+  private final SourceReads sources;
   private final ClusterTable table;
   private final Placement placement;
   private final Operator.Scan scan;
@@ -46,8 +51,9 @@ final class TableScan {
   /** Whether each row's key is read, to find its shard or to check it. */
   private final boolean locates;
 
-  TableScan(Operator.Scan scan, List<Column> outputs, ShardReads reads) {
+  TableScan(Operator.Scan scan, List<Column> outputs, ShardReads reads, SourceReads sources) {
     this.reads = reads;
+    this.sources = sources;
     this.table = reads.table();
     this.placement = table.placement();
     this.scan = scan;
@@ -65,7 +71,13 @@ final class TableScan {
       return Stream.empty();
     }
     if (table.source().isEmpty()) {
-      return RowStreams.inTurn(shards, this::readShard);
+      return RowStreams.inTurn(
+          shards,
+          shard ->
+              readShard(shard, this::all)
+                  .onClose(
+                      () ->
+                          sources.ended(reads.sourceOf(shard), reads.readers().get(shard).size())));
     }
     if (reads.isSharded() && placement.function() != null) {
       throw new InvalidClusterException(
@@ -74,7 +86,9 @@ final class TableScan {
                   + "\"; give each shard its own source")
           .at("table " + table.name());
     }
-    return RowStreams.inTurn(List.of(reads.sourceOf(0)), this::split);
+    return RowStreams.inTurn(
+        List.of(reads.sourceOf(0)),
+        whole -> split(whole).onClose(() -> sources.ended(whole, reads.readers().size())));
   }
 
   /**
@@ -82,31 +96,39 @@ final class TableScan {
    * sight. That shows shards which are swapped or placed by another key, without reading what
    * pushing down is meant to spare.
    */
-  static void spotCheck(Operator.Scan scan, ShardReads reads, int shard) {
+  static void spotCheck(Operator.Scan scan, ShardReads reads, int shard, SourceReads sources) {
     Operator.Scan unfiltered =
         new Operator.Scan(
             scan.table(), scan.alias(), scan.positions(), Literal.TRUE, scan.shards());
-    TableScan keys = new TableScan(unfiltered, List.of(), reads);
+    TableScan keys = new TableScan(unfiltered, List.of(), reads, sources);
     if (keys.locates) {
-      RowStreams.drain(keys.readShard(shard).limit(SPOT_CHECKED_ROWS), row -> {});
+      RowStreams.drain(
+          keys.readShard(
+              shard,
+              (source, request) -> source.peek(request, SPOT_CHECKED_ROWS, sources.snapshots())),
+          row -> {});
     }
   }
 
-  private Stream<Row> readShard(int shard) {
+  private Stream<@Nullable Object[]> all(FilterableTable source, ScanRequest request) {
+    return source.scan(request, sources.snapshots());
+  }
+
+  private Stream<Row> readShard(int shard, Asking asking) {
     String place = reads.placeOf(shard);
     return read(
         reads.sourceOf(shard),
+        asking,
         place,
         row -> {
           int home = locates ? placement.shardOf(keyOf(row, place)) : shard;
           if (home != shard) {
             throw new InvalidDataException(
-                    "the row with the key "
-                        + Lists.transform(
-                            keyOf(row, place),
-                            value -> value == null ? "NULL" : Values.toText(value))
-                        + " belongs in shard "
-                        + home)
+                    "a row belongs in shard "
+                        + home
+                        + " by its "
+                        + String.join(
+                            ", ", mapAll(placement.columns(), position -> checks[position].name())))
                 .at(place);
           }
           return shard;
@@ -117,11 +139,15 @@ final class TableScan {
   private Stream<Row> split(ScannableTable whole) {
     String place = "table " + table.name();
     if (!reads.isSharded()) {
-      return read(whole, place, row -> 0);
+      return read(whole, this::all, place, row -> 0);
     }
     Iterator<Integer> turns =
         Iterators.cycle(IntStream.range(0, placement.shards().size()).boxed().toList());
-    return read(whole, place, row -> locates ? placement.shardOf(keyOf(row, place)) : turns.next());
+    return read(
+        whole,
+        this::all,
+        place,
+        row -> locates ? placement.shardOf(keyOf(row, place)) : turns.next());
   }
 
   private List<@Nullable Object> keyOf(@Nullable Object[] row, String place) {
@@ -133,7 +159,10 @@ final class TableScan {
   }
 
   private Stream<Row> read(
-      ScannableTable source, String place, ToIntFunction<@Nullable Object[]> shardOf) {
+      ScannableTable source,
+      Asking asking,
+      String place,
+      ToIntFunction<@Nullable Object[]> shardOf) {
     List<Expression> taken = new ArrayList<>();
     List<Expression> left = new ArrayList<>();
     for (Expression conjunct : Junction.conjuncts(scan.filter())) {
@@ -157,7 +186,13 @@ final class TableScan {
     UnaryOperator<@Nullable Object[]> narrow = layout.narrowingTo(outputs);
     int[][] readers = new int[placement.shards().size()][];
     Arrays.setAll(readers, shard -> Ints.toArray(reads.readers().get(shard)));
-    return SourceRows.open(place, checks.length, asking(source, positions, taken))
+    return SourceRows.open(
+            place,
+            checks.length,
+            () ->
+                source instanceof FilterableTable filterable
+                    ? asking.ask(filterable, request(positions, taken))
+                    : source.scan(sources.snapshots()))
         .mapMulti(
             (row, out) -> {
               int[] machines = readers[shardOf.applyAsInt(row)];
@@ -176,17 +211,12 @@ final class TableScan {
             });
   }
 
-  private ScannableTable asking(ScannableTable source, int[] positions, List<Expression> filters) {
-    if (!(source instanceof FilterableTable filterable)) {
-      return source;
-    }
+  private ScanRequest request(int[] positions, List<Expression> filters) {
     List<Integer> wanted =
         concat(Ints.asList(positions), locates ? placement.columns() : List.of());
-    ScanRequest request =
-        new ScanRequest(
-            ImmutableSortedSet.copyOf(wanted).asList(),
-            ImmutableList.copyOf(filters),
-            scan.positions());
-    return () -> filterable.scan(request);
+    return new ScanRequest(
+        ImmutableSortedSet.copyOf(wanted).asList(),
+        ImmutableList.copyOf(filters),
+        scan.positions());
   }
 }

@@ -272,7 +272,7 @@ class SourcesTest {
   void aPushedSubplanDoesNotHideThatAShardHasAnothersRows() {
     assertThatThrownBy(() -> pushedCount(2, 2, 0))
         .isInstanceOf(InvalidDataException.class)
-        .hasMessage("table t, shard 1: the row with the key [2] belongs in shard 0");
+        .hasMessage("table t, shard 1: a row belongs in shard 0 by its k");
   }
 
   @ParameterizedTest
@@ -291,7 +291,7 @@ class SourcesTest {
     assertThatThrownBy(
             () -> plans.rows(plans.scan("t", columns -> Literal.TRUE, columns -> List.of())))
         .isInstanceOf(InvalidDataException.class)
-        .hasMessage("table t, shard 1: the row with the key [2] belongs in shard 0");
+        .hasMessage("table t, shard 1: a row belongs in shard 0 by its k");
   }
 
   @Test

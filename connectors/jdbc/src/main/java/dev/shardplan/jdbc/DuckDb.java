@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.regex.Pattern;
@@ -48,8 +49,11 @@ record DuckDb(@Nullable Path file) implements Database {
   }
 
   @Override
-  public Connection connect() throws SQLException {
+  public Session open() throws SQLException {
+    return new DuckDbSession(connect());
+  }
 
+  Connection connect() throws SQLException {
     Properties properties = new Properties();
     properties.setProperty("autoinstall_known_extensions", "false");
     properties.setProperty("autoload_known_extensions", "false");
@@ -58,13 +62,28 @@ record DuckDb(@Nullable Path file) implements Database {
       FileTables.checkExists(file);
       properties.setProperty(DuckDBDriver.DUCKDB_READONLY_PROPERTY, "true");
     }
-    return requireNonNull(
-        new DuckDBDriver().connect(SCHEME + Objects.toString(file, ""), properties));
+    return pinned(
+        requireNonNull(
+            new DuckDBDriver().connect(SCHEME + Objects.toString(file, ""), properties)));
+  }
+
+  /** Left alone, a connection takes its time zone and calendar from the machine. */
+  static Connection pinned(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("SET TimeZone = 'UTC'; SET Calendar = 'gregorian'");
+    }
+    return connection;
+  }
+
+  /** The driver's exception is left out, since it may quote a line of a file. */
+  @Override
+  public UnreadableSourceException failure(String place, SQLException failure, SqlText query) {
+    String problem = explain(failure, query);
+    return new UnreadableSourceException(place, new SQLException(problem, failure.getSQLState()));
   }
 
   /** The driver loses the cause when a streamed query fails early, so a statement runs it again. */
-  @Override
-  public String explain(SQLException failure, SqlText query) {
+  private String explain(SQLException failure, SqlText query) {
     SQLException cause = failure;
     try (Connection connection = connect();
         PreparedStatement again =

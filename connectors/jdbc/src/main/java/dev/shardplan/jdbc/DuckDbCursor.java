@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * code back into Java for each text, which takes longer than all that most queries then do with the
  * row.
  */
-final class DuckDbCursor implements Queries.Cursor {
+final class DuckDbCursor {
   /**
    * To the driver's public methods, a result that fails halfway simply ends. Only this one tells
    * the two apart.
@@ -62,8 +62,7 @@ final class DuckDbCursor implements Queries.Cursor {
             .allMatch(type -> type.isNumber() || Dialect.DUCKDB.has(type));
   }
 
-  @Override
-  public @Nullable Object @Nullable [] next() throws SQLException {
+  @Nullable Object @Nullable [] next() throws SQLException {
     while (next == size) {
       if (!nextChunk()) {
         return null;

@@ -6,6 +6,8 @@ import dev.shardplan.cluster.adapter.SourceDefinition;
 import dev.shardplan.cluster.adapter.TableFactory;
 import dev.shardplan.cluster.adapter.TableLevel;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.ServiceLoader;
 import java.util.regex.Pattern;
 
@@ -27,12 +29,21 @@ public final class JdbcTables implements TableFactory {
   @Override
   public ScannableTable create(SourceDefinition source) {
     JsonInput json = source.json();
-    Database database = database(json, source.directory());
+    Database database = database(json.get("url"), json, source.directory());
+    List<Database> copies = new ArrayList<>();
+    for (JsonInput url : json.list("copies")) {
+      Database copy = database(url, json, source.directory());
+      if (copy.dialect() != database.dialect()) {
+        throw url.error("a copy is in the same kind of database as \"url\"");
+      }
+      copies.add(copy);
+    }
     int dot = source.table().lastIndexOf('.');
     // A table's own schema counts only along with its own name.
     String ownSchema = dot < 0 || json.has("table") ? "" : source.table().substring(0, dot);
     return SqlTable.of(
         database,
+        copies,
         new DatabaseTable(
             database,
             json.optional("schema").map(JsonInput::name).orElse(ownSchema),
@@ -41,13 +52,12 @@ public final class JdbcTables implements TableFactory {
         TableLevel.TRANSLATABLE);
   }
 
-  private static Database database(JsonInput json, Path directory) {
+  private static Database database(JsonInput url, JsonInput json, Path directory) {
     if (json.has("password")) {
       throw json.get("password").error(KEEP_IT_OUT);
     }
-    JsonInput url = json.get("url");
     if (url.node().asText().startsWith(DuckDb.SCHEME)) {
-      json.allowing("type", "url", "schema", "table", "level");
+      json.allowing("type", "url", "copies", "schema", "table", "level");
       return DuckDb.read(url, directory);
     }
     if (HOLDS_PASSWORD.matcher(url.node().asText()).find()) {
@@ -58,6 +68,7 @@ public final class JdbcTables implements TableFactory {
           "expected a URL that starts with " + Postgres.SCHEME + " or " + DuckDb.SCHEME);
     }
     return Postgres.read(
-        json.allowing("type", "url", "schema", "table", "level", "user", "passwordEnv"));
+        url,
+        json.allowing("type", "url", "copies", "schema", "table", "level", "user", "passwordEnv"));
   }
 }

@@ -1,14 +1,20 @@
 package dev.shardplan.jdbc;
 
+import static com.google.common.base.Preconditions.checkState;
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.primitives.Floats;
 import dev.shardplan.algebra.json.JsonInput;
 import dev.shardplan.sql.writer.Dialect;
 import java.net.URL;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
@@ -43,20 +49,20 @@ record Postgres(String url, @Nullable String user, @Nullable String passwordVari
           "loadBalanceHosts");
 
   private static final Pattern URL =
-      Pattern.compile(SCHEME + "//[\\w.,:\\[\\]-]+/[^?@=;&/]*(?:\\?(.*))?");
+      Pattern.compile(SCHEME + "//(?<hosts>[\\w.,:\\[\\]-]+)/[^?@=;&/]*(?:\\?(?<options>.*))?");
   private static final Pattern VARIABLE = Pattern.compile("[A-Z_][A-Z0-9_]*");
   private static final int LOGIN_SECONDS = 30;
+  private static final int CANCEL_SECONDS = 2;
 
   /** No message repeats what was written, since that may be a password in the wrong place. */
-  static Postgres read(JsonInput source) {
-    JsonInput url = source.get("url");
+  static Postgres read(JsonInput url, JsonInput source) {
     Matcher parts = URL.matcher(url.text());
     if (!parts.matches()) {
       throw url.error(
           "expected " + SCHEME + "//host:port/database, with no user or password before the host");
     }
     for (String option :
-        Splitter.on('&').omitEmptyStrings().split(Objects.toString(parts.group(1), ""))) {
+        Splitter.on('&').omitEmptyStrings().split(Objects.toString(parts.group("options"), ""))) {
       if (!OPTIONS.contains(option.split("=", 2)[0])) {
         throw url.error("a URL may set only " + String.join(", ", OPTIONS));
       }
@@ -76,8 +82,51 @@ record Postgres(String url, @Nullable String user, @Nullable String passwordVari
     return Dialect.POSTGRESQL;
   }
 
+  /** The same database at one host. */
+  Postgres at(String host) {
+    Matcher parts = parts();
+    return new Postgres(
+        url.substring(0, parts.start("hosts")) + host + url.substring(parts.end("hosts")),
+        user,
+        passwordVariable);
+  }
+
+  /**
+   * Each host of the URL holds a copy. Where the URL tells how to choose, the driver does first.
+   */
   @Override
-  public Connection connect() throws SQLException {
+  public List<Database> copies() {
+    List<Database> each = mapAll(Splitter.on(',').splitToList(parts().group("hosts")), this::at);
+    boolean isChosen = url.contains("loadBalanceHosts") || url.contains("targetServerType");
+    return isChosen && each.size() > 1 ? concat(List.of(this), each) : each;
+  }
+
+  private Matcher parts() {
+    Matcher parts = URL.matcher(url);
+    checkState(parts.matches());
+    return parts;
+  }
+
+  /** How long the server may take to let a client in; zero for no limit. */
+  Duration timeout() {
+    Properties options = requireNonNull(Driver.parseURL(url, null));
+    Float seconds = Floats.tryParse(options.getProperty("loginTimeout", ""));
+    return Duration.ofMillis(
+        (long) (1000 * Math.max(0, seconds == null ? LOGIN_SECONDS : seconds)));
+  }
+
+  @Override
+  public Session open() throws SQLException {
+    try {
+      return new PostgresSession(this);
+    } catch (RuntimeException e) {
+      // The driver has an exception of its own for an interrupted login.
+      Watch.checkInterrupt();
+      throw e;
+    }
+  }
+
+  Connection connect() throws SQLException {
     Properties properties = new Properties();
     if (user != null) {
       properties.setProperty("user", user);
@@ -86,6 +135,9 @@ record Postgres(String url, @Nullable String user, @Nullable String passwordVari
     properties.setProperty("ApplicationName", "shardplan");
     properties.setProperty("loginTimeout", Integer.toString(LOGIN_SECONDS));
     properties.setProperty("tcpKeepAlive", "true");
+    properties.setProperty("cancelSignalTimeout", Integer.toString(CANCEL_SECONDS));
+    // The detail of an error may quote a whole row.
+    properties.setProperty("logServerErrorDetail", "false");
     // A parameter then has the type that it is cast to, and is not converted again for each row.
     properties.setProperty("stringtype", "unspecified");
     Connection connection = requireNonNull(new Driver().connect(url, properties));
@@ -95,9 +147,6 @@ record Postgres(String url, @Nullable String user, @Nullable String passwordVari
       throw new SQLException(
           "the database's encoding is not UTF8, so it would count and compare characters differently");
     }
-    // Outside a transaction the driver fetches a whole result at once.
-    connection.setAutoCommit(false);
-    connection.setReadOnly(true);
     return connection;
   }
 

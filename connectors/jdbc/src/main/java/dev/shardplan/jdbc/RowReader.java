@@ -72,4 +72,28 @@ record RowReader(List<Column> columns, List<Integer> positions, int width)
   static Object fromText(String text, Type type) {
     return type.isText() ? text : Casts.cast(text, type.unlimited());
   }
+
+  /** The values of rows that come as text. */
+  Session.Cursor<@Nullable Object[]> over(Session.Cursor<@Nullable String[]> texts) {
+    return new Session.Cursor<>() {
+      @Override
+      public @Nullable Object @Nullable [] next() throws SQLException {
+        @Nullable String[] cells = texts.next();
+        if (cells == null) {
+          return null;
+        }
+        @Nullable Object[] row = new Object[width];
+        for (int i = 0; i < columns.size(); i++) {
+          String cell = cells[i];
+          row[positions.get(i)] = cell == null ? null : fromText(cell, columns.get(i).type());
+        }
+        return row;
+      }
+
+      @Override
+      public void close() {
+        texts.close();
+      }
+    };
+  }
 }

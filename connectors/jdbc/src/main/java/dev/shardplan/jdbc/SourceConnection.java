@@ -16,7 +16,6 @@ import dev.shardplan.sql.writer.StoredTable;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,24 +24,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An open {@code file} or {@code jdbc} source, for gathering statistics by the very SQL that reads
- * it in a query. Values come as text. A failure names the source and the cause.
+ * it in a query. It sees one snapshot of a database. A failure names the source and the cause.
  */
 public final class SourceConnection implements AutoCloseable {
-  private static final int ROWS_PER_FETCH = 5000;
-
   private final Database database;
   private final Storage storage;
-  private final Connection connection;
-  private final boolean ownsConnection;
+  private final Session session;
 
   private SourceConnection(SqlTable table, Connection files) throws SQLException {
     database = (Database) table.database();
     storage = table.storage();
-    ownsConnection = !database.equals(DuckDb.FOR_FILES);
-    connection = ownsConnection ? database.connect() : files;
+    session = isFile() ? new DuckDbSession(DuckDbSession.beside(files)) : database.open();
   }
 
   /** An empty DuckDB in this process, which can read files. */
@@ -62,8 +58,7 @@ public final class SourceConnection implements AutoCloseable {
     try {
       return new SourceConnection(opened, files);
     } catch (SQLException e) {
-      throw new UnreadableSourceException(
-          opened.database().toString(), String.valueOf(e.getMessage()), e);
+      throw new UnreadableSourceException(opened.database().toString(), e);
     }
   }
 
@@ -78,7 +73,7 @@ public final class SourceConnection implements AutoCloseable {
 
   /** Whether the connection for files can run this source's SQL. */
   public boolean isFile() {
-    return !ownsConnection;
+    return database.equals(DuckDb.FOR_FILES);
   }
 
   public boolean isCsv() {
@@ -104,25 +99,19 @@ public final class SourceConnection implements AutoCloseable {
   }
 
   public StoredTable inspect(List<? extends Table.Attribute> columns) {
-    return locating(() -> storage.inspect(connection, ImmutableList.copyOf(columns)));
+    return locating(
+        () ->
+            session.run(connection -> storage.inspect(connection, ImmutableList.copyOf(columns))));
   }
 
   /** Streams a query's rows, in which NULL is null. */
   public void forEach(SqlText query, Consumer<List<String>> action) {
-    try (PreparedStatement statement = Queries.prepare(connection, query)) {
-      statement.setFetchSize(ROWS_PER_FETCH);
-      try (ResultSet result = statement.executeQuery()) {
-        int width = result.getMetaData().getColumnCount();
-        while (result.next()) {
-          String[] row = new String[width];
-          for (int i = 0; i < width; i++) {
-            row[i] = result.getString(i + 1);
-          }
-          action.accept(Arrays.asList(row));
-        }
+    try (Session.Cursor<@Nullable String[]> rows = session.texts(query)) {
+      for (@Nullable String[] row = rows.next(); row != null; row = rows.next()) {
+        action.accept(Arrays.asList(row));
       }
     } catch (SQLException e) {
-      throw new UnreadableSourceException(toString(), database.explain(e, query), e);
+      throw database.failure(toString(), e, query);
     }
   }
 
@@ -135,11 +124,16 @@ public final class SourceConnection implements AutoCloseable {
   /** Adds the rows of a query over this file to a table of the connection for files. */
   public void insertInto(SqlText table, SqlText query) {
     checkState(isFile());
-    try (PreparedStatement statement =
-        Queries.prepare(connection, SqlText.of("INSERT INTO %s %s", table, query))) {
-      statement.execute();
+    try {
+      session.run(
+          connection -> {
+            try (PreparedStatement statement =
+                Queries.prepare(connection, SqlText.of("INSERT INTO %s %s", table, query))) {
+              return statement.execute();
+            }
+          });
     } catch (SQLException e) {
-      throw new UnreadableSourceException(toString(), database.explain(e, query), e);
+      throw database.failure(toString(), e, query);
     }
   }
 
@@ -151,7 +145,7 @@ public final class SourceConnection implements AutoCloseable {
     try {
       return step.run();
     } catch (SQLException e) {
-      throw new UnreadableSourceException(toString(), String.valueOf(e.getMessage()), e);
+      throw new UnreadableSourceException(toString(), e);
     } catch (InvalidInputException e) {
       throw e.inside(toString());
     }
@@ -159,9 +153,7 @@ public final class SourceConnection implements AutoCloseable {
 
   @Override
   public void close() {
-    if (ownsConnection) {
-      Queries.close(connection);
-    }
+    session.close();
   }
 
   @Override

@@ -1,13 +1,14 @@
 package dev.shardplan.jdbc;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.keepIf;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
@@ -16,6 +17,7 @@ import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.cluster.adapter.FilterableTable;
 import dev.shardplan.cluster.adapter.ScanRequest;
 import dev.shardplan.cluster.adapter.ScannableTable;
+import dev.shardplan.cluster.adapter.Snapshots;
 import dev.shardplan.cluster.adapter.SourceDefinition;
 import dev.shardplan.cluster.adapter.Subplan;
 import dev.shardplan.cluster.adapter.TableLevel;
@@ -23,14 +25,13 @@ import dev.shardplan.cluster.adapter.TranslatableTable;
 import dev.shardplan.sql.writer.SqlText;
 import dev.shardplan.sql.writer.SqlWriter;
 import dev.shardplan.sql.writer.StoredTable;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -44,12 +45,22 @@ final class SqlTable implements TranslatableTable {
       new StoredTable(SqlText.name("table"), position -> SqlText.name("column"));
 
   private final Database database;
+  private final List<Database> copies;
   private final Storage storage;
   private final ImmutableList<Table.Attribute> columns;
   private final SqlWriter writer;
 
-  private SqlTable(Database database, Storage storage, ImmutableList<Table.Attribute> columns) {
+  private SqlTable(
+      Database database,
+      List<Database> others,
+      Storage storage,
+      ImmutableList<Table.Attribute> columns) {
     this.database = database;
+    this.copies =
+        concat(List.of(database), others).stream()
+            .flatMap(copy -> copy.copies().stream())
+            .distinct()
+            .toList();
     this.storage = storage;
     this.columns = columns;
     this.writer = new SqlWriter(database.dialect());
@@ -58,13 +69,23 @@ final class SqlTable implements TranslatableTable {
   /** The table, offering no more than the source's {@code level}. */
   static ScannableTable of(
       Database database, Storage storage, SourceDefinition source, TableLevel byDefault) {
-    SqlTable table = new SqlTable(database, storage, source.columns());
+    return of(database, List.of(), storage, source, byDefault);
+  }
+
+  /** Likewise, for a table that other databases hold too. */
+  static ScannableTable of(
+      Database database,
+      List<Database> others,
+      Storage storage,
+      SourceDefinition source,
+      TableLevel byDefault) {
+    SqlTable table = new SqlTable(database, others, storage, source.columns());
     return switch (source
         .json()
         .optional("level")
         .map(level -> level.choice("level", TableLevel.class))
         .orElse(byDefault)) {
-      case SCANNABLE -> new RowsOnly(table);
+      case SCANNABLE -> new RowsOnly(table::scan, database);
       case FILTERABLE -> new FiltersOnly(table);
       case TRANSLATABLE -> table;
     };
@@ -85,16 +106,57 @@ final class SqlTable implements TranslatableTable {
   }
 
   @Override
+  public Object snapshotKey() {
+    return database;
+  }
+
+  @Override
   public Stream<@Nullable Object[]> scan() {
+    return alone(this::scan);
+  }
+
+  @Override
+  public Stream<@Nullable Object[]> scan(Snapshots snapshots) {
     return scan(
         new ScanRequest(
             IntStream.range(0, columns.size()).boxed().collect(toImmutableList()),
             ImmutableList.of(),
-            ImmutableMap.of()));
+            ImmutableMap.of()),
+        snapshots);
   }
 
   @Override
   public Stream<@Nullable Object[]> scan(ScanRequest request) {
+    return alone(snapshots -> scan(request, snapshots));
+  }
+
+  @Override
+  public Stream<@Nullable Object[]> scan(ScanRequest request, Snapshots snapshots) {
+    return rows(reading(request, "", /* isAnswer= */ true), snapshots);
+  }
+
+  @Override
+  public Stream<@Nullable Object[]> peek(ScanRequest request, int rows, Snapshots snapshots) {
+    return rows(reading(request, " LIMIT " + rows, /* isAnswer= */ false), snapshots);
+  }
+
+  private Stream<@Nullable Object[]> rows(DatabaseSnapshot.Read read, Snapshots snapshots) {
+    return snapshots.of(database, DatabaseSnapshot.class, DatabaseSnapshot::new).rows(read);
+  }
+
+  /** A scan that is part of no query has a snapshot of its own. */
+  private static Stream<@Nullable Object[]> alone(
+      Function<Snapshots, Stream<@Nullable Object[]>> scan) {
+    Snapshots snapshots = new Snapshots();
+    try {
+      return scan.apply(snapshots).onClose(snapshots::close);
+    } catch (RuntimeException e) {
+      snapshots.close();
+      throw e;
+    }
+  }
+
+  private DatabaseSnapshot.Read reading(ScanRequest request, String limit, boolean isAnswer) {
     Expression filter = Junction.and(request.filters());
     Map<Column, Integer> read =
         new LinkedHashMap<>(Maps.filterKeys(request.positions(), filter.columns()::contains));
@@ -108,11 +170,15 @@ final class SqlTable implements TranslatableTable {
       read.put(column, position);
       outputs.add(column);
     }
-    return Queries.stream(
-        database,
+    return new DatabaseSnapshot.Read(
+        copies,
         storage.toString(),
-        connection -> writer.scan(inspect(connection), read, filter, outputs).orElseThrow(),
-        new RowReader(outputs, request.wanted(), columns.size()));
+        copy ->
+            SqlText.of(
+                "%s" + limit,
+                writer.scan(copy.inspect(storage, columns), read, filter, outputs).orElseThrow()),
+        new RowReader(outputs, request.wanted(), columns.size()),
+        isAnswer);
   }
 
   @Override
@@ -130,38 +196,45 @@ final class SqlTable implements TranslatableTable {
             .map(table -> table.storage.toString())
             .distinct()
             .collect(joining(" or "));
-    RowReader reader = RowReader.of(root.columns());
-    return Optional.of(
-        () ->
-            Queries.stream(
-                database,
-                place,
-                connection ->
-                    writer
-                        .subplan(
-                            root, table -> requireNonNull(tables.get(table)).inspect(connection))
-                        .orElseThrow(),
-                reader));
+    DatabaseSnapshot.Read read =
+        new DatabaseSnapshot.Read(
+            keepIf(
+                copies,
+                copy -> tables.values().stream().allMatch(table -> table.copies.contains(copy))),
+            place,
+            copy ->
+                writer
+                    .subplan(
+                        root,
+                        scanned -> {
+                          SqlTable table = requireNonNull(tables.get(scanned));
+                          return copy.inspect(table.storage, table.columns);
+                        })
+                    .orElseThrow(),
+            RowReader.of(root.columns()),
+            /* isAnswer= */ true);
+    return Optional.of(new RowsOnly(snapshots -> rows(read, snapshots), database));
   }
 
-  private StoredTable inspect(Connection connection) {
-    try {
-      return storage.inspect(connection, columns);
-    } catch (SQLException e) {
-      throw new UnreadableSourceException(storage.toString(), String.valueOf(e.getMessage()), e);
-    } catch (InvalidInputException e) {
-      throw e.inside(storage.toString());
-    }
-  }
-
-  private record RowsOnly(ScannableTable table) implements ScannableTable {
+  private record RowsOnly(Function<Snapshots, Stream<@Nullable Object[]>> rows, Object snapshotKey)
+      implements ScannableTable {
     @Override
     public Stream<@Nullable Object[]> scan() {
-      return table.scan();
+      return alone(rows);
+    }
+
+    @Override
+    public Stream<@Nullable Object[]> scan(Snapshots snapshots) {
+      return rows.apply(snapshots);
     }
   }
 
   private record FiltersOnly(FilterableTable table) implements FilterableTable {
+    @Override
+    public Object snapshotKey() {
+      return table.snapshotKey();
+    }
+
     @Override
     public boolean takes(Expression condition, Map<Column, Integer> positions) {
       return table.takes(condition, positions);
@@ -173,8 +246,18 @@ final class SqlTable implements TranslatableTable {
     }
 
     @Override
+    public Stream<@Nullable Object[]> scan(Snapshots snapshots) {
+      return table.scan(snapshots);
+    }
+
+    @Override
     public Stream<@Nullable Object[]> scan(ScanRequest request) {
       return table.scan(request);
+    }
+
+    @Override
+    public Stream<@Nullable Object[]> scan(ScanRequest request, Snapshots snapshots) {
+      return table.scan(request, snapshots);
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.shardplan.jdbc;
 
 import dev.shardplan.algebra.ShardplanException;
+import java.sql.SQLException;
 
 /** A file or a database could not give all of its rows. The message names it and the cause. */
 public final class UnreadableSourceException extends ShardplanException {
@@ -8,5 +9,9 @@ public final class UnreadableSourceException extends ShardplanException {
 
   UnreadableSourceException(String place, String problem, Throwable cause) {
     super(place + ": " + problem, cause);
+  }
+
+  UnreadableSourceException(String place, SQLException cause) {
+    this(place, String.valueOf(cause.getMessage()), cause);
   }
 }

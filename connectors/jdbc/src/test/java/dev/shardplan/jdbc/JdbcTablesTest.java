@@ -125,7 +125,7 @@ class JdbcTablesTest {
   @Test
   void aShardThatDiesDuringAScanEndsIt() throws SQLException {
     String url = Servers.create(Dialect.POSTGRESQL, folder, "dying");
-    Servers.execute(url, "CREATE VIEW t AS SELECT generate_series(1, 100000) AS a");
+    Servers.execute(url, "CREATE VIEW t AS SELECT generate_series(1, 100000000) AS a");
     try (Stream<Object[]> rows = Sources.open(folder, Servers.source(url), "a integer").scan()) {
       Iterator<Object[]> open = rows.iterator();
       open.next();

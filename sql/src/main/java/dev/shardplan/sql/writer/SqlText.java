@@ -5,7 +5,10 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * A piece of SQL and the values of its question marks. No value is ever part of the text.
@@ -14,6 +17,7 @@ import java.util.List;
  */
 public record SqlText(String text, ImmutableList<Object> parameters) {
   private static final Splitter AT_GAPS = Splitter.on("%s");
+  private static final Pattern QUOTED_OR_MARK = Pattern.compile("\"[^\"]*\"|'[^']*'|\\?");
 
   /** Fixed SQL, in which each {@code %s} stands for the next of the parts. */
   public static SqlText of(String template, SqlText... parts) {
@@ -42,5 +46,16 @@ public record SqlText(String text, ImmutableList<Object> parameters) {
     return of(
         String.join(separator, Collections.nCopies(parts.size(), "%s")),
         parts.toArray(new SqlText[0]));
+  }
+
+  /** The text with each question mark replaced by its parameter, as the caller has quoted it. */
+  public String withConstants(List<String> constants) {
+    checkArgument(constants.size() == parameters.size(), "not one constant for each parameter");
+    Iterator<String> next = constants.iterator();
+    return QUOTED_OR_MARK
+        .matcher(text)
+        .replaceAll(
+            found ->
+                Matcher.quoteReplacement(found.group().equals("?") ? next.next() : found.group()));
   }
 }

@@ -1,0 +1,113 @@
+package dev.shardplan.jdbc;
+
+import dev.shardplan.sql.writer.SqlText;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An open DuckDB. It holds a database file's lock, so that nothing can write to it. A connection
+ * streams one result at a time, so each cursor has its own.
+ */
+final class DuckDbSession implements Session {
+  private final DuckDBConnection connection;
+
+  /** Takes the connection over. */
+  DuckDbSession(Connection connection) throws SQLException {
+    this.connection = connection.unwrap(DuckDBConnection.class);
+  }
+
+  /** Another connection to the same DuckDB. */
+  static Connection beside(Connection connection) throws SQLException {
+    return DuckDb.pinned(connection.unwrap(DuckDBConnection.class).duplicate());
+  }
+
+  @Override
+  public <T> T run(Work<T> work) throws SQLException {
+    Watch.checkInterrupt();
+    return work.on(connection);
+  }
+
+  @Override
+  public Cursor<@Nullable String[]> texts(SqlText query) throws SQLException {
+    return open(query, DuckDbSession::textsOf);
+  }
+
+  @Override
+  public Cursor<@Nullable Object[]> values(SqlText query, RowReader reader) throws SQLException {
+    return open(
+        query,
+        statement -> {
+          if (DuckDbCursor.canRead(statement, reader)) {
+            return new DuckDbCursor(statement, reader)::next;
+          }
+          ResultSet result = statement.executeQuery();
+          return () -> result.next() ? reader.read(result) : null;
+        });
+  }
+
+  private static Watch.Call<@Nullable String @Nullable []> textsOf(PreparedStatement statement)
+      throws SQLException {
+    ResultSet result = statement.executeQuery();
+    int width = result.getMetaData().getColumnCount();
+    return () -> {
+      if (!result.next()) {
+        return null;
+      }
+      @Nullable String[] row = new String[width];
+      for (int i = 0; i < width; i++) {
+        row[i] = result.getString(i + 1);
+      }
+      return row;
+    };
+  }
+
+  /** Runs a statement, and gives the call that fetches its next row. */
+  private interface Start<T> {
+    Watch.Call<@Nullable T> run(PreparedStatement statement) throws SQLException;
+  }
+
+  private <T> Cursor<T> open(SqlText query, Start<T> start) throws SQLException {
+    Connection own = beside(connection);
+    try {
+      PreparedStatement statement = Queries.prepare(own, query);
+      Watch.Call<@Nullable T> fetch;
+      // The driver can stop a query only until it has filled its buffer of rows.
+      try (Watch watch = new Watch(() -> cancel(statement), null)) {
+        fetch = watch.during(() -> start.run(statement));
+      }
+      return new Cursor<>() {
+        @Override
+        public @Nullable T next() throws SQLException {
+          Watch.checkInterrupt();
+          return fetch.make();
+        }
+
+        @Override
+        public void close() {
+          Queries.close(own);
+        }
+      };
+    } catch (SQLException | RuntimeException e) {
+      Queries.close(own);
+      throw e;
+    }
+  }
+
+  private static void cancel(Statement statement) {
+    try {
+      statement.cancel();
+    } catch (SQLException alreadyClosed) {
+      Queries.LOG.log(System.Logger.Level.DEBUG, "a query could not be cancelled", alreadyClosed);
+    }
+  }
+
+  @Override
+  public void close() {
+    Queries.close(connection);
+  }
+}
