@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.Effort;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
@@ -12,13 +13,13 @@ import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
-import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.logical.Guarantees;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.algebra.logical.Window;
@@ -44,7 +45,7 @@ final class Binding {
   private final Effort effort = Effort.current();
   private final Steps steps = new Steps();
   private final Map<Expression, Column> computed = new HashMap<>();
-  private final List<List<? extends Expression>> guards = new ArrayList<>();
+  private final Guards guards = new Guards(steps);
   private Map<String, Expression> aliases = ImmutableMap.of();
   private boolean takesWindows;
 
@@ -70,6 +71,10 @@ final class Binding {
 
   Steps steps() {
     return steps;
+  }
+
+  Guards guards() {
+    return guards;
   }
 
   Functions functions() {
@@ -133,6 +138,9 @@ final class Binding {
     if (value instanceof Column column && !isEnclosing(column)) {
       return column;
     }
+    if (value.canFail() && !guards.isEmpty()) {
+      return guards.column(name, value);
+    }
     Column column = value.isVolatile() ? null : computed.get(value);
     if (column == null) {
       Assignment assignment = Assignment.of(name, value);
@@ -153,28 +161,6 @@ final class Binding {
     return builder.enclosing() != null && !owns(column);
   }
 
-  /** Resolves something that is evaluated only where the condition is TRUE. */
-  <T> T guarded(Expression condition, Supplier<T> resolution) {
-    return guarded(ImmutableList.of(condition), resolution);
-  }
-
-  <T> T guarded(List<? extends Expression> conditions, Supplier<T> resolution) {
-    guards.add(conditions);
-    T resolved = resolution.get();
-    guards.remove(guards.size() - 1);
-    return resolved;
-  }
-
-  /**
-   * A subquery inside a CASE is joined only to the rows that reach it, if it could fail on others.
-   */
-  private Expression guardIf(boolean canFail) {
-    return canFail
-        ? Junction.and(
-            guards.stream().flatMap(List::stream).filter(guard -> !guard.isVolatile()).toList())
-        : Literal.TRUE;
-  }
-
   Relation subquery(Terms.Subquery subquery) {
     PlanBuilder inner = builder.inside(this);
     return inner.adopt(Effort.onQuery(() -> subquery.build(inner)));
@@ -182,35 +168,57 @@ final class Binding {
 
   Column mark(Relation subquery, Expression test) {
     Column mark = new Column("mark", Type.BOOLEAN);
-    Expression guard =
-        guardIf(!guards.isEmpty() && (test.canFail() || Subplans.canFail(subquery.node())));
-    steps.add(new Join(JoinKind.MARK, Steps.INPUT, subquery.node(), guard, test, mark));
+    addSubquery(new Join(JoinKind.MARK, Steps.INPUT, subquery.node(), Literal.TRUE, test, mark));
     return mark;
   }
 
   Column scalar(Relation subquery, Column value) {
-    Expression guard =
-        guardIf(
-            !guards.isEmpty()
-                && (!Guarantees.hasAtMostOneRow(subquery.node())
-                    || Subplans.canFail(subquery.node())));
-    steps.add(new Join(JoinKind.SINGLE, Steps.INPUT, subquery.node(), guard));
+    LogicalNode rows = subquery.node();
+    if (!guards.isEmpty() && rows instanceof Project project && failsOnlyOnItsOneRow(project)) {
+      steps.add(new Join(JoinKind.SINGLE, Steps.INPUT, project.input(), Literal.TRUE));
+      return guards.column(value.name(), value.substitute(Assignment.asMap(project.assignments())));
+    }
+    addSubquery(new Join(JoinKind.SINGLE, Steps.INPUT, rows, Literal.TRUE));
     return value;
   }
 
-  /** As in SQL, an aggregate that reads only an enclosing query's columns belongs to that query. */
-  Column aggregate(Function<Binding, AggregateCall> resolution) {
+  /** As {@code 100 / count(*)} does, which can then wait until a row asks for it. */
+  private static boolean failsOnlyOnItsOneRow(Project project) {
+    return Guarantees.hasExactlyOneRow(project)
+        && !Iterables.any(project.expressions(), Expression::isVolatile)
+        && Subplans.canFailItself(project)
+        && !Subplans.canFail(project.input());
+  }
+
+  /** A subquery is joined only to the rows that reach it, if it could fail on others. */
+  private void addSubquery(Join join) {
+    steps.add(
+        !guards.isEmpty() && Subplans.canFail(join)
+            ? join.with(join.left(), join.right(), guards.reached())
+            : join);
+  }
+
+  /**
+   * The enclosing query, if what the resolution gives reads columns and none of them is this
+   * query's. As in SQL, an aggregate then belongs to that query, or to one around it.
+   */
+  private @Nullable Binding outerOwner(Function<Binding, List<Expression>> resolution) {
     Binding enclosing = builder.enclosing();
-    if (enclosing != null) {
-      Binding trial = new Binding(builder, scope, "an aggregate");
-      Set<Column> read = new HashSet<>();
-      resolution
-          .apply(trial)
-          .expressions()
-          .forEach(expression -> expression.forEachColumn(read::add));
-      if (!read.isEmpty() && read.stream().noneMatch(trial::owns)) {
-        return enclosing.aggregate(resolution);
-      }
+    if (enclosing == null) {
+      return null;
+    }
+    Binding trial = new Binding(builder, scope, "an aggregate");
+    Set<Column> read = new HashSet<>();
+    resolution.apply(trial).forEach(expression -> read.addAll(expression.columns()));
+    trial.steps.list().forEach(step -> read.addAll(step.freeColumns()));
+    read.removeAll(trial.steps.produced());
+    return read.isEmpty() || Iterables.any(read, scope::has) ? null : enclosing;
+  }
+
+  Column aggregate(Function<Binding, AggregateCall> resolution) {
+    Binding owner = outerOwner(trial -> resolution.apply(trial).expressions());
+    if (owner != null) {
+      return owner.aggregate(resolution);
     }
     if (grouping == null) {
       throw new InvalidQueryException("an aggregate cannot stand in " + clause);
@@ -219,6 +227,10 @@ final class Binding {
   }
 
   Expression groupingBits(List<Term> keys) {
+    Binding owner = outerOwner(trial -> trial.resolve(keys));
+    if (owner != null) {
+      return owner.groupingBits(keys);
+    }
     if (grouping == null) {
       throw new InvalidQueryException("GROUPING cannot stand in " + clause);
     }
@@ -231,7 +243,7 @@ final class Binding {
           "a window function can stand only in a select list or ORDER BY, and not inside another");
     }
     takesWindows = false;
-    Window window = resolution.get();
+    Window window = guards.suspended(resolution);
     takesWindows = true;
     steps.add(window);
     return window.calls().get(0).column();

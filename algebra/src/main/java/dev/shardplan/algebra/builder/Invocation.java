@@ -21,7 +21,6 @@ import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.logical.Window;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,28 +92,48 @@ public record Invocation(
   }
 
   private AggregateCall resolveAggregate(Binding rows) {
-    Expression condition = resolveFilter(rows);
-    Functions.Resolved resolved =
-        rows.guarded(condition, () -> rows.functions().resolve(function, rows.resolve(arguments)));
+    Filtered call = resolveFiltered(rows);
+    Functions.Resolved resolved = call.resolved;
     AggregateFunction aggregate = (AggregateFunction) resolved.function();
     Column column =
         new Column(aggregate.name(), aggregate.signature().resultType(resolved.arguments()));
     boolean needsDistinct = distinct && !aggregate.has(AggregateFunction.Trait.IGNORES_DUPLICATES);
-    ImmutableList<SortKey> keys = rows.sortKeys(order);
-    checkSorted(
-        aggregate,
-        () ->
-            !keys.isEmpty()
-                && !arguments.isEmpty()
-                && keys.get(0).column() == rows.column(Term.UNNAMED, resolved.arguments().get(0)));
+    checkSorted(aggregate, call.isSortedByValue);
     return new AggregateCall(
-        column, aggregate, resolved.arguments(), needsDistinct, condition, keys);
+        column, aggregate, resolved.arguments(), needsDistinct, call.filter, call.order);
   }
 
-  private void checkSorted(FunctionDefinition definition, BooleanSupplier isSortedByValue) {
+  /** A call whose arguments and sort keys are evaluated only on the rows that pass its filter. */
+  private record Filtered(
+      Functions.Resolved resolved,
+      Expression filter,
+      ImmutableList<SortKey> order,
+      boolean isSortedByValue) {}
+
+  private Filtered resolveFiltered(Binding rows) {
+    if (filter != null) {
+      rows.guards().push(filter.resolveCondition(rows), Guards.Passes.IF_TRUE);
+    }
+    Functions.Resolved resolved = rows.functions().resolve(function, rows.resolve(arguments));
+    List<Expression> sorted = rows.resolve(mapAll(order, Order::term));
+    ImmutableList.Builder<SortKey> keys = ImmutableList.builder();
+    for (int i = 0; i < order.size(); i++) {
+      keys.add(rows.sortKey(order.get(i), sorted.get(i)));
+    }
+    return new Filtered(
+        resolved,
+        filter == null ? Literal.TRUE : rows.guards().pop(),
+        keys.build(),
+        !sorted.isEmpty()
+            && !arguments.isEmpty()
+            && !sorted.get(0).isVolatile()
+            && sorted.get(0).equals(resolved.arguments().get(0)));
+  }
+
+  private void checkSorted(FunctionDefinition definition, boolean isSortedByValue) {
     if (definition instanceof AggregateFunction aggregate
         && aggregate.has(AggregateFunction.Trait.NEEDS_SORTED_VALUES)
-        && !isSortedByValue.getAsBoolean()) {
+        && !isSortedByValue) {
       throw new InvalidQueryException(
           function + " needs WITHIN GROUP (ORDER BY ...), and takes no OVER");
     }
@@ -127,8 +146,8 @@ public record Invocation(
     }
     return binding.window(
         () -> {
-          Functions.Resolved resolved =
-              binding.functions().resolve(function, binding.resolve(arguments));
+          Filtered call = resolveFiltered(binding);
+          Functions.Resolved resolved = call.resolved;
           FunctionDefinition definition = resolved.function();
           if (definition instanceof ScalarFunction
               || (filter != null && definition instanceof WindowFunction)) {
@@ -138,7 +157,7 @@ public record Invocation(
                     + (filter == null ? "OVER" : "FILTER")
                     + " clause");
           }
-          checkSorted(definition, () -> false);
+          checkSorted(definition, false);
           List<Column> partition =
               mapAll(
                   window.partition(), term -> binding.column(term.name(), term.resolve(binding)));
@@ -153,15 +172,7 @@ public record Invocation(
               keys,
               ImmutableList.of(
                   new WindowCall(
-                      column,
-                      definition,
-                      resolved.arguments(),
-                      resolveFilter(binding),
-                      window.frame())));
+                      column, definition, resolved.arguments(), call.filter, window.frame())));
         });
-  }
-
-  private Expression resolveFilter(Binding binding) {
-    return filter == null ? Literal.TRUE : filter.resolveCondition(binding);
   }
 }

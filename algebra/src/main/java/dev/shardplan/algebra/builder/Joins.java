@@ -110,6 +110,9 @@ final class Joins {
           (run == null ? JoinRun.startingAt(left.node()) : run).then(right.node(), resolved),
           both);
     }
+    if (type == JoinType.FULL && binding.steps().hasGuards()) {
+      return fullAsUnion(left, right, condition);
+    }
     LogicalNode node =
         type == JoinType.RIGHT
             ? join(type, right.node(), left.node(), resolved, binding.steps())
@@ -165,6 +168,10 @@ final class Joins {
               ? new Join(JoinKind.INNER, left, right, on)
               : InnerJoin.of(ImmutableList.of(left, right), ImmutableList.of(on));
       return steps.list().isEmpty() ? joined : steps.filter(joined, condition);
+    }
+    // A guarded subquery must see only the pairs that reach it, so the right side makes the pairs.
+    if (steps.hasGuards() && !type.kind().hasTest()) {
+      return new Join(type.kind(), left, steps.filter(right, condition), Literal.TRUE);
     }
     // A subquery that reads both sides runs on the right, which then reads the left row.
     for (LogicalNode step : steps.list()) {

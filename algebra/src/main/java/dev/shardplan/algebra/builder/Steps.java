@@ -1,23 +1,13 @@
 package dev.shardplan.algebra.builder;
 
 import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.keepIf;
-import static dev.shardplan.algebra.Immutables.mapAll;
-import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Multiset;
+import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
-import dev.shardplan.algebra.expression.Junction;
-import dev.shardplan.algebra.expression.Literal;
-import dev.shardplan.algebra.expression.NormalForms;
-import dev.shardplan.algebra.expression.Not;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.InlineRows;
-import dev.shardplan.algebra.logical.Join;
-import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Window;
@@ -26,7 +16,6 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -41,10 +30,28 @@ final class Steps {
 
   private final List<LogicalNode> steps = new ArrayList<>();
   private final Set<Column> produced = new HashSet<>();
+  private final Set<Column> guards = new HashSet<>();
 
   void add(LogicalNode step) {
     steps.add(step);
     produced.addAll(step.columns());
+  }
+
+  /** Adds a column that tells the next step which rows reach it. */
+  Column addGuard(Expression test) {
+    Assignment reached = Assignment.of("reached", test);
+    add(new Project(INPUT, ImmutableList.of(reached)));
+    guards.add(reached.column());
+    return reached.column();
+  }
+
+  boolean hasGuards() {
+    return !guards.isEmpty();
+  }
+
+  boolean isGuard(LogicalNode step) {
+    return step instanceof Project project
+        && guards.contains(project.assignments().get(0).column());
   }
 
   List<LogicalNode> list() {
@@ -118,48 +125,10 @@ final class Steps {
             below.input(), all.flatMap(step -> ((Project) step).assignments().stream()).toList());
   }
 
-  /**
-   * The input under a condition that reads these steps' columns. Plain conjuncts go first, and a
-   * subquery that is a conjunct of its own becomes a semi or an anti join.
-   */
+  /** The input under a condition that reads these steps' columns. */
   LogicalNode filter(LogicalNode input, Expression condition) {
-    if (steps.isEmpty()) {
-      return Filter.of(input, ImmutableList.of(condition));
-    }
-    List<Expression> conjuncts = Junction.conjuncts(NormalForms.nnf(condition));
-    Predicate<Expression> waits = conjunct -> conjunct.readsAny(produced) || !conjunct.isMovable();
-    List<Expression> above = new ArrayList<>(keepIf(conjuncts, waits));
-    Multiset<Column> readers = HashMultiset.create();
-    steps.forEach(step -> readers.addAll(step.freeColumns()));
-    above.forEach(conjunct -> readers.addAll(conjunct.columns()));
-    List<LogicalNode> filtering =
-        mapAll(
-            steps,
-            step ->
-                step instanceof Join join && readers.count(join.mark()) == 1
-                    ? asFilteringJoin(join, above)
-                    : step);
-    return Filter.of(apply(filtering, Filter.of(input, keepIf(conjuncts, waits.negate()))), above);
-  }
-
-  /**
-   * A mark join that only one conjunct reads, in that conjunct's place if it just tests the mark.
-   */
-  private static Join asFilteringJoin(Join join, List<Expression> conjuncts) {
-    Column mark = requireNonNull(join.mark());
-    if (conjuncts.remove(mark)) {
-      return new Join(
-          JoinKind.SEMI, INPUT, join.right(), Junction.and(join.condition(), join.test()));
-    }
-    if (conjuncts.remove(new Not(mark))) {
-      return new Join(
-          join.test().equals(Literal.TRUE) ? JoinKind.ANTI : JoinKind.NULL_AWARE_ANTI,
-          INPUT,
-          join.right(),
-          join.condition(),
-          join.test(),
-          null);
-    }
-    return join;
+    return steps.isEmpty()
+        ? Filter.of(input, ImmutableList.of(condition))
+        : FilterSteps.apply(this, input, condition);
   }
 }

@@ -7,10 +7,8 @@ import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.expression.Column;
-import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Comparison.Comparator;
 import dev.shardplan.algebra.expression.Expression;
-import dev.shardplan.algebra.expression.IsNull;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Junction.Connective;
 import dev.shardplan.algebra.expression.Literal;
@@ -120,8 +118,7 @@ public final class Terms {
 
   private static Term junction(Connective connective, List<Term> conditions) {
     List<Term> operands = ImmutableList.copyOf(conditions);
-    return new Term(
-        binding -> connective.of(mapAll(operands, operand -> operand.resolveCondition(binding))));
+    return new Term(binding -> ShortCircuits.junction(binding, connective, operands));
   }
 
   public static Term not(Term condition) {
@@ -176,24 +173,7 @@ public final class Terms {
     checkArgument(
         conditions.size() == results.size(), "a CASE needs one result for each condition");
     return new Term(
-        "case",
-        null,
-        binding -> {
-          List<Expression> operands = new ArrayList<>();
-          List<Expression> missed = new ArrayList<>();
-          for (int i = 0; i < conditions.size(); i++) {
-            Term written = conditions.get(i);
-            Term result = results.get(i);
-            Expression condition = binding.guarded(missed, () -> written.resolveCondition(binding));
-            operands.add(condition);
-            operands.add(
-                binding.guarded(
-                    missed, () -> binding.guarded(condition, () -> result.resolve(binding))));
-            missed.add(new Comparison(Comparator.DISTINCT, condition, Literal.TRUE));
-          }
-          operands.add(binding.guarded(missed, () -> otherwise.resolve(binding)));
-          return Typing.caseWhen(operands);
-        });
+        "case", null, binding -> ShortCircuits.caseWhen(binding, conditions, results, otherwise));
   }
 
   public static Term coalesce(Object... values) {
@@ -201,18 +181,7 @@ public final class Terms {
     if (terms.isEmpty()) {
       throw new InvalidQueryException("COALESCE needs an argument");
     }
-    return new Term(
-        "coalesce",
-        null,
-        binding -> {
-          List<Expression> operands = new ArrayList<>();
-          List<Expression> missed = new ArrayList<>();
-          for (Term term : terms) {
-            operands.add(binding.guarded(missed, () -> term.resolve(binding)));
-            missed.add(new IsNull(operands.get(operands.size() - 1)));
-          }
-          return Typing.coalesce(operands);
-        });
+    return new Term("coalesce", null, binding -> ShortCircuits.coalesce(binding, terms));
   }
 
   public static Term exists(Subquery subquery) {

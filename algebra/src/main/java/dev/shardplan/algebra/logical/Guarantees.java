@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** What a subplan promises of its rows, from keys and nullability alone. Never from statistics. */
@@ -47,7 +48,7 @@ public final class Guarantees {
       return columns.containsAll(aggregate.keys());
     }
     if (node instanceof Filter filter) {
-      return isUnique(filter.input(), withEquated(columns, filter.condition()));
+      return isUnique(filter.input(), withEquated(columns, ImmutableSet.of(), filter.condition()));
     }
     if (node instanceof Rename rename) {
       return isUnique(
@@ -74,7 +75,8 @@ public final class Guarantees {
 
   /** Whether no left row can have two matches. */
   public static boolean matchesAtMostOnce(Join join) {
-    return isUnique(join.right(), withEquated(join.left().columns(), join.condition()));
+    Set<Column> left = join.left().columns();
+    return isUnique(join.right(), withEquated(left, left, join.condition()));
   }
 
   /**
@@ -82,27 +84,35 @@ public final class Guarantees {
    */
   private static boolean isJoinUnique(InnerJoin join, Set<Column> columns) {
     List<LogicalNode> open = new ArrayList<>(join.inputs());
-    Set<Column> fixed = withEquated(columns, join.condition());
+    Set<Column> exact = new HashSet<>();
+    Set<Column> fixed = withEquated(columns, exact, join.condition());
     for (int i = 0; i < open.size(); i++) {
       if (isUnique(open.get(i), fixed)) {
-        fixed = withEquated(Sets.union(fixed, open.remove(i).columns()), join.condition());
+        exact.addAll(open.remove(i).columns());
+        fixed = withEquated(Sets.union(fixed, exact), exact, join.condition());
         i = -1;
       }
     }
     return open.isEmpty();
   }
 
-  /** The columns, and those that the condition equates with a value fixed by them. */
-  private static Set<Column> withEquated(Set<Column> columns, Expression condition) {
+  /**
+   * The columns, and those that the condition equates with a value fixed by them. The exact ones
+   * have one value, where the others may have any of several equal ones.
+   */
+  private static Set<Column> withEquated(
+      Set<Column> columns, Set<Column> exact, Expression condition) {
     Set<Column> fixed = new HashSet<>(columns);
+    Predicate<Expression> isFixed =
+        value -> value.readsOnly(fixed) && exact.containsAll(EqualValues.toldApartBy(value));
     for (Expression conjunct : Junction.conjuncts(condition)) {
       if (conjunct instanceof Comparison equality
           && equality.isEquality()
           && !equality.isVolatile()) {
-        if (equality.left() instanceof Column column && equality.right().readsOnly(fixed)) {
+        if (equality.left() instanceof Column column && isFixed.test(equality.right())) {
           fixed.add(column);
         }
-        if (equality.right() instanceof Column column && equality.left().readsOnly(fixed)) {
+        if (equality.right() instanceof Column column && isFixed.test(equality.left())) {
           fixed.add(column);
         }
       }

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Evaluator;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Mapping;
 import java.util.HashMap;
@@ -64,11 +65,24 @@ public final class Subplans {
 
   /** Whether anything in the subplan can end the query with an error. */
   public static boolean canFail(LogicalNode root) {
-    return Iterables.any(
-        nodes(root),
-        node ->
-            (node instanceof Join join && join.kind() == JoinKind.SINGLE)
-                || Iterables.any(node.expressions(), Expression::canFail));
+    return Iterables.any(nodes(root), Subplans::canFailItself);
+  }
+
+  /** Whether the operator can end the query with an error, whatever its inputs do. */
+  public static boolean canFailItself(LogicalNode node) {
+    return (node instanceof Join join
+            && join.kind() == JoinKind.SINGLE
+            && !Guarantees.matchesAtMostOnce(join))
+        || Iterables.any(node.expressions(), expression -> folded(expression).canFail());
+  }
+
+  /** A part that is constant either always fails or never does. */
+  private static Expression folded(Expression expression) {
+    if (!expression.canFail()) {
+      return expression;
+    }
+    Expression rebuilt = expression.mapOperands(Subplans::folded);
+    return Evaluator.constant(rebuilt).map(Expression.class::cast).orElse(rebuilt);
   }
 
   /** Whether the subplan gives the same bag of rows each time, however it is planned. */

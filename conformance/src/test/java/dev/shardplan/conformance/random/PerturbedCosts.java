@@ -13,7 +13,7 @@ import java.util.SplittableRandom;
  * Multiplies each price by up to {@code 10^±digits}, so that plans win which would lose. The factor
  * depends only on the seed and the price, so the search sees the same figure each time it asks.
  */
-record PerturbedCosts(CostModel model, long seed, int digits) implements CostModel {
+public record PerturbedCosts(CostModel model, long seed, int digits) implements CostModel {
   private double perturb(int operator, double seconds) {
     double draw =
         new SplittableRandom(seed + 31 * Double.doubleToLongBits(seconds) + operator)

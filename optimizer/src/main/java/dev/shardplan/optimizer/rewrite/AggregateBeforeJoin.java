@@ -17,6 +17,7 @@ import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.expression.NullAnalysis;
 import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.EqualValues;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Guarantees;
 import dev.shardplan.algebra.logical.InlineRows;
@@ -51,6 +52,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A join repeats a partial result just as often as it would have repeated each of its rows, so
  * merging gives the same answer. On the padded side of a left join that holds only for aggregates
  * that skip a padded row, which {@code count(*)} does not.
+ *
+ * <p>An early group has one key for all of its rows, so nothing above it may tell equal keys apart.
  */
 final class AggregateBeforeJoin {
   private static final double MOST_GROUPS_PER_ROW = 0.6;
@@ -64,6 +67,7 @@ final class AggregateBeforeJoin {
   /** What is read above the early grouping, other than by the aggregates. */
   private final Set<Column> read;
 
+  private final Set<Column> toldApart = new HashSet<>();
   private @Nullable AggregatePhases phases;
 
   /**
@@ -124,7 +128,7 @@ final class AggregateBeforeJoin {
     }
     AggregateBeforeJoin rewrite =
         new AggregateBeforeJoin(sizes, beforeLookups, joined, calls, aggregate.keys());
-    computedKeys.forEach(key -> key.value().forEachColumn(rewrite.read::add));
+    computedKeys.forEach(key -> rewrite.evaluateLater(key.value()));
     LogicalNode early = rewrite.within(joins);
     if (early == null) {
       return node;
@@ -133,6 +137,11 @@ final class AggregateBeforeJoin {
     return Project.of(
         new Aggregate(Project.of(early, computedKeys), aggregate.keys(), phases.merging()),
         phases.finishing());
+  }
+
+  private void evaluateLater(Expression expression) {
+    read.addAll(expression.columns());
+    toldApart.addAll(EqualValues.toldApartBy(expression));
   }
 
   private @Nullable LogicalNode within(LogicalNode node) {
@@ -144,7 +153,7 @@ final class AggregateBeforeJoin {
     if (!isPerRow || Iterables.any(node.expressions(), Expression::isVolatile)) {
       return null;
     }
-    node.expressions().forEach(expression -> expression.forEachColumn(read::add));
+    node.expressions().forEach(this::evaluateLater);
     mayBeReused |=
         node instanceof Join semi
             && !semi.kind().keepsRight()
@@ -191,7 +200,7 @@ final class AggregateBeforeJoin {
     Set<Column> own = new HashSet<>();
     early.forEach(input -> own.addAll(input.columns()));
     List<Expression> later = keepIf(conjuncts, conjunct -> !conjunct.readsOnly(own));
-    later.forEach(conjunct -> conjunct.forEachColumn(read::add));
+    later.forEach(this::evaluateLater);
     LogicalNode input =
         early.size() == 1 && later.size() == conjuncts.size()
             ? early.get(0)
@@ -269,6 +278,7 @@ final class AggregateBeforeJoin {
     List<Column> keys = keepIf(input.columns(), read::contains);
     double groups = rows.groups(keys);
     if (keys.isEmpty()
+        || Iterables.any(keys, toldApart::contains)
         || groups > rows.rows() * MOST_GROUPS_PER_ROW
         || (groups > joined.rows() && !mayBeReused)) {
       return null;

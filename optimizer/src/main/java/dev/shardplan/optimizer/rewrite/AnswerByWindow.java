@@ -13,6 +13,7 @@ import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.EqualValues;
 import dev.shardplan.algebra.logical.Guarantees;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.LogicalNode;
@@ -20,6 +21,7 @@ import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Window;
 import dev.shardplan.cost.rows.RelationEstimate;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -66,6 +68,15 @@ final class AnswerByWindow {
 
   private static @Nullable LogicalNode rewrite(
       InnerJoin join, LogicalNode input, Aggregate grouping, PlannedSizes sizes) {
+    // A group has one key, where each row of a partition would show its own.
+    if (Iterables.any(
+        Iterables.concat(
+            sizes.neededOf(join),
+            join.expressions(),
+            input == grouping ? List.of() : input.expressions()),
+        read -> !Collections.disjoint(grouping.keys(), EqualValues.shownBy(read)))) {
+      return null;
+    }
     List<LogicalNode> others = new ArrayList<>(keepIf(join.inputs(), other -> other != input));
     List<LogicalNode> twins = new ArrayList<>();
     Set<Column> twinColumns = new HashSet<>();

@@ -18,6 +18,7 @@ import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.function.Aggregates;
 import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.EqualValues;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.LogicalNode;
@@ -233,10 +234,14 @@ record Fusion(
     return meaning;
   }
 
-  /** Each call counts only its own rows, and a group is one's own if any of its rows is. */
+  /**
+   * Each call counts only its own rows, and a group is one's own if any of its rows is. Its key may
+   * come from the other's rows, so equal keys must be the same.
+   */
   private static @Nullable Fusion aggregates(Aggregate first, Aggregate second) {
     Fusion below = of(first.input(), second.input());
     if (below == null
+        || !(below.isExact() || Iterables.all(first.keys(), key -> EqualValues.areSame(key.type())))
         || !Set.copyOf(first.keys())
             .equals(Set.copyOf(below.secondMapping().columns(second.keys())))) {
       return null;

@@ -14,7 +14,6 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Rename;
-import dev.shardplan.algebra.logical.Subplans;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +38,10 @@ final class InlineSharedSubplans {
     }
     LogicalNode withTemps = inlineSingleReaders(root);
     Set<LogicalNode> repeatable =
-        ImmutableSet.copyOf(keepIf(readers(withTemps).elementSet(), Subplans::isRepeatable));
+        ImmutableSet.copyOf(
+            keepIf(
+                readers(withTemps).elementSet(),
+                shared -> PickedValues.isRepeatable(shared, withTemps)));
     if (repeatable.isEmpty() || inlinedSize(withTemps, new HashMap<>()) > MOST_INLINED_OPERATORS) {
       return List.of(hasTemps ? withTemps : withoutTemps(withTemps));
     }
@@ -74,7 +76,20 @@ final class InlineSharedSubplans {
         root,
         shared ->
             !shared.freeColumns().isEmpty()
-                && (readers.count(shared) == 1 || Subplans.isRepeatable(shared)));
+                && (readers.count(shared) == 1 || PickedValues.isRepeatable(shared, root)));
+  }
+
+  /** The shared subplans of which any one reader may get a copy, while the others keep theirs. */
+  static Set<LogicalNode> copiable(LogicalNode root) {
+    Multiset<LogicalNode> readers = readers(root);
+    Map<LogicalNode, Long> sizes = new HashMap<>();
+    return ImmutableSet.copyOf(
+        keepIf(
+            readers.elementSet(),
+            shared ->
+                readers.count(shared) == 1
+                    || (inlinedSize(shared, sizes) <= MOST_INLINED_OPERATORS
+                        && PickedValues.isRepeatable(shared, root))));
   }
 
   private static Multiset<LogicalNode> readers(LogicalNode root) {

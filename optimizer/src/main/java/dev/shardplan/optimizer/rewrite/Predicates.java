@@ -5,6 +5,7 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.logical.LogicalNode;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -19,6 +20,11 @@ final class Predicates {
         IntStream.range(0, left.size())
             .mapToObj(i -> Comparison.notDistinct(left.get(i), right.get(i)))
             .toList());
+  }
+
+  /** The equality with the same three truth values, in a form that no join takes for a key. */
+  static Expression asResidual(Expression equality) {
+    return Comparison.equal(equality, Literal.TRUE);
   }
 
   /** Whether the conjunct equates something of some inputs with something of others. */

@@ -77,7 +77,9 @@ final class PullUpCorrelation {
     if (independent == null) {
       return null;
     }
-    Expression all = Junction.and(concat(pulled, List.of(condition)));
+    List<Expression> conjuncts = new ArrayList<>(Junction.conjuncts(condition));
+    conjuncts.addAll(GuardedKeys.guardOf(join) == null ? 0 : 1, pulled);
+    Expression all = Junction.and(conjuncts);
     if (join.kind() != JoinKind.INNER) {
       return new Join(join.kind(), join.left(), independent, all, test, join.mark());
     }
@@ -160,7 +162,8 @@ final class PullUpCorrelation {
             || (node instanceof Join join
                 && join.kind() != JoinKind.FULL
                 && join.kind() != JoinKind.SINGLE
-                && !isCorrelated(join.right()));
+                && !isCorrelated(join.right())
+                && !GateSubquery.appliesTo(join));
     LogicalNode input = passes && isIndifferent(node) ? pull(node.input()) : null;
     return input == null
         ? null

@@ -6,7 +6,10 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.expression.Assignment;
+import dev.shardplan.algebra.expression.Cast;
 import dev.shardplan.algebra.expression.Coalesce;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
@@ -14,7 +17,9 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Mapping;
+import dev.shardplan.algebra.function.Aggregates;
 import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.EqualValues;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
@@ -30,8 +35,10 @@ import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -41,35 +48,64 @@ import java.util.stream.IntStream;
  * subquery is evaluated for all of them at once: each operator carries the domain's columns, and
  * groups, partitions and limits by them too. The left rows then join the result on those columns,
  * with NULLs equal, since a subquery can tell a NULL from a value as well as any two values apart.
+ *
+ * <p>A subquery may also tell equal values apart, such as {@code 1} and {@code 1.0}. Such a column
+ * is only <em>carried</em>, and its text is grouped and joined on in its place.
  */
 final class PushDownDomain {
   /** An operator that is evaluated for the whole domain, and its columns for the outer ones. */
   private record Pushed(LogicalNode node, List<Column> domain) {}
 
   private final List<Column> outer;
-  private final LogicalNode values;
-  private final List<Column> valueColumns;
+  private final Set<Column> carried;
+  private final Pushed values;
   private final Map<LogicalNode, Pushed> shared = new HashMap<>();
 
-  private PushDownDomain(List<Column> outer, LogicalNode values, List<Column> valueColumns) {
+  /** The rows have all values of the domain, with repeats. */
+  private PushDownDomain(List<Column> outer, Set<Column> carried, Pushed rows) {
     this.outer = outer;
-    this.values = values;
-    this.valueColumns = valueColumns;
+    this.carried = carried;
+    this.values = grouped(rows, List.of(), List.of());
   }
 
   static LogicalNode apply(Join join) {
     List<Column> outer = keepIf(join.right().freeColumns(), join.left().columns()::contains);
-    if (!isVolatilePerRow(join.right(), outer)) {
-      return apply(join, outer);
+    Set<Column> carried = carriedAmong(outer, join.right());
+    if (isVolatilePerRow(join.right(), outer)
+        || !Iterables.all(carried, column -> hasOwnText(column.type()))) {
+      // Left rows with equal values must not share an evaluation, so a number tells them apart.
+      Column number = new Column("row_number", Type.BIGINT);
+      LogicalNode numbered = Window.numbering(join.left(), List.of(), List.of(), number);
+      return apply(
+          join.with(numbered, join.right(), join.condition()),
+          concat(outer, List.of(number)),
+          carried);
     }
-    // Left rows with equal values must not share an evaluation, so a number tells them apart.
-    Column number = new Column("row_number", Type.BIGINT);
-    LogicalNode numbered = Window.numbering(join.left(), List.of(), List.of(), number);
+    List<Assignment> texts =
+        mapAll(
+            keepIf(outer, carried::contains),
+            column -> Assignment.of("text", new Cast(column, Type.VARCHAR)));
     return apply(
-        join.with(numbered, join.right(), join.condition()), concat(outer, List.of(number)));
+        join.with(Project.of(join.left(), texts), join.right(), join.condition()),
+        concat(outer, mapAll(texts, Assignment::column)),
+        carried);
   }
 
-  private static LogicalNode apply(Join join, List<Column> outer) {
+  private static Set<Column> carriedAmong(List<Column> outer, LogicalNode subquery) {
+    Set<Column> carried = new HashSet<>();
+    for (LogicalNode node : Subplans.nodes(subquery)) {
+      node.expressions().forEach(expression -> carried.addAll(EqualValues.shownBy(expression)));
+    }
+    carried.retainAll(outer);
+    return carried;
+  }
+
+  /** Whether no two values of the type have one text. */
+  private static boolean hasOwnText(Type type) {
+    return type.kind() != Type.Kind.OPAQUE;
+  }
+
+  private static LogicalNode apply(Join join, List<Column> outer, Set<Column> carried) {
     List<Column> columns = join.left().columns().asList();
     Rename reader = Rename.fresh(join.left(), "outer", columns);
     Mapping toReader = renaming(columns, reader.outputs());
@@ -78,17 +114,16 @@ final class PushDownDomain {
         keepIf(
             Junction.conjuncts(join.condition()),
             conjunct -> !conjunct.isVolatile() && conjunct.readsOnly(join.left().columns()));
-    List<Column> valueColumns = toReader.columns(outer);
     PushDownDomain pushDown =
         new PushDownDomain(
             outer,
-            Aggregate.distinct(Filter.of(reader, toReader.expressions(guards)), valueColumns),
-            valueColumns);
+            carried,
+            new Pushed(Filter.of(reader, toReader.expressions(guards)), toReader.columns(outer)));
     Pushed right = pushDown.push(Subplans.rewrite(join.right(), pushDown::readShared));
     return join.with(
         new Rename(join.left(), "outer", columns, columns),
         right.node,
-        Junction.and(Predicates.allNotDistinct(outer, right.domain), join.condition()));
+        Junction.and(pushDown.matching(outer, right.domain), join.condition()));
   }
 
   private static boolean isVolatilePerRow(LogicalNode subquery, List<Column> outer) {
@@ -109,8 +144,36 @@ final class PushDownDomain {
     return pairs;
   }
 
+  /** Those of an operator's columns for the domain that tell its values apart. */
+  private List<Column> keys(List<Column> domain) {
+    return IntStream.range(0, outer.size())
+        .filter(i -> !carried.contains(outer.get(i)))
+        .mapToObj(domain::get)
+        .toList();
+  }
+
+  private Expression matching(List<Column> domain, List<Column> other) {
+    return Predicates.allNotDistinct(keys(domain), keys(other));
+  }
+
+  /** A grouping within each value of the domain. */
+  private Pushed grouped(Pushed input, List<Column> keys, List<AggregateCall> calls) {
+    List<Column> domain = new ArrayList<>(input.domain);
+    List<AggregateCall> all = new ArrayList<>(calls);
+    for (int i = 0; i < outer.size(); i++) {
+      if (carried.contains(outer.get(i))) {
+        Column value = domain.get(i);
+        domain.set(i, value.copy());
+        // Unlike any_value, a minimum needs no temp to be read twice.
+        AggregateFunction pick = value.type().isOrdered() ? Aggregates.MIN : Aggregates.ANY_VALUE;
+        all.add(AggregateCall.of(pick, List.of(value)).into(domain.get(i)));
+      }
+    }
+    return new Pushed(new Aggregate(input.node, concat(keys(input.domain), keys), all), domain);
+  }
+
   private Pushed readDomain() {
-    Rename reader = Rename.fresh(values, "domain", valueColumns);
+    Rename reader = Rename.fresh(values.node, "domain", values.domain);
     return new Pushed(reader, reader.outputs());
   }
 
@@ -133,7 +196,7 @@ final class PushDownDomain {
             reader.name(),
             concat(reader.sources(), all.domain),
             concat(reader.outputs(), domain)),
-        Predicates.allNotDistinct(domain, outer));
+        matching(domain, outer));
   }
 
   private boolean isCorrelated(LogicalNode node) {
@@ -162,7 +225,10 @@ final class PushDownDomain {
     if (rebuilt instanceof Window window) {
       return new Pushed(
           new Window(
-              input.node, concat(input.domain, window.partition()), window.order(), window.calls()),
+              input.node,
+              concat(keys(input.domain), window.partition()),
+              window.order(),
+              window.calls()),
           input.domain);
     }
     return new Pushed(rebuilt instanceof Sort sort ? limit(sort, input) : rebuilt, input.domain);
@@ -170,22 +236,21 @@ final class PushDownDomain {
 
   /** A grouping without keys has a row for each outer value, even for one with no input rows. */
   private Pushed aggregate(Aggregate aggregate, Pushed input) {
-    Aggregate grouped =
-        new Aggregate(input.node, concat(input.domain, aggregate.keys()), aggregate.calls());
+    Pushed grouped = grouped(input, aggregate.keys(), aggregate.calls());
     if (!aggregate.keys().isEmpty()) {
-      return new Pushed(grouped, input.domain);
+      return grouped;
     }
     Pushed all = readDomain();
     return new Pushed(
         PullUpCorrelation.joinKeepingEmptyGroups(
-            all.node, grouped, Predicates.allNotDistinct(all.domain, input.domain)),
+            all.node, (Aggregate) grouped.node, matching(all.domain, grouped.domain)),
         all.domain);
   }
 
-  private static LogicalNode limit(Sort sort, Pushed input) {
+  private LogicalNode limit(Sort sort, Pushed input) {
     Column number = new Column("row_number", Type.BIGINT);
     return Filter.of(
-        Window.numbering(input.node, input.domain, sort.keys(), number),
+        Window.numbering(input.node, keys(input.domain), sort.keys(), number),
         List.of(
             new Comparison(Comparison.Comparator.GT, number, Literal.of(sort.offset())),
             new Comparison(Comparison.Comparator.LTE, number, Literal.of(sort.end()))));
@@ -214,9 +279,7 @@ final class PushDownDomain {
     List<Column> domain = carriers.get(0).domain;
     inputs.addAll(mapAll(carriers, Pushed::node));
     List<Expression> conjuncts =
-        mapAll(
-            carriers.subList(1, carriers.size()),
-            other -> Predicates.allNotDistinct(domain, other.domain));
+        mapAll(carriers.subList(1, carriers.size()), other -> matching(domain, other.domain));
     return new Pushed(
         new InnerJoin(
             inputs,
@@ -242,9 +305,7 @@ final class PushDownDomain {
         join.with(
             left.node,
             right.node,
-            Junction.and(
-                Predicates.allNotDistinct(left.domain, right.domain),
-                toLeft.expression(join.condition())));
+            Junction.and(matching(left.domain, right.domain), toLeft.expression(join.condition())));
     List<Assignment> either =
         IntStream.range(0, outer.size())
             .mapToObj(

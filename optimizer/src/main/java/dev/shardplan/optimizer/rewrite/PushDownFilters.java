@@ -18,6 +18,7 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.EqualValues;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
@@ -91,14 +92,19 @@ final class PushDownFilters {
     if (node instanceof Project project) {
       return project(project, conjuncts);
     }
-    // A conjunct on the keys keeps or drops a whole group or partition. None passes a limit.
+    // A conjunct on the keys keeps or drops a whole group or partition, unless it tells equal keys
+    // apart. None passes a limit.
     Set<Column> passing =
         node instanceof Aggregate aggregate
             ? ImmutableSet.copyOf(aggregate.keys())
             : node instanceof Window window
                 ? ImmutableSet.copyOf(window.partition())
                 : ((Sort) node).dropsRows() ? ImmutableSet.of() : node.columns();
-    Predicate<Expression> passes = conjunct -> !passing.isEmpty() && conjunct.readsOnly(passing);
+    Predicate<Expression> passes =
+        conjunct ->
+            !passing.isEmpty()
+                && conjunct.readsOnly(passing)
+                && (node instanceof Sort || EqualValues.toldApartBy(conjunct).isEmpty());
     return Filter.of(
         node.withInputs(List.of(push(node.input(), keepIf(conjuncts, passes)))),
         keepIf(conjuncts, passes.negate()));

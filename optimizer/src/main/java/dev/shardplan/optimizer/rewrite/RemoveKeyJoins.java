@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.SetMultimap;
@@ -15,6 +16,7 @@ import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.logical.EqualValues;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Guarantees;
 import dev.shardplan.algebra.logical.InnerJoin;
@@ -147,7 +149,7 @@ final class RemoveKeyJoins {
               parent.columnsAt(foreign.referencedColumns()).orElse(ImmutableList.of());
           Map<Column, Column> references = new LinkedHashMap<>();
           for (int i = 0; i < Math.min(from.size(), to.size()); i++) {
-            if (from.get(i).type().equals(to.get(i).type())
+            if (canStandFor(from.get(i), to.get(i))
                 && classes.getOrDefault(from.get(i), List.of()).contains(to.get(i))) {
               references.put(to.get(i), from.get(i));
             }
@@ -160,6 +162,15 @@ final class RemoveKeyJoins {
       }
     }
     return Map.of();
+  }
+
+  private boolean canStandFor(Column reference, Column key) {
+    return reference.type().equals(key.type())
+        && (EqualValues.areSame(key.type())
+            || (!standsFor.containsKey(key)
+                && !Iterables.any(
+                    readers.get(key),
+                    index -> EqualValues.toldApartBy(conjuncts.get(index)).contains(key))));
   }
 
   private @Nullable Scan scanOf(Column column) {

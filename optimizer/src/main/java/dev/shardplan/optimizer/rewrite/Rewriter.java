@@ -35,8 +35,6 @@ public final class Rewriter {
 
   private static final Rule LOWER_SET_OPERATIONS =
       new Rule("lower set operations", root -> Subplans.rewrite(root, LowerSetOperations::apply));
-  private static final Rule UNNEST_SUBQUERIES =
-      new Rule("unnest subqueries", UnnestSubqueries::apply);
 
   private static final Rule ROTATE_LEFT_JOINS =
       new Rule("rotate left joins", everywhere(RotateLeftJoins::apply));
@@ -68,8 +66,9 @@ public final class Rewriter {
    */
   public Map<String, LogicalPlan> forms(
       LogicalPlan query, Engine engine, @Nullable Set<String> fired) {
-    LogicalNode root =
-        apply(UNNEST_SUBQUERIES, apply(LOWER_SET_OPERATIONS, query.root(), fired), fired);
+    Rule unnest =
+        new Rule("unnest subqueries", whole -> UnnestSubqueries.apply(whole, engine.temps()));
+    LogicalNode root = apply(unnest, apply(LOWER_SET_OPERATIONS, query.root(), fired), fired);
     List<Column> outputs = mapAll(query.outputs(), LogicalPlan.Output::column);
     List<LogicalPlan> forms =
         mapAll(

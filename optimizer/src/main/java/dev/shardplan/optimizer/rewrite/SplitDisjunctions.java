@@ -13,7 +13,6 @@ import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Rename;
 import dev.shardplan.algebra.logical.SetOperation;
-import dev.shardplan.algebra.logical.Subplans;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -52,7 +51,7 @@ final class SplitDisjunctions {
           && branches.size() <= MOST_BRANCHES
           && branches.stream()
               .allMatch(branch -> Junction.conjuncts(branch).stream().anyMatch(isKey))
-          && Subplans.isRepeatable(join)) {
+          && PickedValues.isRepeatable(join, join)) {
         return split(
             join,
             keepIf(conjuncts, conjunct -> conjunct != either),
