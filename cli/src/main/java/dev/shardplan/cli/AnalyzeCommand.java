@@ -6,8 +6,10 @@ import dev.shardplan.jdbc.analyze.Analyzer;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -26,7 +28,7 @@ final class AnalyzeCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "SOURCE",
       description =
-          "A CSV or Parquet file, a folder of them, a .sql file of CREATE TABLE statements, or a JDBC URL. Several URLs are shards of the same tables. With none, the output's own sources are read.")
+          "A CSV or Parquet file, a folder or glob of them, a .sql file of CREATE TABLE statements, or a JDBC URL. Several URLs are shards of the same tables. With none, the output's own sources are read.")
   private List<String> sources = new ArrayList<>();
 
   @Option(
@@ -55,6 +57,13 @@ final class AnalyzeCommand implements Callable<Integer> {
           "How many real rows of each table the state holds: from 0 to 1000, the default.")
   private int sampleRows = Analyzer.MOST_SAMPLE_ROWS;
 
+  @Option(
+      names = "--file-option",
+      paramLabel = "NAME=VALUE",
+      description =
+          "How the named files are read, as in delimiter=';', skip=2 or encoding=latin-1. The state keeps it.")
+  private Map<String, String> fileOptions = new LinkedHashMap<>();
+
   @Option(names = "--user", paramLabel = "NAME", description = "Who logs in to PostgreSQL.")
   private @Nullable String user;
 
@@ -78,6 +87,7 @@ final class AnalyzeCommand implements Callable<Integer> {
               .withLogin(user, passwordVariable)
               .withScale(scale, fixed)
               .withSampleRows(sampleRows)
+              .withFileOptions(fileOptions)
               .withListener(progress)
               .writeTo(output);
     }

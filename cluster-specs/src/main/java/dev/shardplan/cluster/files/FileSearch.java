@@ -1,7 +1,6 @@
 package dev.shardplan.cluster.files;
 
 import dev.shardplan.algebra.InvalidInputException;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
@@ -36,7 +35,6 @@ final class FileSearch {
       }
       return;
     }
-    refuseLoop(path);
     List<Path> entries = Folders.entries(path);
     if (steps.isEmpty()) {
       entries.forEach(entry -> visit(entry, steps));
@@ -75,19 +73,11 @@ final class FileSearch {
     found.add(file);
   }
 
-  private void refuseLoop(Path folder) {
-    if (!folder.equals(base)
-        && Files.isSymbolicLink(folder)
-        && realPath(folder.resolveSibling("")).startsWith(realPath(folder))) {
-      throw new InvalidInputException(base.relativize(folder) + " links to a folder that holds it");
-    }
-  }
-
   /** Such as a link named latest. Links to elsewhere may well share a file, as in a cache. */
   private void refuseSecondNames() {
-    Path realBase = realPath(base);
+    Path realBase = Folders.realPath(base);
     for (Path file : found) {
-      Path target = realPath(file);
+      Path target = Folders.realPath(file);
       if (target.startsWith(realBase)) {
         Path original = base.resolve(realBase.relativize(target));
         if (!original.equals(file) && found.contains(original)) {
@@ -98,14 +88,6 @@ final class FileSearch {
                   + ", whose rows would count twice; name the files with a glob");
         }
       }
-    }
-  }
-
-  private static Path realPath(Path path) {
-    try {
-      return path.toRealPath();
-    } catch (IOException e) {
-      throw new InvalidInputException("cannot follow " + path + ": " + e);
     }
   }
 }

@@ -27,12 +27,24 @@ public final class Folders {
    */
   public static List<Path> entries(Path folder) {
     refuseTableFormat(folder);
+    if (Files.isSymbolicLink(folder)
+        && realPath(folder.toAbsolutePath().resolveSibling("")).startsWith(realPath(folder))) {
+      throw new InvalidInputException(folder + " links to a folder that holds it");
+    }
     return keepIf(all(folder), entry -> !HIDDEN.matcher(nameOf(entry)).matches());
   }
 
   /** Whether a folder is named as Hive names a partition, such as {@code year=2024}. */
   public static boolean isPartition(Path folder) {
     return nameOf(folder).indexOf('=') > 0;
+  }
+
+  static Path realPath(Path path) {
+    try {
+      return path.toRealPath();
+    } catch (IOException e) {
+      throw new InvalidInputException("cannot follow " + path + ": " + e);
+    }
   }
 
   static String nameOf(Path path) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.catalog.Table;
+import dev.shardplan.cluster.adapter.ScanRequest;
 import dev.shardplan.cluster.adapter.Snapshots;
 import dev.shardplan.sql.writer.SqlText;
 import dev.shardplan.sql.writer.StoredTable;
@@ -84,6 +85,7 @@ final class DatabaseSnapshot implements Snapshots.Snapshot {
   /** One of the databases, opened when it is first needed. */
   static final class Copy {
     private final Database database;
+    private final Map<Storage, Storage> listed = new HashMap<>();
     private final Map<List<?>, StoredTable> tables = new HashMap<>();
     private @Nullable Session session;
 
@@ -111,19 +113,27 @@ final class DatabaseSnapshot implements Snapshots.Snapshot {
       return session;
     }
 
-    /** Each storage is looked at once, so all scans of a folder read the same files. */
-    StoredTable inspect(Storage storage, List<Table.Attribute> columns) {
-      return tables.computeIfAbsent(
-          List.of(storage, columns),
-          unused -> {
-            try {
-              return session().run(connection -> storage.inspect(connection, columns));
-            } catch (SQLException e) {
-              throw new UnreadableSourceException(storage.toString(), e);
-            } catch (InvalidInputException e) {
-              throw e.inside(storage.toString());
-            }
-          });
+    /**
+     * Each storage is listed once, so all scans of a folder see the same files.
+     *
+     * @param scan what may rule some of them out, or null
+     */
+    StoredTable inspect(
+        Storage storage, List<Table.Attribute> columns, @Nullable ScanRequest scan) {
+      try {
+        Storage whole = listed.computeIfAbsent(storage, Storage::current);
+        Storage part = scan == null ? whole : whole.narrowed(scan, columns);
+        StoredTable table = tables.get(List.of(part, columns));
+        if (table == null) {
+          table = session().run(connection -> part.inspect(connection, columns));
+          tables.put(List.of(part, columns), table);
+        }
+        return table;
+      } catch (SQLException e) {
+        throw new UnreadableSourceException(storage.toString(), e);
+      } catch (InvalidInputException e) {
+        throw e.inside(storage.toString());
+      }
     }
 
     private Stream<@Nullable Object[]> rows(Read read) {

@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.regex.Pattern;
@@ -29,7 +30,7 @@ record DuckDb(@Nullable Path file) implements Database {
   /** What follows the cause in DuckDB's messages: advice on options that a source does not have. */
   private static final Pattern ADVICE =
       Pattern.compile(
-          "(?s)\\s*(?:Possible (?:fixes|Solution)|\\n\\s*file = |\\nLINE \\d).*|^(?:[\\w.]+: )?[\\w ]+ Error: ");
+          "(?s)\\s*(?:Original Line: |Possible (?:fixes|Solution)|\\n\\s*file = |\\nLINE \\d).*|^(?:[\\w.]+: )?[\\w ]+ Error: ");
 
   static DuckDb read(JsonInput url, Path directory) {
     String path = url.text().substring(SCHEME.length());
@@ -95,11 +96,20 @@ record DuckDb(@Nullable Path file) implements Database {
     } catch (SQLException found) {
       cause = found;
     }
-    if (String.valueOf(cause.getMessage()).contains("CSV Parser state machine")) {
-      return "the file mixes kinds of line ending, or has a stray quote";
+    String message = String.valueOf(cause.getMessage());
+    return CsvErrors.explain(message)
+        .orElseGet(
+            () -> CharMatcher.is('\n').collapseFrom(ADVICE.matcher(message).replaceAll(""), ' '));
+  }
+
+  /** The rows of a small query over files. A failure says its cause. */
+  static <T> List<T> listFromFiles(Connection connection, SqlText query, Queries.Reader<T> reader)
+      throws SQLException {
+    try {
+      return Queries.list(connection, query, reader);
+    } catch (SQLException e) {
+      throw new SQLException(FOR_FILES.explain(e, query), e.getSQLState());
     }
-    return CharMatcher.is('\n')
-        .collapseFrom(ADVICE.matcher(String.valueOf(cause.getMessage())).replaceAll(""), ' ');
   }
 
   @Override

@@ -10,6 +10,7 @@ import dev.shardplan.algebra.json.JsonInput;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.adapter.SourceDefinition;
 import dev.shardplan.cluster.adapter.TableFactory;
+import dev.shardplan.cluster.files.FileFormat;
 import dev.shardplan.sql.writer.Dialect;
 import dev.shardplan.sql.writer.SqlText;
 import dev.shardplan.sql.writer.StoredTable;
@@ -19,9 +20,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +31,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SourceConnection implements AutoCloseable {
   private final Database database;
-  private final Storage storage;
   private final Session session;
+  private Storage storage;
 
   private SourceConnection(SqlTable table, Connection files) throws SQLException {
     database = (Database) table.database();
@@ -76,32 +75,30 @@ public final class SourceConnection implements AutoCloseable {
     return database.equals(DuckDb.FOR_FILES);
   }
 
-  public boolean isCsv() {
-    return storage instanceof CsvFile;
+  /** A folder is listed once, when it is first needed. */
+  private Storage current() {
+    storage = storage.current();
+    return storage;
   }
 
   public boolean isParquet() {
-    return storage instanceof ParquetFile;
+    return locating(this::current) instanceof ListedFiles files
+        && files.all().format() == FileFormat.PARQUET;
   }
 
-  /** The names in a CSV file's header; those that are known help to find it. */
-  public List<String> csvHeader(List<String> known, Consumer<String> notes) {
-    return locating(() -> ((CsvFile) storage).header(known, notes));
-  }
-
-  /** The names and types of a Parquet file's columns. */
-  public Map<String, Type> parquetColumns() {
-    Map<String, Type> columns = new LinkedHashMap<>();
-    forEach(
-        SqlText.of("DESCRIBE SELECT * FROM %s", inspect(List.of()).from()),
-        row -> columns.put(row.get(0), typeOf(row.get(1))));
-    return columns;
+  /** What a {@code file} source holds now. The columns that are known show where a header is. */
+  public StoredFiles files(List<String> known, Consumer<String> notes) {
+    return locating(
+        () ->
+            session.run(
+                connection -> new StoredFiles((ListedFiles) current(), connection, known, notes)));
   }
 
   public StoredTable inspect(List<? extends Table.Attribute> columns) {
     return locating(
         () ->
-            session.run(connection -> storage.inspect(connection, ImmutableList.copyOf(columns))));
+            session.run(
+                connection -> current().inspect(connection, ImmutableList.copyOf(columns))));
   }
 
   /** Streams a query's rows, in which NULL is null. */

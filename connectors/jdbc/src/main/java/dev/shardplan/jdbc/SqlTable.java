@@ -176,7 +176,9 @@ final class SqlTable implements TranslatableTable {
         copy ->
             SqlText.of(
                 "%s" + limit,
-                writer.scan(copy.inspect(storage, columns), read, filter, outputs).orElseThrow()),
+                writer
+                    .scan(copy.inspect(storage, columns, request), read, filter, outputs)
+                    .orElseThrow()),
         new RowReader(outputs, request.wanted(), columns.size()),
         isAnswer);
   }
@@ -208,7 +210,7 @@ final class SqlTable implements TranslatableTable {
                         root,
                         scanned -> {
                           SqlTable table = requireNonNull(tables.get(scanned));
-                          return copy.inspect(table.storage, table.columns);
+                          return copy.inspect(table.storage, table.columns, null);
                         })
                     .orElseThrow(),
             RowReader.of(root.columns()),

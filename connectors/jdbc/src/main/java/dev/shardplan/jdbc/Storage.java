@@ -1,6 +1,7 @@
 package dev.shardplan.jdbc;
 
 import dev.shardplan.algebra.catalog.Table;
+import dev.shardplan.cluster.adapter.ScanRequest;
 import dev.shardplan.sql.writer.StoredTable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -10,4 +11,14 @@ import java.util.List;
 interface Storage {
   /** Finds the declared columns among those that are there now. */
   StoredTable inspect(Connection connection, List<Table.Attribute> columns) throws SQLException;
+
+  /** Without parts that are known to hold no row which passes the scan's filters. */
+  default Storage narrowed(ScanRequest scan, List<Table.Attribute> columns) {
+    return this;
+  }
+
+  /** With just the parts that are there now, however often it is read. */
+  default Storage current() {
+    return this;
+  }
 }

@@ -8,7 +8,8 @@ public final class UnreadableSourceException extends ShardplanException {
   private static final long serialVersionUID = 1;
 
   UnreadableSourceException(String place, String problem, Throwable cause) {
-    super(place + ": " + problem, cause);
+    // The problem may name the very file, or one in the folder.
+    super(problem.startsWith(place) ? problem : place + ": " + problem, cause);
   }
 
   UnreadableSourceException(String place, SQLException cause) {

@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.ShardplanException;
@@ -15,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +42,7 @@ public final class Analyzer {
   private final DatabaseCatalog.Login login;
   private final Scaling scaling;
   private final int sampleRows;
+  private final ImmutableMap<String, String> fileOptions;
   private final Listener listener;
 
   private Analyzer(
@@ -47,18 +50,20 @@ public final class Analyzer {
       DatabaseCatalog.Login login,
       Scaling scaling,
       int sampleRows,
+      ImmutableMap<String, String> fileOptions,
       Listener listener) {
     this.sources = sources;
     this.login = login;
     this.scaling = scaling;
     this.sampleRows = sampleRows;
+    this.fileOptions = fileOptions;
     this.listener = listener;
   }
 
   /**
-   * Each source is a CSV or Parquet file, a folder of them, a {@code .sql} file of CREATE TABLE
-   * statements or a JDBC URL. Several URLs are the shards of the same tables. With no source, an
-   * existing state is refreshed from those that it names.
+   * Each source is a CSV or Parquet file, a folder or glob of them, a {@code .sql} file of CREATE
+   * TABLE statements or a JDBC URL. Several URLs are the shards of the same tables. With no source,
+   * an existing state is refreshed from those that it names.
    */
   public static Analyzer of(List<String> sources) {
     return new Analyzer(
@@ -66,13 +71,19 @@ public final class Analyzer {
         new DatabaseCatalog.Login(null, null),
         new Scaling(1, ImmutableSet.of()),
         MOST_SAMPLE_ROWS,
+        ImmutableMap.of(),
         new Listener() {});
   }
 
   /** Logs in to PostgreSQL as this user, with the password that an environment variable holds. */
   public Analyzer withLogin(@Nullable String user, @Nullable String passwordVariable) {
     return new Analyzer(
-        sources, new DatabaseCatalog.Login(user, passwordVariable), scaling, sampleRows, listener);
+        sources,
+        new DatabaseCatalog.Login(user, passwordVariable),
+        scaling,
+        sampleRows,
+        fileOptions,
+        listener);
   }
 
   /** Projects the statistics to so many times the rows, in all tables but those that are fixed. */
@@ -85,6 +96,7 @@ public final class Analyzer {
         login,
         new Scaling(factor, ImmutableSet.copyOf(fixedTables)),
         sampleRows,
+        fileOptions,
         listener);
   }
 
@@ -94,11 +106,20 @@ public final class Analyzer {
       throw new InvalidInputException(
           "a sample has from 0 to " + MOST_SAMPLE_ROWS + " rows, not " + rows);
     }
-    return new Analyzer(sources, login, scaling, rows, listener);
+    return new Analyzer(sources, login, scaling, rows, fileOptions, listener);
+  }
+
+  /**
+   * Gives these fields, such as {@code delimiter} or {@code skip}, to the sources of the files that
+   * are named. Values are written as on the command line.
+   */
+  public Analyzer withFileOptions(Map<String, String> options) {
+    return new Analyzer(
+        sources, login, scaling, sampleRows, ImmutableMap.copyOf(options), listener);
   }
 
   public Analyzer withListener(Listener other) {
-    return new Analyzer(sources, login, scaling, sampleRows, other);
+    return new Analyzer(sources, login, scaling, sampleRows, fileOptions, other);
   }
 
   /**
@@ -138,8 +159,11 @@ public final class Analyzer {
       StateDraft draft = new StateDraft(existing, directory, urls.size());
       CreateTables.read(keepIf(paths, CreateTables::takes), listener::note).forEach(draft::declare);
       DatabaseCatalog.read(urls, login, scratch, listener::note).forEach(draft::declare);
-      new FileCatalog(scratch, draft, listener)
-          .read(keepIf(paths, path -> !CreateTables.takes(path)));
+      FileCatalog files = new FileCatalog(scratch, draft, listener, fileOptions);
+      files.read(keepIf(paths, path -> !CreateTables.takes(path)));
+      if (existing != null && sources.isEmpty()) {
+        existing.tables().forEach(table -> files.refresh(table.name()));
+      }
       Cluster declared = draft.finishDeclaring(listener::note);
       scaling.check(declared);
       gather(

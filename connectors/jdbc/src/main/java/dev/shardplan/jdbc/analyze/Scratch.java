@@ -43,6 +43,10 @@ final class Scratch implements AutoCloseable {
             + "'");
   }
 
+  Path directory() {
+    return directory;
+  }
+
   SourceConnection open(ObjectNode source, String table) {
     return SourceConnection.open(source, table, directory, connection);
   }

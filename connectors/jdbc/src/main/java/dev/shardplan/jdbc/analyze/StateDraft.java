@@ -159,11 +159,19 @@ final class StateDraft {
     JsonNode shards = placement.path("shards");
     if (sources.size() == 1 && !shards.path(0).has("source")) {
       table.set("source", sources.get(0));
+    } else if (sources.size() == 1 && isOurs(placement)) {
+      table.remove("placement");
+      table.set("source", sources.get(0));
     } else if (shards.path(0).has("source")
         && Set.copyOf(mapAll(sourcesOf(name), this::location))
             .equals(Set.copyOf(mapAll(found, this::location)))) {
       // In whatever order they were named, each shard keeps its own.
-      return;
+      shards.forEach(
+          shard ->
+              sources.stream()
+                  .filter(
+                      source -> location(source).equals(location((ObjectNode) shard.get("source"))))
+                  .forEach(source -> ((ObjectNode) shard).set("source", source)));
     } else if (placement.isMissingNode()
         || (shards.isArray() && shards.size() != sources.size() && isOurs(placement))) {
       table.remove("source");
@@ -187,6 +195,15 @@ final class StateDraft {
                   + " sources as its shards; list them, or remove the placement")
           .at("table " + name);
     }
+  }
+
+  /** Whether a table's shards are listed, and say more than those that are written here. */
+  boolean hasOwnShards(String table) {
+    return find(table)
+        .filter(json -> !json.has("source"))
+        .map(json -> json.path("placement"))
+        .filter(placement -> placement.path("shards").isArray() && !isOurs(placement))
+        .isPresent();
   }
 
   private static boolean isRandom(JsonNode placement) {
