@@ -24,6 +24,7 @@ import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.algebra.logical.Window;
 import dev.shardplan.algebra.type.Type;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -79,6 +80,10 @@ final class Binding {
 
   Functions functions() {
     return builder.catalog().functions();
+  }
+
+  ZoneId timeZone() {
+    return builder.catalog().timeZone();
   }
 
   void allowWindows() {

@@ -8,7 +8,6 @@ import dev.shardplan.algebra.expression.Comparison.Comparator;
 import dev.shardplan.algebra.expression.Evaluator;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.IsNull;
-import dev.shardplan.algebra.expression.Like;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Typing;
 import dev.shardplan.algebra.type.Type;
@@ -158,13 +157,7 @@ public final class Term implements Operand {
   }
 
   public Term like(Object pattern) {
-    return new Term(
-        binding -> {
-          Expression text = Typing.text(resolve(binding));
-          Expression written = Typing.text(Terms.of(pattern).resolve(binding));
-          return new Like(
-              text, Evaluator.constant(written).map(Expression.class::cast).orElse(written));
-        });
+    return new Term(binding -> Typing.like(resolve(binding), Terms.of(pattern).resolve(binding)));
   }
 
   public Term and(Term other) {
@@ -195,7 +188,7 @@ public final class Term implements Operand {
     return new Term(
         name.equals(UNNAMED) ? Names.of(type.kind()) : name,
         null,
-        binding -> Typing.cast(resolve(binding), type));
+        binding -> Typing.cast(resolve(binding), type.inZone(binding.timeZone())));
   }
 
   /** A term that uses this one's value several times, yet evaluates it once. */
@@ -232,7 +225,7 @@ public final class Term implements Operand {
   }
 
   /** This term under its name, with a check or a conversion of what it resolves to. */
-  Term map(UnaryOperator<Expression> change) {
+  public Term map(UnaryOperator<Expression> change) {
     return new Term(name, null, binding -> change.apply(resolve(binding)), place);
   }
 
@@ -248,7 +241,7 @@ public final class Term implements Operand {
     try {
       binding.effort().enterTerm();
       try {
-        return resolver.apply(binding);
+        return Typing.inZone(resolver.apply(binding), binding.timeZone());
       } finally {
         binding.effort().leaveTerm();
       }

@@ -52,7 +52,7 @@ final class ValueRows {
                     new Column(
                         names.get(i),
                         declared != null
-                            ? declared.get(i)
+                            ? declared.get(i).inZone(builder.catalog().timeZone())
                             : Typing.commonType(
                                 mapAll(cells, row -> row.get(i)), "combine in one column")))
             .toList();

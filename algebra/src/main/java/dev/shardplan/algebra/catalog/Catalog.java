@@ -1,6 +1,8 @@
 package dev.shardplan.algebra.catalog;
 
 import dev.shardplan.algebra.function.Functions;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -30,6 +32,11 @@ public interface Catalog {
 
   /** The names of all tables and views, from which a misspelt one gets its suggestion. */
   Collection<String> names();
+
+  /** Where a query's instants are shown, and where they meet dates and timestamps. */
+  default ZoneId timeZone() {
+    return ZoneOffset.UTC;
+  }
 
   default Functions functions() {
     return Functions.standard();

@@ -3,19 +3,35 @@ package dev.shardplan.algebra.expression;
 import static java.util.Objects.requireNonNull;
 
 import dev.shardplan.algebra.type.Interval;
+import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Values;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZonedDateTime;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The values that a function is called with. The typed readers are for values known not NULL. */
 public final class Arguments {
   private final @Nullable Object[] values;
+  private final List<Expression> operands;
 
   /** A view of the array, not a copy. */
   public Arguments(@Nullable Object[] values) {
+    this(values, List.of());
+  }
+
+  Arguments(@Nullable Object[] values, List<Expression> operands) {
     this.values = values;
+    this.operands = operands;
+  }
+
+  /** The type of a scalar function's argument. An aggregate's are all given as opaque. */
+  public Type type(int index) {
+    return operands.isEmpty() ? Type.OPAQUE : operands.get(index).type();
   }
 
   public int count() {
@@ -56,6 +72,15 @@ public final class Arguments {
 
   public LocalDateTime timestamp(int index) {
     return (LocalDateTime) value(index);
+  }
+
+  public LocalTime time(int index) {
+    return (LocalTime) value(index);
+  }
+
+  /** A timestamptz, in its type's zone. */
+  public ZonedDateTime zoned(int index) {
+    return ((Instant) value(index)).atZone(type(index).zone());
   }
 
   public Interval interval(int index) {

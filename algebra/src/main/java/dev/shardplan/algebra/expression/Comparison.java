@@ -2,7 +2,6 @@ package dev.shardplan.algebra.expression;
 
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.type.Type;
-import dev.shardplan.algebra.type.Values;
 import java.util.List;
 
 /** Compares two values of one family. */
@@ -62,13 +61,17 @@ public final class Comparison extends Expression {
 
     /** The outcome on two values, neither of them NULL. */
     public boolean holds(Object left, Object right) {
+      return holds(Type.OPAQUE, left, right);
+    }
+
+    boolean holds(Type type, Object left, Object right) {
       return switch (this) {
-        case EQ, NOT_DISTINCT -> Values.equal(left, right);
-        case NEQ, DISTINCT -> !Values.equal(left, right);
-        case LT -> Values.compare(left, right) < 0;
-        case LTE -> Values.compare(left, right) <= 0;
-        case GT -> Values.compare(left, right) > 0;
-        case GTE -> Values.compare(left, right) >= 0;
+        case EQ, NOT_DISTINCT -> type.equal(left, right);
+        case NEQ, DISTINCT -> !type.equal(left, right);
+        case LT -> type.compare(left, right) < 0;
+        case LTE -> type.compare(left, right) <= 0;
+        case GT -> type.compare(left, right) > 0;
+        case GTE -> type.compare(left, right) >= 0;
       };
     }
   }
@@ -111,7 +114,7 @@ public final class Comparison extends Expression {
    */
   public boolean isTransitiveEquality() {
     return comparator == Comparator.EQ
-        && left().type().equals(Type.DOUBLE) == right().type().equals(Type.DOUBLE);
+        && left().type().isFloatingPoint() == right().type().isFloatingPoint();
   }
 
   public Comparison mirrored() {

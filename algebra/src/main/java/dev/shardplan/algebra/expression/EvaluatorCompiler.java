@@ -85,7 +85,7 @@ final class EvaluatorCompiler implements Expression.Visitor<Evaluator> {
         checkFrugal(function.buildsText(), values);
       }
       try {
-        Object result = function.apply(new Arguments(values));
+        Object result = function.apply(new Arguments(values, call.operands()));
         if (isFrugal) {
           checkFrugal(false, result);
         }
@@ -104,11 +104,12 @@ final class EvaluatorCompiler implements Expression.Visitor<Evaluator> {
     Evaluator left = comparison.left().accept(this);
     Evaluator right = comparison.right().accept(this);
     Comparison.Comparator comparator = comparison.comparator();
+    Type type = comparison.left().type();
     return row -> {
       Object a = left.evaluate(row);
       Object b = right.evaluate(row);
       if (a != null && b != null) {
-        return comparator.holds(a, b);
+        return comparator.holds(type, a, b);
       }
       if (!comparator.isNullSafe()) {
         return null;
@@ -206,6 +207,7 @@ final class EvaluatorCompiler implements Expression.Visitor<Evaluator> {
 
   @Override
   public Evaluator cast(Cast cast) {
-    return strict(cast.operand(), value -> Casts.cast(value, cast.type()));
+    Type from = cast.operand().type();
+    return strict(cast.operand(), value -> Casts.cast(value, from, cast.type()));
   }
 }

@@ -1,5 +1,6 @@
 package dev.shardplan.algebra.expression;
 
+import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Values;
 import java.util.List;
 import java.util.Locale;
@@ -58,8 +59,12 @@ public final class ExpressionText implements Expression.Visitor<String> {
     if (value instanceof Number) {
       return Values.toText(value);
     }
-    String quoted = "'" + Values.toText(value).replace("'", "''") + "'";
-    return literal.type().isText() ? quoted : literal.type().kind() + " " + quoted;
+    String quoted = "'" + literal.type().toText(value).replace("'", "''") + "'";
+    return literal.type().isText()
+            || literal.type().isNested()
+            || literal.type().kind() == Type.Kind.ENUM
+        ? quoted
+        : literal.type().kind() + " " + quoted;
   }
 
   @Override

@@ -76,7 +76,7 @@ public record Frame(Unit unit, Bound start, Bound end) {
             "a RANGE frame with an offset needs exactly one ORDER BY column");
       } else {
         Type key = order.get(0).column().type();
-        if (!(bound.offset instanceof Interval ? key.isDateOrTimestamp() : key.isNumber())) {
+        if (!(bound.offset instanceof Interval ? key.isPointInTime() : key.isNumber())) {
           throw new TypeMismatchException(
               "the RANGE offset " + bound.offset + " does not fit an order of type " + key);
         }

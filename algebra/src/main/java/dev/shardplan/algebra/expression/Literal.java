@@ -1,12 +1,11 @@
 package dev.shardplan.algebra.expression;
 
 import com.google.common.collect.ImmutableList;
-import dev.shardplan.algebra.type.Interval;
+import dev.shardplan.algebra.type.JavaClasses;
 import dev.shardplan.algebra.type.Type;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
+import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +19,12 @@ public final class Literal extends Expression {
 
   /** The value must be of the class that the type's kind names. */
   public Literal(@Nullable Object value, Type type) {
-    super(type, value == null ? Type.Kind.NULL : value, ImmutableList.of());
+    super(
+        type,
+        value == null
+            ? Type.Kind.NULL
+            : value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value,
+        ImmutableList.of());
     this.value = value;
   }
 
@@ -47,23 +51,9 @@ public final class Literal extends Expression {
           ? of(whole.longValue())
           : new Literal(new BigDecimal(whole), Type.DECIMAL);
     }
-    return new Literal(value, typeOf(value));
-  }
-
-  private static Type typeOf(Object value) {
-    if (value instanceof String) {
-      return Type.VARCHAR;
-    }
-    if (value instanceof BigDecimal) {
-      return Type.DECIMAL;
-    }
-    if (value instanceof LocalDate) {
-      return Type.DATE;
-    }
-    if (value instanceof LocalDateTime) {
-      return Type.TIMESTAMP;
-    }
-    return value instanceof Interval ? Type.INTERVAL : Type.OPAQUE;
+    Type type = JavaClasses.typeOfValue(value);
+    // A timestamp with nanoseconds is still compared exactly.
+    return new Literal(type.equals(Type.TIMESTAMP) ? value : type.fromJava(value), type);
   }
 
   public @Nullable Object value() {

@@ -26,14 +26,31 @@ public record Signature(
     DECIMAL,
     /** Any number; read it with {@link Arguments#real}. */
     DOUBLE,
+    /** A real, and no other number. */
+    REAL,
+    /** Text, or a citext as text. */
     TEXT,
+    CITEXT,
     DATE,
+    TIME,
     TIMESTAMP,
+    /** An instant. A date or a timestamp is taken beside one, in its zone. */
+    TIMESTAMPTZ,
     INTERVAL,
+    UUID,
+    BYTEA,
+    INET,
+    JSONB,
+    /** Any type but an opaque one, unconverted. */
+    PRINTABLE,
+    /** As {@link #PRINTABLE}, but not the types to which {@code ||} adds other things than text. */
+    APPENDABLE,
     /** Any type, unconverted. */
     ANY,
     /** Any type; all such arguments of a call are converted to their common type. */
     COMMON,
+    /** As {@link #COMMON}, but only types that have an equality. */
+    EQUATABLE,
     /** As {@link #COMMON}, but not opaque. */
     ORDERED
   }

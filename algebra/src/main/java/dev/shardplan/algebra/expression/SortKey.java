@@ -10,7 +10,8 @@ import java.util.List;
 public record SortKey(Column column, boolean descending, boolean nullsFirst) {
   public SortKey {
     if (!column.type().isOrdered()) {
-      throw new TypeMismatchException("cannot sort by " + column + ": opaque values have no order");
+      throw new TypeMismatchException(
+          "cannot sort by " + column + ": " + column.type() + " values have no order");
     }
   }
 

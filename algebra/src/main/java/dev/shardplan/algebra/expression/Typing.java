@@ -8,12 +8,17 @@ import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.TypeMismatchException;
 import dev.shardplan.algebra.expression.Comparison.Comparator;
 import dev.shardplan.algebra.type.Casts;
+import dev.shardplan.algebra.type.Citext;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Type.Kind;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -22,6 +27,14 @@ import java.util.stream.Stream;
  * conversions that PostgreSQL would. A text constant takes the type of what it meets.
  */
 public final class Typing {
+  /** {@code lower(text)}, by which a citext compares. */
+  public static final ScalarFunction LOWER =
+      new ScalarFunction(
+              "lower",
+              Signature.of(Type.VARCHAR, Signature.Parameter.TEXT),
+              in -> new Citext(in.text(0)).folded())
+          .neverFailing();
+
   private Typing() {}
 
   public static Expression condition(Expression expression) {
@@ -33,15 +46,30 @@ public final class Typing {
   }
 
   public static Expression text(Expression expression) {
-    if (!expression.type().isText() && !isUntyped(expression)) {
+    if (!expression.type().isText()
+        && !expression.type().equals(Type.CITEXT)
+        && !isUntyped(expression)) {
       throw new TypeMismatchException(
           "expected text, but " + expression + " is " + expression.type());
     }
     return convert(expression, Type.VARCHAR);
   }
 
+  /** A citext is matched without regard to case. */
+  public static Like like(Expression operand, Expression pattern) {
+    UnaryOperator<Expression> fold =
+        operand.type().equals(Type.CITEXT)
+                || (isUntyped(operand) && pattern.type().equals(Type.CITEXT))
+            ? text -> new Call(LOWER, List.of(text))
+            : UnaryOperator.identity();
+    Expression written = fold.apply(text(pattern));
+    return new Like(
+        fold.apply(text(operand)),
+        Evaluator.constant(written).map(Expression.class::cast).orElse(written));
+  }
+
   public static Comparison compare(Comparator comparator, Expression left, Expression right) {
-    Type common = commonType(ImmutableList.of(left, right), "compare");
+    Type common = comparedType(ImmutableList.of(left, right));
     if (comparator.needsOrder() && !common.isOrdered()) {
       throw new TypeMismatchException(
           "opaque values have no order, so " + comparator.symbol() + " does not apply");
@@ -49,9 +77,50 @@ public final class Typing {
     return new Comparison(comparator, comparable(left, common), comparable(right, common));
   }
 
+  /** Refuses a value that can only be carried; the purpose completes "cannot ...". */
+  public static void checkEquality(Expression value, String purpose) {
+    if (!value.type().hasEquality()) {
+      throw new TypeMismatchException(
+          "cannot "
+              + purpose
+              + " "
+              + value
+              + ": values of the type "
+              + value.type()
+              + " can only be carried");
+    }
+  }
+
+  /** As in PostgreSQL, a real meets any other number as a double. */
+  private static Type comparedType(List<Expression> operands) {
+    for (Expression operand : operands) {
+      checkEquality(operand, "compare");
+    }
+    Type common = commonType(operands, "compare");
+    return common.equals(Type.REAL)
+            && operands.size() == 2
+            && !operands.stream()
+                .allMatch(operand -> isUntyped(operand) || operand.type().equals(common))
+        ? Type.DOUBLE
+        : common;
+  }
+
   /** An IN test. Items that are NULL or not constant become equalities beside the list. */
   public static Expression in(Expression operand, List<Expression> items) {
-    Type common = commonType(concat(ImmutableList.of(operand), items), "compare");
+    Type common = comparedType(concat(ImmutableList.of(operand), items));
+    if (common.equals(Type.REAL) && items.size() > 1) {
+      // PostgreSQL rounds a list of constants to reals, but compares any other item on its own.
+      Map<Boolean, List<Expression>> byConstancy =
+          items.stream().collect(Collectors.partitioningBy(item -> item.columns().isEmpty()));
+      List<Expression> others = byConstancy.getOrDefault(false, List.of());
+      List<Expression> constants = byConstancy.getOrDefault(true, List.of());
+      if (!others.isEmpty()) {
+        return Junction.or(
+            concat(
+                constants.isEmpty() ? List.of() : List.of(in(operand, constants)),
+                mapAll(others, item -> compare(Comparator.EQ, operand, item))));
+      }
+    }
     Expression value = comparable(operand, common);
     List<Literal> constants = new ArrayList<>();
     List<Expression> tests = new ArrayList<>();
@@ -79,7 +148,12 @@ public final class Typing {
   }
 
   private static boolean isExactBeside(Type type, Type common) {
-    return type.isInteger() && (common.kind() != Kind.DOUBLE || type.kind() != Kind.BIGINT);
+    return switch (common.kind()) {
+      case REAL -> false;
+      case DOUBLE ->
+          type.kind() == Kind.REAL || type.kind() == Kind.INTEGER || type.kind() == Kind.SMALLINT;
+      default -> type.isInteger();
+    };
   }
 
   /** Whether values of these types meet as they are, so that {@link #compare} converts neither. */
@@ -128,6 +202,15 @@ public final class Typing {
     }
     Object value = ((Literal) operand).value();
     try {
+      if (value != null && !type.isOrdered()) {
+        throw new TypeMismatchException(
+            "the text "
+                + operand
+                + " cannot be read as "
+                + type
+                + ", of whose values nothing is known;"
+                + " declare the column's type, or let analyze find it");
+      }
       return new Literal(value == null ? null : Casts.cast(value, type), type);
     } catch (EvaluationException e) {
       throw new TypeMismatchException(String.valueOf(e.getMessage()));
@@ -144,6 +227,14 @@ public final class Typing {
     return operand instanceof Literal
         ? Evaluator.constant(cast).map(Expression.class::cast).orElse(cast)
         : cast;
+  }
+
+  /** The expression, with the zone given to its instants unless they have one of their own. */
+  public static Expression inZone(Expression expression, ZoneId zone) {
+    Type type = expression.type();
+    return type.kind() == Kind.TIMESTAMPTZ || type.isNested()
+        ? convert(expression, type.inZone(zone))
+        : expression;
   }
 
   /**
@@ -165,6 +256,9 @@ public final class Typing {
     for (Expression expression : expressions) {
       if (isUntyped(expression)) {
         hasTextConstant |= expression.type().isText();
+        continue;
+      }
+      if (takesLabelsOfOthers(expression, expressions)) {
         continue;
       }
       Optional<Type> widened = common.commonWith(expression.type());
@@ -189,6 +283,15 @@ public final class Typing {
       return common;
     }
     return common.kind() == Kind.NULL ? Type.VARCHAR : common.unlimited();
+  }
+
+  /** A Java enum's constant is matched by its name with the labels of a column's enum. */
+  private static boolean takesLabelsOfOthers(
+      Expression expression, List<? extends Expression> others) {
+    return expression.type().kind() == Kind.ENUM
+        && expression instanceof Literal
+        && others.stream()
+            .anyMatch(other -> other.type().kind() == Kind.ENUM && !(other instanceof Literal));
   }
 
   /** Whether this is a bare NULL or a text constant, whose type its context decides. */

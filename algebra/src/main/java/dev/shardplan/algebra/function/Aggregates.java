@@ -16,6 +16,7 @@ import dev.shardplan.algebra.expression.AggregateFunction.Accumulator;
 import dev.shardplan.algebra.expression.Arguments;
 import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Cast;
+import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.ScalarFunction;
 import dev.shardplan.algebra.expression.Signature;
 import dev.shardplan.algebra.type.Interval;
@@ -40,7 +41,7 @@ public final class Aggregates {
       new AggregateFunction(
               "sum",
               Signature.of(Type.DOUBLE, DOUBLE),
-              () -> new DoubleTotal(false),
+              () -> new DoubleTotal((sum, count) -> sum),
               ADDS_UP,
               ORDER_SENSITIVE)
           .mergedByItself();
@@ -95,6 +96,7 @@ public final class Aggregates {
         SUM_INTEGERS,
         SUM_DECIMALS,
         SUM_DOUBLES,
+        sumOfReals(),
         SUM_INTERVALS,
         MIN,
         MAX,
@@ -115,7 +117,7 @@ public final class Aggregates {
             new AggregateFunction(
                 "avg",
                 Signature.of(Type.DOUBLE, DOUBLE),
-                () -> new DoubleTotal(true),
+                () -> new DoubleTotal((sum, count) -> sum / count),
                 ORDER_SENSITIVE),
             SUM_DOUBLES,
             Arithmetic.DIVIDE_DOUBLES),
@@ -136,6 +138,16 @@ public final class Aggregates {
         (arguments, parts) -> new Cast(parts.merged(sum, arguments, SUM_DECIMALS), Type.BIGINT));
   }
 
+  /** Added up as doubles and rounded once, so that the order of rows hardly shows. */
+  private static AggregateFunction sumOfReals() {
+    return new AggregateFunction(
+            "sum",
+            Signature.of(Type.REAL, Signature.Parameter.REAL),
+            () -> new DoubleTotal((total, count) -> total.floatValue()),
+            ORDER_SENSITIVE)
+        .mergedByItself();
+  }
+
   private static AggregateFunction count(Signature signature) {
     AggregateFunction count = new AggregateFunction("count", signature, () -> new Counter(false));
     return count.decomposedBy((arguments, parts) -> parts.merged(count, arguments, SUM_COUNTS));
@@ -150,10 +162,15 @@ public final class Aggregates {
               sum == SUM_DECIMALS && arguments.get(0).type().fitsIn(Type.INTEGER)
                   ? SUM_INTEGERS
                   : sum;
+          // A plan names a function by its arguments' types, and the sum of reals is a real.
+          List<Expression> summed =
+              arguments.get(0).type().equals(Type.REAL)
+                  ? List.of(new Cast(arguments.get(0), Type.DOUBLE))
+                  : arguments;
           return new Call(
               divide,
               List.of(
-                  parts.merged(partial, arguments, sum),
+                  parts.merged(partial, summed, sum),
                   parts.merged(COUNT_VALUES, arguments, SUM_COUNTS)));
         });
   }
@@ -237,12 +254,15 @@ public final class Aggregates {
   }
 
   private static final class DoubleTotal implements Accumulator {
-    private final boolean averages;
-    private double sum;
+    private final BiFunction<Double, Long, Number> finish;
+
+    /** Negative zero, the only start that changes no sum. */
+    private double sum = -0.0;
+
     private long count;
 
-    DoubleTotal(boolean averages) {
-      this.averages = averages;
+    DoubleTotal(BiFunction<Double, Long, Number> finish) {
+      this.finish = finish;
     }
 
     @Override
@@ -253,10 +273,7 @@ public final class Aggregates {
 
     @Override
     public @Nullable Object result() {
-      if (count == 0) {
-        return null;
-      }
-      return averages ? sum / count : sum;
+      return count == 0 ? null : finish.apply(sum, count);
     }
   }
 

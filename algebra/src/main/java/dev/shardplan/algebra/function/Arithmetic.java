@@ -3,6 +3,7 @@ package dev.shardplan.algebra.function;
 import static dev.shardplan.algebra.expression.Signature.Parameter.DECIMAL;
 import static dev.shardplan.algebra.expression.Signature.Parameter.DOUBLE;
 import static dev.shardplan.algebra.expression.Signature.Parameter.INTEGER;
+import static dev.shardplan.algebra.expression.Signature.Parameter.REAL;
 
 import com.google.common.primitives.Ints;
 import dev.shardplan.algebra.EvaluationException;
@@ -31,6 +32,9 @@ public final class Arithmetic {
   static final ScalarFunction DIVIDE_DOUBLES =
       division("/", Signature.of(Type.DOUBLE, DOUBLE, DOUBLE), in -> in.real(0) / in.real(1));
 
+  /** A double has the digits to give the same as arithmetic on reals once it is rounded to one. */
+  private static final Signature ON_REALS = Signature.of(Type.REAL, REAL, REAL);
+
   private static final int QUOTIENT_DIGITS = 16;
   private static final int DIGITS_PER_GROUP = 4;
 
@@ -53,6 +57,7 @@ public final class Arithmetic {
                     : in.integer(0) / in.integer(1)));
     all.add(DIVIDE_DECIMALS);
     all.add(DIVIDE_DOUBLES);
+    all.add(division("/", ON_REALS, in -> (float) (in.real(0) / in.real(1))));
     for (String name : List.of("%", "mod")) {
       all.add(division(name, integers(), in -> in.integer(0) % in.integer(1)));
       all.add(
@@ -94,7 +99,9 @@ public final class Arithmetic {
                 name,
                 Signature.of(Type.DOUBLE, DOUBLE, DOUBLE),
                 in -> onDoubles.applyAsDouble(in.real(0), in.real(1)))
-            .neverFailing());
+            .neverFailing(),
+        Definitions.total(
+            name, ON_REALS, in -> (float) onDoubles.applyAsDouble(in.real(0), in.real(1))));
   }
 
   private static List<ScalarFunction> unary(
@@ -113,7 +120,9 @@ public final class Arithmetic {
         decimals,
         new ScalarFunction(
                 name, Signature.of(Type.DOUBLE, DOUBLE), in -> onDoubles.apply(in.real(0)))
-            .neverFailing());
+            .neverFailing(),
+        Definitions.total(
+            name, Signature.of(Type.REAL, REAL), in -> onDoubles.apply(in.real(0)).floatValue()));
   }
 
   /** Only a constant divisor is safe, and not -1, by which the least integer overflows. */

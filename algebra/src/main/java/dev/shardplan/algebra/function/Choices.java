@@ -1,6 +1,6 @@
 package dev.shardplan.algebra.function;
 
-import static dev.shardplan.algebra.expression.Signature.Parameter.COMMON;
+import static dev.shardplan.algebra.expression.Signature.Parameter.EQUATABLE;
 import static dev.shardplan.algebra.expression.Signature.Parameter.ORDERED;
 import static dev.shardplan.algebra.function.Definitions.total;
 
@@ -22,20 +22,20 @@ final class Choices {
     return List.of(
         extreme("greatest", Values.ORDER),
         extreme("least", Values.ORDER.reversed()),
-        total("nullif", Signature.likeFirst(COMMON, COMMON), Choices::nullIf).acceptingNulls());
+        total("nullif", Signature.likeFirst(EQUATABLE, EQUATABLE), Choices::nullIf)
+            .acceptingNulls());
   }
 
   private static ScalarFunction extreme(String name, Comparator<Object> order) {
     return total(
             name,
             Signature.of(Definitions::commonType, ORDERED).repeatingLast(),
-            in -> present(in, 0).max(order).orElse(null))
+            in -> present(in).max(order).orElse(null))
         .acceptingNulls();
   }
 
-  /** The arguments from the given one on that are not NULL. */
-  static Stream<Object> present(Arguments in, int first) {
-    return IntStream.range(first, in.count()).filter(i -> in.orNull(i) != null).mapToObj(in::value);
+  private static Stream<Object> present(Arguments in) {
+    return IntStream.range(0, in.count()).filter(i -> in.orNull(i) != null).mapToObj(in::value);
   }
 
   private static @Nullable Object nullIf(Arguments in) {

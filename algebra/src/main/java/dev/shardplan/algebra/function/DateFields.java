@@ -9,15 +9,20 @@ import static dev.shardplan.algebra.function.Definitions.safeIf;
 
 import com.google.common.collect.ImmutableMap;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.expression.Arguments;
 import dev.shardplan.algebra.expression.ScalarFunction;
 import dev.shardplan.algebra.expression.Signature;
 import dev.shardplan.algebra.type.Interval;
+import dev.shardplan.algebra.type.TimeZones;
 import dev.shardplan.algebra.type.Type;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.IsoFields;
@@ -68,35 +73,50 @@ final class DateFields {
 
   static List<ScalarFunction> all() {
     List<ScalarFunction> all = new ArrayList<>();
-    all.addAll(readers(TIMESTAMP, LocalDateTime.class, timestampFields()));
-    all.addAll(readers(DATE, LocalDate.class, dateFields()));
-    all.addAll(readers(INTERVAL, Interval.class, intervalFields()));
+    all.addAll(readers(TIMESTAMP, in -> in.timestamp(1), timestampFields()));
+    all.addAll(readers(DATE, in -> in.date(1), dateFields()));
+    all.addAll(readers(INTERVAL, in -> in.interval(1), intervalFields()));
     all.add(
         byName(
             "date_trunc",
             Signature.of(Type.TIMESTAMP, TEXT, TIMESTAMP),
-            LocalDateTime.class,
+            in -> in.timestamp(1),
             timestampUnits(),
             value -> value));
     all.add(
         byName(
             "date_trunc",
             Signature.of(Type.INTERVAL, TEXT, INTERVAL),
-            Interval.class,
+            in -> in.interval(1),
             intervalUnits(),
+            value -> value));
+    all.addAll(readers(Signature.Parameter.TIME, in -> in.time(1), timeFields()));
+    all.addAll(readers(Signature.Parameter.TIMESTAMPTZ, in -> in.zoned(1), instantFields()));
+    all.add(
+        byName(
+            "date_trunc",
+            Signature.of(types -> types.get(1), TEXT, Signature.Parameter.TIMESTAMPTZ),
+            in -> in.zoned(1),
+            instantUnits(),
             value -> value));
     return all;
   }
 
   private static <T> List<ScalarFunction> readers(
-      Signature.Parameter parameter, Class<T> kind, Map<String, Function<T, BigDecimal>> fields) {
+      Signature.Parameter parameter,
+      Function<Arguments, T> operand,
+      Map<String, Function<T, BigDecimal>> fields) {
     return List.of(
         byName(
-            "extract", Signature.of(Type.DECIMAL, TEXT, parameter), kind, fields, value -> value),
+            "extract",
+            Signature.of(Type.DECIMAL, TEXT, parameter),
+            operand,
+            fields,
+            value -> value),
         byName(
             "date_part",
             Signature.of(Type.DOUBLE, TEXT, parameter),
-            kind,
+            operand,
             fields,
             BigDecimal::doubleValue));
   }
@@ -105,7 +125,7 @@ final class DateFields {
   private static <T, R> ScalarFunction byName(
       String name,
       Signature signature,
-      Class<T> kind,
+      Function<Arguments, T> operand,
       Map<String, Function<T, R>> singulars,
       Function<R, Object> finish) {
     Map<String, Function<T, R>> table = new LinkedHashMap<>(singulars);
@@ -114,9 +134,7 @@ final class DateFields {
         new ScalarFunction(
             name,
             signature,
-            in ->
-                finish.apply(
-                    lookUp(table, "date field", in.text(0)).apply(kind.cast(in.value(1))))),
+            in -> finish.apply(lookUp(table, "date field", in.text(0)).apply(operand.apply(in)))),
         0,
         String.class,
         field -> table.containsKey(Names.fold(field)));
@@ -142,6 +160,31 @@ final class DateFields {
         time ->
             BigDecimal.valueOf(time.toEpochSecond(ZoneOffset.UTC))
                 .add(BigDecimal.valueOf(time.getLong(ChronoField.MICRO_OF_SECOND), 6)));
+    return fields;
+  }
+
+  private static Map<String, Function<ZonedDateTime, BigDecimal>> instantFields() {
+    Map<String, Function<ZonedDateTime, BigDecimal>> fields = new LinkedHashMap<>();
+    timestampFields()
+        .forEach(
+            (name, reader) ->
+                fields.put(
+                    name,
+                    time ->
+                        reader.apply(
+                            name.equals("epoch")
+                                ? LocalDateTime.ofInstant(time.toInstant(), ZoneOffset.UTC)
+                                : time.toLocalDateTime())));
+    fields.put("timezone", whole(time -> time.getOffset().getTotalSeconds()));
+    fields.put("timezone_hour", whole(time -> time.getOffset().getTotalSeconds() / 3600));
+    fields.put("timezone_minute", whole(time -> time.getOffset().getTotalSeconds() / 60 % 60));
+    return fields;
+  }
+
+  private static Map<String, Function<LocalTime, BigDecimal>> timeFields() {
+    Map<String, Function<LocalTime, BigDecimal>> fields =
+        clockFields(time -> time.getLong(ChronoField.MICRO_OF_DAY));
+    fields.put("epoch", time -> BigDecimal.valueOf(time.getLong(ChronoField.MICRO_OF_DAY), 6));
     return fields;
   }
 
@@ -216,6 +259,21 @@ final class DateFields {
                 time ->
                     time.minus(
                         time.getLong(ChronoField.MICRO_OF_DAY) % micros, ChronoUnit.MICROS)));
+    return units;
+  }
+
+  /** Below a day the offset is kept, so that a repeated hour stays two hours. */
+  private static Map<String, Function<ZonedDateTime, Instant>> instantUnits() {
+    Map<String, Function<ZonedDateTime, Instant>> units = new LinkedHashMap<>();
+    timestampUnits()
+        .forEach(
+            (name, truncate) ->
+                units.put(
+                    name,
+                    time ->
+                        TimeZones.toInstant(
+                            truncate.apply(time.toLocalDateTime()),
+                            MICROS.containsKey(name) ? time.getOffset() : time.getZone())));
     return units;
   }
 

@@ -87,7 +87,7 @@ final class DateFunctions {
         Definitions.total(
             "age",
             Signature.of(Type.INTERVAL, TIMESTAMP, TIMESTAMP),
-            in -> age(in.timestamp(0), in.timestamp(1))),
+            in -> age(in.timestamp(0), in.timestamp(1), in.timestamp(0).isBefore(in.timestamp(1)))),
         Definitions.total(
             "date", Signature.of(Type.DATE, TIMESTAMP), in -> in.timestamp(0).toLocalDate()),
         new ScalarFunction(
@@ -105,28 +105,28 @@ final class DateFunctions {
   }
 
   /** A constant distance cannot carry a real date off the calendar; one from a column can. */
-  private static ScalarFunction shift(String name, Signature signature, ScalarFunction.Body body) {
+  static ScalarFunction shift(String name, Signature signature, ScalarFunction.Body body) {
     return new ScalarFunction(name, signature, body)
         .failingOnly(
             arguments ->
                 arguments.stream()
                     .anyMatch(
                         argument ->
-                            !argument.type().isDateOrTimestamp()
-                                && !(argument instanceof Literal)));
+                            !argument.type().isPointInTime() && !(argument instanceof Literal)));
   }
 
-  private static Interval between(LocalDateTime from, LocalDateTime to) {
+  static Interval between(LocalDateTime from, LocalDateTime to) {
     long days = ChronoUnit.DAYS.between(from, to);
     return new Interval(
         0, Math.toIntExact(days), ChronoUnit.MICROS.between(from.plusDays(days), to));
   }
 
   /** Subtracts field by field, borrowing days from the month of the earlier time. */
+  static Interval age(LocalDateTime first, LocalDateTime second, boolean isFirstEarlier) {
+    return isFirstEarlier ? age(second, first).times(-1) : age(first, second);
+  }
+
   private static Interval age(LocalDateTime later, LocalDateTime earlier) {
-    if (later.isBefore(earlier)) {
-      return age(/* later= */ earlier, /* earlier= */ later).times(-1);
-    }
     long micros = ChronoUnit.MICROS.between(earlier.toLocalTime(), later.toLocalTime());
     int days = later.getDayOfMonth() - earlier.getDayOfMonth() - (micros < 0 ? 1 : 0);
     long months =

@@ -7,12 +7,15 @@ import static dev.shardplan.algebra.function.Definitions.isConstant;
 import static dev.shardplan.algebra.function.Definitions.safeIf;
 
 import com.google.common.cache.CacheBuilder;
+import dev.shardplan.algebra.expression.Arguments;
 import dev.shardplan.algebra.expression.ScalarFunction;
 import dev.shardplan.algebra.expression.Signature;
 import dev.shardplan.algebra.type.Type;
 import java.math.BigDecimal;
+import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** Writes and reads values by PostgreSQL's templates. */
 final class FormatFunctions {
@@ -23,22 +26,15 @@ final class FormatFunctions {
 
   static List<ScalarFunction> all() {
     return List.of(
-        safeIf(
-            new ScalarFunction(
-                "to_char",
-                Signature.of(Type.VARCHAR, TIMESTAMP, TEXT),
-                in ->
-                    in.text(1).isEmpty() ? null : datePattern(in.text(1)).format(in.timestamp(0))),
-            1,
-            String.class,
-            template -> datePattern(template) != null),
+        dateToChar(TIMESTAMP, in -> in.timestamp(0)),
+        dateToChar(Signature.Parameter.TIMESTAMPTZ, in -> in.zoned(0).toLocalDateTime()),
         new ScalarFunction(
                 "to_char",
                 Signature.of(Type.VARCHAR, DOUBLE, TEXT),
                 in -> new NumberPattern(in.text(1)).format(in.decimal(0)))
             .failingOnly(
                 arguments ->
-                    arguments.get(0).type().equals(Type.DOUBLE)
+                    arguments.get(0).type().isFloatingPoint()
                         || !isConstant(
                             arguments.get(1),
                             String.class,
@@ -52,6 +48,18 @@ final class FormatFunctions {
             "to_timestamp",
             Signature.of(Type.TIMESTAMP, TEXT, TEXT),
             in -> datePattern(in.text(1)).parse(in.text(0))));
+  }
+
+  private static ScalarFunction dateToChar(
+      Signature.Parameter parameter, Function<Arguments, LocalDateTime> time) {
+    return safeIf(
+        new ScalarFunction(
+            "to_char",
+            Signature.of(Type.VARCHAR, parameter, TEXT),
+            in -> in.text(1).isEmpty() ? null : datePattern(in.text(1)).format(time.apply(in))),
+        1,
+        String.class,
+        template -> datePattern(template) != null);
   }
 
   private static DatePattern datePattern(String template) {

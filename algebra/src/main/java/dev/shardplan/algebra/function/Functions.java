@@ -6,6 +6,9 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
+import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.TypeMismatchException;
 import dev.shardplan.algebra.UnknownNameException;
@@ -21,6 +24,7 @@ import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Type.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** The functions that a query can call, by name and argument types. Immutable. */
 public final class Functions {
@@ -34,6 +38,8 @@ public final class Functions {
           .with(FormatFunctions.all())
           .with(DateFields.all())
           .with(DateFunctions.all())
+          .with(ClockFunctions.all())
+          .with(CitextFunctions.all())
           .with(Aggregates.all())
           .with(Statistics.all())
           .with(OrderedAggregates.all())
@@ -42,6 +48,9 @@ public final class Functions {
 
   private static final int NO_MATCH = 1_000_000;
   private static final int PARSED_CONSTANT = 3;
+
+  /** More than any two constants cost, so that a citext's own overload is taken if there is one. */
+  private static final int CITEXT_AS_TEXT = 10;
 
   /** An overload and the arguments converted to its parameters. */
   public record Resolved(FunctionDefinition function, ImmutableList<Expression> arguments) {}
@@ -56,12 +65,32 @@ public final class Functions {
     return STANDARD;
   }
 
-  /** These functions and more. Of two overloads that fit equally well, the earlier is taken. */
+  /**
+   * These functions and more. Of two overloads that fit equally well, the earlier is taken, so one
+   * that takes just what another of its name takes is refused: it would never be called.
+   */
   public Functions with(Iterable<? extends FunctionDefinition> more) {
-    ImmutableListMultimap.Builder<String, FunctionDefinition> all =
-        ImmutableListMultimap.<String, FunctionDefinition>builder().putAll(overloads);
-    more.forEach(function -> all.put(Names.fold(function.name()), function));
-    return new Functions(all.build());
+    ListMultimap<String, FunctionDefinition> all =
+        MultimapBuilder.linkedHashKeys().arrayListValues().build(overloads);
+    for (FunctionDefinition function : more) {
+      List<FunctionDefinition> others = all.get(Names.fold(function.name()));
+      if (!others.contains(function)) {
+        others.forEach(other -> checkCanBeCalled(function, other));
+        others.add(function);
+      }
+    }
+    return new Functions(ImmutableListMultimap.copyOf(all));
+  }
+
+  private static void checkCanBeCalled(FunctionDefinition added, FunctionDefinition earlier) {
+    if (added.signature().parameters().equals(earlier.signature().parameters())
+        && added.signature().variadic() == earlier.signature().variadic()) {
+      throw new InvalidInputException(
+          "there is already a function "
+              + added.name()
+              + describe(added)
+              + "; give yours another name");
+    }
   }
 
   public ImmutableSet<String> names() {
@@ -123,7 +152,17 @@ public final class Functions {
     for (int i = 0; i < arguments.size() && sum < NO_MATCH; i++) {
       sum += distance(signature.parameter(i), arguments.get(i));
     }
-    return sum;
+    // Only an instant says in which zone the other arguments become instants.
+    boolean lacksZone =
+        signature.parameters().contains(Parameter.TIMESTAMPTZ) && instantType(arguments).isEmpty();
+    return lacksZone ? NO_MATCH : sum;
+  }
+
+  private static Optional<Type> instantType(List<Expression> arguments) {
+    return arguments.stream()
+        .map(Expression::type)
+        .filter(type -> type.kind() == Kind.TIMESTAMPTZ)
+        .findFirst();
   }
 
   private static int distance(Parameter parameter, Expression argument) {
@@ -131,15 +170,24 @@ public final class Functions {
     int distance =
         switch (parameter) {
           case ANY, COMMON -> 0;
-          case ORDERED -> type.isOrdered() ? 0 : NO_MATCH;
+          case ORDERED, PRINTABLE -> type.isOrdered() ? 0 : NO_MATCH;
+          case EQUATABLE -> type.hasEquality() ? 0 : NO_MATCH;
+          case APPENDABLE ->
+              switch (type.kind()) {
+                case ARRAY, BYTEA, JSONB -> NO_MATCH;
+                default -> type.isOrdered() ? 0 : NO_MATCH;
+              };
           case INTEGER -> type.isInteger() ? 0 : NO_MATCH;
           case SMALL_INTEGER -> type.isInteger() && type.fitsIn(Type.INTEGER) ? 0 : NO_MATCH;
-          case TEXT -> type.isText() ? 0 : NO_MATCH;
+          case TEXT -> type.isText() ? 0 : type.kind() == Kind.CITEXT ? CITEXT_AS_TEXT : NO_MATCH;
           case DECIMAL -> type.isInteger() ? 1 : type.kind() == Kind.DECIMAL ? 0 : NO_MATCH;
           case DOUBLE -> type.kind() == Kind.DOUBLE ? 0 : type.isNumber() ? 2 : NO_MATCH;
           case TIMESTAMP ->
               type.kind() == Kind.DATE ? 1 : type.kind() == Kind.TIMESTAMP ? 0 : NO_MATCH;
-          case BOOLEAN, DATE, INTERVAL -> type.equals(typeOf(parameter)) ? 0 : NO_MATCH;
+          case TIMESTAMPTZ ->
+              type.kind() == Kind.TIMESTAMPTZ ? 0 : type.isDateOrTimestamp() ? 1 : NO_MATCH;
+          case BOOLEAN, REAL, CITEXT, DATE, TIME, INTERVAL, UUID, BYTEA, INET, JSONB ->
+              type.equals(typeOf(parameter)) ? 0 : NO_MATCH;
         };
     if (distance < NO_MATCH || !Typing.isUntyped(argument)) {
       return distance;
@@ -155,6 +203,7 @@ public final class Functions {
     List<Expression> unified = new ArrayList<>();
     for (int i = 0; i < arguments.size(); i++) {
       if (signature.parameter(i) == Parameter.COMMON
+          || signature.parameter(i) == Parameter.EQUATABLE
           || signature.parameter(i) == Parameter.ORDERED) {
         unified.add(arguments.get(i));
       }
@@ -166,8 +215,9 @@ public final class Functions {
       Parameter parameter = signature.parameter(i);
       converted.add(
           switch (parameter) {
-            case ANY -> argument;
-            case COMMON, ORDERED -> Typing.convert(argument, common);
+            case ANY, PRINTABLE, APPENDABLE -> argument;
+            case TIMESTAMPTZ -> Typing.convert(argument, instantType(arguments).orElseThrow());
+            case COMMON, EQUATABLE, ORDERED -> Typing.convert(argument, common);
             case INTEGER, SMALL_INTEGER, DECIMAL, DOUBLE ->
                 argument.type().isNumber() ? argument : Typing.convert(argument, typeOf(parameter));
             default -> Typing.convert(argument, typeOf(parameter));
@@ -185,7 +235,15 @@ public final class Functions {
       case DATE -> Type.DATE;
       case TIMESTAMP -> Type.TIMESTAMP;
       case INTERVAL -> Type.INTERVAL;
-      case TEXT, ANY, COMMON, ORDERED -> Type.VARCHAR;
+      case REAL -> Type.REAL;
+      case CITEXT -> Type.CITEXT;
+      case TIME -> Type.TIME;
+      case TIMESTAMPTZ -> Type.TIMESTAMPTZ;
+      case UUID -> Type.UUID;
+      case BYTEA -> Type.BYTEA;
+      case INET -> Type.INET;
+      case JSONB -> Type.JSONB;
+      case TEXT, ANY, PRINTABLE, APPENDABLE, COMMON, EQUATABLE, ORDERED -> Type.VARCHAR;
     };
   }
 }

@@ -199,7 +199,7 @@ final class MathFunctions {
             in -> bucket(in, number == DOUBLE))
         .failingOnly(
             arguments ->
-                arguments.get(0).type().equals(Type.DOUBLE)
+                arguments.get(0).type().isFloatingPoint()
                     || !isConstant(
                         arguments.get(3),
                         Long.class,

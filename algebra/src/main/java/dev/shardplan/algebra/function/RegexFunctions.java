@@ -95,20 +95,7 @@ final class RegexFunctions {
     Signature signature =
         Signature.of(
             result, Collections.nCopies(texts + flags, TEXT).toArray(new Signature.Parameter[0]));
-    return new ScalarFunction(
-            name,
-            signature,
-            in -> {
-              Matcher matcher =
-                  compile(in.text(1), flags == 0 ? "" : in.text(texts))
-                      .matcher(new RationedText(in.text(0)));
-              try {
-                return body.apply(in, matcher);
-              } catch (StackOverflowError e) {
-                throw new EvaluationException(
-                    "the text is too long for the pattern \"" + in.text(1) + "\"");
-              }
-            })
+    return new ScalarFunction(name, signature, in -> apply(in, texts, body))
         .failingOnly(
             arguments ->
                 !isConstant(
@@ -119,6 +106,18 @@ final class RegexFunctions {
                             flags == 0 ? Literal.of("") : arguments.get(texts),
                             String.class,
                             letters -> compile(pattern, letters) != null)));
+  }
+
+  static @Nullable Object apply(
+      Arguments in, int texts, BiFunction<Arguments, Matcher, @Nullable Object> body) {
+    Matcher matcher =
+        compile(in.text(1), in.count() == texts ? "" : in.text(texts))
+            .matcher(new RationedText(in.text(0)));
+    try {
+      return body.apply(in, matcher);
+    } catch (StackOverflowError e) {
+      throw new EvaluationException("the text is too long for the pattern \"" + in.text(1) + "\"");
+    }
   }
 
   private static Pattern compile(String pattern, String letters) {
@@ -180,7 +179,7 @@ final class RegexFunctions {
     return member.group().length() == 1 ? "\\" + member.group() : member.group();
   }
 
-  private static String replace(Arguments in, Matcher matcher) {
+  static String replace(Arguments in, Matcher matcher) {
     Function<MatchResult, String> replacement =
         match ->
             splitsCharacter(in.text(0), match)

@@ -1,7 +1,8 @@
 package dev.shardplan.algebra.function;
 
-import static dev.shardplan.algebra.expression.Signature.Parameter.ANY;
+import static dev.shardplan.algebra.expression.Signature.Parameter.APPENDABLE;
 import static dev.shardplan.algebra.expression.Signature.Parameter.INTEGER;
+import static dev.shardplan.algebra.expression.Signature.Parameter.PRINTABLE;
 import static dev.shardplan.algebra.expression.Signature.Parameter.TEXT;
 import static dev.shardplan.algebra.function.Definitions.require;
 import static dev.shardplan.algebra.function.Definitions.safeIf;
@@ -17,8 +18,9 @@ import dev.shardplan.algebra.expression.Arguments;
 import dev.shardplan.algebra.expression.LikePattern;
 import dev.shardplan.algebra.expression.ScalarFunction;
 import dev.shardplan.algebra.expression.Signature;
+import dev.shardplan.algebra.expression.Typing;
+import dev.shardplan.algebra.type.Casts;
 import dev.shardplan.algebra.type.Type;
-import dev.shardplan.algebra.type.Values;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,7 +71,7 @@ final class TextFunctions {
 
   private static void addChanges(List<ScalarFunction> all) {
     all.add(total("upper", ON_TEXT, in -> mapCodePoints(in.text(0), Character::toUpperCase)));
-    all.add(total("lower", ON_TEXT, in -> mapCodePoints(in.text(0), Character::toLowerCase)));
+    all.add(Typing.LOWER);
     all.add(total("initcap", ON_TEXT, in -> capitalize(in.text(0))));
     all.add(total("reverse", ON_TEXT, in -> new StringBuilder(in.text(0)).reverse().toString()));
     all.add(total("md5", ON_TEXT, in -> md5(in.text(0))));
@@ -125,17 +127,21 @@ final class TextFunctions {
 
   private static void addBuilders(List<ScalarFunction> all) {
     for (Signature signature :
-        List.of(Signature.of(Type.VARCHAR, TEXT, ANY), Signature.of(Type.VARCHAR, ANY, TEXT))) {
-      all.add(
-          total("||", signature, in -> Values.toText(in.value(0)) + Values.toText(in.value(1))));
+        List.of(
+            Signature.of(Type.VARCHAR, TEXT, APPENDABLE),
+            Signature.of(Type.VARCHAR, APPENDABLE, TEXT))) {
+      all.add(total("||", signature, in -> castToText(in, 0) + castToText(in, 1)));
     }
     all.add(
-        total("concat", Signature.of(Type.VARCHAR, ANY).repeatingLast(), in -> join(in, 0, ""))
+        total(
+                "concat",
+                Signature.of(Type.VARCHAR, PRINTABLE).repeatingLast(),
+                in -> join(in, 0, ""))
             .acceptingNulls());
     all.add(
         total(
                 "concat_ws",
-                Signature.of(Type.VARCHAR, TEXT, ANY).repeatingLast(),
+                Signature.of(Type.VARCHAR, TEXT, PRINTABLE).repeatingLast(),
                 in -> in.orNull(0) == null ? null : join(in, 1, in.text(0)))
             .acceptingNulls());
     for (Signature signature :
@@ -185,7 +191,7 @@ final class TextFunctions {
     return new String(codePoints, 0, codePoints.length);
   }
 
-  private static String mapCodePoints(String text, IntUnaryOperator change) {
+  static String mapCodePoints(String text, IntUnaryOperator change) {
     return fromCodePoints(text.codePoints().map(change).toArray());
   }
 
@@ -198,7 +204,7 @@ final class TextFunctions {
     return fromCodePoints(letters);
   }
 
-  private static String translate(Arguments in) {
+  static String translate(Arguments in) {
     int[] from = in.text(1).codePoints().toArray();
     int[] to = in.text(2).codePoints().toArray();
     return fromCodePoints(
@@ -256,9 +262,18 @@ final class TextFunctions {
 
   /** PostgreSQL joins values in their output form, in which a boolean is one letter. */
   private static String join(Arguments in, int first, String separator) {
-    return Choices.present(in, first)
-        .map(value -> value instanceof Boolean truth ? (truth ? "t" : "f") : Values.toText(value))
+    return IntStream.range(first, in.count())
+        .filter(i -> in.orNull(i) != null)
+        .mapToObj(
+            i ->
+                in.value(i) instanceof Boolean truth
+                    ? (truth ? "t" : "f")
+                    : in.type(i).toText(in.value(i)))
         .collect(joining(separator));
+  }
+
+  private static String castToText(Arguments in, int index) {
+    return (String) Casts.cast(in.value(index), in.type(index), Type.VARCHAR);
   }
 
   private static String cut(Arguments in) {

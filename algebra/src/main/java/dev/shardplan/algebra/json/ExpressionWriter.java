@@ -100,10 +100,13 @@ final class ExpressionWriter implements Expression.Visitor<JsonNode> {
   }
 
   private static JsonNode value(Literal literal) {
-    if (!literal.type().isOrdered() && !literal.isNull() && !(literal.value() instanceof String)) {
+    if (!literal.type().isOrdered()
+        && !literal.isNull()
+        && !(literal.value() instanceof String)
+        && literal.type().hasEquality()) {
       throw new UnsupportedQueryException("a Java object as a constant in JSON");
     }
-    return Json.value(literal.value());
+    return Json.value(literal.value(), literal.type());
   }
 
   @Override
@@ -114,7 +117,7 @@ final class ExpressionWriter implements Expression.Visitor<JsonNode> {
   @Override
   public JsonNode literal(Literal literal) {
     Object value = literal.value();
-    boolean isPlain = Literal.of(value).equals(literal);
+    boolean isPlain = !literal.type().isNested() && Literal.of(value).equals(literal);
     if (isPlain
         && (value == null
             || value instanceof Boolean

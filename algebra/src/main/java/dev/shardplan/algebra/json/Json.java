@@ -20,9 +20,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.TextFiles;
-import dev.shardplan.algebra.type.Values;
+import dev.shardplan.algebra.type.Type;
 import java.io.UncheckedIOException;
-import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -129,23 +128,16 @@ public final class Json {
     return array;
   }
 
-  /** A SQL value: JSON's own form where it has one, and else the value's text. */
+  /** As {@link #value(Object, Type)}, for a value whose type is not at hand. */
   public static JsonNode value(@Nullable Object value) {
-    JsonNodeFactory nodes = JsonNodeFactory.instance;
-    if (value == null) {
-      return nodes.nullNode();
-    }
-    if (value instanceof Boolean truth) {
-      return nodes.booleanNode(truth);
-    }
-    if (value instanceof Long whole) {
-      return nodes.numberNode(whole);
-    }
-    if (value instanceof BigDecimal decimal) {
-      return nodes.numberNode(decimal);
-    }
-    return value instanceof Double real && Double.isFinite(real)
-        ? nodes.numberNode(real)
-        : nodes.textNode(Values.toText(value));
+    return value(value, Type.OPAQUE);
+  }
+
+  /**
+   * A SQL value: JSON's own form where it has one, and else the value's text. A struct and a map
+   * are objects. A jsonb is text, which keeps its null apart from SQL's.
+   */
+  public static JsonNode value(@Nullable Object value, Type type) {
+    return ValueJson.write(value, type);
   }
 }

@@ -14,7 +14,6 @@ import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.expression.Literal;
-import dev.shardplan.algebra.type.Casts;
 import dev.shardplan.algebra.type.Type;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -269,19 +268,6 @@ public final class JsonInput {
 
   /** This as a value of the type, or null. Unlike a cast, it cuts no text and drops no fraction. */
   public @Nullable Object value(Type type) {
-    if (node.isNull()) {
-      return null;
-    }
-    if (!node.isValueNode()) {
-      throw expected("a value of type " + type);
-    }
-    boolean isWhole =
-        type.isInteger() && node.canConvertToLong() && node.canConvertToExactIntegral();
-    String text = isWhole ? Long.toString(node.longValue()) : node.asText();
-    Object value = locating(() -> Casts.cast(text, type));
-    if (type.isText() && !value.equals(text)) {
-      throw error("\"" + text + "\" is too long for " + type);
-    }
-    return value;
+    return ValueJson.read(this, type);
   }
 }

@@ -41,6 +41,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +63,20 @@ final class PlanReader {
 
   PlanReader(Catalog catalog) {
     this.catalog = catalog;
-    this.builder = PlanBuilder.over(catalog);
+    this.builder = PlanBuilder.over(new FunctionsOnly(catalog.functions()));
+  }
+
+  /** A plan's types name their own time zones, so the catalog's must not apply. */
+  private record FunctionsOnly(Functions functions) implements Catalog {
+    @Override
+    public Optional<Table> table(String name) {
+      return Optional.empty();
+    }
+
+    @Override
+    public List<String> names() {
+      return List.of();
+    }
   }
 
   Plan read(JsonInput json) {

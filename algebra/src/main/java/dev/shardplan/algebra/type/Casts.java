@@ -1,78 +1,130 @@
 package dev.shardplan.algebra.type;
 
+import static dev.shardplan.algebra.type.Coercion.isTextOrCitext;
+
 import com.google.common.math.DoubleMath;
 import dev.shardplan.algebra.EvaluationException;
-import dev.shardplan.algebra.Limits;
-import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.type.Type.Kind;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.time.temporal.ChronoUnit;
-import java.util.Arrays;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.time.LocalTime;
+import java.time.temporal.ChronoField;
 
 /** Which casts exist, which of them can fail, and what they give. */
 public final class Casts {
-  private static final Pattern TIMESTAMP =
-      Pattern.compile(
-          "(\\d{4,6})-(\\d\\d?)-(\\d\\d?)(?:[ T](\\d\\d?):(\\d\\d)(?::(\\d\\d)(\\.\\d+)?)?)?");
-  private static final Pattern NUMBER =
-      Pattern.compile("[+-]?(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][+-]?\\d{1,4})?");
-
-  private static final MathContext CERTAIN_DIGITS = new MathContext(15, RoundingMode.HALF_EVEN);
+  /** A real reaches from about 1e-37 to 1e37. */
+  private static final int REAL_MAGNITUDE = 37;
 
   private Casts() {}
 
   public static boolean exists(Type from, Type to) {
+    if (!from.hasEquality() || !to.hasEquality()) {
+      return from.fitsIn(to) || from.isText();
+    }
+    if (to.equals(Type.OPAQUE)) {
+      return from.fitsIn(to) || from.isText() || Coercion.isReadFromOpaque(from);
+    }
     return from.commonWith(to).isPresent()
-        || to.isText()
-        || from.isText()
-        || (from.kind() == Kind.BOOLEAN && to.isInteger())
-        || (from.isInteger() && to.kind() == Kind.BOOLEAN);
+        || Coercion.allParts(from, to, Casts::exists)
+        || isTextOrCitext(from)
+        || isTextOrCitext(to)
+        || switch (to.kind()) {
+          case BOOLEAN -> from.isInteger();
+          case SMALLINT, INTEGER, BIGINT -> from.kind() == Kind.BOOLEAN;
+          case TIME -> from.kind() == Kind.TIMESTAMP || from.kind() == Kind.TIMESTAMPTZ;
+          case INTERVAL -> from.kind() == Kind.TIME;
+          case ENUM -> from.kind() == Kind.ENUM;
+          default -> false;
+        };
   }
 
   public static boolean canFail(Type from, Type to) {
-    if (from.fitsIn(to) || to.isText()) {
+    if (from.fitsIn(to) || isTextOrCitext(to)) {
       return false;
     }
-    if (from.isText()) {
+    if (isTextOrCitext(from) || from.kind() == Kind.OPAQUE) {
       return true;
     }
-    if (to.kind() == Kind.DECIMAL) {
-      int carry = to.scale() < from.scale() ? 1 : 0;
-      return from.kind() == Kind.DOUBLE
-          || (to.precision() > 0 && to.precision() - to.scale() < from.wholeDigits() + carry);
-    }
-    return to.isInteger() && from.isNumber();
+    return switch (to.kind()) {
+      case SMALLINT, INTEGER, BIGINT -> from.isNumber();
+      case DECIMAL ->
+          from.isFloatingPoint()
+              || (to.precision() > 0
+                  && to.wholeDigits() < from.wholeDigits() + (to.scale() < from.scale() ? 1 : 0));
+      case REAL ->
+          from.kind() == Kind.DOUBLE
+              || from.wholeDigits() > REAL_MAGNITUDE
+              || from.scale() > REAL_MAGNITUDE;
+      case ARRAY, STRUCT -> !Coercion.allParts(from, to, (part, target) -> !canFail(part, target));
+      // Two keys of a map may become one.
+      case ENUM, MAP -> true;
+      default -> false;
+    };
+  }
+
+  /** As {@link #cast(Object, Type, Type)}, for a value whose type is not at hand. */
+  public static Object cast(Object value, Type to) {
+    return cast(value, Type.NULL, to);
   }
 
   /**
-   * Converts as SQL's CAST does: numbers are rounded and text is cut to length.
+   * Converts as SQL's CAST does: numbers are rounded and text is cut to length. An instant meets a
+   * local time in the zone of its own type.
    *
    * @throws EvaluationException if the value has no counterpart in the type
    */
-  public static Object cast(Object value, Type to) {
+  public static Object cast(Object value, Type from, Type to) {
     try {
-      return switch (to.kind()) {
-        case BOOLEAN -> toBoolean(value);
-        case SMALLINT, INTEGER, BIGINT -> checkRange(toLong(value), to);
-        case DECIMAL -> limit(toDecimal(value), to);
-        case DOUBLE ->
-            value instanceof String text ? parseDouble(text) : ((Number) value).doubleValue();
-        case CHAR, VARCHAR -> cut(Values.toText(value), to.precision());
-        case DATE -> value instanceof LocalDate ? value : toTimestamp(value).toLocalDate();
-        case TIMESTAMP -> toTimestamp(value);
-        case INTERVAL -> value instanceof String text ? Interval.parse(text) : (Interval) value;
-        case OPAQUE, NULL -> value;
-      };
-    } catch (ArithmeticException | NumberFormatException | DateTimeException e) {
-      throw new EvaluationException("\"" + Values.toText(value) + "\" is not a valid " + to);
+      if (from.kind() == Kind.OPAQUE && Coercion.isReadFromOpaque(to)) {
+        return to.fromJava(value);
+      }
+      boolean isWritten = value instanceof String || value instanceof Citext;
+      return convert(isWritten ? to.fromText(value.toString()) : value, isWritten ? to : from, to);
+    } catch (ArithmeticException | DateTimeException e) {
+      throw invalid(from.toText(value), to);
     }
+  }
+
+  private static Object convert(Object value, Type from, Type to) {
+    return switch (to.kind()) {
+      case BOOLEAN -> value instanceof Long number ? number != 0 : (Boolean) value;
+      case SMALLINT, INTEGER, BIGINT -> checkRange(toLong(value), to);
+      case DECIMAL -> limit(toDecimal((Number) value), to);
+      case REAL -> NumberText.toFloatingPoint((Number) value, to);
+      case DOUBLE -> ((Number) value).doubleValue();
+      case CHAR, VARCHAR -> cut(toText(value, from), to.precision());
+      case CITEXT -> new Citext(toText(value, from));
+      case DATE -> value instanceof LocalDate ? value : toLocal(value, from).toLocalDate();
+      case TIMESTAMP -> toLocal(value, from);
+      case TIMESTAMPTZ ->
+          value instanceof Instant ? value : TimeZones.toInstant(toLocal(value, from), to.zone());
+      case TIME -> value instanceof LocalTime ? value : toLocal(value, from).toLocalTime();
+      case INTERVAL ->
+          value instanceof LocalTime time
+              ? new Interval(0, 0, time.getLong(ChronoField.MICRO_OF_DAY))
+              : (Interval) value;
+      case UUID, BYTEA, INET, ENUM, JSONB -> to.fromJava(value);
+      case ARRAY, STRUCT, MAP -> {
+        NestedOperators nested = NestedOperators.of(to);
+        yield nested.<Object>convert(
+            nested.parts(value),
+            (part, i) ->
+                cast(
+                    part,
+                    from.isNested() ? NestedOperators.partType(from, i) : Type.NULL,
+                    NestedOperators.partType(to, i)));
+      }
+      case OPAQUE, NULL -> value;
+    };
+  }
+
+  static EvaluationException invalid(String text, Type type) {
+    return new EvaluationException("\"" + Values.shortened(text) + "\" is not a valid " + type);
   }
 
   /** The number itself, if the integer type has room for it. */
@@ -84,59 +136,29 @@ public final class Casts {
     return value;
   }
 
-  private static boolean toBoolean(Object value) {
-    if (value instanceof String text) {
-      return switch (Names.fold(text.strip())) {
-        case "true", "t", "yes", "y", "on", "1" -> true;
-        case "false", "f", "no", "n", "off", "0" -> false;
-        default -> throw new NumberFormatException();
-      };
-    }
-    return value instanceof Long number ? number != 0 : (Boolean) value;
+  private static String toText(Object value, Type from) {
+    return value instanceof Inet inet ? inet.withPrefixLength() : from.toText(value);
   }
 
   private static long toLong(Object value) {
-    if (value instanceof String text) {
-      return Long.parseLong(text.strip());
-    }
     if (value instanceof BigDecimal decimal) {
       return decimal.setScale(0, RoundingMode.HALF_UP).longValueExact();
     }
-    if (value instanceof Double real) {
-      return DoubleMath.roundToLong(real, RoundingMode.HALF_EVEN);
+    if (NumberOperators.isFloatingPoint(value)) {
+      return DoubleMath.roundToLong(((Number) value).doubleValue(), RoundingMode.HALF_EVEN);
     }
     return value instanceof Boolean truth ? (truth ? 1 : 0) : (Long) value;
   }
 
-  /** A double keeps the 15 digits that are certain, so that 0.1 + 0.2 becomes 0.3. */
-  private static BigDecimal toDecimal(Object value) {
-    if (value instanceof Double real && Double.isFinite(real)) {
-      return withWholeDigits(new BigDecimal(real, CERTAIN_DIGITS).stripTrailingZeros());
+  /** A real or a double keeps the digits that are certain, so that 0.1 + 0.2 becomes 0.3. */
+  private static BigDecimal toDecimal(Number number) {
+    if (!NumberOperators.isFloatingPoint(number) || !Double.isFinite(number.doubleValue())) {
+      return Values.toDecimal(number);
     }
-    return value instanceof String text ? parseDecimal(text) : Values.toDecimal((Number) value);
-  }
-
-  private static BigDecimal parseDecimal(String text) {
-    if (text.length() > Limits.DIGITS.most()) {
-      throw new EvaluationException("a number has at most " + Limits.DIGITS.most() + " digits");
-    }
-    if (!NUMBER.matcher(text.strip()).matches()) {
-      throw new NumberFormatException();
-    }
-    return withWholeDigits(new BigDecimal(text.strip()));
-  }
-
-  private static BigDecimal withWholeDigits(BigDecimal decimal) {
-    return decimal.setScale(Math.max(0, decimal.scale()), RoundingMode.UNNECESSARY);
-  }
-
-  private static double parseDouble(String text) {
-    return switch (Names.fold(text.strip())) {
-      case "nan" -> Double.NaN;
-      case "infinity", "+infinity", "inf" -> Double.POSITIVE_INFINITY;
-      case "-infinity", "-inf" -> Double.NEGATIVE_INFINITY;
-      default -> parseDecimal(text).doubleValue();
-    };
+    int digits = number instanceof Float ? NumberText.REAL_DIGITS : NumberText.DOUBLE_DIGITS;
+    return NumberText.withWholeDigits(
+        new BigDecimal(number.doubleValue(), new MathContext(digits, RoundingMode.HALF_EVEN))
+            .stripTrailingZeros());
   }
 
   private static BigDecimal limit(BigDecimal value, Type type) {
@@ -151,27 +173,15 @@ public final class Casts {
   }
 
   private static String cut(String text, int length) {
-    boolean fits =
-        length == 0 || text.length() <= length || text.codePointCount(0, text.length()) <= length;
-    return fits ? text : text.substring(0, text.offsetByCodePoints(0, length));
+    return TextOperators.fits(text, length)
+        ? text
+        : text.substring(0, text.offsetByCodePoints(0, length));
   }
 
-  private static LocalDateTime toTimestamp(Object value) {
-    if (!(value instanceof String text)) {
-      return value instanceof LocalDate date ? date.atStartOfDay() : (LocalDateTime) value;
+  private static LocalDateTime toLocal(Object value, Type from) {
+    if (value instanceof Instant instant) {
+      return LocalDateTime.ofInstant(instant, from.zone());
     }
-    Matcher parts = TIMESTAMP.matcher(text.strip());
-    if (!parts.matches()) {
-      throw new DateTimeException(text);
-    }
-    int[] fields = new int[6];
-    Arrays.setAll(
-        fields, i -> parts.group(i + 1) == null ? 0 : Integer.parseInt(parts.group(i + 1)));
-    long micros =
-        parts.group(7) == null
-            ? 0
-            : Math.round(Double.parseDouble(parts.group(7)) * Interval.MICROS_PER_SECOND);
-    return LocalDateTime.of(fields[0], fields[1], fields[2], fields[3], fields[4], fields[5])
-        .plus(micros, ChronoUnit.MICROS);
+    return value instanceof LocalDate date ? date.atStartOfDay() : (LocalDateTime) value;
   }
 }

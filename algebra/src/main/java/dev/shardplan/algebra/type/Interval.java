@@ -7,7 +7,10 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.StringJoiner;
@@ -115,6 +118,21 @@ public record Interval(int months, int days, long micros) implements Comparable<
 
   public LocalDateTime addTo(LocalDateTime time) {
     return time.plusMonths(months).plusDays(days).plus(micros, ChronoUnit.MICROS);
+  }
+
+  /**
+   * Months and days go by the zone's calendar, each in a step of its own; the time is elapsed time.
+   */
+  public Instant addTo(ZonedDateTime start) {
+    Instant time = start.toInstant();
+    ZoneId zone = start.getZone();
+    if (months != 0) {
+      time = TimeZones.toInstant(LocalDateTime.ofInstant(time, zone).plusMonths(months), zone);
+    }
+    if (days != 0) {
+      time = TimeZones.toInstant(LocalDateTime.ofInstant(time, zone).plusDays(days), zone);
+    }
+    return time.plus(micros, ChronoUnit.MICROS);
   }
 
   /** The length when a month has 30 days, by which intervals compare. */

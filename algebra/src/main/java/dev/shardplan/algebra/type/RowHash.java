@@ -3,25 +3,43 @@ package dev.shardplan.algebra.type;
 import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
-import java.nio.charset.StandardCharsets;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
-import java.time.temporal.ChronoField;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The one hash that places rows, prunes shards and routes a shuffle: MurmurHash3 x86 32-bit, seed
- * 0, over the key's values in order. Equal numbers hash alike whatever their type.
+ * 0, over the key's values in order. Equal values hash alike, numbers whatever their type.
  *
- * <p>Each value is a tag byte and then, little-endian: nothing for NULL (0); one byte for a boolean
- * (1); 8 bytes for a whole number that fits a bigint (2); the nearest double's 8 bytes for any
- * other number (3); a 4-byte length and UTF-8 for text (4); 8 bytes of days since 1970 for a date
- * (5), of microseconds since 1970 for a timestamp (6), or of microseconds for an interval (7);
- * Java's 4-byte hash code for an opaque value (8).
+ * <p>Each value is a tag byte and then, little-endian:
+ *
+ * <ul>
+ *   <li>0, NULL: nothing.
+ *   <li>1, a boolean: one byte.
+ *   <li>2, a whole number that fits a bigint: 8 bytes.
+ *   <li>3, any other number: the nearest double's 8 bytes.
+ *   <li>4, text: a 4-byte length and UTF-8. So too an enum's label, a citext in lower case, an inet
+ *       with its prefix length, and a jsonb whose numbers have no trailing zeros.
+ *   <li>5, a date: 8 bytes of days since 1970.
+ *   <li>6, a timestamp, or an instant in UTC: 8 bytes of microseconds since 1970.
+ *   <li>7, an interval, or a time since midnight: 8 bytes of microseconds.
+ *   <li>8, a uuid, a bytea or an opaque value: the 4-byte hash code of Java's {@code UUID}, of its
+ *       {@code ByteBuffer}, or of the object.
+ *   <li>9, an array, a struct or a map: the 4-byte count of its parts, and each as a value. A map's
+ *       parts are each key and its value, in the order of the keys.
+ * </ul>
  */
 public final class RowHash {
+  static final byte NULL = 0;
+  static final byte BOOLEAN = 1;
+  static final byte WHOLE_NUMBER = 2;
+  static final byte OTHER_NUMBER = 3;
+  static final byte TEXT = 4;
+  static final byte DATE = 5;
+  static final byte TIMESTAMP = 6;
+  static final byte DURATION = 7;
+  static final byte HASH_CODE = 8;
+  static final byte NESTED = 9;
+
   private static final HashFunction MURMUR = Hashing.murmur3_32_fixed();
 
   private RowHash() {}
@@ -33,38 +51,17 @@ public final class RowHash {
 
   public static int hash(List<? extends @Nullable Object> key) {
     Hasher hasher = MURMUR.newHasher();
-    for (Object value : key) {
-      put(hasher, value);
-    }
+    putAll(key, hasher);
     return hasher.hash().asInt();
   }
 
-  private static void put(Hasher hasher, @Nullable Object value) {
-    if (value == null) {
-      hasher.putByte((byte) 0);
-    } else if (value instanceof Boolean truth) {
-      hasher.putByte((byte) 1).putBoolean(truth);
-    } else if (value instanceof Number number) {
-      if (Values.key(number) instanceof Long whole) {
-        hasher.putByte((byte) 2).putLong(whole);
+  static void putAll(List<? extends @Nullable Object> values, Hasher hasher) {
+    for (Object value : values) {
+      if (value == null) {
+        hasher.putByte(NULL);
       } else {
-        hasher.putByte((byte) 3).putLong(Double.doubleToLongBits(number.doubleValue()));
+        TypeOperators.ofValue(value).hash(value, hasher);
       }
-    } else if (value instanceof String text) {
-      byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
-      hasher.putByte((byte) 4).putInt(bytes.length).putBytes(bytes);
-    } else if (value instanceof LocalDate date) {
-      hasher.putByte((byte) 5).putLong(date.toEpochDay());
-    } else if (value instanceof LocalDateTime time) {
-      hasher
-          .putByte((byte) 6)
-          .putLong(
-              time.toEpochSecond(ZoneOffset.UTC) * Interval.MICROS_PER_SECOND
-                  + time.getLong(ChronoField.MICRO_OF_SECOND));
-    } else if (value instanceof Interval interval) {
-      hasher.putByte((byte) 7).putLong(interval.totalMicros().longValue());
-    } else {
-      hasher.putByte((byte) 8).putInt(Values.key(value).hashCode());
     }
   }
 }

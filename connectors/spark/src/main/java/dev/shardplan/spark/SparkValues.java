@@ -68,7 +68,7 @@ final class SparkValues {
       case CHAR, VARCHAR, NULL -> DataTypes.StringType;
       case DATE -> DataTypes.DateType;
       case TIMESTAMP -> DataTypes.TimestampNTZType;
-      case INTERVAL, OPAQUE -> BOXED;
+      default -> BOXED;
     };
   }
 

@@ -34,7 +34,7 @@ final class TypeWriter {
       case DECIMAL ->
           Optional.of(type)
               .filter(unused -> type.precision() > 0 && type.precision() <= TypeReader.MOST_DIGITS);
-      case INTERVAL, OPAQUE -> Optional.empty();
+      default -> Optional.empty();
       default -> Optional.of(type);
     };
   }
@@ -64,7 +64,7 @@ final class TypeWriter {
       case DATE -> "date";
       case TIMESTAMP -> "pts";
       case INTERVAL -> "iday";
-      case OPAQUE -> throw refusal("an opaque value");
+      default -> throw refusal("an opaque value");
     };
   }
 
@@ -96,7 +96,7 @@ final class TypeWriter {
               .getIntervalDayBuilder()
               .setPrecision(TypeReader.MICROSECOND_DIGITS)
               .setNullability(nullability);
-      case OPAQUE -> throw refusal("an opaque value");
+      default -> throw refusal("an opaque value");
     }
     return written.build();
   }
@@ -142,7 +142,7 @@ final class TypeWriter {
                         ChronoUnit.MICROS.between(
                             LocalDate.EPOCH.atStartOfDay(), (LocalDateTime) value)));
         case INTERVAL -> literal.setIntervalDayToSecond(days((Interval) value));
-        case OPAQUE, NULL -> throw refusal("an opaque value");
+        default -> throw refusal("an opaque value");
       };
     } catch (ArithmeticException e) {
       throw refusal("the " + type + " " + Values.toText(value));

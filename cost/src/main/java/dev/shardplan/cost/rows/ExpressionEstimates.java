@@ -16,6 +16,7 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.NullAnalysis;
 import dev.shardplan.algebra.type.Casts;
+import dev.shardplan.algebra.type.NumberLine;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Values;
 import dev.shardplan.cluster.ColumnStatistics.CommonValue;

@@ -1,6 +1,7 @@
 package dev.shardplan.cost.rows;
 
 import dev.shardplan.algebra.type.Casts;
+import dev.shardplan.algebra.type.NumberLine;
 import dev.shardplan.algebra.type.Type;
 import java.util.List;
 

@@ -2,6 +2,7 @@ package dev.shardplan.cost.rows;
 
 import com.google.common.collect.Iterables;
 import com.google.common.primitives.Doubles;
+import dev.shardplan.algebra.type.NumberLine;
 import dev.shardplan.algebra.type.Values;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,5 +1,6 @@
 package dev.shardplan.cost.rows;
 
+import dev.shardplan.algebra.type.NumberLine;
 import dev.shardplan.algebra.type.Values;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.TableSample;

@@ -3,6 +3,7 @@ package dev.shardplan.cost.rows;
 import com.google.common.collect.Maps;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.Scan;
+import dev.shardplan.algebra.type.NumberLine;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;

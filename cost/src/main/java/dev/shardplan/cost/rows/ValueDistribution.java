@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.type.NumberLine;
 import dev.shardplan.algebra.type.Values;
 import dev.shardplan.cluster.ColumnStatistics;
 import dev.shardplan.cluster.ColumnStatistics.CommonValue;

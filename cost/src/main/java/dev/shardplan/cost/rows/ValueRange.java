@@ -3,6 +3,7 @@ package dev.shardplan.cost.rows;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.type.NumberLine;
 import dev.shardplan.algebra.type.Values;
 import org.jspecify.annotations.Nullable;
 

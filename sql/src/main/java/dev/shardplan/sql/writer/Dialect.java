@@ -15,7 +15,21 @@ public enum Dialect {
       case DECIMAL ->
           this == POSTGRESQL || (type.precision() > 0 && type.precision() <= DUCKDB_DIGITS);
       case INTERVAL -> this == POSTGRESQL;
-      case OPAQUE, NULL -> false;
+      case OPAQUE,
+          NULL,
+          REAL,
+          CITEXT,
+          TIME,
+          TIMESTAMPTZ,
+          UUID,
+          BYTEA,
+          INET,
+          ENUM,
+          JSONB,
+          ARRAY,
+          STRUCT,
+          MAP ->
+          false;
       default -> true;
     };
   }

@@ -1,0 +1,79 @@
+package dev.shardplan.algebra.function;
+
+import static dev.shardplan.algebra.expression.Signature.Parameter.DATE;
+import static dev.shardplan.algebra.expression.Signature.Parameter.INTERVAL;
+import static dev.shardplan.algebra.expression.Signature.Parameter.TIME;
+import static dev.shardplan.algebra.expression.Signature.Parameter.TIMESTAMPTZ;
+import static dev.shardplan.algebra.function.DateFunctions.shift;
+import static dev.shardplan.algebra.function.Definitions.total;
+
+import dev.shardplan.algebra.expression.Arguments;
+import dev.shardplan.algebra.expression.ScalarFunction;
+import dev.shardplan.algebra.expression.Signature;
+import dev.shardplan.algebra.type.Interval;
+import dev.shardplan.algebra.type.Type;
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+
+/** Arithmetic on instants, in the zone of their type, and on times of day. */
+final class ClockFunctions {
+  private ClockFunctions() {}
+
+  static List<ScalarFunction> all() {
+    return List.of(
+        shift(
+            "+",
+            Signature.likeFirst(TIMESTAMPTZ, INTERVAL),
+            in -> in.interval(1).addTo(in.zoned(0))),
+        shift(
+            "+",
+            Signature.of(types -> types.get(1), INTERVAL, TIMESTAMPTZ),
+            in -> in.interval(0).addTo(in.zoned(1))),
+        total(
+            "-",
+            Signature.of(Type.INTERVAL, TIMESTAMPTZ, TIMESTAMPTZ),
+            in -> DateFunctions.between(inUtc(in, 1), inUtc(in, 0))),
+        shift(
+            "-",
+            Signature.likeFirst(TIMESTAMPTZ, INTERVAL),
+            in -> in.interval(1).times(-1).addTo(in.zoned(0))),
+        total(
+            "age",
+            Signature.of(Type.INTERVAL, TIMESTAMPTZ, TIMESTAMPTZ),
+            in ->
+                DateFunctions.age(
+                    in.zoned(0).toLocalDateTime(),
+                    in.zoned(1).toLocalDateTime(),
+                    in.zoned(0).isBefore(in.zoned(1)))),
+        total("date", Signature.of(Type.DATE, TIMESTAMPTZ), in -> in.zoned(0).toLocalDate()),
+        total(
+            "+",
+            Signature.of(Type.TIME, TIME, INTERVAL),
+            in -> in.time(0).plus(clockPart(in.interval(1)))),
+        total(
+            "+",
+            Signature.of(Type.TIME, INTERVAL, TIME),
+            in -> in.time(1).plus(clockPart(in.interval(0)))),
+        total(
+            "-",
+            Signature.of(Type.INTERVAL, TIME, TIME),
+            in -> new Interval(0, 0, ChronoUnit.MICROS.between(in.time(1), in.time(0)))),
+        total(
+            "-",
+            Signature.of(Type.TIME, TIME, INTERVAL),
+            in -> in.time(0).minus(clockPart(in.interval(1)))),
+        total("+", Signature.of(Type.TIMESTAMP, DATE, TIME), in -> in.date(0).atTime(in.time(1))),
+        total("+", Signature.of(Type.TIMESTAMP, TIME, DATE), in -> in.date(1).atTime(in.time(0))));
+  }
+
+  private static LocalDateTime inUtc(Arguments in, int index) {
+    return in.zoned(index).withZoneSameInstant(ZoneOffset.UTC).toLocalDateTime();
+  }
+
+  private static Duration clockPart(Interval interval) {
+    return Duration.of(interval.micros() % Interval.MICROS_PER_DAY, ChronoUnit.MICROS);
+  }
+}

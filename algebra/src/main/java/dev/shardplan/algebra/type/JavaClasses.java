@@ -1,0 +1,87 @@
+package dev.shardplan.algebra.type;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.primitives.Primitives;
+import com.google.common.reflect.TypeToken;
+import java.lang.reflect.ParameterizedType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** The SQL types that Java's classes stand for. */
+public final class JavaClasses {
+  private static final ImmutableMap<Class<?>, Type> TYPES =
+      ImmutableMap.<Class<?>, Type>builder()
+          .put(Boolean.class, Type.BOOLEAN)
+          .put(Byte.class, Type.SMALLINT)
+          .put(Short.class, Type.SMALLINT)
+          .put(Integer.class, Type.INTEGER)
+          .put(Long.class, Type.BIGINT)
+          .put(BigInteger.class, Type.DECIMAL)
+          .put(BigDecimal.class, Type.DECIMAL)
+          .put(Float.class, Type.DOUBLE)
+          .put(Double.class, Type.DOUBLE)
+          .put(String.class, Type.VARCHAR)
+          .put(Citext.class, Type.CITEXT)
+          .put(LocalDate.class, Type.DATE)
+          .put(LocalTime.class, Type.TIME)
+          .put(LocalDateTime.class, Type.TIMESTAMP)
+          .put(Instant.class, Type.TIMESTAMPTZ)
+          .put(Interval.class, Type.INTERVAL)
+          .put(UUID.class, Type.UUID)
+          .put(byte[].class, Type.BYTEA)
+          .put(Inet.class, Type.INET)
+          .put(Jsonb.class, Type.JSONB)
+          .buildOrThrow();
+
+  private JavaClasses() {}
+
+  /**
+   * The type for a class, or for a generic type such as {@code List<UUID>}. What SQL has no type
+   * for is opaque.
+   */
+  public static Type typeOf(java.lang.reflect.Type javaType) {
+    Class<?> javaClass = Primitives.wrap(TypeToken.of(javaType).getRawType());
+    if (javaClass.isEnum()) {
+      return Type.enumOf(
+          javaClass.getSimpleName(),
+          mapAll(
+              Arrays.asList(javaClass.getEnumConstants()),
+              constant -> ((Enum<?>) constant).name()));
+    }
+    if (javaClass == List.class) {
+      return Type.arrayOf(typeOf(elementOf(javaType)));
+    }
+    return TYPES.getOrDefault(javaClass, Type.OPAQUE);
+  }
+
+  /** What a list's type says of its items. */
+  public static java.lang.reflect.Type elementOf(java.lang.reflect.Type listType) {
+    return listType instanceof ParameterizedType generic
+        ? generic.getActualTypeArguments()[0]
+        : Object.class;
+  }
+
+  /** The type of a constant. A list is an array of the type that its items have in common. */
+  public static Type typeOfValue(Object value) {
+    if (value instanceof List<?> items) {
+      Optional<Type> common = Optional.of(Type.NULL);
+      for (Object item : items) {
+        common = item == null ? common : common.flatMap(typeOfValue(item)::commonWith);
+      }
+      return Type.arrayOf(common.orElse(Type.OPAQUE));
+    }
+    return value instanceof Enum<?> constant
+        ? typeOf(constant.getDeclaringClass())
+        : TYPES.getOrDefault(value.getClass(), Type.OPAQUE);
+  }
+}

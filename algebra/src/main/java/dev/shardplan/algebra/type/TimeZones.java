@@ -1,0 +1,35 @@
+package dev.shardplan.algebra.type;
+
+import dev.shardplan.algebra.UnknownNameException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Names of time zones, and the step from a local time to an instant. */
+public final class TimeZones {
+  private TimeZones() {}
+
+  /**
+   * The zone of a name such as {@code UTC} or {@code Europe/Berlin}, in any case, or of an ISO
+   * offset such as {@code +05:30}.
+   */
+  public static ZoneId parse(String name) {
+    if (name.matches("Z|[+-](0\\d|1[0-7])(:[0-5]\\d){0,2}")) {
+      return ZoneOffset.of(name);
+    }
+    Set<String> known = ZoneId.getAvailableZoneIds();
+    return ZoneId.of(
+        known.stream()
+            .filter(name::equalsIgnoreCase)
+            .findFirst()
+            .orElseThrow(() -> new UnknownNameException("time zone", name, new TreeSet<>(known))));
+  }
+
+  /** As in PostgreSQL, an hour that the clocks skip or repeat is taken as standard time. */
+  public static Instant toInstant(LocalDateTime time, ZoneId zone) {
+    return time.atZone(zone).withLaterOffsetAtOverlap().toInstant();
+  }
+}
