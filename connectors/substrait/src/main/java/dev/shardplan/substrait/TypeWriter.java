@@ -34,7 +34,21 @@ final class TypeWriter {
       case DECIMAL ->
           Optional.of(type)
               .filter(unused -> type.precision() > 0 && type.precision() <= TypeReader.MOST_DIGITS);
-      default -> Optional.empty();
+      case INTERVAL,
+          OPAQUE,
+          REAL,
+          CITEXT,
+          TIME,
+          TIMESTAMPTZ,
+          UUID,
+          BYTEA,
+          INET,
+          ENUM,
+          JSONB,
+          ARRAY,
+          STRUCT,
+          MAP ->
+          Optional.empty();
       default -> Optional.of(type);
     };
   }
