@@ -5,6 +5,7 @@ import dev.shardplan.cluster.Cluster;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The {@code --cluster} option: a file, or the name of a ready-made spec. */
@@ -19,8 +20,10 @@ final class ClusterOption {
       description = DESCRIPTION)
   private String cluster = "";
 
+  @Mixin private TimeZoneOption timeZone = new TimeZoneOption();
+
   Cluster load() {
-    return load(cluster);
+    return timeZone.applyTo(load(cluster));
   }
 
   static Cluster load(String cluster) {

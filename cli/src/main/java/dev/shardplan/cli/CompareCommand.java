@@ -71,6 +71,7 @@ final class CompareCommand implements Callable<Integer> {
   @Option(names = "--plans", description = "With text, print each plan in full as well.")
   private boolean printsPlans;
 
+  @Mixin private TimeZoneOption timeZone = new TimeZoneOption();
   @Mixin private FeedbackOption feedbackOption = new FeedbackOption();
   @Mixin private SearchOptions searchOptions = new SearchOptions();
   @Mixin private Queries queries = new Queries();
@@ -115,7 +116,7 @@ final class CompareCommand implements Callable<Integer> {
     List<Site> sites = new ArrayList<>();
     List<String> names = Labels.of(clusters);
     for (int i = 0; i < clusters.size(); i++) {
-      Cluster cluster = ClusterOption.load(clusters.get(i));
+      Cluster cluster = timeZone.applyTo(ClusterOption.load(clusters.get(i)));
       List<Sweep.Point> points = Assignments.sweep(cluster, settings);
       // With one value for each setting, the question is what they change.
       if (settings.isEmpty() || (points.size() == 1 && clusters.size() == 1)) {

@@ -3,8 +3,10 @@ package dev.shardplan.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import dev.shardplan.algebra.json.Json;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.Engine;
 import dev.shardplan.cluster.Engine.Rate;
@@ -33,11 +35,15 @@ class CalibrateCommandTest {
 
   @Test
   void recordsEveryRateAndKeepsTheRest() throws IOException {
+    String tables =
+        "\"tables\": [{\"name\": \"t\", \"columns\": [{\"name\":\"a\", \"type\": \"int\"}]}] /* ours */}";
     Path file =
         Files.writeString(
             folder.resolve("cluster.json"),
-            """
-        {"engine": {"temps": false}, "machines": [{"name": "m"}], "tables": [{"name": "t", "columns": [{"name": "a", "type": "int"}]}]}""");
+            "// Staging.\n{\"engine\": {\"temps\": false /* no disk */}, " + tables);
+    ObjectNode finer = Json.object();
+    finer.putArray("columns").addObject().put("name", "a").put("max", 987654321);
+    Cluster.load(file).withPrivateStatistics("t", finer).save(file);
     assertThat(
             shardplan(
                 "calibrate",
@@ -53,7 +59,14 @@ class CalibrateCommandTest {
     assertThat(cluster.engine().rates()).containsOnlyKeys(Rate.values());
     assertThat(cluster.engine().temps()).isFalse();
     assertThat(cluster.names()).containsExactly("t");
-    assertThat(folder.toFile().list()).containsExactly("cluster.json");
+    assertThat(Files.readString(file))
+        .startsWith("// Staging.\n")
+        .contains("/* no disk */")
+        .endsWith(tables)
+        .doesNotContain("987654321");
+    assertThat(cluster.privateStatistics("t")).isEqualTo(finer);
+    assertThat(folder.toFile().list())
+        .containsExactlyInAnyOrder("cluster.json", ".cluster.json.private");
   }
 
   @Test

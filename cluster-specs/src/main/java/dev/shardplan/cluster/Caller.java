@@ -65,6 +65,7 @@ public final class Caller {
             null,
             ImmutableList.of(),
             ImmutableList.of(shard)),
+        /* isPlacementTrusted= */ true,
         new Source(NAME, NO_JSON, source),
         null);
   }

@@ -43,6 +43,7 @@ public final class Cluster implements Catalog {
   private final Namespace<Object> relations;
 
   private final ImmutableList<String> assumptions;
+  private final ZoneId timeZone;
   private final Functions functions;
 
   Cluster(
@@ -53,6 +54,7 @@ public final class Cluster implements Catalog {
       ImmutableList<Link> links,
       Namespace<Object> relations,
       ImmutableList<String> assumptions,
+      ZoneId timeZone,
       Functions functions) {
     this.origin = origin;
     this.machines = machines;
@@ -61,6 +63,7 @@ public final class Cluster implements Catalog {
     this.links = links;
     this.relations = relations;
     this.assumptions = assumptions;
+    this.timeZone = timeZone;
     this.functions = functions;
   }
 
@@ -137,6 +140,7 @@ public final class Cluster implements Catalog {
         links,
         relations,
         assumptions,
+        timeZone,
         functions.with(more));
   }
 
@@ -152,6 +156,7 @@ public final class Cluster implements Catalog {
         links,
         relations,
         assumptions,
+        timeZone,
         functions);
   }
 
@@ -254,7 +259,7 @@ public final class Cluster implements Catalog {
     return ImmutableList.copyOf(Iterables.filter(relations.all(), View.class));
   }
 
-  /** The defaults that stand in for hardware figures which the state leaves out. */
+  /** The defaults that stand in for missing hardware figures, and what is not taken as written. */
   public ImmutableList<String> assumptions() {
     return assumptions;
   }
@@ -275,6 +280,11 @@ public final class Cluster implements Catalog {
   @Override
   public ImmutableList<String> names() {
     return concat(mapAll(tables(), ClusterTable::name), mapAll(views(), View::name));
+  }
+
+  @Override
+  public ZoneId timeZone() {
+    return timeZone;
   }
 
   @Override

@@ -4,6 +4,7 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableList;
@@ -13,8 +14,13 @@ import dev.shardplan.algebra.expression.FunctionDefinition;
 import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.JsonInput;
+import dev.shardplan.algebra.type.TimeZones;
+import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.Declarations.DeclaredTable;
 import dev.shardplan.cluster.adapter.SourceDefinition;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalDouble;
@@ -31,9 +37,18 @@ final class ClusterReader {
   private final Origin origin;
   private final Namespace<DeclaredTable> declared = new Namespace<>();
 
-  private ClusterReader(MachineReader machines, Origin origin) {
+  private final List<String> assumptions = new ArrayList<>();
+
+  /** The zone in which stored text without an offset is read. No query changes it. */
+  private final ZoneId storedZone;
+
+  private final ZoneId queryZone;
+
+  private ClusterReader(MachineReader machines, Origin origin, ZoneId storedZone) {
     this.placements = new PlacementReader(machines);
     this.origin = origin;
+    this.storedZone = storedZone;
+    this.queryZone = requireNonNullElse(origin.timeZone(), storedZone);
   }
 
   static Cluster read(Origin origin) {
@@ -43,6 +58,7 @@ final class ClusterReader {
         "$schema",
         "version",
         "description",
+        "timeZone",
         "machines",
         "links",
         "tables",
@@ -53,7 +69,13 @@ final class ClusterReader {
     json.optional("description").ifPresent(JsonInput::text);
     MachineReader machines = new MachineReader(json.list("machines"));
     Declarations declarations = new Declarations(json, origin.directory(), origin.adapters());
-    ClusterReader reader = new ClusterReader(machines, origin);
+    ClusterReader reader =
+        new ClusterReader(
+            machines,
+            origin,
+            json.optional("timeZone")
+                .map(zone -> zone.locating(() -> TimeZones.parse(zone.text())))
+                .orElse(ZoneOffset.UTC));
     // All tables are declared before any is read, since a foreign key may look ahead.
     List<String> names =
         mapAll(declarations.tables, table -> table.reading(() -> reader.declare(table)));
@@ -72,7 +94,8 @@ final class ClusterReader {
         json.optional("engine").map(EngineJson::read).orElse(Engine.GENERIC),
         machines.links(json.list("links")),
         relations,
-        machines.assumptions(),
+        concat(machines.assumptions(), reader.assumptions),
+        reader.queryZone,
         functions.isEmpty() ? Functions.standard() : Functions.standard().with(functions));
   }
 
@@ -108,10 +131,19 @@ final class ClusterReader {
         json.list("primaryKey").isEmpty()
             ? ImmutableList.of()
             : ColumnReader.positions(json.get("primaryKey"), names);
+    List<Type> types =
+        IntStream.range(0, written.size()).mapToObj(i -> type(table, i, written.get(i))).toList();
     ImmutableList<TableColumn> columns =
         IntStream.range(0, written.size())
-            .mapToObj(i -> ColumnReader.read(written.get(i), primaryKey.contains(i)))
+            .mapToObj(
+                i ->
+                    ColumnReader.read(
+                        written.get(i), types.get(i).inZone(storedZone), primaryKey.contains(i)))
             .collect(toImmutableList());
+    primaryKey.forEach(
+        i ->
+            ColumnReader.checkKey(
+                columns.get(i), Type::hasEquality, "equality", json.get("primaryKey")));
     Function<JsonInput, Source> sources = source -> source(source, table.name(), columns);
     Placement placement = placements.read(json, columns, sources);
     Source source = json.optional("source").map(sources).orElse(null);
@@ -133,16 +165,47 @@ final class ClusterReader {
     TableStatistics statistics = refined(table, columns);
     return new ClusterTable(
         table.name(),
-        statistics.columns(),
+        IntStream.range(0, types.size())
+            .mapToObj(i -> statistics.columns().get(i).withType(types.get(i).inZone(queryZone)))
+            .collect(toImmutableList()),
         rows(json, placement, source),
         rowBytes,
         primaryKey,
-        mapAll(json.list("foreignKeys"), key -> foreignKey(key, names, table.prefix())),
+        mapAll(json.list("foreignKeys"), key -> foreignKey(key, columns, table.prefix())),
         placement,
+        isTrusted(placement, table, columns),
         source,
         json.optional("sample")
             .map(sample -> TableSample.read(sample, columns))
             .orElse(statistics.sample()));
+  }
+
+  private Type type(DeclaredTable table, int position, JsonInput column) {
+    ColumnReader.checkFields(column);
+    Type type = EarlierTypes.typeOf(table.json(), position, column);
+    if (!type.equals(column.get("type").type())) {
+      assumptions.add(
+          "%s.%s is read as %s, since its values or its use as a key do not fit %s"
+              .formatted(table.name(), column.get("name").text(), type, column.get("type").text()));
+    }
+    return type;
+  }
+
+  private boolean isTrusted(Placement placement, DeclaredTable table, List<TableColumn> columns) {
+    boolean isConfirmed =
+        table
+            .json()
+            .optional("placement")
+            .filter(json -> json.flag("confirmed", false))
+            .isPresent();
+    if (isConfirmed || !EarlierTypes.mayMisplaceRows(placement, columns, table.json())) {
+      return true;
+    }
+    assumptions.add(
+        "a row of "
+            + table.name()
+            + " may be in any shard, until its placement is \"confirmed\", as by analyze");
+    return false;
   }
 
   private TableStatistics refined(DeclaredTable table, ImmutableList<TableColumn> columns) {
@@ -177,7 +240,7 @@ final class ClusterReader {
         table.get("columns").items(),
         column -> {
           if (!column.has("name")) {
-            ColumnReader.read(column, false);
+            ColumnReader.checkFields(column);
           }
           return column.get("name").name();
         });
@@ -207,7 +270,7 @@ final class ClusterReader {
         : OptionalDouble.empty();
   }
 
-  private ForeignKey foreignKey(JsonInput json, List<String> columns, String schema) {
+  private ForeignKey foreignKey(JsonInput json, List<TableColumn> columns, String schema) {
     JsonInput references =
         json.allowing("columns", "references").get("references").allowing("table", "columns");
     JsonInput name = references.get("table");
@@ -220,7 +283,7 @@ final class ClusterReader {
                         Names.unknown(
                             "table", name.text(), mapAll(declared.all(), DeclaredTable::name))));
     JsonInput target = found.json();
-    ImmutableList<Integer> own = ColumnReader.positions(json.get("columns"), columns);
+    ImmutableList<Integer> own = ColumnReader.key(json.get("columns"), columns);
     boolean usesPrimaryKey = !references.has("columns") && target.has("primaryKey");
     ImmutableList<Integer> referenced =
         ColumnReader.positions(

@@ -31,6 +31,7 @@ public final class ClusterTable implements Table {
   private final ImmutableList<Integer> primaryKey;
   private final ImmutableList<ForeignKey> foreignKeys;
   private final Placement placement;
+  private final @Nullable Placement unconfirmedPlacement;
   private final @Nullable Source source;
   private final @Nullable TableSample sample;
   private final TableLevel level;
@@ -43,6 +44,7 @@ public final class ClusterTable implements Table {
       ImmutableList<Integer> primaryKey,
       ImmutableList<ForeignKey> foreignKeys,
       Placement placement,
+      boolean isPlacementTrusted,
       @Nullable Source source,
       @Nullable TableSample sample) {
     this.name = name;
@@ -51,7 +53,8 @@ public final class ClusterTable implements Table {
     this.averageRowBytes = averageRowBytes;
     this.primaryKey = primaryKey;
     this.foreignKeys = foreignKeys;
-    this.placement = placement;
+    this.placement = isPlacementTrusted ? placement : placement.withoutKey();
+    this.unconfirmedPlacement = isPlacementTrusted ? null : placement;
     this.source = source;
     this.sample = sample;
     this.level = levelOf(placement, source);
@@ -96,6 +99,15 @@ public final class ClusterTable implements Table {
 
   public Placement placement() {
     return placement;
+  }
+
+  /**
+   * The declared placement, where the sources' rows may have been placed by another reading of its
+   * key, such as a uuid's text. Until the state says that it is {@code confirmed}, {@link
+   * #placement} is a random one.
+   */
+  public Optional<Placement> unconfirmedPlacement() {
+    return Optional.ofNullable(unconfirmedPlacement);
   }
 
   /** The one source of all shards, to be split on reading. */

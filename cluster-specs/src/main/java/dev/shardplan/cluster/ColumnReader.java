@@ -7,11 +7,11 @@ import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.json.JsonInput;
 import dev.shardplan.algebra.type.Type;
-import dev.shardplan.algebra.type.Values;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Reads columns with their statistics. Real statistics contradict each other, so they may. */
 final class ColumnReader {
@@ -21,7 +21,7 @@ final class ColumnReader {
 
   private ColumnReader() {}
 
-  static TableColumn read(JsonInput json, boolean isKey) {
+  static void checkFields(JsonInput json) {
     json.allowing(
         "name",
         "type",
@@ -34,7 +34,10 @@ final class ColumnReader {
         "max",
         "histogram",
         "mostCommon");
-    Type type = json.get("type").type();
+  }
+
+  /** A column, whose type is the declared one as the table's context makes it. */
+  static TableColumn read(JsonInput json, Type type, boolean isKey) {
     if (isKey && json.flag("nullable", false)) {
       throw json.get("nullable").error("a column of the primary key cannot be nullable");
     }
@@ -54,7 +57,10 @@ final class ColumnReader {
         type,
         json.flag("nullable", !isKey),
         withValues(counts, json, type),
-        json.optional("guessed").map(JsonInput::type).filter(type::equals).isPresent());
+        json.optional("guessed")
+            .map(JsonInput::type)
+            .filter(json.get("type").type()::equals)
+            .isPresent());
   }
 
   /** The column, with those of the {@link #VALUE_FIELDS} that are given in place of its own. */
@@ -70,29 +76,35 @@ final class ColumnReader {
 
   private static ColumnStatistics withValues(ColumnStatistics known, JsonInput json, Type type) {
     Type loose = loosened(type);
-    Function<String, Optional<Object>> bound =
-        field ->
-            json.optional(field)
-                .filter(unused -> type.isOrdered())
-                .map(value -> value(value, loose));
+    Function<JsonInput, Object> value = written -> value(written, loose);
+    Function<JsonInput, ImmutableList<Object>> histogram =
+        bounds -> ImmutableList.sortedCopyOf(type::compare, mapAll(bounds.items(), value));
+    Function<JsonInput, ImmutableList<ColumnStatistics.CommonValue>> mostCommon =
+        list -> mapAll(list.items(), common -> commonValue(common, loose));
+    boolean isOrdered = type.isOrdered();
     return new ColumnStatistics(
         known.distinct(),
         known.nullFraction(),
         known.averageWidth(),
-        bound.apply("min").orElse(known.min()),
-        bound.apply("max").orElse(known.max()),
-        type.isOrdered() && json.has("histogram")
-            ? ImmutableList.sortedCopyOf(
-                Values.ORDER, mapAll(json.list("histogram"), value -> value(value, loose)))
-            : known.histogram(),
-        json.has("mostCommon")
-            ? mapAll(
-                json.list("mostCommon"),
-                common ->
-                    new ColumnStatistics.CommonValue(
-                        value(common.allowing("value", "fraction").get("value"), loose),
-                        fraction(common.get("fraction"))))
-            : known.mostCommon());
+        statistic(json, "min", type, isOrdered, value).orElse(known.min()),
+        statistic(json, "max", type, isOrdered, value).orElse(known.max()),
+        statistic(json, "histogram", type, isOrdered, histogram).orElse(known.histogram()),
+        statistic(json, "mostCommon", type, type.hasEquality(), mostCommon)
+            .orElse(known.mostCommon()));
+  }
+
+  private static <T> Optional<T> statistic(
+      JsonInput column, String field, Type type, boolean applies, Function<JsonInput, T> reader) {
+    return column
+        .optional(field)
+        .filter(unused -> applies)
+        .flatMap(json -> EarlierTypes.statistic(type, () -> reader.apply(json)));
+  }
+
+  private static ColumnStatistics.CommonValue commonValue(JsonInput json, Type type) {
+    return new ColumnStatistics.CommonValue(
+        value(json.allowing("value", "fraction").get("value"), type),
+        fraction(json.get("fraction")));
   }
 
   /** A statistic may lie outside what the column can hold. */
@@ -119,6 +131,21 @@ final class ColumnReader {
       throw json.error("expected a fraction from 0 to 1, but found " + json.node());
     }
     return json.amount();
+  }
+
+  /** As {@link #positions}, for columns whose values are tested for equality. */
+  static ImmutableList<Integer> key(JsonInput list, List<TableColumn> columns) {
+    ImmutableList<Integer> positions = positions(list, mapAll(columns, TableColumn::name));
+    positions.forEach(i -> checkKey(columns.get(i), Type::hasEquality, "equality", list));
+    return positions;
+  }
+
+  static void checkKey(TableColumn column, Predicate<Type> has, String what, JsonInput place) {
+    if (!has.test(column.type())) {
+      throw place.error(
+          "the column \"%s\" cannot be this key: %s values have no %s"
+              .formatted(column.name(), column.type(), what));
+    }
   }
 
   /** The positions of the listed columns: at least one, and none twice. */

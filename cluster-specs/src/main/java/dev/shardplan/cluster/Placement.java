@@ -44,6 +44,11 @@ public record Placement(
     }
   }
 
+  /** The same shards, with no promise of which holds a row. */
+  Placement withoutKey() {
+    return new Placement(Kind.RANDOM, ImmutableList.of(), null, ImmutableList.of(), shards);
+  }
+
   /** Whether a row's key tells which shard it is in. */
   public boolean locatesRows() {
     return kind == Kind.RANGE || (kind == Kind.HASH && function == null);

@@ -8,7 +8,6 @@ import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.JsonInput;
 import dev.shardplan.algebra.type.Type;
-import dev.shardplan.algebra.type.Values;
 import dev.shardplan.cluster.Placement.Kind;
 import dev.shardplan.cluster.Placement.Shard;
 import java.util.ArrayList;
@@ -56,12 +55,10 @@ final class PlacementReader {
     refuseUnless(kind == Kind.RANGE, json, "bounds", kind);
     refuseUnless(kind != Kind.REPLICATED, json, "replicas", kind);
     ImmutableList<Integer> key =
-        isKeyed
-            ? ColumnReader.positions(json.get("columns"), mapAll(columns, TableColumn::name))
-            : ImmutableList.of();
+        isKeyed ? ColumnReader.key(json.get("columns"), columns) : ImmutableList.of();
     ImmutableList<ImmutableList<Object>> bounds =
         kind == Kind.RANGE
-            ? bounds(json.get("bounds"), mapAll(key, position -> columns.get(position).type()))
+            ? bounds(json.get("bounds"), mapAll(key, columns::get))
             : ImmutableList.of();
     ImmutableList<Shard> shards =
         json.node().path("shards").isArray()
@@ -91,13 +88,15 @@ final class PlacementReader {
     }
   }
 
-  private static ImmutableList<ImmutableList<Object>> bounds(JsonInput json, List<Type> types) {
-    if (!types.stream().allMatch(Type::isOrdered)) {
-      throw json.error("opaque values have no order");
-    }
+  private static ImmutableList<ImmutableList<Object>> bounds(
+      JsonInput json, List<TableColumn> columns) {
+    columns.forEach(column -> ColumnReader.checkKey(column, Type::isOrdered, "order", json));
+    List<Type> types = mapAll(columns, TableColumn::type);
+    // The list that one nested value is written as is no list of a key's values.
+    boolean isOneList = types.size() == 1 && types.get(0).isNested();
     List<ImmutableList<Object>> bounds = new ArrayList<>();
     for (JsonInput bound : json.items()) {
-      List<JsonInput> parts = bound.items();
+      List<JsonInput> parts = isOneList ? List.of(bound) : bound.items();
       if (parts.size() != types.size()) {
         throw bound.error("expected a value for each of the " + types.size() + " key columns");
       }
@@ -116,7 +115,7 @@ final class PlacementReader {
   /** A rounded bound would put the rows next to it in the wrong shard. */
   private static Object bound(JsonInput json, Type type) {
     Object value = ColumnReader.value(json, type);
-    if (!Values.equal(value, ColumnReader.value(json, type.unlimited()))) {
+    if (!type.equal(value, ColumnReader.value(json, type.unlimited()))) {
       throw json.error(json.node() + " has more digits than " + type);
     }
     return value;

@@ -14,4 +14,8 @@ public record TableColumn(
   public TableColumn(String name, Type type, boolean nullable, ColumnStatistics statistics) {
     this(name, type, nullable, statistics, false);
   }
+
+  TableColumn withType(Type other) {
+    return new TableColumn(name, other, nullable, statistics, isGuessed);
+  }
 }

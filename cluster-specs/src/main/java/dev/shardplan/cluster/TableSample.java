@@ -42,9 +42,11 @@ public record TableSample(
     ImmutableMap.Builder<Integer, List<@Nullable Object>> values = ImmutableMap.builder();
     for (int i = 0; i < sampled.size(); i++) {
       int position = names.indexOf(Names.fold(sampled.get(i).name()));
-      if (position >= 0) {
-        values.put(
-            position, values(rows, 1 + i, ColumnReader.loosened(columns.get(position).type())));
+      if (position >= 0 && columns.get(position).type().hasEquality()) {
+        Type type = ColumnReader.loosened(columns.get(position).type());
+        int index = 1 + i;
+        EarlierTypes.statistic(type, () -> values(rows, index, type))
+            .ifPresent(read -> values.put(position, read));
       }
     }
     ImmutableList.Builder<Matches> matches = ImmutableList.builder();

@@ -94,7 +94,7 @@ class FaultsTest {
       {'name': 'k', 'type': 'date', 'min': 'May'} | columns[0].min | not a valid date
       {'name': 'k', 'type': 'int', 'histogram': [1, null]} | columns[0].histogram[1] | found null
       {'name': 'k', 'type': 'int', 'mostCommon': [{'value': 1}]} | columns[0].mostCommon[0] | 'fraction' is missing
-      {'name': 'k', 'type': 'uuid'} | placement.bounds | opaque values have no order
+      {'name': 'k', 'type': 'opaque'} | placement.bounds | opaque values have no order
       """)
   void inAColumn(String columns, String place, String problem) {
     assertRefused(

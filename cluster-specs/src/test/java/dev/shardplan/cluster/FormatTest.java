@@ -104,7 +104,7 @@ class FormatTest {
         States.parse("{'tables': [{'name': 't', 'columns': [{'name': 'k', 'type': 'uuid'}]}]}");
     assertThat(least.machines()).containsExactly(new Machine(0, "local", Hardware.DEFAULT));
     assertThat(least.tables().get(0).rows()).isEmpty();
-    assertThat(least.tables().get(0).columns().get(0).type()).isEqualTo(Type.OPAQUE);
+    assertThat(least.tables().get(0).columns().get(0).type()).isEqualTo(Type.UUID);
     ClusterTable table = States.table("'rows': 1");
     assertThat(table.placement().kind()).isEqualTo(Placement.Kind.RANDOM);
     assertThat(copies(table)).containsExactly(List.of("m-1"), List.of("m-2"), List.of("m-3"));

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 class JsonSchemaTest {
   private static final JsonNode SCHEMA =
       Json.parse(States.resource("cluster-state.schema.json"), InvalidClusterException::new);
-  private static final Schema VALIDATOR =
+  static final Schema VALIDATOR =
       SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2020_12).getSchema(SCHEMA);
 
   /** An object that notes which fields it is asked for. */
