@@ -33,8 +33,19 @@ final class SubstraitTypes {
 
   static void check(Plan plan) {
     Plan.Root root = Iterables.getOnlyElement(plan.getRoots());
-    assertThat(root.getInput().getRecordType().fields()).hasSameSizeAs(root.getNames());
+    assertThat(root.getNames()).hasSize(namesIn(root.getInput().getRecordType()));
     check(root.getInput());
+  }
+
+  /** Each field of each struct has a name. */
+  private static int namesIn(Type type) {
+    if (type instanceof Type.Struct struct) {
+      return struct.fields().stream().mapToInt(field -> 1 + namesIn(field)).sum();
+    }
+    if (type instanceof Type.Map map) {
+      return namesIn(map.key()) + namesIn(map.value());
+    }
+    return type instanceof Type.ListType list ? namesIn(list.elementType()) : 0;
   }
 
   private static void check(Rel rel) {

@@ -29,8 +29,10 @@ import java.util.stream.Stream;
 public final class ThroughSubstrait {
   private static final ProtoPlanConverter LIBRARY =
       new ProtoPlanConverter(
-          DefaultExtensionCatalog.DEFAULT_COLLECTION.merge(
-              SimpleExtension.load(Substrait.class.getResourceAsStream("functions_text.yaml"))));
+          DefaultExtensionCatalog.DEFAULT_COLLECTION
+              .merge(
+                  SimpleExtension.load(Substrait.class.getResourceAsStream("functions_text.yaml")))
+              .merge(SimpleExtension.load(Substrait.class.getResourceAsStream("types.yaml"))));
   private static final int QUOTIENT_PLACES = 18;
 
   private final Multiset<String> outcomes = TreeMultiset.create();

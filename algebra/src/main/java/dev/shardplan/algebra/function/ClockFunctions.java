@@ -2,24 +2,35 @@ package dev.shardplan.algebra.function;
 
 import static dev.shardplan.algebra.expression.Signature.Parameter.DATE;
 import static dev.shardplan.algebra.expression.Signature.Parameter.INTERVAL;
+import static dev.shardplan.algebra.expression.Signature.Parameter.TEXT;
 import static dev.shardplan.algebra.expression.Signature.Parameter.TIME;
+import static dev.shardplan.algebra.expression.Signature.Parameter.TIMESTAMP;
 import static dev.shardplan.algebra.expression.Signature.Parameter.TIMESTAMPTZ;
 import static dev.shardplan.algebra.function.DateFunctions.shift;
 import static dev.shardplan.algebra.function.Definitions.total;
 
+import dev.shardplan.algebra.EvaluationException;
+import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.expression.Arguments;
 import dev.shardplan.algebra.expression.ScalarFunction;
 import dev.shardplan.algebra.expression.Signature;
 import dev.shardplan.algebra.type.Interval;
+import dev.shardplan.algebra.type.TimeZones;
 import dev.shardplan.algebra.type.Type;
 import java.time.Duration;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Arithmetic on instants, in the zone of their type, and on times of day. */
 final class ClockFunctions {
+  /** Looking a name up among all zones is too slow to do for each row. */
+  private static final Map<String, ZoneId> ZONES = new ConcurrentHashMap<>();
+
   private ClockFunctions() {}
 
   static List<ScalarFunction> all() {
@@ -48,6 +59,14 @@ final class ClockFunctions {
                     in.zoned(0).toLocalDateTime(),
                     in.zoned(1).toLocalDateTime(),
                     in.zoned(0).isBefore(in.zoned(1)))),
+        inNamedZone(
+            "local_timestamp",
+            Signature.of(Type.TIMESTAMP, TIMESTAMPTZ, TEXT),
+            in -> in.zoned(0).withZoneSameInstant(zone(in.text(1))).toLocalDateTime()),
+        inNamedZone(
+            "assume_timezone",
+            Signature.of(Type.TIMESTAMPTZ, TIMESTAMP, TEXT),
+            in -> TimeZones.toInstant(in.timestamp(0), zone(in.text(1)))),
         total("date", Signature.of(Type.DATE, TIMESTAMPTZ), in -> in.zoned(0).toLocalDate()),
         total(
             "+",
@@ -67,6 +86,20 @@ final class ClockFunctions {
             in -> in.time(0).minus(clockPart(in.interval(1)))),
         total("+", Signature.of(Type.TIMESTAMP, DATE, TIME), in -> in.date(0).atTime(in.time(1))),
         total("+", Signature.of(Type.TIMESTAMP, TIME, DATE), in -> in.date(1).atTime(in.time(0))));
+  }
+
+  private static ScalarFunction inNamedZone(
+      String name, Signature signature, ScalarFunction.Body body) {
+    return Definitions.safeIf(
+        new ScalarFunction(name, signature, body), 1, String.class, text -> zone(text) != null);
+  }
+
+  private static ZoneId zone(String name) {
+    try {
+      return ZONES.computeIfAbsent(name, TimeZones::parse);
+    } catch (InvalidInputException e) {
+      throw new EvaluationException(e.problem());
+    }
   }
 
   private static LocalDateTime inUtc(Arguments in, int index) {

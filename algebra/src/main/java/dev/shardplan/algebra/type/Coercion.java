@@ -26,7 +26,7 @@ final class Coercion {
         commonType(part(first, i), part(second, i)).ifPresent(parts::add);
       }
       return parts.size() == first.fields().size()
-          ? Optional.of(first.withParts(parts))
+          ? Optional.of((isAnonymous(first) ? second : first).withParts(parts))
           : Optional.empty();
     }
     if (first.equals(Type.OPAQUE) || second.equals(Type.OPAQUE)) {
@@ -99,7 +99,16 @@ final class Coercion {
   }
 
   private static boolean haveOneShape(Type first, Type second) {
-    return first.isNested() && first.kind() == second.kind() && names(first).equals(names(second));
+    return first.isNested()
+        && first.kind() == second.kind()
+        && first.fields().size() == second.fields().size()
+        && (names(first).equals(names(second)) || isAnonymous(first) || isAnonymous(second));
+  }
+
+  /** A struct whose fields are f1, f2 and so on, like PostgreSQL's record, matches by position. */
+  private static boolean isAnonymous(Type type) {
+    List<String> names = names(type);
+    return IntStream.range(0, names.size()).allMatch(i -> names.get(i).equals("f" + (i + 1)));
   }
 
   private static List<String> names(Type type) {

@@ -15,6 +15,7 @@ import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.function.KeyFilters;
 import dev.shardplan.algebra.type.Interval;
+import dev.shardplan.algebra.type.TimeZones;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.substrait.Extensions.Family;
 import java.util.List;
@@ -55,9 +56,15 @@ final class CallWriter {
       case "round", "trunc", "floor", "ceil", "ceiling" -> rounding();
       case "least", "greatest" -> writer.choice(name + "_skip_null:any", arguments(), call.type());
       case "nullif" -> nullIf();
+      case "local_timestamp", "assume_timezone" -> inNamedZone();
       case "extract", "date_part" -> extract();
-      case "date" -> argument(0).as(Type.DATE);
-      default -> text();
+      case "date" -> writer.write(new Cast(call.operands().get(0), Type.DATE));
+      default -> {
+        if (!isOnText()) {
+          throw refusal();
+        }
+        yield text();
+      }
     };
   }
 
@@ -104,7 +111,7 @@ final class CallWriter {
     List<Written> converted =
         isDecimal ? mapAll(operands, Written::asDecimal) : Written.allAs(operands, ours);
     Extensions.Call written = extensions.call(Family.arithmeticOn(ours), function, converted);
-    if (!ours.equals(Type.DOUBLE)) {
+    if (!ours.isFloatingPoint()) {
       written.option("overflow", "ERROR");
     }
     if (!isDecimal && function.equals("divide")) {
@@ -169,10 +176,9 @@ final class CallWriter {
   /** Adds days or a constant interval to a date or a timestamp, or subtracts two dates. */
   private Written calendar() {
     List<Expression> operands =
-        call.operands().get(0).type().isDateOrTimestamp()
-            ? call.operands()
-            : call.operands().reverse();
-    if (!operands.get(0).type().isDateOrTimestamp()) {
+        call.operands().get(0).type().isPointInTime() ? call.operands() : call.operands().reverse();
+    Type type = operands.get(0).type();
+    if (!type.isPointInTime()) {
       throw refusal();
     }
     Written time = writer.write(operands.get(0));
@@ -207,20 +213,14 @@ final class CallWriter {
         instanceof Interval interval)) {
       throw refusal();
     }
+    if (type.kind() == Type.Kind.TIMESTAMPTZ) {
+      return new InstantWriter(extensions, call.type()).shift(function, time, interval);
+    }
     if (interval.months() != 0) {
-      io.substrait.proto.Expression.Builder months = io.substrait.proto.Expression.newBuilder();
-      months
-          .getLiteralBuilder()
-          .getIntervalYearToMonthBuilder()
-          .setYears(interval.months() / 12)
-          .setMonths(interval.months() % 12);
       time =
           extensions
               .call(
-                  Family.DATETIME,
-                  function + ":pts_iyear",
-                  time,
-                  new Written(months, Type.INTERVAL, false))
+                  Family.DATETIME, function + ":pts_iyear", time, Written.months(interval.months()))
               .giving(Type.TIMESTAMP);
     }
     return interval.days() == 0 && interval.micros() == 0
@@ -234,27 +234,52 @@ final class CallWriter {
             .giving(Type.TIMESTAMP);
   }
 
+  private Written inNamedZone() {
+    if (!(argument(1).value() instanceof String zone)) {
+      throw TypeWriter.refusal("a time zone that is not constant");
+    }
+    InstantWriter instants = new InstantWriter(extensions, Type.timestamptz(TimeZones.parse(zone)));
+    return call.type().equals(Type.TIMESTAMP)
+        ? instants.toLocal(argument(0))
+        : instants.fromLocal(argument(0));
+  }
+
   private Written extract() {
     String field =
         argument(0).value() instanceof String text
             ? Names.fold(text)
             : "a field that is not constant";
     String component = Vocabulary.DATE_FIELDS.get(field);
-    if (component == null || !call.operands().get(1).type().isDateOrTimestamp()) {
-      throw TypeWriter.refusal(name + " of " + field + " from " + call.operands().get(1).type());
+    Type type = call.operands().get(1).type();
+    boolean isOfTheDay = field.equals("hour") || field.equals("minute");
+    if (component == null || !(type.isPointInTime() || (isOfTheDay && type.equals(Type.TIME)))) {
+      throw TypeWriter.refusal(name + " of " + field + " from " + type);
     }
     String word = component.toUpperCase(Locale.ROOT);
+    List<String> words =
+        isOfTheDay || field.equals("year") || field.equals("isoyear")
+            ? List.of(word)
+            : List.of(word, field.equals("dow") ? "ZERO" : "ONE");
     Written value =
-        switch (field) {
-          case "year", "isoyear" -> field(argument(1), List.of(word));
-          case "hour", "minute" -> field(argument(1).as(Type.TIMESTAMP), List.of(word));
-          default -> field(argument(1), List.of(word, field.equals("dow") ? "ZERO" : "ONE"));
-        };
+        type.kind() == Type.Kind.TIMESTAMPTZ
+            ? new InstantWriter(extensions, type).field(argument(1), words)
+            : field(
+                isOfTheDay && type.equals(Type.DATE) ? argument(1).as(Type.TIMESTAMP) : argument(1),
+                words);
     return call.type().equals(Type.DOUBLE) ? value.as(Type.DOUBLE) : value.asDecimal();
   }
 
   private Written field(Written time, List<String> words) {
     return extensions.call(Family.DATETIME, "extract", time).after(words).giving(Type.BIGINT);
+  }
+
+  /** Functions of these names also take bytes or lists. A concatenation casts what it is given. */
+  private boolean isOnText() {
+    return name.equals("||") || name.equals("concat")
+        ? call.type().isText()
+        : call.operands().stream()
+            .map(Expression::type)
+            .allMatch(type -> type.isText() || type.isInteger() || type.equals(Type.NULL));
   }
 
   private Written text() {

@@ -53,7 +53,7 @@ final class Conversions {
               declared);
       case SMALLINT, INTEGER, BIGINT ->
           scale == 0 ? whole(term, declared) : new Value(term.cast(declared), declared);
-      case DOUBLE, DATE, TIMESTAMP -> new Value(term.cast(declared), declared);
+      case REAL, DOUBLE, DATE, TIMESTAMP -> new Value(term.cast(declared), declared);
       // A function's text can be longer than its declared type.
       case CHAR, VARCHAR -> new Value(term, new Type(declared.kind(), 0, 0));
       default -> new Value(term, declared);

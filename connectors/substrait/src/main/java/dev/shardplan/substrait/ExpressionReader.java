@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.builder.Order;
 import dev.shardplan.algebra.builder.Term;
@@ -59,10 +60,9 @@ final class ExpressionReader {
 
   Value read(Expression expression) {
     return switch (expression.getRexTypeCase()) {
-      case LITERAL -> TypeReader.literal(expression.getLiteral());
+      case LITERAL -> plan.literal(expression.getLiteral());
       case DYNAMIC_PARAMETER ->
-          TypeReader.literal(
-              plan.parameter(expression.getDynamicParameter().getParameterReference()));
+          plan.literal(plan.parameter(expression.getDynamicParameter().getParameterReference()));
       case SELECTION -> field(expression.getSelection());
       case SCALAR_FUNCTION ->
           ScalarReader.read(FunctionCall.of(expression.getScalarFunction(), this));
@@ -126,7 +126,7 @@ final class ExpressionReader {
   private Value choice(Expression.SwitchExpression choice) {
     Value value = read(choice.getMatch());
     return branches(
-        mapAll(choice.getIfsList(), branch -> equal(value, TypeReader.literal(branch.getIf()))),
+        mapAll(choice.getIfsList(), branch -> equal(value, plan.literal(branch.getIf()))),
         mapAll(choice.getIfsList(), branch -> read(branch.getThen())),
         choice.hasElse() ? read(choice.getElse()) : null);
   }
@@ -182,22 +182,33 @@ final class ExpressionReader {
 
   private Value cast(Expression.Cast cast) {
     Value value = read(cast.getInput());
-    Type type = TypeReader.type(cast.getType());
+    Type type = plan.types().type(cast.getType());
     if (cast.getFailureBehavior() == Expression.Cast.FailureBehavior.FAILURE_BEHAVIOR_RETURN_NULL
         && (value.type().equals(Type.NULL)
             || cast.getType().hasI8()
             || Casts.canFail(value.type(), type))) {
       throw new UnsupportedQueryException("a cast to " + type + " that gives NULL where it fails");
     }
+    // Substrait's binary is a text's own bytes where it is cast at all, and ours reads escapes.
+    boolean isOnBytes =
+        type.contains(Type.BYTEA::equals) != value.type().contains(Type.BYTEA::equals);
+    if (cast.getType().hasFixedBinary() || (isOnBytes && !value.type().equals(Type.NULL))) {
+      throw new UnsupportedQueryException(
+          "a cast from " + value.type() + " to " + Names.of(cast.getType().getKindCase()));
+    }
     Value converted = Conversions.cast(value, type);
-    int digits = cast.getType().getPrecisionTimestamp().getPrecision();
-    if (!cast.getType().hasPrecisionTimestamp()
-        || digits >= TypeReader.MICROSECOND_DIGITS
-        || value.type().equals(Type.DATE)) {
+    int digits =
+        switch (cast.getType().getKindCase()) {
+          case PRECISION_TIMESTAMP -> cast.getType().getPrecisionTimestamp().getPrecision();
+          case PRECISION_TIMESTAMP_TZ -> cast.getType().getPrecisionTimestampTz().getPrecision();
+          case PRECISION_TIME -> cast.getType().getPrecisionTime().getPrecision();
+          default -> TypeReader.MICROSECOND_DIGITS;
+        };
+    if (digits >= TypeReader.MICROSECOND_DIGITS || value.type().equals(Type.DATE)) {
       return converted;
     }
-    if (digits != 0 && digits != 3) {
-      throw new UnsupportedQueryException("a cast to a timestamp of precision " + digits);
+    if ((digits != 0 && digits != 3) || type.equals(Type.TIME)) {
+      throw new UnsupportedQueryException("a cast to a " + type + " of precision " + digits);
     }
     return new Value(
         Terms.call("date_trunc", digits == 0 ? "second" : "millisecond", converted.term()), type);

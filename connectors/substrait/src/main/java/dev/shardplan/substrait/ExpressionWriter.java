@@ -5,7 +5,6 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import dev.shardplan.algebra.InvalidPlanException;
 import dev.shardplan.algebra.Names;
-import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Case;
 import dev.shardplan.algebra.expression.Cast;
@@ -46,6 +45,7 @@ final class ExpressionWriter implements Expression.Visitor<Written> {
 
   /** A constant part is computed here, so it may use what Substrait lacks. */
   Written write(Expression expression) {
+    extensions.uses(expression.type());
     return Evaluator.constant(expression).map(Written::of).orElseGet(() -> expression.accept(this));
   }
 
@@ -187,47 +187,9 @@ final class ExpressionWriter implements Expression.Visitor<Written> {
         : extensions.call(Family.COMPARISON, function, Written.allAs(operands, type)).giving(type);
   }
 
-  /** Substrait leaves open how a cast rounds, cuts and formats, so that is spelt out or refused. */
   @Override
   public Written cast(Cast cast) {
-    Written value = write(cast.operand());
-    Type from = cast.operand().type();
-    Type to = cast.type();
-    if (to.isText()) {
-      if (!(from.isText()
-          || from.isInteger()
-          || from.equals(Type.DATE)
-          || from.equals(Type.NULL)
-          || (from.kind() == Type.Kind.DECIMAL && from.precision() > 0))) {
-        throw refusal(cast);
-      }
-      Written text =
-          (from.kind() == Type.Kind.DECIMAL
-                  ? value.as(TypeWriter.decimal(from.wholeDigits(), from.scale()))
-                  : value)
-              .as(Type.VARCHAR);
-      return to.precision() == 0 || from.fitsIn(to)
-          ? text
-          : extensions
-              .call(Family.STRING, "substring", text, Written.of(1), Written.of(to.precision()))
-              .giving(Type.VARCHAR);
-    }
-    if (to.kind() == Type.Kind.DECIMAL) {
-      if (from.isText() || from.equals(Type.DOUBLE)) {
-        throw refusal(cast);
-      }
-      return to.precision() == 0
-          ? value.asDecimal()
-          : rounded(value, to.scale()).as(TypeWriter.decimal(to.wholeDigits(), to.scale()));
-    }
-    return (to.isInteger() ? rounded(value, 0) : value)
-        .as(TypeWriter.stored(to).orElseThrow(() -> refusal(cast)));
-  }
-
-  private Written rounded(Written value, int scale) {
-    return value.type().equals(Type.DOUBLE) || value.type().scale() > scale
-        ? round(value, Written.of(scale), false)
-        : value;
+    return new CastWriter(cast, this).write();
   }
 
   Written round(Written number, Written places, boolean truncates) {
@@ -242,9 +204,5 @@ final class ExpressionWriter implements Expression.Visitor<Written> {
         .option(
             "rounding", truncates ? "TRUNCATE" : isDouble ? "TIE_TO_EVEN" : "TIE_AWAY_FROM_ZERO")
         .giving(isDouble ? type : TypeWriter.decimal(type.wholeDigits() + 1, type.scale()), true);
-  }
-
-  private static UnsupportedQueryException refusal(Cast cast) {
-    return TypeWriter.refusal("a cast from " + cast.operand().type() + " to " + cast.type());
   }
 }

@@ -13,11 +13,15 @@ import io.substrait.proto.FunctionOption;
 import io.substrait.proto.Plan;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
-/** The functions that one written plan calls, and the anchors by which it refers to them. */
+/**
+ * The functions and types that one written plan uses, and the anchors by which it refers to them.
+ */
 final class Extensions {
   private static final int SPECIFICATION_MINOR_VERSION = 87;
 
@@ -34,17 +38,20 @@ final class Extensions {
     ROUNDING_DECIMAL,
     STRING,
     /** Our own, for the minimum and maximum of text. */
-    TEXT;
+    TEXT,
+    /** Our own, for the {@link OwnTypes}, and the minimum and maximum of any type. */
+    TYPES;
 
     static Family arithmeticOn(Type type) {
       return type.kind() == Type.Kind.DECIMAL ? ARITHMETIC_DECIMAL : ARITHMETIC;
     }
 
     String urn() {
-      return "extension:"
-          + (this == TEXT ? "dev.shardplan" : "io.substrait")
-          + ":functions_"
-          + Names.fold(name());
+      return switch (this) {
+        case TEXT -> "extension:dev.shardplan:functions_text";
+        case TYPES -> "extension:dev.shardplan:types";
+        default -> "extension:io.substrait:functions_" + Names.fold(name());
+      };
     }
   }
 
@@ -123,6 +130,16 @@ final class Extensions {
 
   private final Map<Declaration, Integer> anchors = new LinkedHashMap<>();
 
+  private final Set<Type.Kind> ownTypes = EnumSet.noneOf(Type.Kind.class);
+
+  /** Notes that the plan has a value of this type, which it may have to declare. */
+  void uses(Type type) {
+    if (OwnTypes.includes(type)) {
+      ownTypes.add(type.kind());
+    }
+    type.fields().forEach(part -> uses(part.type()));
+  }
+
   /** A call whose name, unless it ends in a signature, gets that of its arguments' types. */
   Call call(Family family, String name, List<Written> values) {
     return new Call(family, name, values);
@@ -132,16 +149,27 @@ final class Extensions {
     return call(family, name, List.of(values));
   }
 
-  /** A plan with no relations yet, which declares every function called so far. */
+  /** A plan with no relations yet, which declares every function and type used so far. */
   Plan.Builder plan() {
     Plan.Builder plan = Plan.newBuilder();
     plan.getVersionBuilder().setMinorNumber(SPECIFICATION_MINOR_VERSION).setProducer("shardplan");
     List<Family> families =
-        ImmutableSet.copyOf(mapAll(anchors.keySet(), Declaration::family)).asList();
+        ImmutableSet.copyOf(
+                concat(
+                    mapAll(anchors.keySet(), Declaration::family),
+                    mapAll(ownTypes, kind -> Family.TYPES)))
+            .asList();
     for (Family family : families) {
       plan.addExtensionUrnsBuilder()
           .setExtensionUrnAnchor(families.indexOf(family) + 1)
           .setUrn(family.urn());
+    }
+    for (Type.Kind kind : ownTypes) {
+      plan.addExtensionsBuilder()
+          .getExtensionTypeBuilder()
+          .setExtensionUrnReference(families.indexOf(Family.TYPES) + 1)
+          .setTypeAnchor(OwnTypes.anchor(kind))
+          .setName(Names.of(kind));
     }
     anchors.forEach(
         (function, anchor) ->

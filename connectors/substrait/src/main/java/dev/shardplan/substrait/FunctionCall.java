@@ -86,7 +86,7 @@ record FunctionCall(
             values,
             words,
             options,
-            TypeReader.result(result));
+            reader.plan().types().result(result));
     options.forEach(option -> call.choice(Names.fold(option.getName())));
     if (!words.isEmpty() && !List.of("extract", "std_dev", "variance").contains(call.function)) {
       throw call.refusal(" with the argument " + words.get(0));
@@ -113,8 +113,8 @@ record FunctionCall(
   }
 
   boolean isOnDoubles() {
-    return result.equals(Type.DOUBLE)
-        || values.stream().anyMatch(value -> value.type().equals(Type.DOUBLE));
+    return result.isFloatingPoint()
+        || values.stream().anyMatch(value -> value.type().isFloatingPoint());
   }
 
   /** The producer's first preference that is supported. */

@@ -131,13 +131,12 @@ final class MeasureReader {
       case "approx_count_distinct" ->
           Conversions.whole(
               new Invocation("count", in.terms(), true, filter, order, over).term(), in.result());
-      case "sum" -> sum(call("sum"));
-      case "sum0" -> sum(Terms.coalesce(call("sum"), 0));
+      case "sum" -> sum(total("sum"));
+      case "sum0" -> sum(Terms.coalesce(total("sum"), 0));
       case "avg" ->
           in.result().isInteger() || in.result().kind() == Type.Kind.DECIMAL
               ? Conversions.quotient(call("sum"), call("count"), in.result())
-              : Conversions.result(
-                  in.result().equals(Type.DOUBLE) ? onDoubles("avg") : call("avg"), in.result());
+              : Conversions.result(total("avg"), in.result());
       case "min", "max", "any_value", "first_value", "last_value", "nth_value" ->
           in.value(0).in(call(name));
       case "lag", "lead" ->
@@ -162,6 +161,11 @@ final class MeasureReader {
     boolean ofPopulation =
         in.words().contains("population") || in.choice("distribution").equals("population");
     return Conversions.result(onDoubles(prefix + (ofPopulation ? "pop" : "samp")), in.result());
+  }
+
+  /** Ours adds up reals as reals, and Substrait's as doubles. */
+  private Term total(String ours) {
+    return in.result().isFloatingPoint() ? onDoubles(ours) : call(ours);
   }
 
   private Term call(String ours) {

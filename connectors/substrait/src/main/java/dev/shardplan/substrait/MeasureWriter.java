@@ -142,7 +142,9 @@ final class MeasureWriter {
       case "sum_counts" ->
           new Measure(
               call(Family.ARITHMETIC, "sum0", values).option("overflow", "ERROR"), ours, false);
-      case "sum", "avg" -> ours.isNumber() ? total(name, values.get(0), ours) : null;
+      // Substrait adds up reals as doubles.
+      case "sum", "avg" ->
+          ours.isNumber() && !ours.equals(Type.REAL) ? total(name, values.get(0), ours) : null;
       case "min", "max" -> extreme(name, values.get(0));
       case "bool_and", "every", "bool_or" ->
           extreme(name.equals("bool_or") ? "max" : "min", values.get(0));
@@ -153,7 +155,7 @@ final class MeasureWriter {
               values.get(0).type(),
               true);
       case "string_agg" ->
-          values.get(1).value() == null
+          values.get(1).value() == null || !ours.isText()
               ? null
               : new Measure(call(Family.STRING, name, values), Type.VARCHAR, true);
       case "corr" -> nullable(name, Written.allAs(values, Type.DOUBLE), ours);
@@ -208,6 +210,12 @@ final class MeasureWriter {
           call(Family.BOOLEAN, name.equals("min") ? "bool_and" : "bool_or", List.of(value)),
           type,
           true);
+    }
+    if (OwnTypes.includes(type)
+        || type.isNested()
+        || type.equals(Type.UUID)
+        || type.equals(Type.BYTEA)) {
+      return new Measure(call(Family.TYPES, name + ":any", List.of(value)), type, true);
     }
     Family family =
         type.isNumber()

@@ -1,20 +1,28 @@
 package dev.shardplan.substrait;
 
 import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.Immutables.mapAll;
 
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.builder.PlanBuilder;
+import dev.shardplan.algebra.builder.Relation;
+import dev.shardplan.algebra.builder.Select;
+import dev.shardplan.algebra.builder.Term;
+import dev.shardplan.algebra.builder.Terms;
 import dev.shardplan.algebra.catalog.Catalog;
+import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.json.UniqueNames;
 import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.algebra.type.Type;
 import io.substrait.proto.Expression;
 import io.substrait.proto.Plan;
 import io.substrait.proto.PlanRel;
 import io.substrait.proto.SimpleExtensionDeclaration;
 import io.substrait.proto.SimpleExtensionURN;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -41,6 +49,7 @@ final class PlanReader {
 
   private final Plan plan;
   private final PlanBuilder builder;
+  private final TypeReader types;
   private final Map<Integer, Declared> functions = new HashMap<>();
   private final Map<Integer, Input> referenced = new HashMap<>();
   private final Set<Integer> open = new HashSet<>();
@@ -49,6 +58,7 @@ final class PlanReader {
   PlanReader(Plan plan, Catalog catalog) {
     this.plan = plan;
     this.builder = PlanBuilder.over(catalog);
+    this.types = new TypeReader(plan);
     Map<Integer, String> foreign = new HashMap<>();
     for (SimpleExtensionURN extension : plan.getExtensionUrnsList()) {
       if (!STANDARD.matcher(extension.getUrn()).matches()) {
@@ -82,11 +92,33 @@ final class PlanReader {
     if (names.isEmpty()) {
       return result.selected().build();
     }
-    if (names.size() != result.fields().size()) {
-      throw new InvalidQueryException(
-          "the root has " + names.size() + " names for " + result.fields().size() + " fields");
+    return named(result, names).build();
+  }
+
+  /** The result under the root's names, which include those inside its structs. */
+  private static Relation named(Input result, List<String> names) {
+    Relation selected = result.selected();
+    List<Column> columns = mapAll(selected.build().outputs(), LogicalPlan.Output::column);
+    List<Type.Field> fields =
+        NestedTypes.named(mapAll(columns, Column::type), names, "the root", "fields");
+    List<Term> renamed = new ArrayList<>();
+    for (Column column : columns) {
+      Type type = fields.get(renamed.size()).type();
+      Term term = Terms.resolved(column);
+      renamed.add(
+          type.equals(column.type()) ? term : term.cast(NestedTypes.withoutNames(type)).cast(type));
     }
-    return result.selected().as("result", names).build();
+    boolean hasStructs = names.size() > columns.size();
+    return (hasStructs ? selected.select(Select.of(renamed)) : selected)
+        .as("result", mapAll(fields, Type.Field::name));
+  }
+
+  TypeReader types() {
+    return types;
+  }
+
+  Value literal(Expression.Literal literal) {
+    return new LiteralReader(types).read(literal);
   }
 
   /** One of the plan's top-level relations, which is read only once however many refer to it. */

@@ -3,6 +3,7 @@ package dev.shardplan.substrait;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.algebra.type.Type;
 import io.substrait.proto.FilterRel;
 import io.substrait.proto.Plan;
 import io.substrait.proto.PlanRel;
@@ -59,7 +60,12 @@ final class PlanWriter {
                 .setRoot(
                     RelRoot.newBuilder()
                         .setInput(result.keep(mapAll(outputs, LogicalPlan.Output::column)).build())
-                        .addAllNames(mapAll(outputs, LogicalPlan.Output::name))))
+                        .addAllNames(
+                            NestedTypes.names(
+                                mapAll(
+                                    outputs,
+                                    output ->
+                                        new Type.Field(output.name(), output.column().type()))))))
         .build();
   }
 }

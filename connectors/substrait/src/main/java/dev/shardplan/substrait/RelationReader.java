@@ -40,6 +40,7 @@ import java.util.Optional;
 import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the relations of one query or subquery through the plan builder. */
@@ -99,12 +100,14 @@ final class RelationReader {
   }
 
   private Input scan(ReadRel read, Supplier<String> place) {
-    List<String> names = read.getBaseSchema().getNamesList();
-    List<Type> types = mapAll(read.getBaseSchema().getStruct().getTypesList(), TypeReader::stored);
-    if (names.size() != types.size()) {
-      throw new InvalidQueryException(
-          "the schema has " + names.size() + " names for " + types.size() + " types");
-    }
+    List<Type.Field> schema =
+        NestedTypes.named(
+            mapAll(read.getBaseSchema().getStruct().getTypesList(), plan.types()::stored),
+            read.getBaseSchema().getNamesList(),
+            "the schema",
+            "types");
+    List<String> names = mapAll(schema, Type.Field::name);
+    List<Type> types = mapAll(schema, Type.Field::type);
     Input input =
         switch (read.getReadTypeCase()) {
           case NAMED_TABLE -> table(read, names, types);
@@ -161,14 +164,43 @@ final class RelationReader {
     if (actual.isText() && declared.isText()) {
       return new Value(term, new Type(declared.kind(), actual.precision(), 0), term, false);
     }
-    if (actual.kind() == declared.kind() || (actual.isInteger() && declared.isInteger())) {
+    if (standsFor(declared, actual)) {
       return new Value(term, actual);
     }
-    if (!actual.commonWith(declared).equals(Optional.of(declared.unlimited()))) {
+    if (declared.contains(Type.TIMESTAMPTZ::equals)
+        || !actual.commonWith(declared).equals(Optional.of(declared.unlimited()))) {
       throw new TypeMismatchException(
           "the plan reads \"" + column.name() + "\" as " + declared + ", but it is " + actual);
     }
     return new Value(term.cast(declared.unlimited()), declared);
+  }
+
+  /** Whether a column of the actual type needs no conversion to be read as declared. */
+  private static boolean standsFor(Type declared, Type actual) {
+    if (declared.kind() == Type.Kind.OPAQUE || actual.kind() == Type.Kind.OPAQUE) {
+      // One side has no better name for the type, and the column is carried as the table has it.
+      return Stream.of(declared, actual)
+          .noneMatch(
+              type ->
+                  type.isNumber()
+                      || type.isText()
+                      || type.isDateOrTimestamp()
+                      || type.equals(Type.BOOLEAN));
+    }
+    if (declared.kind() != actual.kind()) {
+      return (declared.isInteger() && actual.isInteger())
+          || (declared.isText() && actual.isText())
+          || (declared.equals(Type.REAL) && actual.equals(Type.DOUBLE));
+    }
+    List<Type.Field> parts = declared.fields();
+    return declared.labels().equals(actual.labels())
+        && parts.size() == actual.fields().size()
+        && IntStream.range(0, parts.size())
+            .allMatch(
+                i ->
+                    Names.fold(parts.get(i).name())
+                            .equals(Names.fold(actual.fields().get(i).name()))
+                        && standsFor(parts.get(i).type(), NestedTypes.part(actual, i)));
   }
 
   private Input rows(
@@ -176,7 +208,7 @@ final class RelationReader {
     ExpressionReader reader = expressions(List.of(), place);
     List<List<Value>> rows =
         concat(
-            mapAll(table.getValuesList(), row -> mapAll(row.getFieldsList(), TypeReader::literal)),
+            mapAll(table.getValuesList(), row -> mapAll(row.getFieldsList(), plan::literal)),
             mapAll(table.getExpressionsList(), row -> reader.read(row.getFieldsList())));
     return Input.holding(
         builder.values(names, types, mapAll(rows, Value::terms)),

@@ -51,7 +51,7 @@ final class RelationWriter {
     return new ExpressionWriter(extensions, fields, enclosing);
   }
 
-  /** The schema has each column whose type can be written, and no other may be read. */
+  /** The schema has each column that is read, and every other whose type is a standard one. */
   Draft scan(
       Table table,
       String alias,
@@ -72,10 +72,11 @@ final class RelationWriter {
               ? read.get(position)
               : new Column(attribute.name(), attribute.type());
       Type type = TypeWriter.stored(attribute.type()).orElse(null);
-      if (type != null) {
+      boolean isRead = wanted.contains(column) || filter.columns().contains(column);
+      if (type != null && (isRead || !type.contains(OwnTypes::includes))) {
         all.add(new Draft.Field(column, type, attribute.nullable()));
         names.add(attribute.name());
-      } else if (wanted.contains(column) || filter.columns().contains(column)) {
+      } else if (isRead) {
         throw TypeWriter.refusal(
             "the column \"" + attribute.name() + "\" of type " + attribute.type());
       }
@@ -93,9 +94,14 @@ final class RelationWriter {
         .hinted(hint -> hint.setAlias(alias));
   }
 
-  private static NamedStruct schema(List<String> names, List<Draft.Field> fields) {
+  private NamedStruct schema(List<String> names, List<Draft.Field> fields) {
+    fields.forEach(field -> extensions.uses(field.type()));
     return NamedStruct.newBuilder()
-        .addAllNames(names)
+        .addAllNames(
+            NestedTypes.names(
+                IntStream.range(0, names.size())
+                    .mapToObj(i -> new Type.Field(names.get(i), fields.get(i).type()))
+                    .toList()))
         .setStruct(
             io.substrait.proto.Type.Struct.newBuilder()
                 .setNullability(io.substrait.proto.Type.Nullability.NULLABILITY_REQUIRED)
@@ -118,7 +124,7 @@ final class RelationWriter {
         io.substrait.proto.Expression.Builder value =
             values.get(i).as(field.type()).message().toBuilder();
         if (value.hasLiteral() && field.nullable()) {
-          value.getLiteralBuilder().setNullable(true);
+          value.setLiteral(LiteralWriter.asNullable(value.getLiteral()));
         }
         written.get(i).addFields(value);
       }
@@ -288,6 +294,7 @@ final class RelationWriter {
             .toList();
     List<Draft.Field> fields = new ArrayList<>();
     for (Column output : outputs) {
+      extensions.uses(output.type());
       List<Written> column = mapAll(values, row -> row.get(fields.size()));
       fields.add(
           new Draft.Field(

@@ -40,6 +40,8 @@ final class ScalarReader {
                   ? Terms.call("trunc", onAll(in, "power", Type.DECIMAL))
                   : onAll(in, "power", Type.DOUBLE),
               in.result());
+      case "local_timestamp" -> new Value(in.call(in.function()), Type.TIMESTAMP);
+      case "assume_timezone" -> new Value(in.call(in.function()), Type.TIMESTAMPTZ);
       case "round" -> round(in);
       case "extract" ->
           Conversions.whole(extract(in), in.result().isNumber() ? in.result() : Type.BIGINT);
@@ -100,6 +102,10 @@ final class ScalarReader {
   }
 
   private static Value arithmetic(FunctionCall in) {
+    if (in.result().equals(Type.TIMESTAMPTZ)
+        || in.value(0).type().kind() == Type.Kind.TIMESTAMPTZ) {
+      return shiftedInstant(in);
+    }
     Value left = in.values(2).get(0);
     Value right = in.value(1);
     Type result = in.result();
@@ -118,6 +124,24 @@ final class ScalarReader {
             : Math.max(left.scale(), right.scale());
     String operator = Vocabulary.OPERATORS.inverse().getOrDefault(in.function(), "+");
     return Conversions.result(Terms.call(operator, first, right.term()), scale, result);
+  }
+
+  /** Unless a zone is named, a day has 24 hours, as it has in UTC. */
+  private static Value shiftedInstant(FunctionCall in) {
+    Term zone = in.values().size() == 2 ? Terms.of("UTC") : in.values(3).get(2).term();
+    if (!in.value(1).type().equals(Type.INTERVAL) && !in.value(1).type().equals(Type.NULL)) {
+      throw in.refusal(" of an instant and " + in.value(1).type());
+    }
+    Term local =
+        Terms.call(
+            Vocabulary.OPERATORS.inverse().getOrDefault(in.function(), "+"),
+            toLocal(in.term(0), zone),
+            in.term(1));
+    return new Value(Terms.call("assume_timezone", local, zone), Type.TIMESTAMPTZ);
+  }
+
+  private static Term toLocal(Term instant, Term zone) {
+    return Terms.call("local_timestamp", instant, zone);
   }
 
   private static Term concatenation(FunctionCall in) {
@@ -147,7 +171,8 @@ final class ScalarReader {
       if (!constant(places).map(Literal::value).equals(Optional.of(0L))) {
         throw in.refusal(" of a double to a number of places");
       }
-      return new Value(Terms.call(ours, in.term(0)), Type.DOUBLE);
+      return Conversions.result(
+          Terms.call(ours, in.term(0)), in.result().equals(Type.REAL) ? Type.REAL : Type.DOUBLE);
     }
     return Conversions.result(
         Terms.call(ours, in.term(0), places), in.value(0).scale(), in.result());
@@ -165,7 +190,11 @@ final class ScalarReader {
     if (field == null) {
       throw in.refusal(" of " + component);
     }
-    Term value = Terms.call("extract", field, in.only());
+    Term time =
+        in.values().size() != 2
+            ? in.only()
+            : field.equals("epoch") ? in.term(0) : toLocal(in.term(0), in.term(1));
+    Term value = Terms.call("extract", field, time);
     return switch (field) {
       case "second", "epoch" -> Terms.call("floor", value);
       case "dow" -> fromZero ? value : value.plus(1);

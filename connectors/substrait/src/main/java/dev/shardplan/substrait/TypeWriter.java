@@ -1,26 +1,22 @@
 package dev.shardplan.substrait;
 
-import com.google.protobuf.ByteString;
+import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.UnsupportedQueryException;
-import dev.shardplan.algebra.expression.Literal;
-import dev.shardplan.algebra.type.Interval;
 import dev.shardplan.algebra.type.Type;
-import dev.shardplan.algebra.type.Values;
-import io.substrait.proto.Expression;
 import io.substrait.proto.Type.Nullability;
 import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.math.RoundingMode;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.UUID;
 
 /**
- * Writes types and literals. In a written plan all text is a string, since ours has no padding, and
- * each decimal has a precision and a scale.
+ * Writes types. In a written plan all text is a string, since ours has no padding, each decimal has
+ * a precision and a scale, and an instant has no zone.
  */
+@SuppressWarnings("deprecation") // Only the older type of times has functions.
 final class TypeWriter {
   /** The type of a quotient. Substrait's own rule would often leave it only six places. */
   static final Type QUOTIENT = Type.decimal(TypeReader.MOST_DIGITS, 18);
@@ -29,27 +25,35 @@ final class TypeWriter {
 
   /** The type under which a stored column is written, if there is one. */
   static Optional<Type> stored(Type type) {
+    return type.contains(TypeWriter::hasNoCounterpart)
+        ? Optional.empty()
+        : Optional.of(common(List.of(type), type));
+  }
+
+  private static boolean hasNoCounterpart(Type type) {
     return switch (type.kind()) {
-      case CHAR, VARCHAR -> Optional.of(Type.VARCHAR);
+      case DECIMAL -> type.precision() == 0 || type.precision() > TypeReader.MOST_DIGITS;
+      case INTERVAL, OPAQUE -> true;
+      default -> false;
+    };
+  }
+
+  /** The written type that values of these written types take where ours is the given one. */
+  static Type common(List<Type> types, Type ours) {
+    List<Type> known = keepIf(types, type -> !type.equals(Type.NULL));
+    return switch (ours.kind()) {
       case DECIMAL ->
-          Optional.of(type)
-              .filter(unused -> type.precision() > 0 && type.precision() <= TypeReader.MOST_DIGITS);
-      case INTERVAL,
-          OPAQUE,
-          REAL,
-          CITEXT,
-          TIME,
-          TIMESTAMPTZ,
-          UUID,
-          BYTEA,
-          INET,
-          ENUM,
-          JSONB,
-          ARRAY,
-          STRUCT,
-          MAP ->
-          Optional.empty();
-      default -> Optional.of(type);
+          decimal(
+              known.stream().mapToInt(Type::wholeDigits).max().orElse(1),
+              known.stream().mapToInt(Type::scale).max().orElse(0));
+      case TIMESTAMPTZ -> Type.TIMESTAMPTZ;
+      case ARRAY, STRUCT, MAP ->
+          NestedTypes.withParts(
+              ours,
+              i ->
+                  common(
+                      mapAll(known, type -> NestedTypes.part(type, i)), NestedTypes.part(ours, i)));
+      default -> ours.unlimited();
     };
   }
 
@@ -73,12 +77,21 @@ final class TypeWriter {
       case INTEGER -> "i32";
       case BIGINT -> "i64";
       case DECIMAL -> "dec";
+      case REAL -> "fp32";
       case DOUBLE -> "fp64";
       case CHAR, VARCHAR, NULL -> "str";
       case DATE -> "date";
       case TIMESTAMP -> "pts";
+      case TIMESTAMPTZ -> "ptstz";
+      case TIME -> "time";
       case INTERVAL -> "iday";
-      default -> throw refusal("an opaque value");
+      case UUID -> "uuid";
+      case BYTEA -> "vbin";
+      case ARRAY -> "list";
+      case STRUCT -> "struct";
+      case MAP -> "map";
+      case INET, CITEXT, JSONB, ENUM -> "u!" + Names.of(type.kind());
+      case OPAQUE -> throw refusal("an opaque value");
     };
   }
 
@@ -97,6 +110,7 @@ final class TypeWriter {
               .setPrecision(type.precision())
               .setScale(type.scale())
               .setNullability(nullability);
+      case REAL -> written.getFp32Builder().setNullability(nullability);
       case DOUBLE -> written.getFp64Builder().setNullability(nullability);
       case CHAR, VARCHAR, NULL -> written.getStringBuilder().setNullability(nullability);
       case DATE -> written.getDateBuilder().setNullability(nullability);
@@ -104,6 +118,33 @@ final class TypeWriter {
           written
               .getPrecisionTimestampBuilder()
               .setPrecision(TypeReader.MICROSECOND_DIGITS)
+              .setNullability(nullability);
+      case TIMESTAMPTZ ->
+          written
+              .getPrecisionTimestampTzBuilder()
+              .setPrecision(TypeReader.MICROSECOND_DIGITS)
+              .setNullability(nullability);
+      case TIME -> written.getTimeBuilder().setNullability(nullability);
+      case UUID -> written.getUuidBuilder().setNullability(nullability);
+      case BYTEA -> written.getBinaryBuilder().setNullability(nullability);
+      case ARRAY ->
+          written.getListBuilder().setType(type(type.element(), true)).setNullability(nullability);
+      case STRUCT ->
+          written
+              .getStructBuilder()
+              .addAllTypes(mapAll(type.fields(), field -> type(field.type(), true)))
+              .setNullability(nullability);
+      case MAP ->
+          written
+              .getMapBuilder()
+              .setKey(type(type.keyType(), false))
+              .setValue(type(type.valueType(), true))
+              .setNullability(nullability);
+      case INET, CITEXT, JSONB, ENUM ->
+          written
+              .getUserDefinedBuilder()
+              .setTypeReference(OwnTypes.anchor(type.kind()))
+              .addAllTypeParameters(OwnTypes.parameters(type))
               .setNullability(nullability);
       case INTERVAL ->
           written
@@ -115,14 +156,6 @@ final class TypeWriter {
     return written.build();
   }
 
-  /** The narrowest written type of a constant. */
-  static Type typeOf(Literal literal) {
-    if (literal.value() instanceof BigDecimal number) {
-      return exactly(number);
-    }
-    return literal.type().kind() == Type.Kind.DECIMAL ? decimal(1, 0) : literal.type().unlimited();
-  }
-
   static Type exactly(BigDecimal number) {
     int scale = Math.max(0, number.scale());
     int wholeDigits = Math.max(0, number.precision() - number.scale());
@@ -130,59 +163,5 @@ final class TypeWriter {
       throw refusal("a decimal of more than " + TypeReader.MOST_DIGITS + " digits");
     }
     return decimal(wholeDigits, scale);
-  }
-
-  /** A value, which must be of the class of the type's kind. */
-  static Expression.Literal.Builder literal(@Nullable Object value, Type type) {
-    Expression.Literal.Builder literal = Expression.Literal.newBuilder();
-    if (value == null) {
-      return literal.setNull(type(type, true));
-    }
-    try {
-      return switch (type.kind()) {
-        case BOOLEAN -> literal.setBoolean((Boolean) value);
-        case SMALLINT -> literal.setI16(Math.toIntExact((Long) value));
-        case INTEGER -> literal.setI32(Math.toIntExact((Long) value));
-        case BIGINT -> literal.setI64((Long) value);
-        case DECIMAL -> literal.setDecimal(decimal((BigDecimal) value, type));
-        case DOUBLE -> literal.setFp64((Double) value);
-        case CHAR, VARCHAR -> literal.setString((String) value);
-        case DATE -> literal.setDate(Math.toIntExact(((LocalDate) value).toEpochDay()));
-        case TIMESTAMP ->
-            literal.setPrecisionTimestamp(
-                Expression.Literal.PrecisionTimestamp.newBuilder()
-                    .setPrecision(TypeReader.MICROSECOND_DIGITS)
-                    .setValue(
-                        ChronoUnit.MICROS.between(
-                            LocalDate.EPOCH.atStartOfDay(), (LocalDateTime) value)));
-        case INTERVAL -> literal.setIntervalDayToSecond(days((Interval) value));
-        default -> throw refusal("an opaque value");
-      };
-    } catch (ArithmeticException e) {
-      throw refusal("the " + type + " " + Values.toText(value));
-    }
-  }
-
-  private static Expression.Literal.Decimal.Builder decimal(BigDecimal number, Type type) {
-    BigInteger digits = number.setScale(type.scale(), RoundingMode.UNNECESSARY).unscaledValue();
-    byte[] bytes = new byte[TypeReader.DECIMAL_BYTES];
-    for (int i = 0; i < bytes.length; i++) {
-      bytes[i] = digits.shiftRight(Byte.SIZE * i).byteValue();
-    }
-    return Expression.Literal.Decimal.newBuilder()
-        .setValue(ByteString.copyFrom(bytes))
-        .setPrecision(type.precision())
-        .setScale(type.scale());
-  }
-
-  private static Expression.Literal.IntervalDayToSecond.Builder days(Interval interval) {
-    if (interval.months() != 0) {
-      throw refusal("an interval of months that is not added to a date");
-    }
-    return Expression.Literal.IntervalDayToSecond.newBuilder()
-        .setDays(interval.days())
-        .setSeconds(Math.toIntExact(interval.micros() / Interval.MICROS_PER_SECOND))
-        .setPrecision(TypeReader.MICROSECOND_DIGITS)
-        .setSubseconds(interval.micros() % Interval.MICROS_PER_SECOND);
   }
 }

@@ -28,12 +28,22 @@ record Written(Expression message, Type type, boolean nullable, @Nullable Litera
   }
 
   static Written of(Literal literal) {
-    return literal(literal.value(), TypeWriter.typeOf(literal));
+    return literal(literal.value(), LiteralWriter.typeOf(literal));
+  }
+
+  static Written months(int months) {
+    Expression.Builder interval = Expression.newBuilder();
+    interval
+        .getLiteralBuilder()
+        .getIntervalYearToMonthBuilder()
+        .setYears(months / 12)
+        .setMonths(months % 12);
+    return new Written(interval, Type.INTERVAL, false);
   }
 
   private static Written literal(@Nullable Object value, Type type) {
     return new Written(
-        Expression.newBuilder().setLiteral(TypeWriter.literal(value, type)).build(),
+        Expression.newBuilder().setLiteral(LiteralWriter.literal(value, type)).build(),
         type,
         value == null,
         new Literal(value, type));
@@ -50,6 +60,9 @@ record Written(Expression message, Type type, boolean nullable, @Nullable Litera
     }
     if (type.equals(Type.NULL) || (constant != null && constant.isNull())) {
       return literal(null, other);
+    }
+    if (type.contains(Type.TIMESTAMPTZ::equals) != other.contains(Type.TIMESTAMPTZ::equals)) {
+      throw TypeWriter.refusal("a conversion from " + type + " to " + other + " without a zone");
     }
     Literal converted =
         constant == null ? null : Evaluator.constant(new Cast(constant, other)).orElse(null);
@@ -96,13 +109,9 @@ record Written(Expression message, Type type, boolean nullable, @Nullable Litera
 
   /** The written type that these values take where ours is the given one. */
   static Type commonType(List<Written> values, Type ours) {
-    if (ours.kind() != Type.Kind.DECIMAL) {
-      return ours.unlimited();
-    }
-    List<Type> types = mapAll(values, Written::decimalType);
-    return TypeWriter.decimal(
-        types.stream().mapToInt(Type::wholeDigits).max().orElse(1),
-        types.stream().mapToInt(Type::scale).max().orElse(0));
+    return TypeWriter.common(
+        mapAll(values, ours.kind() == Type.Kind.DECIMAL ? Written::decimalType : Written::type),
+        ours);
   }
 
   static List<Written> alike(List<Written> values) {

@@ -100,7 +100,7 @@ class BadPlansTest {
                 2,
                 call("divide", I32, field(0), integer(2), option("rounding", "TIE_TO_EVEN"))),
             "\"divide\" with rounding = TIE_TO_EVEN"),
-        Arguments.of(select(LEFT, 2, cast(field(0), "fp32 {}")), "the type \"fp32\""),
+        Arguments.of(select(LEFT, 2, cast(field(0), "func {}")), "the type \"func\""),
         Arguments.of(
             select(
                 LEFT,
