@@ -18,7 +18,5 @@ interface Database {
   Session open() throws SQLException;
 
   /** A query's failure, with its cause in words for the user and without any whole row. */
-  default UnreadableSourceException failure(String place, SQLException failure, SqlText query) {
-    return new UnreadableSourceException(place, failure);
-  }
+  UnreadableSourceException failure(String place, SQLException failure, SqlText query);
 }

@@ -21,28 +21,47 @@ record DatabaseTable(Database database, String schema, String table) implements 
   /** Collation 100 is the database's default, under which only the same characters are equal. */
   private static final String POSTGRES_COLUMNS =
       """
-      SELECT nspname, relname, attname,
-        format_type(coalesce(nullif(typbasetype, 0), atttypid), greatest(atttypmod, typtypmod)),
-        attcollation NOT IN (0, 100)
-      FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-        JOIN pg_attribute ON attrelid = c.oid JOIN pg_type t ON t.oid = atttypid
+      SELECT nspname, relname, attname, atttypid, atttypmod, attcollation NOT IN (0, 100)
+      FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_attribute ON attrelid = c.oid
       WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND attnum > 0 AND NOT attisdropped
         AND lower(relname::text COLLATE "default") = lower(%s)
         AND (lower(nspname::text COLLATE "default") = lower(%s) OR %s AND pg_table_is_visible(c.oid))
+      ORDER BY attnum
       """;
 
   private static final String DUCKDB_COLUMNS =
       """
-      SELECT schema_name, table_name, column_name, data_type, true FROM duckdb_columns()
+      SELECT schema_name, table_name, column_name, data_type, 0, true FROM duckdb_columns()
       WHERE database_name = current_database() AND lower(table_name) = lower(%s)
         AND (lower(schema_name) = lower(%s) OR %s AND schema_name = current_schema())
+      ORDER BY column_index
       """;
 
-  private record Entry(String schema, String table, StoredColumn column) {}
+  /** A column. PostgreSQL gives its type as a number and a modifier. */
+  private record Entry(
+      String schema, String table, String column, String type, int modifier, boolean isCollated) {}
+
+  /** The table as it is now. */
+  record Description(SqlText from, List<StoredColumn> columns) {}
 
   @Override
   public StoredTable inspect(Connection connection, List<Table.Attribute> columns)
       throws SQLException {
+    Description stored = describe(connection);
+    StoredTable matched =
+        StoredColumn.match(stored.from, stored.columns, columns, database.dialect());
+    return database.dialect() == Dialect.DUCKDB
+        ? matched
+        : new StoredTable(
+            matched.from(),
+            matched.column(),
+            PostgresLookup.of(
+                connection,
+                StoredColumn.find(stored.columns, columns),
+                mapAll(columns, Table.Attribute::type)));
+  }
+
+  Description describe(Connection connection) throws SQLException {
     List<Entry> entries =
         Queries.list(
             connection,
@@ -55,7 +74,10 @@ record DatabaseTable(Database database, String schema, String table) implements 
                 new Entry(
                     row.getString(1),
                     row.getString(2),
-                    new StoredColumn(row.getString(3), row.getString(4), row.getBoolean(5))));
+                    row.getString(3),
+                    row.getString(4),
+                    row.getInt(5),
+                    row.getBoolean(6)));
     if (entries.isEmpty()) {
       throw new SQLException("no such table");
     }
@@ -67,7 +89,21 @@ record DatabaseTable(Database database, String schema, String table) implements 
             Entry::table);
     SqlText from =
         SqlText.of("%s.%s", SqlText.name(own.get(0).schema), SqlText.name(own.get(0).table));
-    return StoredColumn.match(from, mapAll(own, Entry::column), columns, database.dialect());
+    if (database.dialect() == Dialect.DUCKDB) {
+      return new Description(
+          from, mapAll(own, entry -> new StoredColumn(entry.column, entry.type, entry.isCollated)));
+    }
+    PostgresTypes types =
+        new PostgresTypes(connection, mapAll(own, entry -> Long.valueOf(entry.type)));
+    return new Description(
+        from,
+        mapAll(
+            own,
+            entry ->
+                new StoredColumn(
+                    entry.column,
+                    types.get(Long.parseLong(entry.type), entry.modifier),
+                    entry.isCollated)));
   }
 
   private static List<Entry> named(

@@ -3,16 +3,15 @@ package dev.shardplan.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Ints;
-import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.type.Type;
-import dev.shardplan.sql.writer.Dialect;
 import java.lang.reflect.Method;
 import java.math.BigDecimal;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.time.temporal.ChronoField;
+import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.LongFunction;
 import org.duckdb.DuckDBChunkedResult;
 import org.duckdb.DuckDBPreparedStatement;
 import org.duckdb.DuckDBReadableVector;
@@ -30,10 +29,18 @@ final class DuckDbCursor {
    */
   private static final @Nullable Method CHECK_ERROR = findCheckError();
 
+  /** DuckDB's infinities are the ends of its range, and its driver takes them for dates. */
+  private static final int INFINITE_YEAR = 290_308;
+
+  /** Reads one vector. */
+  private interface Values {
+    Object at(long row) throws SQLException;
+  }
+
   private final DuckDBChunkedResult result;
   private final RowReader reader;
   private final int[] positions;
-  private final List<LongFunction<Object>> values = new ArrayList<>();
+  private final List<Values> values = new ArrayList<>();
   private final DuckDBReadableVector[] vectors;
   private long size;
   private long next;
@@ -54,12 +61,13 @@ final class DuckDbCursor {
     }
   }
 
-  static boolean canRead(PreparedStatement statement, RowReader reader) {
-    return CHECK_ERROR != null
-        && statement instanceof DuckDBPreparedStatement
-        && reader.columns().stream()
-            .map(Column::type)
-            .allMatch(type -> type.isNumber() || Dialect.DUCKDB.has(type));
+  static boolean isAvailable() {
+    return CHECK_ERROR != null;
+  }
+
+  /** Whether values of the type come as they are. All others must be asked for as text. */
+  static boolean reads(Type type) {
+    return isAvailable() && (type.isNumber() || type.isPointInTime() || type.equals(Type.BOOLEAN));
   }
 
   @Nullable Object @Nullable [] next() throws SQLException {
@@ -71,7 +79,7 @@ final class DuckDbCursor {
     @Nullable Object[] row = new Object[reader.width()];
     for (int i = 0; i < positions.length; i++) {
       if (!vectors[i].isNull(next)) {
-        row[positions[i]] = values.get(i).apply(next);
+        row[positions[i]] = values.get(i).at(next);
       }
     }
     next++;
@@ -88,7 +96,7 @@ final class DuckDbCursor {
     values.clear();
     for (int i = 0; i < vectors.length; i++) {
       vectors[i] = result.chunk().vector(i);
-      values.add(valuesOf(vectors[i], reader.columns().get(i).type()));
+      values.add(valuesOf(vectors[i], i));
     }
     return true;
   }
@@ -101,8 +109,7 @@ final class DuckDbCursor {
     }
   }
 
-  private static LongFunction<Object> valuesOf(DuckDBReadableVector vector, Type type)
-      throws SQLException {
+  private Values valuesOf(DuckDBReadableVector vector, int column) throws SQLException {
     return switch (vector.getType()) {
       case BOOLEAN -> vector::getBoolean;
       case TINYINT -> row -> (long) vector.getByte(row);
@@ -117,10 +124,23 @@ final class DuckDbCursor {
       case UHUGEINT -> row -> new BigDecimal(vector.getUHugeInt(row));
       case DECIMAL -> vector::getBigDecimal;
       case DOUBLE -> vector::getDouble;
-      case DATE -> vector::getLocalDate;
-      case TIMESTAMP -> vector::getLocalDateTime;
-      case VARCHAR -> row -> RowReader.fromText(vector.getString(row), type);
-      default -> throw new SQLException("cannot read " + vector.getType() + " as " + type);
+      case FLOAT -> vector::getFloat;
+      case DATE -> row -> finite(vector.getLocalDate(row), column);
+      case TIMESTAMP -> row -> finite(vector.getLocalDateTime(row), column);
+      case TIMESTAMP_WITH_TIME_ZONE ->
+          row -> finite(vector.getOffsetDateTime(row), column).toInstant();
+      case VARCHAR -> row -> reader.fromText(column, vector.getString(row));
+      default ->
+          throw reader.unfit(
+              column, "cannot read " + vector.getType() + " as " + reader.type(column));
     };
+  }
+
+  private <T extends Temporal> T finite(T time, int column) throws SQLException {
+    if (Math.abs(time.get(ChronoField.YEAR)) >= INFINITE_YEAR) {
+      throw reader.unfit(
+          column, "infinity, or a year as far off, is not a valid " + reader.type(column));
+    }
+    return time;
   }
 }

@@ -1,11 +1,14 @@
 package dev.shardplan.jdbc;
 
+import dev.shardplan.algebra.type.Type;
 import dev.shardplan.sql.writer.SqlText;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
@@ -39,15 +42,31 @@ final class DuckDbSession implements Session {
 
   @Override
   public Cursor<@Nullable Object[]> values(SqlText query, RowReader reader) throws SQLException {
-    return open(
-        query,
-        statement -> {
-          if (DuckDbCursor.canRead(statement, reader)) {
-            return new DuckDbCursor(statement, reader)::next;
-          }
-          ResultSet result = statement.executeQuery();
-          return () -> result.next() ? reader.read(result) : null;
-        });
+    List<DuckDbType> stored = reader.hasOpaque() ? describe(query) : List.of();
+    RowReader resolved = reader.resolved(stored);
+    List<SqlText> names = reader.names();
+    List<SqlText> items = new ArrayList<>();
+    for (int i = 0; i < names.size(); i++) {
+      Type type = reader.type(i);
+      items.add(
+          type.equals(Type.OPAQUE)
+              ? stored.get(i).text(names.get(i))
+              : DuckDbCursor.reads(type) ? names.get(i) : DuckDbType.plainText(names.get(i), type));
+    }
+    SqlText readable =
+        items.equals(names)
+            ? query
+            : SqlText.of(
+                "SELECT %s FROM (%s) AS result(%s)",
+                SqlText.join(", ", items), query, SqlText.join(", ", names));
+    return DuckDbCursor.isAvailable()
+        ? open(readable, statement -> new DuckDbCursor(statement, resolved)::next)
+        : resolved.over(texts(readable));
+  }
+
+  private List<DuckDbType> describe(SqlText query) throws SQLException {
+    return Queries.list(
+        connection, SqlText.of("DESCRIBE %s", query), row -> DuckDbType.parse(row.getString(2)));
   }
 
   private static Watch.Call<@Nullable String @Nullable []> textsOf(PreparedStatement statement)

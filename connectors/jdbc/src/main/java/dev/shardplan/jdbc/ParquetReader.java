@@ -2,7 +2,9 @@ package dev.shardplan.jdbc;
 
 import static dev.shardplan.algebra.Immutables.mapAll;
 
+import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.catalog.Table;
+import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.files.DataFile;
 import dev.shardplan.sql.writer.Dialect;
 import dev.shardplan.sql.writer.SqlText;
@@ -11,9 +13,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
@@ -46,45 +50,130 @@ final class ParquetReader {
     }
     List<Group> groups = new ArrayList<>();
     for (List<DataFile> group : alike.values()) {
-      groups.add(
-          new Group(
-              group,
-              DuckDb.listFromFiles(
-                  connection,
-                  SqlText.of("DESCRIBE SELECT * FROM %s", call(group.subList(0, 1))),
-                  row -> new StoredColumn(row.getString(1), row.getString(2), false))));
+      groups.add(describe(connection, group));
     }
     return groups;
   }
 
-  /** A file's statistics leave NaN out, so filters must not trust them to bound a float. */
-  private static SqlText call(List<DataFile> files) {
-    return SqlText.of(
-        "read_parquet(%s, hive_partitioning = false, can_have_nan = true)", FileGroup.paths(files));
+  /** An entry of a file's schema, which lists its tree from the root down. */
+  private record Element(int children, boolean isInt96, boolean isWide) {}
+
+  private static Group describe(Connection connection, List<DataFile> files) throws SQLException {
+    List<DataFile> first = files.subList(0, 1);
+    List<Element> schema =
+        DuckDb.listFromFiles(
+            connection,
+            SqlText.of(
+                "SELECT num_children, type = 'INT96', precision > 38 FROM parquet_schema(%s) WHERE column_id > 0 ORDER BY column_id",
+                FileGroup.paths(first)),
+            row -> new Element(row.getInt(1), row.getBoolean(2), row.getBoolean(3)));
+    List<StoredColumn> stored = columns(connection, call(first, "timestamp"));
+    if (schema.stream().anyMatch(Element::isInt96)) {
+      Iterator<StoredColumn> split = columns(connection, call(first, "struct")).iterator();
+      stored =
+          mapAll(
+              stored,
+              column ->
+                  new StoredColumn(
+                      column.name(),
+                      ((DuckDbType) column.type()).withInt96((DuckDbType) split.next().type()),
+                      false));
+    }
+    Iterator<Element> elements = schema.iterator();
+    List<String> rounded = new ArrayList<>();
+    for (StoredColumn column : stored) {
+      if (takeHasWideDecimal(elements)) {
+        rounded.add(column.name());
+      }
+    }
+    return new Group(files, stored, rounded);
   }
 
-  record Group(List<DataFile> files, List<StoredColumn> stored) implements FileGroup {
+  /** Takes an element, with all that are below it. */
+  private static boolean takeHasWideDecimal(Iterator<Element> elements) {
+    Element element = elements.next();
+    boolean isWide = element.isWide;
+    for (int i = 0; i < element.children; i++) {
+      isWide |= takeHasWideDecimal(elements);
+    }
+    return isWide;
+  }
+
+  private static List<StoredColumn> columns(Connection connection, SqlText call)
+      throws SQLException {
+    return DuckDb.listFromFiles(
+        connection,
+        SqlText.of("DESCRIBE SELECT * FROM %s", call),
+        row -> new StoredColumn(row.getString(1), row.getString(2), false));
+  }
+
+  /**
+   * A file's statistics leave NaN out, so filters must not trust them to bound a float. Only as a
+   * struct does an INT96 keep its nanoseconds.
+   */
+  private static SqlText call(List<DataFile> files, String int96) {
+    return SqlText.of(
+        "read_parquet(%s, hive_partitioning = false, can_have_nan = true, int96_as = '"
+            + int96
+            + "')",
+        FileGroup.paths(files));
+  }
+
+  /**
+   * Files with one schema.
+   *
+   * @param rounded the columns with a decimal so wide that DuckDB reads it as a double
+   */
+  record Group(List<DataFile> files, List<StoredColumn> stored, List<String> rounded)
+      implements FileGroup {
+    /** The type to declare for each column that can be read exactly. */
+    Map<String, Type> types(Connection connection, Consumer<String> notes) throws SQLException {
+      Map<String, Type> types = new LinkedHashMap<>();
+      for (StoredColumn column : stored) {
+        if (rounded.contains(column.name())) {
+          notes.accept(files.get(0).path() + ": left out " + tooWide(column.name()));
+        } else {
+          types.put(column.name(), column.typeToDeclare(connection, from()));
+        }
+      }
+      return types;
+    }
+
+    private static String tooWide(String column) {
+      return "column "
+          + column
+          + ", whose decimals have more than 38 digits and can be declared only as double";
+    }
+
     @Override
     public List<String> names() {
       return mapAll(stored, StoredColumn::name);
     }
 
-    /** The columns are named by position first, since one of them may be called file_index. */
     @Override
     public StoredTable read(List<Table.Attribute> columns) {
+      for (Table.Attribute column : columns) {
+        if (rounded.stream().anyMatch(column.name()::equalsIgnoreCase)
+            && !column.type().contains(Type.DOUBLE::equals)) {
+          throw new InvalidInputException("cannot read " + tooWide(column.name()));
+        }
+      }
+      return StoredColumn.match(from(), stored, columns, Dialect.DUCKDB);
+    }
+
+    /** The columns are named by position first, since one of them may be called file_index. */
+    private SqlText from() {
       List<Integer> positions = IntStream.range(0, stored.size()).boxed().toList();
-      SqlText from =
-          SqlText.of(
-              "(SELECT file_index AS %s, %s FROM %s AS stored(%s))",
-              FILE_INDEX,
-              SqlText.join(
-                  ", ",
-                  mapAll(
-                      positions,
-                      i -> SqlText.of("c" + i + " AS %s", SqlText.name(stored.get(i).name())))),
-              call(files),
-              SqlText.of(String.join(", ", mapAll(positions, i -> "c" + i))));
-      return StoredColumn.match(from, stored, columns, Dialect.DUCKDB);
+      return SqlText.of(
+          "(SELECT file_index AS %s, %s FROM %s AS stored(%s))",
+          FILE_INDEX,
+          SqlText.join(
+              ", ",
+              mapAll(
+                  positions,
+                  i -> SqlText.of("c" + i + " AS %s", SqlText.name(stored.get(i).name())))),
+          call(files, "struct"),
+          SqlText.of(String.join(", ", mapAll(positions, i -> "c" + i))));
     }
   }
 }

@@ -10,6 +10,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.primitives.Floats;
 import dev.shardplan.algebra.json.JsonInput;
 import dev.shardplan.sql.writer.Dialect;
+import dev.shardplan.sql.writer.SqlText;
 import java.net.URL;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -148,6 +149,12 @@ record Postgres(String url, @Nullable String user, @Nullable String passwordVari
           "the database's encoding is not UTF8, so it would count and compare characters differently");
     }
     return connection;
+  }
+
+  @Override
+  public UnreadableSourceException failure(String place, SQLException failure, SqlText query) {
+    return new UnreadableSourceException(
+        place, Guards.problemIn(String.valueOf(failure.getMessage())), failure);
   }
 
   /** Without a variable it is empty, which keeps the driver from looking for one in files. */

@@ -1,6 +1,8 @@
 package dev.shardplan.jdbc;
 
+import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.shardplan.sql.writer.SqlText;
 import java.sql.ResultSet;
@@ -120,7 +122,29 @@ final class PostgresSession implements Session {
 
   @Override
   public Cursor<@Nullable Object[]> values(SqlText query, RowReader reader) throws SQLException {
-    return reader.over(texts(query));
+    RowReader resolved =
+        reader.hasOpaque() ? reader.resolved(describe(query, reader.names())) : reader;
+    return resolved.over(texts(query));
+  }
+
+  /**
+   * The types of a query's columns, which the one row of an outer join shows without running it.
+   */
+  private List<PostgresType> describe(SqlText query, List<SqlText> names) throws SQLException {
+    SqlText types =
+        SqlText.of(
+            "SELECT CAST(unnest(ARRAY[%s]) AS oid) FROM (SELECT) AS one LEFT JOIN (%s) AS result(%s) ON false",
+            SqlText.join(", ", mapAll(names, name -> SqlText.of("pg_typeof(%s)", name))),
+            query,
+            SqlText.join(", ", names));
+    List<Long> ids = new ArrayList<>();
+    try (Cursor<@Nullable String[]> rows = texts(types)) {
+      for (@Nullable String[] row = rows.next(); row != null; row = rows.next()) {
+        ids.add(Long.valueOf(requireNonNull(row[0])));
+      }
+    }
+    PostgresTypes catalog = run(unused -> new PostgresTypes(connection, ids));
+    return mapAll(ids, id -> catalog.get(id, PostgresTypes.NO_MODIFIER));
   }
 
   /** The rows of one COPY: from the connection, or from where they were set aside. */

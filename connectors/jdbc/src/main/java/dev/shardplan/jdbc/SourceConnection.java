@@ -1,11 +1,14 @@
 package dev.shardplan.jdbc;
 
 import static com.google.common.base.Preconditions.checkState;
+import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.InvalidInputException;
+import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.catalog.Table;
+import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.json.JsonInput;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.adapter.SourceDefinition;
@@ -20,7 +23,9 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
@@ -61,9 +66,31 @@ public final class SourceConnection implements AutoCloseable {
     }
   }
 
-  /** The type in which values of a database's type are read. */
-  public static Type typeOf(String storedType) {
-    return StoredColumn.readable(storedType);
+  /** The type to declare for a type's name in a CREATE TABLE. */
+  public static Type typeOf(String name) {
+    try {
+      return Type.parse(name);
+    } catch (InvalidInputException unknown) {
+      return Type.opaque(Names.fold(name));
+    }
+  }
+
+  /**
+   * The columns of a table or view of this database, in their order, with the types to declare.
+   *
+   * @param schema empty for wherever the database looks by default
+   */
+  public Map<String, Type> columnsOf(String schema, String table) {
+    DatabaseTable.Description stored =
+        locating(() -> session.run(new DatabaseTable(database, schema, table)::describe));
+    Map<String, Type> columns = new LinkedHashMap<>();
+    for (StoredColumn column : stored.columns()) {
+      columns.put(
+          column.name(),
+          locating(
+              () -> session.run(connection -> column.typeToDeclare(connection, stored.from()))));
+    }
+    return columns;
   }
 
   public Dialect dialect() {
@@ -103,8 +130,22 @@ public final class SourceConnection implements AutoCloseable {
 
   /** Streams a query's rows, in which NULL is null. */
   public void forEach(SqlText query, Consumer<List<String>> action) {
-    try (Session.Cursor<@Nullable String[]> rows = session.texts(query)) {
-      for (@Nullable String[] row = rows.next(); row != null; row = rows.next()) {
+    drain(query, () -> session.texts(query), action);
+  }
+
+  /**
+   * Streams a query's rows as values of these types. Its columns are as those of {@link #inspect}
+   * are for their declared types.
+   */
+  public void forEach(SqlText query, List<Type> types, Consumer<List<@Nullable Object>> action) {
+    RowReader reader = RowReader.of(mapAll(types, type -> new Column("of the result", type)));
+    drain(query, () -> session.values(query, reader), action);
+  }
+
+  private <T extends @Nullable Object> void drain(
+      SqlText query, Step<Session.Cursor<T[]>> opening, Consumer<List<T>> action) {
+    try (Session.Cursor<T[]> rows = opening.run()) {
+      for (T[] row = rows.next(); row != null; row = rows.next()) {
         action.accept(Arrays.asList(row));
       }
     } catch (SQLException e) {

@@ -1,7 +1,5 @@
 package dev.shardplan.jdbc;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
-
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.files.DataFile;
@@ -10,6 +8,7 @@ import dev.shardplan.sql.writer.SqlText;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** What the files of a source say of their own columns, for declaring a table. */
@@ -29,16 +28,17 @@ public final class StoredFiles {
       throws SQLException {
     csv = files.storage().csv();
     listing = files.all();
-    layouts = mapAll(files.groups(connection, listing, known, notes), StoredFiles::layoutOf);
-  }
-
-  private static Layout layoutOf(FileGroup group) {
-    return new Layout(
-        group.files(),
-        group.names(),
-        group instanceof ParquetReader.Group parquet
-            ? mapAll(parquet.stored(), column -> SourceConnection.typeOf(column.typeName()))
-            : List.of());
+    ImmutableList.Builder<Layout> found = ImmutableList.builder();
+    for (FileGroup group : files.groups(connection, listing, known, notes)) {
+      if (group instanceof ParquetReader.Group parquet) {
+        Map<String, Type> types = parquet.types(connection, notes);
+        found.add(
+            new Layout(group.files(), List.copyOf(types.keySet()), List.copyOf(types.values())));
+      } else {
+        found.add(new Layout(group.files(), group.names(), List.of()));
+      }
+    }
+    layouts = found.build();
   }
 
   public FileListing listing() {

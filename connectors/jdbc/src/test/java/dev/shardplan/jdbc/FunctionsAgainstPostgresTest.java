@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
 import dev.shardplan.algebra.EvaluationException;
-import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.Cluster;
@@ -13,15 +12,16 @@ import dev.shardplan.embedded.EmbeddedExecutor;
 import dev.shardplan.embedded.QueryResult;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.sql.Sql;
+import dev.shardplan.sql.writer.Dialect;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -41,7 +41,7 @@ class FunctionsAgainstPostgresTest {
 
   private static Connection postgres() throws SQLException {
     if (postgres == null) {
-      postgres = Servers.connect(Servers.postgresUrl("postgres"));
+      postgres = Servers.connect(Servers.create(Dialect.POSTGRESQL, Path.of(""), "functions"));
       Sample.load(postgres);
     }
     return postgres;
@@ -148,9 +148,13 @@ class FunctionsAgainstPostgresTest {
         types.add(Type.parse(result.getMetaData().getColumnTypeName(i)));
       }
       List<String> rows = new ArrayList<>();
-      RowReader reader = RowReader.of(mapAll(types, type -> new Column("", type)));
       while (result.next()) {
-        rows.add(describe(Arrays.asList(reader.read(result)), types));
+        List<Object> row = new ArrayList<>();
+        for (Type type : types) {
+          String text = result.getString(row.size() + 1);
+          row.add(text == null ? null : type.fromText(text));
+        }
+        rows.add(describe(row, types));
       }
       return rows;
     } catch (SQLException e) {

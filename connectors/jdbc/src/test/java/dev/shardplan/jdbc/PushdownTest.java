@@ -1,18 +1,15 @@
 package dev.shardplan.jdbc;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.jdbc.Sources.plan;
+import static dev.shardplan.jdbc.Sources.run;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.algebra.type.RowHash;
 import dev.shardplan.cluster.Cluster;
-import dev.shardplan.embedded.EmbeddedExecutor;
 import dev.shardplan.embedded.SourceException;
-import dev.shardplan.optimizer.Optimizer;
-import dev.shardplan.optimizer.PlanChecker;
-import dev.shardplan.sql.Sql;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -26,6 +23,7 @@ import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import java.util.logging.StreamHandler;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -102,17 +100,6 @@ class PushdownTest {
     return SHOPS.get(kind);
   }
 
-  private static Plan plan(Cluster cluster, String query) {
-    Plan plan = Optimizer.forCluster(cluster).optimize(Sql.parse(query, cluster));
-    PlanChecker.check(plan, cluster);
-    return plan;
-  }
-
-  private static List<String> run(Cluster cluster, String query) {
-    return mapAll(
-        EmbeddedExecutor.forCluster(cluster).run(plan(cluster, query)).rows(), Sources::text);
-  }
-
   static Stream<Arguments> changesNoAnswer() {
     return Arrays.stream(Shop.Kind.values())
         .flatMap(
@@ -159,6 +146,25 @@ class PushdownTest {
     assertThat(sql.get("translatable")).contains("> CAST(? AS", "INNER JOIN", "GROUP BY");
     assertThat(sql.get("filterable")).contains("> CAST(? AS").doesNotContain("JOIN");
     assertThat(sql.get("scannable")).doesNotContain("> CAST(? AS", "JOIN");
+  }
+
+  static Stream<String> staysWithinTheDatabasesLimits() {
+    return Stream.of(
+        IntStream.range(0, 1700)
+            .mapToObj(i -> "sum(customer + " + i + ")")
+            .collect(joining(", ", "SELECT ", " FROM orders")),
+        "SELECT sum(total" + " + customer".repeat(490) + ") FROM orders",
+        "SELECT count(*) FROM orders WHERE length(note" + " || status".repeat(490) + ") > 5",
+        "SELECT count(*) FROM orders WHERE length(note" + " || status".repeat(140) + ") > 5");
+  }
+
+  @ParameterizedTest(name = "{index}")
+  @MethodSource
+  void staysWithinTheDatabasesLimits(String query) throws SQLException {
+    for (Shop.Kind kind : List.of(Shop.Kind.DUCKDB, Shop.Kind.POSTGRESQL)) {
+      assertThat(run(shop(kind).cluster(3, "translatable"), query))
+          .isEqualTo(run(shop(kind).inline(), query));
+    }
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.shardplan.jdbc;
 
+import static dev.shardplan.algebra.Immutables.mapAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -9,16 +10,21 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.type.Type;
+import dev.shardplan.algebra.type.Values;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.Placement;
+import dev.shardplan.cluster.adapter.Snapshots;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.embedded.EmbeddedExecutor;
+import dev.shardplan.embedded.QueryResult;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.sql.Sql;
+import dev.shardplan.sql.writer.Dialect;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,6 +35,8 @@ import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * Random joins and groupings of randomly placed tables, priced so that all that may be pushed down
@@ -43,7 +51,7 @@ class RandomPushdownTest {
           "{'type': 'hash', 'columns': ['k'], 'shards': 2}",
           "{'type': 'hash', 'columns': ['v'], 'shards': 3}",
           "{'type': 'hash', 'columns': ['k', 'v'], 'shards': 3}",
-          "{'type': 'range', 'columns': ['k'], 'bounds': [2, 4]}",
+          "{'type': 'range', 'columns': ['k'], 'bounds': []}",
           "{'type': 'random', 'shards': 3}",
           "{'type': 'replicated'}");
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -59,16 +67,38 @@ class RandomPushdownTest {
                       : method.invoke(CostModel.standard(), arguments));
 
   private final Random random = new Random(1);
-  private final Map<String, List<List<Object>>> rows =
-      Maps.toMap(
-          NAMES,
-          name ->
-              Stream.generate(() -> Arrays.<Object>asList(value(), value())).limit(12).toList());
+  private DrawnType drawn;
+  private Dialect dialect;
+  private String url;
+  private Map<String, List<List<Object>>> rows;
 
   @TempDir Path folder;
 
   @Test
   void noPushedSubplanChangesAnAnswer() throws IOException, SQLException {
+    assertThat(compare(DrawnType.INTEGER, Dialect.DUCKDB, QUERIES)).isGreaterThan(QUERIES / 6);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void norDoesOneOnOtherTypes(Dialect database) throws IOException, SQLException {
+    int pushed = 0;
+    for (DrawnType type : DrawnType.OTHERS) {
+      pushed += compare(type, database, QUERIES / 12);
+    }
+    assertThat(pushed).isGreaterThan(QUERIES / 12);
+  }
+
+  /** Runs so many queries, and tells how many had a pushed subplan. */
+  private int compare(DrawnType type, Dialect database, int queries)
+      throws IOException, SQLException {
+    drawn = type;
+    dialect = database;
+    url = Servers.create(dialect, Files.createTempDirectory(folder, "type"), "shards");
+    rows =
+        Maps.toMap(
+            NAMES,
+            name -> Stream.generate(() -> Arrays.asList(value(), value())).limit(12).toList());
     Cluster inline =
         Sources.cluster(
             folder,
@@ -78,9 +108,9 @@ class RandomPushdownTest {
                 .toArray(ObjectNode[]::new));
     store();
     int pushed = 0;
-    // An open connection keeps the database loaded between queries.
-    try (Connection open = new DuckDb(folder.resolve("shards.db")).connect()) {
-      for (int i = 0; i < QUERIES; i++) {
+    // One snapshot keeps the database open between queries.
+    try (Snapshots snapshots = new Snapshots()) {
+      for (int i = 0; i < queries; i++) {
         Cluster cluster = cluster();
         String query = query();
         Plan plan =
@@ -93,20 +123,43 @@ class RandomPushdownTest {
                     .anyMatch(node -> node.operator() instanceof Operator.Pushed)
                 ? 1
                 : 0;
-        assertThat(EmbeddedExecutor.forCluster(cluster).run(plan).rows())
+        assertThat(keysOf(EmbeddedExecutor.forCluster(cluster).run(plan, snapshots)))
             .as("%s on %s", query, cluster.toJson())
             .containsExactlyInAnyOrderElementsOf(
-                EmbeddedExecutor.forCluster(inline)
-                    .run(Optimizer.forCluster(inline).optimize(Sql.parse(query, inline)))
-                    .rows());
+                keysOf(EmbeddedExecutor.forCluster(inline).run(Sources.plan(inline, query))));
       }
-      assertThat(open.isReadOnly()).isTrue();
     }
-    assertThat(pushed).isGreaterThan(QUERIES / 6);
+    return pushed;
   }
 
-  private Long value() {
-    return random.nextInt(7) == 0 ? null : (Long) (long) random.nextInt(6);
+  /** Any of a group's equal values may stand for it. */
+  private static List<List<Object>> keysOf(QueryResult result) {
+    return mapAll(
+        result.rows(),
+        row -> row.stream().map(value -> value == null ? null : Values.key(value)).toList());
+  }
+
+  private Object value() {
+    return random.nextInt(7) == 0 ? null : drawn.values().get(random.nextInt(6));
+  }
+
+  private String constant() {
+    return drawn.constant(drawn.values().get(random.nextInt(6)));
+  }
+
+  private String condition(String column) {
+    if (drawn.type().kind() == Type.Kind.TIMESTAMPTZ && random.nextBoolean()) {
+      return pick(
+          column + "::date = '2024-11-03'",
+          "extract(hour FROM " + column + ") IN (1, 8)",
+          "date_trunc('day', " + column + ") < '2024-11-03 01:00Z'",
+          column + " + interval '1 day' < '2024-11-04 07:30Z'");
+    }
+    return column
+        + pick(
+            pick(" = ", " <> ", " < ", " >= ", " IS DISTINCT FROM ") + constant(),
+            pick(" IN (", " NOT IN (") + constant() + ", " + constant() + ")",
+            pick(" IS NULL", " <= a.v"));
   }
 
   private String pick(String... choices) {
@@ -121,13 +174,19 @@ class RandomPushdownTest {
     return column(tables)
         + " = "
         + column(List.of(other))
-        + pick("", "", " AND a.v = " + other + ".v", " AND " + other + ".v > 1");
+        + pick("", "", " AND a.v = " + other + ".v", " AND " + condition(other + ".v"));
   }
 
   private String query() {
+    boolean isInteger = drawn.type().isInteger();
     List<String> tables = NAMES.subList(0, 1 + random.nextInt(3));
     StringBuilder from =
-        new StringBuilder(pick("a", "a", "a", "(SELECT k, count(v) AS v FROM a GROUP BY k) a"));
+        new StringBuilder(
+            pick(
+                "a",
+                "a",
+                "a",
+                "(SELECT k, " + (isInteger ? "count" : "max") + "(v) AS v FROM a GROUP BY k) a"));
     for (int i = 1; i < tables.size(); i++) {
       from.append(pick(" JOIN ", " JOIN ", " LEFT JOIN ", " RIGHT JOIN ", " FULL JOIN "))
           .append(tables.get(i))
@@ -138,27 +197,35 @@ class RandomPushdownTest {
         pick(
             "",
             "",
-            " WHERE " + column(tables) + pick(" = 3", " < 4", " IN (1, 5)", " IS NULL"),
+            " WHERE " + condition(column(tables)),
             " WHERE "
                 + pick("", "NOT ")
                 + "EXISTS (SELECT 1 FROM b AS s WHERE "
                 + match(tables, "s")
                 + ")"));
     String key = column(tables);
-    String call = pick("sum(", "avg(", "min(", "count(DISTINCT ") + column(tables) + ")";
+    String call =
+        pick(isInteger ? "sum(" : "max(", isInteger ? "avg(" : "count(", "min(", "count(DISTINCT ")
+            + column(tables)
+            + ")";
     return pick(
         "SELECT " + key + ", " + column(tables) + " FROM " + from,
         "SELECT count(*), " + call + " FROM " + from,
         "SELECT " + key + ", " + call + " FROM " + from + " GROUP BY " + key);
   }
 
-  private static ObjectNode table(String name) {
-    return Sources.table(name, "k integer", "v bigint").put("rows", 12);
+  private ObjectNode table(String name) {
+    return Sources.table(name, "k " + drawn, "v " + (drawn.type().isInteger() ? "bigint" : drawn))
+        .put("rows", 12);
   }
 
-  private static ObjectNode placed(String name, int placement) throws IOException {
-    return table(name)
-        .set("placement", JSON.readTree(PLACEMENTS.get(placement).replace('\'', '"')));
+  private ObjectNode placed(String name, int index) throws IOException {
+    ObjectNode placement = (ObjectNode) JSON.readTree(PLACEMENTS.get(index).replace('\'', '"'));
+    if (placement.has("bounds")) {
+      placement.withArray("bounds").addArray().add(drawn.texts().get(2));
+      placement.withArray("bounds").addArray().add(drawn.texts().get(4));
+    }
+    return table(name).set("placement", placement);
   }
 
   private Placement placement(int index) throws IOException {
@@ -167,12 +234,22 @@ class RandomPushdownTest {
 
   /** Stores each table once for each placement. */
   private void store() throws IOException, SQLException {
-    List<String> statements = new ArrayList<>(List.of("BEGIN"));
+    String stored = drawn.stored(dialect);
+    List<String> statements = new ArrayList<>(List.of("BEGIN", DrawnType.prelude(dialect)));
     for (int index = 0; index < PLACEMENTS.size(); index++) {
       Placement placement = placement(index);
       for (String name : NAMES) {
         for (int shard = 0; shard < placement.shards().size(); shard++) {
-          statements.add("CREATE TABLE " + name + index + shard + " (k integer, v bigint)");
+          statements.add(
+              "CREATE TABLE "
+                  + name
+                  + index
+                  + shard
+                  + " (k "
+                  + stored
+                  + ", v "
+                  + (drawn.type().isInteger() ? "bigint" : stored)
+                  + ")");
         }
         for (List<Object> row : rows.get(name)) {
           int shard =
@@ -185,15 +262,15 @@ class RandomPushdownTest {
                   + index
                   + shard
                   + " VALUES ("
-                  + row.get(0)
+                  + drawn.constant(row.get(0), dialect)
                   + ", "
-                  + row.get(1)
+                  + drawn.constant(row.get(1), dialect)
                   + ")");
         }
       }
     }
     statements.add("COMMIT");
-    Servers.execute(DuckDb.SCHEME + folder.resolve("shards.db"), statements.toArray(new String[0]));
+    Servers.execute(url, String.join(";", statements));
   }
 
   private Cluster cluster() throws IOException {
@@ -203,7 +280,7 @@ class RandomPushdownTest {
     for (String name : NAMES) {
       int index = random.nextBoolean() ? usual : random.nextInt(PLACEMENTS.size());
       IntFunction<ObjectNode> source =
-          shard -> Servers.source(DuckDb.SCHEME + "shards.db").put("table", name + index + shard);
+          shard -> Servers.source(url).put("table", name + index + shard);
       ObjectNode table = placed(name, index);
       int count = placement(index).shards().size();
       if (count == 1) {

@@ -53,8 +53,7 @@ final class Sample {
 
   /** Creates the table for as long as the connection is open. */
   static void load(Connection connection) throws SQLException {
-    execute(
-        connection, SqlText.of("CREATE TEMPORARY TABLE t (" + String.join(", ", COLUMNS) + ")"));
+    execute(connection, SqlText.of("CREATE TABLE t (" + String.join(", ", COLUMNS) + ")"));
     for (Object[] row : rows()) {
       List<SqlText> values = new ArrayList<>();
       for (int i = 0; i < row.length; i++) {

@@ -5,11 +5,13 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.sql.writer.Dialect;
+import dev.shardplan.sql.writer.SqlText;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 
 /**
  * Databases for tests: on the server that {@code .ci/with-postgres} starts, or in a DuckDB file.
@@ -21,11 +23,15 @@ final class Servers {
   private Servers() {}
 
   static String postgresUrl(String database) {
+    return "jdbc:postgresql://" + postgresAddress() + "/" + database;
+  }
+
+  static String postgresAddress() {
     String address = System.getenv("SHARDPLAN_TEST_POSTGRES");
     String reason = "no PostgreSQL server; run the tests through .ci/with-postgres";
     checkState(address != null || !"true".equals(System.getenv("CI")), reason);
     assumeTrue(address != null, reason);
-    return "jdbc:postgresql://" + address + "/" + database;
+    return address;
   }
 
   /** The URL of an empty database. PostgreSQL's sorts as English does, not by code point. */
@@ -61,5 +67,18 @@ final class Servers {
     return url.startsWith(DuckDb.SCHEME)
         ? source
         : source.put("user", USER).put("passwordEnv", PASSWORD_VARIABLE);
+  }
+
+  static Database database(String url) {
+    return url.startsWith(DuckDb.SCHEME)
+        ? new DuckDb(Path.of(url.substring(DuckDb.SCHEME.length())))
+        : new Postgres(url, USER, PASSWORD_VARIABLE);
+  }
+
+  /** The first column of a query's rows, as text. */
+  static List<String> column(String url, String query) throws SQLException {
+    try (Connection connection = connect(url)) {
+      return Queries.list(connection, SqlText.of(query), row -> row.getString(1));
+    }
   }
 }

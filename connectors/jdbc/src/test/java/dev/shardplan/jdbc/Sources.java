@@ -1,13 +1,19 @@
 package dev.shardplan.jdbc;
 
+import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.algebra.type.Values;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.adapter.ScannableTable;
+import dev.shardplan.embedded.EmbeddedExecutor;
+import dev.shardplan.optimizer.Optimizer;
+import dev.shardplan.optimizer.PlanChecker;
+import dev.shardplan.sql.Sql;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -73,5 +79,16 @@ final class Sources {
     return row.stream()
         .map(value -> value == null ? "NULL" : Values.toText(value))
         .collect(joining("|"));
+  }
+
+  static Plan plan(Cluster cluster, String query) {
+    Plan plan = Optimizer.forCluster(cluster).optimize(Sql.parse(query, cluster));
+    PlanChecker.check(plan, cluster);
+    return plan;
+  }
+
+  static List<String> run(Cluster cluster, String query) {
+    return mapAll(
+        EmbeddedExecutor.forCluster(cluster).run(plan(cluster, query)).rows(), Sources::text);
   }
 }

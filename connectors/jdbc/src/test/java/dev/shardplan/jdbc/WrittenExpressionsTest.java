@@ -63,14 +63,17 @@ class WrittenExpressionsTest {
   @EnumSource
   void givesOurValues(Dialect dialect) throws IOException, SQLException {
     SoftAssertions all = new SoftAssertions();
-    try (Connection connection = Servers.connect(Servers.create(dialect, folder, "written"))) {
+    String url = Servers.create(dialect, folder, "written");
+    try (Connection connection = Servers.connect(url)) {
       Sample.load(connection);
+    }
+    try (Session session = Servers.database(url).open()) {
       for (String line : lines().toList()) {
         Expression expression = bind(line);
         write(expression, dialect)
             .ifPresent(
                 sql ->
-                    all.assertThat(theirs(connection, sql, expression))
+                    all.assertThat(theirs(session, sql, expression))
                         .as("%s as %s", line, sql.text())
                         .isEqualTo(mapAll(ROWS, row -> ours(expression, row))));
       }
@@ -99,19 +102,20 @@ class WrittenExpressionsTest {
   }
 
   /** Row by row where one may fail. */
-  private static List<String> theirs(Connection connection, SqlText sql, Expression expression) {
+  private static List<String> theirs(Session session, SqlText sql, Expression expression) {
     List<SqlText> filters =
         expression.canFail()
             ? mapAll(ROWS, row -> SqlText.of("id = %s", SqlText.parameter(row[0])))
             : List.of(SqlText.of("true"));
     List<String> values = new ArrayList<>();
     for (SqlText filter : filters) {
-      try {
-        Queries.list(
-                connection,
-                SqlText.of("SELECT %s FROM t WHERE %s ORDER BY id", sql, filter),
-                RowReader.of(List.of(new Column("", expression.type()))))
-            .forEach(row -> values.add(Sources.text(Arrays.asList(row))));
+      try (Session.Cursor<Object[]> rows =
+          session.values(
+              SqlText.of("SELECT %s FROM t WHERE %s ORDER BY id", sql, filter),
+              RowReader.of(List.of(new Column("", expression.type()))))) {
+        for (Object[] row = rows.next(); row != null; row = rows.next()) {
+          values.add(Sources.text(Arrays.asList(row)));
+        }
       } catch (SQLException e) {
         values.add(FAILS);
       }

@@ -25,27 +25,40 @@ final class AggregateWriter {
       Declined.unless(call.function().name().equals("count"));
       return apply(call, "count", SqlText.of("*"), type);
     }
-    Term value = expressions.write(call.arguments().get(0));
+    Expression argument = call.arguments().get(0);
+    if (call.function().name().equals("count") && !call.distinct()) {
+      return apply(call, "count", expressions.carried(argument).sql(), type);
+    }
+    Term value = expressions.write(argument);
     Declined.unless(!value.type().equals(Type.INTERVAL));
     boolean isTruth = type.equals(Type.BOOLEAN);
     return switch (call.function().name()) {
       case "count" -> apply(call, "count", value.sql(), type);
       case "min", "bool_and", "every" ->
-          apply(call, isTruth ? "bool_and" : "min", expressions.ordered(value), value.type());
+          apply(call, isTruth ? "bool_and" : "min", extreme(value), value.type());
       case "max", "bool_or" ->
-          apply(call, isTruth ? "bool_or" : "max", expressions.ordered(value), value.type());
+          apply(call, isTruth ? "bool_or" : "max", extreme(value), value.type());
       case "sum" -> sum(call, value);
       case "avg" -> {
         // DuckDB averages exact numbers as doubles.
-        Declined.unless(dialect.has(type));
+        Declined.unless(dialect.has(type) && type.isNumber() && !type.equals(Type.REAL));
         yield apply(call, "avg", expressions.convert(value, type).sql(), type);
       }
       default -> throw new Declined();
     };
   }
 
+  private SqlText extreme(Term value) {
+    // PostgreSQL orders these, but has no min or max of them.
+    Declined.unless(
+        dialect == Dialect.DUCKDB
+            || !(value.type().equals(Type.UUID) || value.type().equals(Type.BYTEA)));
+    return expressions.ordered(value);
+  }
+
   private Term sum(AggregateCall call, Term value) {
     Type ours = call.column().type();
+    Declined.unless(ours.isNumber() && !ours.equals(Type.REAL));
     Type type = dialect.has(ours) ? ours : Type.decimal(WIDEST_DECIMAL, value.type().scale());
     SqlText summand =
         ours.equals(Type.DOUBLE) ? expressions.convert(value, ours).sql() : value.sql();

@@ -10,7 +10,6 @@ import dev.shardplan.algebra.expression.Cast;
 import dev.shardplan.algebra.expression.Evaluator;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
-import dev.shardplan.algebra.expression.Typing;
 import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.type.Interval;
 import dev.shardplan.algebra.type.Type;
@@ -42,6 +41,8 @@ final class CallWriter {
   Term write(Call call) {
     Declined.unless(Functions.standard().contains(call.function()));
     String name = call.function().name();
+    // A database may compute on reals as reals or as doubles.
+    Declined.unless(!call.type().equals(Type.REAL));
     return switch (name) {
       case "+", "-" ->
           call.operands().stream().allMatch(operand -> operand.type().isNumber())
@@ -66,7 +67,8 @@ final class CallWriter {
               FIELDS,
               call.type().equals(Type.DOUBLE) ? Type.DOUBLE : expressions.decimal(YEAR_DIGITS, 0));
       case "date" -> expressions.write(new Cast(call.operands().get(0), Type.DATE));
-      case "date_trunc" -> byField(call, "date_trunc('FIELD', %s)", UNITS, Type.TIMESTAMP);
+      case "date_trunc" ->
+          asResult(call, byField(call, "date_trunc('FIELD', %s)", UNITS, Type.TIMESTAMP));
       default -> throw new Declined();
     };
   }
@@ -169,6 +171,7 @@ final class CallWriter {
   }
 
   private Term slice(Call call, String name, int least) {
+    Declined.unless(call.operands().get(0).type().isText());
     List<SqlText> numbers =
         mapAll(
             call.operands().subList(1, call.operands().size()),
@@ -183,9 +186,17 @@ final class CallWriter {
 
   private Term shift(Call call, String symbol) {
     Declined.unless(call.operands().size() == 2 && !call.type().equals(Type.INTERVAL));
-    return typed(
-        infix(mapAll(call.operands(), this::timeOrDistance), symbol, call.type()).sql(),
-        call.type());
+    Type local = call.type().kind() == Type.Kind.TIMESTAMPTZ ? Type.TIMESTAMP : call.type();
+    return asResult(
+        call,
+        typed(infix(mapAll(call.operands(), this::timeOrDistance), symbol, local).sql(), local));
+  }
+
+  /** Instants are computed on as local times. */
+  private static Term asResult(Call call, Term local) {
+    return call.type().kind() == Type.Kind.TIMESTAMPTZ
+        ? new Term(ExpressionWriter.acrossZone(local.sql(), call.type()), call.type())
+        : local;
   }
 
   private Term timeOrDistance(Expression operand) {
@@ -196,6 +207,9 @@ final class CallWriter {
                   + Math.abs(span.micros() / Interval.MICROS_PER_DAY)
               <= MODEST);
       return new Term(expressions.span(span), Type.INTERVAL);
+    }
+    if (operand.type().kind() == Type.Kind.TIMESTAMPTZ) {
+      return expressions.write(new Cast(operand, Type.TIMESTAMP));
     }
     return operand.type().isDateOrTimestamp()
         ? expressions.write(operand)
@@ -208,11 +222,12 @@ final class CallWriter {
             ? Names.fold(String.valueOf(literal.value()))
             : "";
     Expression time = call.operands().get(1);
-    Declined.unless(known.contains(field) && time.type().isDateOrTimestamp());
+    Declined.unless(
+        known.contains(field) && call.operands().size() == 2 && time.type().isPointInTime());
     return typed(
         SqlText.of(
             template.replace("FIELD", field),
-            expressions.write(Typing.convert(time, Type.TIMESTAMP)).sql()),
+            expressions.write(new Cast(time, Type.TIMESTAMP)).sql()),
         type);
   }
 

@@ -3,6 +3,8 @@ package dev.shardplan.sql.writer;
 import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Case;
 import dev.shardplan.algebra.expression.Cast;
@@ -18,25 +20,38 @@ import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Not;
 import dev.shardplan.algebra.type.Interval;
 import dev.shardplan.algebra.type.Type;
-import dev.shardplan.algebra.type.Values;
 import java.math.BigDecimal;
-import java.time.temporal.ChronoField;
-import java.time.temporal.Temporal;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Writes an expression, in brackets wherever it could bind to its surroundings. */
 final class ExpressionWriter implements Expression.Visitor<Term> {
-  /** Keeps a query well within the 65,535 parameters of PostgreSQL's protocol. */
+  /** A longer list is quicker as the executor's hash set than as text for a database to parse. */
   private static final int LONGEST_LIST = 2000;
 
-  private static final int LAST_YEAR = 9999;
+  /**
+   * A level here is up to four of SQL. DuckDB allows 1,000, and PostgreSQL what its stack holds
+   * once it has put each projection's expressions in place of its columns.
+   */
+  private static final int DEEPEST = 150;
+
+  /** The types whose text is the same in a database. */
+  private static final ImmutableSet<Type.Kind> WRITTEN_ALIKE =
+      Sets.immutableEnumSet(
+          Type.Kind.BOOLEAN,
+          Type.Kind.SMALLINT,
+          Type.Kind.INTEGER,
+          Type.Kind.BIGINT,
+          Type.Kind.UUID,
+          Type.Kind.ENUM,
+          Type.Kind.CITEXT);
 
   private final Dialect dialect;
   private final Function<Column, Term> columns;
   private final CallWriter calls;
+  private int depth;
+  private int deepest;
 
   ExpressionWriter(Dialect dialect, Function<Column, Term> columns) {
     this.dialect = dialect;
@@ -48,9 +63,29 @@ final class ExpressionWriter implements Expression.Visitor<Term> {
     // A database computes constants first, even in a branch that no row takes.
     Declined.unless(
         !expression.isVolatile() && !(expression.canFail() && expression.columns().isEmpty()));
-    Term term = expression.accept(this);
-    Declined.unless(dialect.has(term.type()));
+    deepest = Math.max(deepest, ++depth);
+    Declined.unless(depth <= DEEPEST);
+    Term term =
+        ColumnComparison.of(expression)
+            .filter(test -> test.values().size() <= LONGEST_LIST)
+            .flatMap(test -> LabelWriter.write(test, columns.apply(test.column()).sql(), dialect))
+            .map(sql -> new Term(sql, Type.BOOLEAN))
+            .orElseGet(() -> expression.accept(this));
+    depth--;
+    Declined.unless(dialect.equates(term.type()));
     return term;
+  }
+
+  /** A value that is only passed on or tested for NULL, which its text is good for. */
+  Term carried(Expression expression) {
+    return expression instanceof Column column && !column.type().equals(Type.OPAQUE)
+        ? columns.apply(column)
+        : write(expression);
+  }
+
+  /** Counts what is written from now on as standing above all that has been. */
+  void stack() {
+    depth = deepest;
   }
 
   SqlText condition(Expression condition) {
@@ -60,7 +95,8 @@ final class ExpressionWriter implements Expression.Visitor<Term> {
 
   /** The value, made to compare as ours do. DuckDB's text already does. */
   SqlText ordered(Term term) {
-    return term.type().isText() && dialect == Dialect.POSTGRESQL
+    Declined.unless(dialect.has(term.type()));
+    return term.type().contains(Type::isText) && dialect == Dialect.POSTGRESQL
         ? dialect.byCodePoint(term.sql())
         : term.sql();
   }
@@ -81,7 +117,10 @@ final class ExpressionWriter implements Expression.Visitor<Term> {
     if (number.type().equals(type) && !type.isInteger()) {
       return number;
     }
-    Declined.unless(!number.type().equals(Type.DOUBLE));
+    if (number.type().equals(Type.REAL) && type.equals(Type.DOUBLE)) {
+      return new Term(dialect.cast(number.sql(), type), type);
+    }
+    Declined.unless(!number.type().isFloatingPoint() && !type.equals(Type.REAL));
     Type target =
         type.equals(Type.DECIMAL) ? decimal(number.wholeDigits(), number.type().scale()) : type;
     // Only by way of text does DuckDB find a decimal's nearest double.
@@ -99,6 +138,14 @@ final class ExpressionWriter implements Expression.Visitor<Term> {
             .map(Term::type)
             .reduce((a, b) -> a.commonWith(b).orElseThrow(Declined::new))
             .orElseThrow();
+    // A database would convert in its own time zone, and has no operator for unlike arrays.
+    Declined.unless(
+        (common.kind() != Type.Kind.TIMESTAMPTZ && !common.isNested())
+            || terms.stream()
+                    .map(term -> dialect.cast(SqlText.of(""), term.type().unlimited()))
+                    .distinct()
+                    .count()
+                == 1);
     if (common.kind() != Type.Kind.DECIMAL) {
       return common;
     }
@@ -121,47 +168,32 @@ final class ExpressionWriter implements Expression.Visitor<Term> {
 
   @Override
   public Term column(Column column) {
-    return columns.apply(column);
+    Term term = columns.apply(column);
+    // As its label, an enum meets any other, whichever way each is stored.
+    return column.type().kind() == Type.Kind.ENUM && !dialect.has(column.type())
+        ? new Term(dialect.cast(term.sql(), column.type()), term.type())
+        : term;
   }
 
   @Override
   public Term literal(Literal literal) {
     Object value = literal.value();
     Type type = literal.type().unlimited();
+    Declined.unless(type.isNumber() || dialect.equates(type));
     if (type.equals(Type.DECIMAL)) {
       BigDecimal number = value == null ? BigDecimal.ZERO : (BigDecimal) value;
       type = decimal(Math.max(number.precision() - number.scale(), 0), Math.max(number.scale(), 0));
     }
     return new Term(
-        dialect.cast(value == null ? SqlText.of("NULL") : SqlText.parameter(bound(value)), type),
+        value == null
+            ? dialect.cast(SqlText.of("NULL"), type)
+            : Constants.write(value, type, dialect),
         type);
-  }
-
-  private static Object bound(Object value) {
-    if (value instanceof Long || value instanceof Double || value instanceof Boolean) {
-      return value;
-    }
-    if (value instanceof Temporal time) {
-      Declined.unless(time.get(ChronoField.YEAR) >= 1 && time.get(ChronoField.YEAR) <= LAST_YEAR);
-    }
-    if (value instanceof Interval span) {
-      return String.format(
-          Locale.ROOT,
-          "%d months %d days %d microseconds",
-          span.months(),
-          span.days(),
-          span.micros());
-    }
-    String text = Values.toText(value);
-    Declined.unless(
-        text.codePoints()
-            .noneMatch(symbol -> symbol == 0 || Character.getType(symbol) == Character.SURROGATE));
-    return text;
   }
 
   /** An interval constant, which both databases add to a timestamp as we do. */
   SqlText span(Interval span) {
-    return dialect.cast(SqlText.parameter(bound(span)), Type.INTERVAL);
+    return Constants.write(span, Type.INTERVAL, dialect);
   }
 
   @Override
@@ -179,12 +211,14 @@ final class ExpressionWriter implements Expression.Visitor<Term> {
 
   private List<Term> comparable(List<Expression> operands) {
     List<Term> terms = mapAll(operands, this::write);
-    // We compare a double with any other number exactly; a database first rounds the other.
+    // We compare a real or a double with any other number exactly; a database first rounds the
+    // other.
+    Type common = common(terms);
+    Type exact = common.equals(Type.REAL) ? Type.SMALLINT : Type.INTEGER;
     Declined.unless(
-        !common(terms).equals(Type.DOUBLE)
+        !common.isFloatingPoint()
             || terms.stream()
-                .allMatch(
-                    term -> term.type().equals(Type.DOUBLE) || term.type().fitsIn(Type.INTEGER)));
+                .allMatch(term -> term.type().isFloatingPoint() || term.type().fitsIn(exact)));
     return terms;
   }
 
@@ -204,7 +238,7 @@ final class ExpressionWriter implements Expression.Visitor<Term> {
 
   @Override
   public Term isNull(IsNull isNull) {
-    return truth("(%s IS NULL)", write(isNull.operand()).sql());
+    return truth("(%s IS NULL)", carried(isNull.operand()).sql());
   }
 
   @Override
@@ -258,20 +292,39 @@ final class ExpressionWriter implements Expression.Visitor<Term> {
 
   @Override
   public Term cast(Cast cast) {
-    Term value = write(cast.operand());
     Type from = cast.operand().type();
     Type to = cast.type();
+    if (to.equals(Type.VARCHAR) && WRITTEN_ALIKE.contains(from.kind())) {
+      return new Term(dialect.cast(carried(cast.operand()).sql(), to), to);
+    }
+    Term value = write(cast.operand());
     if (from.fitsIn(to)) {
       return value;
+    }
+    if (from.kind() == Type.Kind.TIMESTAMPTZ && to.isPointInTime()) {
+      return to.kind() == from.kind()
+          ? new Term(value.sql(), to)
+          : new Term(dialect.cast(acrossZone(value.sql(), from), to), to);
+    }
+    if (from.isDateOrTimestamp() && to.kind() == Type.Kind.TIMESTAMPTZ) {
+      return new Term(acrossZone(dialect.cast(value.sql(), Type.TIMESTAMP), to), to);
     }
     if (from.isNumber() && to.isNumber()) {
       return convert(value, to);
     }
     Declined.unless(
         (from.isDateOrTimestamp() && to.isDateOrTimestamp())
-            || ((from.isInteger() || from.equals(Type.BOOLEAN)) && to.equals(Type.VARCHAR))
             || (from.equals(Type.BOOLEAN) && to.equals(Type.INTEGER)));
     return new Term(dialect.cast(value.sql(), to), to);
+  }
+
+  /**
+   * An instant's local time, or a local time's instant. Only UTC is written: a database's rules for
+   * any other zone may be of another year than the JVM's.
+   */
+  static SqlText acrossZone(SqlText time, Type zoned) {
+    Declined.unless(zoned.equals(Type.TIMESTAMPTZ));
+    return SqlText.of("timezone('UTC', %s)", time);
   }
 
   private static Term truth(String template, SqlText... parts) {

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -27,6 +28,12 @@ import java.util.function.Function;
  * above a projection that can: it might meet a row that another condition was meant to remove.
  */
 final class QueryWriter {
+  /** PostgreSQL's limit on a select list. */
+  private static final int MOST_COLUMNS = 1664;
+
+  /** Each operator nests up to two queries, and a database's parser recurses on them. */
+  private static final int MOST_NESTED = 100;
+
   /** A query that still lacks its select list; each of its columns is visible by its name. */
   record Block(SqlText from, ImmutableList<SqlText> conditions, boolean canFail) {
     Block(SqlText from, boolean canFail) {
@@ -39,6 +46,7 @@ final class QueryWriter {
     }
 
     SqlText select(List<SqlText> items) {
+      Declined.unless(items.size() <= MOST_COLUMNS);
       SqlText query =
           SqlText.of(
               "SELECT %s FROM %s",
@@ -55,6 +63,7 @@ final class QueryWriter {
   private final ExpressionWriter expressions;
   private final AggregateWriter aggregates;
   private int names;
+  private int nesting;
 
   QueryWriter(Dialect dialect, Function<Table, StoredTable> tables) {
     this.dialect = dialect;
@@ -68,6 +77,13 @@ final class QueryWriter {
   }
 
   Block write(PhysicalNode node) {
+    Declined.unless(++nesting <= MOST_NESTED);
+    Block block = writeOperator(node);
+    nesting--;
+    return block;
+  }
+
+  private Block writeOperator(PhysicalNode node) {
     Operator operator = node.operator();
     if (operator instanceof Operator.Scan scan) {
       Map<Column, Integer> read =
@@ -97,11 +113,45 @@ final class QueryWriter {
     positions.forEach(
         (column, position) ->
             items.add(define(column, new Term(table.column().apply(position), column.type()))));
-    return filter(new Block(nested(new Block(table.from(), false).select(items)), false), filter);
+    Block stored = new Block(table.from(), false);
+    Block narrowed = lookup(table, positions, filter).map(stored::where).orElse(stored);
+    return filter(new Block(nested(narrowed.select(items)), false), filter);
+  }
+
+  /** What the condition implies of the stored values, for their indexes. */
+  private static Optional<SqlText> lookup(
+      StoredTable table, Map<Column, Integer> positions, Expression condition) {
+    if (!(condition instanceof Junction junction)) {
+      return ColumnComparison.of(condition)
+          .flatMap(
+              test ->
+                  table
+                      .lookup()
+                      .narrow(
+                          requireNonNull(positions.get(test.column())),
+                          test.comparator(),
+                          test.values()));
+    }
+    List<SqlText> parts =
+        junction.operands().stream()
+            .flatMap(operand -> lookup(table, positions, operand).stream())
+            .toList();
+    boolean isImplied =
+        junction.connective() == Junction.Connective.AND
+            ? !parts.isEmpty()
+            : parts.size() == junction.operands().size();
+    return isImplied
+        ? Optional.of(
+            SqlText.of("(%s)", SqlText.join(" " + junction.connective().name() + " ", parts)))
+        : Optional.empty();
   }
 
   private Block filter(Block input, Expression condition) {
-    return condition.equals(Literal.TRUE) ? input : input.where(expressions.condition(condition));
+    // One by one, as they were offered, so that none is nested deeper than it was then.
+    return condition.equals(Literal.TRUE)
+        ? input
+        : input.where(
+            SqlText.join(" AND ", mapAll(Junction.conjuncts(condition), expressions::condition)));
   }
 
   private Block project(PhysicalNode input, Operator.Project project) {
@@ -112,13 +162,15 @@ final class QueryWriter {
             mapAll(
                 project.assignments(),
                 each -> define(each.column(), expressions.write(each.value()))));
+    expressions.stack();
     return new Block(
         nested(below.select(items)),
         below.canFail || project.expressions().stream().anyMatch(Expression::canFail));
   }
 
   private Block aggregate(Block input, Operator.Aggregate aggregate) {
-    List<SqlText> keys = mapAll(aggregate.keys(), key -> expressions.write(key).sql());
+    Declined.unless(aggregate.keys().stream().allMatch(key -> dialect.equates(termOf(key).type())));
+    List<SqlText> keys = namesOf(aggregate.keys());
     List<SqlText> items =
         concat(
             keys, mapAll(aggregate.calls(), call -> define(call.column(), aggregates.write(call))));
