@@ -1,7 +1,9 @@
 package dev.shardplan.spark;
 
 import static dev.shardplan.spark.Scala.seq;
+import static java.util.Objects.requireNonNull;
 
+import dev.shardplan.algebra.type.Type;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.Function;
@@ -16,6 +18,7 @@ import org.apache.spark.sql.catalyst.expressions.CreateStruct;
 import org.apache.spark.sql.catalyst.expressions.Descending$;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
@@ -26,10 +29,13 @@ import org.apache.spark.sql.catalyst.expressions.NumericEvalContext;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.objects.Invoke;
 import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.ObjectType;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
@@ -74,36 +80,52 @@ final class Catalyst {
   }
 
   static Expression cast(Expression value, DataType type) {
-    return cast(value, type, "UTC");
-  }
-
-  static Expression cast(Expression value, DataType type, String zone) {
     return value.dataType().equals(type)
         ? value
-        : new Cast(value, type, Option.apply(zone), EvalMode.ANSI());
+        : new Cast(value, type, Option.apply("UTC"), EvalMode.ANSI());
   }
 
   /** The same value, held in another way. */
-  static Expression convert(Expression value, DataType to) {
-    DataType from = value.dataType();
-    if (from.equals(to) || !(SparkValues.isBoxed(from) || SparkValues.isBoxed(to))) {
-      return cast(value, to);
+  static Expression convert(Expression value, Type type, Codec to) {
+    DataType held = value.dataType();
+    if (held.equals(to.held())) {
+      return value;
     }
-    return apply(
-        row -> SparkValues.toSpark(SparkValues.read(row, 0, from), to), List.of(value), to, true);
+    if (type.equals(Type.NULL)) {
+      return constant(null, to.held());
+    }
+    boolean isBoxed = held.equals(SparkTypes.BOXED) || to.held().equals(SparkTypes.BOXED);
+    return type.isNumber() && !isBoxed
+        ? cast(value, to.held())
+        : recode(value, Codec.of(type, held), to);
+  }
+
+  /** Converts through our own value. */
+  static Expression recode(Expression value, Codec from, Codec to) {
+    return apply(row -> to.write(from.read(row, 0)), List.of(value), to.held(), true);
   }
 
   /** Values that are equal in SQL as equal bytes, which is how Spark compares keys. */
   static Expression asKey(Expression value) {
-    return value.dataType().equals(DataTypes.DoubleType) ? new NormalizeNaNAndZero(value) : value;
+    return SparkTypes.isFloating(value.dataType()) ? new NormalizeNaNAndZero(value) : value;
   }
 
   /** Two keys that match NULL with NULL in a join that itself never does. */
   static List<Expression> asNullSafeKeys(Expression value) {
     DataType type = value.dataType();
-    return List.of(
-        firstNotNull(List.of(value, Literal.create(SparkValues.anyValueOf(type), type))),
-        isNull(value));
+    return List.of(firstNotNull(List.of(value, constant(anyValue(type), type))), isNull(value));
+  }
+
+  private static Object anyValue(DataType type) {
+    if (type instanceof ArrayType) {
+      return new GenericArrayData(new Object[0]);
+    }
+    if (type instanceof StructType struct) {
+      return new GenericInternalRow(struct.size());
+    }
+    Type own = SparkTypes.typeOf(type);
+    String text = own.isPointInTime() ? "1970-01-01" : own.equals(Type.TIME) ? "00:00:00" : "0";
+    return requireNonNull(Codec.of(own, type).write(own.fromText(text)));
   }
 
   static SortOrder order(Expression value, boolean descending, boolean nullsFirst) {

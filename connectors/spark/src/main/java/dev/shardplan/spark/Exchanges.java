@@ -1,8 +1,7 @@
 package dev.shardplan.spark;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
-
 import com.google.common.collect.Iterators;
+import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.type.RowHash;
 import java.util.Arrays;
 import java.util.Collections;
@@ -18,7 +17,6 @@ import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec;
 import org.apache.spark.sql.execution.exchange.ENSURE_REQUIREMENTS$;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import scala.Option;
 
@@ -37,26 +35,23 @@ final class Exchanges {
    */
   static Rows hash(
       Rows rows,
-      List<org.apache.spark.sql.catalyst.expressions.Expression> keys,
+      Translator translator,
+      List<Expression> keys,
       List<Integer> targets,
       int partitions) {
     return shuffle(
         rows,
         new ShufflePartitionIdPassThrough(
-            new DirectShufflePartitionID(lookUpBucket(keys, targets)), partitions));
+            new DirectShufflePartitionID(lookUpBucket(translator, keys, targets)), partitions));
   }
 
   /** The entry, from a list with one for each bucket, for the bucket of the keys. */
   static org.apache.spark.sql.catalyst.expressions.Expression lookUpBucket(
-      List<org.apache.spark.sql.catalyst.expressions.Expression> keys, List<Integer> entries) {
-    List<DataType> types = mapAll(keys, key -> key.dataType());
-    return Catalyst.apply(
-        row ->
-            entries.get(
-                RowHash.bucket(Arrays.asList(SparkValues.read(row, types)), entries.size())),
+      Translator translator, List<? extends Expression> keys, List<Integer> entries) {
+    return translator.apply(
         keys,
-        DataTypes.IntegerType,
-        true);
+        values -> entries.get(RowHash.bucket(Arrays.asList(values), entries.size())),
+        DataTypes.IntegerType);
   }
 
   private static Rows shuffle(Rows rows, Partitioning partitioning) {

@@ -1,10 +1,12 @@
 package dev.shardplan.spark;
 
 import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 import static dev.shardplan.spark.Scala.list;
 import static dev.shardplan.spark.Scala.seq;
 
+import com.google.common.collect.Maps;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.expression.Cast;
@@ -60,23 +62,25 @@ final class Grouping {
 
   Optional<Rows> aggregate(Operator.Aggregate aggregate, List<Column> wanted) {
     List<Column> keys = aggregate.keys();
-    if (!input.arePlain(keys)) {
+    if (!input.equateAlike(keys)) {
       return Optional.empty();
     }
+    // Zeros of both signs are one group, which still shows a value that one of its rows has.
+    List<Column> signed = keepIf(keys, key -> key.type().isFloatingPoint());
+    Map<Column, Column> unsigned = Maps.toMap(signed, Column::copy);
     Rows rows =
-        keys.stream().noneMatch(key -> key.type().equals(Type.DOUBLE))
+        signed.isEmpty()
             ? input
             : input.project(
-                concat(input.columns(), mapAll(keys, Column::copy)),
+                concat(input.columns(), unsigned.values()),
                 concat(
                     mapAll(input.columns(), input::get),
-                    mapAll(keys, key -> Catalyst.asKey(input.get(key)))));
+                    mapAll(unsigned.keySet(), key -> Catalyst.asKey(input.get(key)))));
+    List<Column> grouped = mapAll(keys, key -> unsigned.getOrDefault(key, key));
     List<org.apache.spark.sql.catalyst.expressions.Expression> keyValues =
-        rows == input
-            ? mapAll(keys, input::get)
-            : mapAll(
-                rows.columns().subList(input.columns().size(), rows.columns().size()), rows::get);
+        mapAll(grouped, rows::get);
     NativeAggregates calls = new NativeAggregates(new Translator(rows::get, interpreter));
+    signed.forEach(key -> results.put(key, calls.anyValue(key)));
     for (AggregateCall call : aggregate.calls()) {
       if (call.distinct()
           || !call.order().isEmpty()
@@ -118,13 +122,14 @@ final class Grouping {
                 rows.cluster(keyValues).plan());
     return Optional.of(
         finish(
-            new Rows(plan, concat(keys, mapAll(calls.parts(), NativeAggregates.Part::column))),
+            new Rows(plan, concat(grouped, mapAll(calls.parts(), NativeAggregates.Part::column))),
             calls,
             wanted));
   }
 
   Optional<Rows> window(Operator.Window window, List<Column> wanted) {
-    if (!input.arePlain(concat(window.partition(), SortKey.columnsOf(window.order())))) {
+    if (!input.equateAlike(window.partition())
+        || !input.orderAlike(SortKey.columnsOf(window.order()))) {
       return Optional.empty();
     }
     List<org.apache.spark.sql.catalyst.expressions.Expression> partition =

@@ -44,7 +44,6 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,11 +100,11 @@ final class Interpreter implements Serializable {
                 List.of(result.column()),
                 HERE));
     List<org.apache.spark.sql.catalyst.expressions.Expression> arguments = mapAll(read, inputs);
-    DataType type = SparkValues.typeFor(expression.type());
+    Codec value = Codec.of(expression.type());
     return Catalyst.apply(
-        new Evaluation(this, json, mapAll(arguments, argument -> argument.dataType()), type),
+        new Evaluation(this, json, Codec.of(read, arguments), value),
         arguments,
-        type,
+        value.held(),
         !expression.isVolatile());
   }
 
@@ -114,10 +113,10 @@ final class Interpreter implements Serializable {
     List<Integer> widths = mapAll(inputs, input -> input.columns().size());
     Cluster tables = cluster(widths, table -> Stream::empty);
     List<PhysicalNode> scans = new ArrayList<>();
-    Map<Column, DataType> held = new HashMap<>();
+    Map<Column, Codec> held = new HashMap<>();
     for (Rows input : inputs) {
       List<Column> columns = input.columns();
-      columns.forEach(column -> held.put(column, input.get(column).dataType()));
+      Streams.forEachPair(columns.stream(), input.codecs().stream(), held::put);
       scans.add(
           node(
               new Operator.Scan(
@@ -131,45 +130,44 @@ final class Interpreter implements Serializable {
               HERE));
     }
     String json = written(node(node.operator(), scans, node.columns(), HERE));
-    List<List<DataType>> inputTypes = mapAll(inputs, Rows::types);
-    List<DataType> types =
-        mapAll(
-            node.columns(),
-            column -> held.getOrDefault(column, SparkValues.typeFor(column.type())));
+    held.values().removeIf(codec -> !codec.canWrite());
+    List<List<Codec>> read = mapAll(inputs, Rows::codecs);
+    List<Codec> written =
+        mapAll(node.columns(), column -> held.getOrDefault(column, Codec.of(column.type())));
     return Rows.computed(
         "Interpreted" + node.operator().getClass().getSimpleName(),
         node.columns(),
-        types,
+        mapAll(written, Codec::held),
         mapAll(inputs, Rows::plan),
         plans ->
             plans.size() == 1
                 ? Scala.run(plans.get(0))
-                    .mapPartitions(rows -> run(json, List.of(rows), inputTypes, types))
+                    .mapPartitions(rows -> run(json, List.of(rows), read, written))
                 : Scala.run(plans.get(0))
                     .zipPartitions(
                         Scala.run(plans.get(1)),
-                        (left, right) -> run(json, List.of(left, right), inputTypes, types)));
+                        (left, right) -> run(json, List.of(left, right), read, written)));
   }
 
   private Iterator<InternalRow> run(
       String json,
       List<Iterator<InternalRow>> inputs,
-      List<List<DataType>> inputTypes,
-      List<DataType> types) {
+      List<List<Codec>> read,
+      List<Codec> written) {
     Cluster cluster =
         cluster(
-            mapAll(inputTypes, List::size),
+            mapAll(read, List::size),
             table ->
                 () ->
                     Streams.stream(inputs.get(table))
                         .map(
                             row -> {
-                              List<DataType> own = inputTypes.get(table);
-                              return Arrays.copyOf(SparkValues.read(row, own), own.size() + 1);
+                              List<Codec> own = read.get(table);
+                              return Arrays.copyOf(Codec.read(row, own), own.size() + 1);
                             }));
-    return SparkValues.write(
+    return Codec.write(
         EmbeddedExecutor.forCluster(cluster).run(PlanJson.read(json, cluster)).rows().iterator(),
-        types);
+        written);
   }
 
   /** One machine with a table for each input. A table has a spare column, since it needs one. */
@@ -234,16 +232,15 @@ final class Interpreter implements Serializable {
     private static final long serialVersionUID = 1;
     private final Interpreter interpreter;
     private final String json;
-    private final ImmutableList<DataType> inputs;
-    private final DataType type;
+    private final ImmutableList<Codec> inputs;
+    private final Codec result;
     private transient @Nullable Evaluator evaluator;
 
-    Evaluation(
-        Interpreter interpreter, String json, ImmutableList<DataType> inputs, DataType type) {
+    Evaluation(Interpreter interpreter, String json, ImmutableList<Codec> inputs, Codec result) {
       this.interpreter = interpreter;
       this.json = json;
       this.inputs = inputs;
-      this.type = type;
+      this.result = result;
     }
 
     @Override
@@ -257,7 +254,7 @@ final class Interpreter implements Serializable {
             Evaluator.of(
                 project.operator().expressions().get(0), project.input().columns()::indexOf);
       }
-      return SparkValues.toSpark(evaluator.evaluate(SparkValues.read(row, inputs)), type);
+      return result.write(evaluator.evaluate(Codec.read(row, inputs)));
     }
   }
 }

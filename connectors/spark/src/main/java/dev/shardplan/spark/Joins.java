@@ -96,7 +96,7 @@ final class Joins {
     } else {
       for (Operator.JoinKey key : join.keys()) {
         Optional<List<org.apache.spark.sql.catalyst.expressions.Expression>> sides =
-            Translator.unify(List.of(both.value(key.left()), both.value(key.right())));
+            both.comparable(List.of(key.left(), key.right()), SparkTypes::equatesAlike);
         if (sides.isEmpty()) {
           return Optional.empty();
         }

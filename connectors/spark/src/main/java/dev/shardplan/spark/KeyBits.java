@@ -7,12 +7,14 @@ import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.function.KeyFilters;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.type.RowHash;
+import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Values;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
@@ -28,7 +30,6 @@ import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.XXH64;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,7 @@ final class KeyBits implements LongPredicate, Serializable {
   private static final int BITS_PER_KEY = 10;
 
   private static final int LEAST_WORDS = 128;
+  private static final Codec FILTER = Codec.of(Type.OPAQUE);
 
   private @Nullable Broadcast<long[]> sent;
   private transient long @Nullable [] words;
@@ -61,7 +63,7 @@ final class KeyBits implements LongPredicate, Serializable {
       return Optional.empty();
     }
     List<Column> columns = mapAll(calls, AggregateCall::column);
-    List<DataType> types = Collections.nCopies(calls.size(), SparkValues.BOXED);
+    List<Codec> filters = Collections.nCopies(calls.size(), FILTER);
     long[] sizes = calls.stream().mapToLong(KeyBits::expectedKeys).toArray();
     Rows keys =
         input.project(
@@ -71,17 +73,17 @@ final class KeyBits implements LongPredicate, Serializable {
                 call ->
                     merges(call)
                         ? translator.value(call.arguments().get(0))
-                        : asLong(translator.value(call.arguments().get(0)))));
+                        : asLong(call.arguments().get(0), translator)));
     return Optional.of(
         Rows.computed(
             "BloomFilter",
             columns,
-            types,
+            mapAll(filters, Codec::held),
             List.of(keys.plan()),
             inputs ->
                 Scala.run(inputs.get(0))
                     .mapPartitions(
-                        rows -> SparkValues.write(List.of(build(rows, sizes)).iterator(), types))));
+                        rows -> Codec.write(List.of(build(rows, sizes)).iterator(), filters))));
   }
 
   private static boolean merges(AggregateCall call) {
@@ -130,7 +132,7 @@ final class KeyBits implements LongPredicate, Serializable {
   }
 
   private static long[] merge(long @Nullable [] merged, InternalRow row, int position) {
-    if (!(SparkValues.read(row, position, SparkValues.BOXED) instanceof byte[] bytes)) {
+    if (!(FILTER.read(row, position) instanceof byte[] bytes)) {
       throw new EvaluationException("expected a Bloom filter");
     }
     LongBuffer more = ByteBuffer.wrap(bytes).asLongBuffer();
@@ -168,9 +170,9 @@ final class KeyBits implements LongPredicate, Serializable {
   }
 
   org.apache.spark.sql.catalyst.expressions.Expression mightContain(
-      org.apache.spark.sql.catalyst.expressions.Expression key) {
+      Expression key, Translator translator) {
     return Catalyst.invoke(
-        this, LongPredicate.class, "test", asLong(key), DataTypes.BooleanType, true);
+        this, LongPredicate.class, "test", asLong(key, translator), DataTypes.BooleanType, true);
   }
 
   static boolean isTestedBy(org.apache.spark.sql.catalyst.expressions.Expression condition) {
@@ -197,22 +199,20 @@ final class KeyBits implements LongPredicate, Serializable {
 
   /** Equal keys give equal numbers, whatever their types. */
   private static org.apache.spark.sql.catalyst.expressions.Expression asLong(
-      org.apache.spark.sql.catalyst.expressions.Expression key) {
-    DataType type = key.dataType();
-    return SparkValues.typeOf(type).isInteger()
-        ? Catalyst.cast(key, DataTypes.LongType)
-        : Catalyst.apply(
-            row -> {
-              Object value = SparkValues.read(row, 0, type);
+      Expression key, Translator translator) {
+    return key.type().isInteger()
+        ? Catalyst.cast(translator.value(key), DataTypes.LongType)
+        : translator.apply(
+            List.of(key),
+            values -> {
+              Object value = values[0];
               return value == null
                   ? null
                   : Values.key(value) instanceof Long whole
                       ? whole
                       : (Object) (long) RowHash.hash(List.of(value));
             },
-            List.of(key),
-            DataTypes.LongType,
-            true);
+            DataTypes.LongType);
   }
 
   private static long mix(long key) {

@@ -18,7 +18,6 @@ import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
-import dev.shardplan.algebra.type.Type;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
@@ -30,7 +29,6 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.codegen.LazilyGeneratedOrdering;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -175,7 +173,7 @@ final class Lowering {
       stages.runFirst(
           filters.narrow(List.of((Column) test.operands().get(0))).plan(), filter::send);
       Rows input = input();
-      return input.filter(filter.mightContain(over(input).value(test.operands().get(1))));
+      return input.filter(filter.mightContain(test.operands().get(1), over(input)));
     }
 
     @Override
@@ -200,7 +198,7 @@ final class Lowering {
     }
 
     private Rows sorted(Rows input, Operator.Sort sort) {
-      if (!input.arePlain(sort.expressions())) {
+      if (!input.orderAlike(sort.expressions())) {
         return interpreter.run(
             Interpreter.node(sort, List.of(), input.columns(), machines), List.of(input));
       }
@@ -246,34 +244,33 @@ final class Lowering {
 
     @Override
     public Rows union(Operator.Union union) {
-      List<Rows> inputs = mapAll(node.inputs(), Lowering.this::lower);
-      List<List<org.apache.spark.sql.catalyst.expressions.Expression>> values =
-          IntStream.range(0, inputs.size())
-              .<List<org.apache.spark.sql.catalyst.expressions.Expression>>mapToObj(
-                  i ->
-                      mapAll(
-                          sourcesOf(node.columns(), union.outputs(), union.sources().get(i)),
-                          inputs.get(i)::get))
+      List<Rows> narrowed =
+          Streams.zip(
+                  node.inputs().stream(),
+                  union.sources().stream(),
+                  (input, own) ->
+                      lower(input).narrow(sourcesOf(node.columns(), union.outputs(), own)))
               .toList();
-      List<DataType> types =
+      List<List<Codec>> held = mapAll(narrowed, Rows::codecs);
+      List<Codec> common =
           IntStream.range(0, node.columns().size())
               .mapToObj(
-                  i ->
-                      unionType(
-                          node.columns().get(i).type(),
-                          mapAll(values, own -> own.get(i).dataType())))
+                  i -> Codec.meeting(node.columns().get(i).type(), mapAll(held, own -> own.get(i))))
               .toList();
       List<SparkPlan> parts =
-          Streams.zip(
-                  inputs.stream(),
-                  values.stream(),
-                  (input, own) ->
-                      input
-                          .project(
-                              node.columns(),
-                              Streams.zip(own.stream(), types.stream(), Catalyst::convert).toList())
-                          .plan())
-              .toList();
+          mapAll(
+              narrowed,
+              input ->
+                  input
+                      .project(
+                          node.columns(),
+                          Streams.zip(
+                                  input.columns().stream(),
+                                  common.stream(),
+                                  (column, to) ->
+                                      Catalyst.convert(input.get(column), column.type(), to))
+                              .toList())
+                      .plan());
       return new Rows(
           PlaceExec.onto(
               "Union",
@@ -281,16 +278,6 @@ final class Lowering {
               parts,
               node.inputs().stream().flatMap(input -> machinesOf(input).stream()).toList()),
           node.columns());
-    }
-
-    private static DataType unionType(Type type, List<DataType> held) {
-      Optional<DataType> common = Optional.of(held.get(0));
-      for (DataType next : held) {
-        common = common.flatMap(known -> SparkValues.common(known, next));
-      }
-      return common
-          .filter(found -> type.equals(Type.DECIMAL) || type.equals(Type.OPAQUE))
-          .orElse(SparkValues.typeFor(type));
     }
 
     /** Unlike every other step, it has the partitions of its targets. */
@@ -310,7 +297,8 @@ final class Lowering {
         case HASH ->
             Exchanges.hash(
                 input,
-                mapAll(send.keys(), over(input)::value),
+                over(input),
+                send.keys(),
                 mapAll(send.targets(), targets::indexOf),
                 targets.size());
       };

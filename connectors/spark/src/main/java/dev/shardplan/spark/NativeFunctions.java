@@ -46,7 +46,8 @@ final class NativeFunctions {
           case "+", "-", "*", "/", "%", "mod", "abs" -> arithmetic(call, arguments);
           case "extract" -> dateField(call, arguments.get(1));
           case "substring", "substr" ->
-              call.operands().stream().skip(1).allMatch(NativeFunctions::isSmallPositive)
+              call.operands().get(0).type().isText()
+                      && call.operands().stream().skip(1).allMatch(NativeFunctions::isSmallPositive)
                   ? new Substring(
                       arguments.get(0),
                       Catalyst.cast(arguments.get(1), DataTypes.IntegerType),
@@ -70,7 +71,7 @@ final class NativeFunctions {
       Decimal digits = Decimal.apply(BigDecimal.valueOf(whole.longValue()));
       return Catalyst.constant(digits, new DecimalType(digits.precision(), 0));
     }
-    return Catalyst.cast(number, SparkValues.asDecimal(number.dataType()));
+    return Catalyst.cast(number, SparkTypes.asDecimal(number.dataType()));
   }
 
   private static boolean isSmallPositive(Object operand) {
@@ -98,12 +99,13 @@ final class NativeFunctions {
   private static @Nullable Expression arithmetic(Call call, List<Expression> arguments) {
     Type type = call.type();
     if (!type.isNumber()
+        || type.equals(Type.REAL)
         || !call.operands().stream().allMatch(operand -> operand.type().isNumber())) {
       return null;
     }
     String name = call.function().name();
     boolean isDecimal = type.kind() == Type.Kind.DECIMAL;
-    DataType held = SparkValues.typeFor(type);
+    DataType held = SparkTypes.typeFor(type);
     List<Expression> operands =
         mapAll(
             arguments, argument -> isDecimal ? asDecimal(argument) : Catalyst.cast(argument, held));
@@ -118,8 +120,8 @@ final class NativeFunctions {
     }
     Expression right = operands.get(1);
     if (isDecimal
-        && SparkValues.asDecimal(left.dataType()).scale()
-                + SparkValues.asDecimal(right.dataType()).scale()
+        && SparkTypes.asDecimal(left.dataType()).scale()
+                + SparkTypes.asDecimal(right.dataType()).scale()
             > MOST_PLACES) {
       return null;
     }

@@ -56,11 +56,11 @@ record Rows(SparkPlan plan, List<Column> columns) {
       List<Column> columns,
       SparkContext spark,
       Supplier<List<List<List<@Nullable Object>>>> rows) {
-    List<DataType> types = mapAll(columns, column -> SparkValues.typeFor(column.type()));
+    List<Codec> codecs = mapAll(columns, column -> Codec.of(column.type()));
     return computed(
         name,
         columns,
-        types,
+        mapAll(codecs, Codec::held),
         List.of(),
         none -> {
           List<List<InternalRow>> partitions =
@@ -69,7 +69,7 @@ record Rows(SparkPlan plan, List<Column> columns) {
                   own ->
                       Lists.newArrayList(
                           Iterators.transform(
-                              SparkValues.write(own.iterator(), types), InternalRow::copy)));
+                              Codec.write(own.iterator(), codecs), InternalRow::copy)));
           return JavaSparkContext.fromSparkContext(spark)
               .parallelize(partitions, partitions.size())
               .flatMap(List::iterator);
@@ -89,9 +89,18 @@ record Rows(SparkPlan plan, List<Column> columns) {
     return mapAll(list(plan.output()), Attribute::dataType);
   }
 
-  /** Whether Spark can compare and hash these columns. */
-  boolean arePlain(List<Column> keys) {
-    return keys.stream().allMatch(key -> SparkValues.isPlain(get(key).dataType()));
+  List<Codec> codecs() {
+    return mapAll(columns, column -> Codec.of(column.type(), get(column).dataType()));
+  }
+
+  /** Whether Spark can sort by these columns. */
+  boolean orderAlike(List<Column> keys) {
+    return keys.stream().allMatch(key -> SparkTypes.ordersAlike(key.type(), get(key).dataType()));
+  }
+
+  /** Whether Spark can group by these columns. */
+  boolean equateAlike(List<Column> keys) {
+    return keys.stream().allMatch(key -> SparkTypes.equatesAlike(key.type(), get(key).dataType()));
   }
 
   Rows with(SparkPlan sameColumns) {

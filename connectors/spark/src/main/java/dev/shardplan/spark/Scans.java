@@ -1,11 +1,9 @@
 package dev.shardplan.spark;
 
-import static com.google.common.collect.ImmutableList.toImmutableList;
 import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.InvalidPlanException;
 import dev.shardplan.algebra.Names;
@@ -13,34 +11,33 @@ import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.json.JsonInput;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
-import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
-import dev.shardplan.cluster.Placement;
 import dev.shardplan.cluster.Source;
-import dev.shardplan.embedded.EmbeddedExecutor;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Reads tables. Spark's executors read Parquet files and the session's own tables themselves. The
- * driver reads any other source through the embedded executor, and hands each machine its rows.
+ * Reads the tables of one query. Spark's executors read Parquet files and the session's own tables
+ * themselves. The driver reads any other source through the embedded executor, and hands each
+ * machine its rows.
  */
 final class Scans {
   private final org.apache.spark.sql.classic.SparkSession spark;
   private final Cluster cluster;
 
-  /** Listing files and reading their schema costs a job, so it is done once. */
-  private final Map<JsonNode, Optional<LogicalPlan>> relations = new ConcurrentHashMap<>();
+  private final DriverReads driver;
 
-  Scans(org.apache.spark.sql.classic.SparkSession spark, Cluster cluster) {
+  /** All scans of a source see the same files. */
+  private final Map<JsonNode, Optional<StoredTable>> opened = new HashMap<>();
+
+  Scans(org.apache.spark.sql.classic.SparkSession spark, Cluster cluster, DriverReads driver) {
     this.spark = spark;
     this.cluster = cluster;
+    this.driver = driver;
   }
 
   Rows read(Operator.Scan scan, PhysicalNode node, Interpreter interpreter) {
@@ -58,13 +55,7 @@ final class Scans {
 
     try {
       return new TableRead(
-              spark,
-              this::relationOf,
-              table,
-              scan,
-              node.columns(),
-              shardsRead(scan, node),
-              interpreter)
+              spark, this::open, table, scan, node.columns(), shardsRead(scan, node), interpreter)
           .rows()
           .orElseGet(
               () ->
@@ -72,14 +63,14 @@ final class Scans {
                       "DriverScan " + name,
                       node.columns(),
                       spark.sparkContext(),
-                      () -> readOnDriver(table, scan, node)));
+                      driver.add(table, scan, node)));
     } catch (InvalidInputException e) {
       throw e.inside("table " + name);
     }
   }
 
   /** For each of the node's machines, its shards. */
-  private static List<List<Integer>> shardsRead(Operator.Scan scan, PhysicalNode node) {
+  static List<List<Integer>> shardsRead(Operator.Scan scan, PhysicalNode node) {
     return mapAll(
         Lowering.machinesOf(node),
         machine ->
@@ -88,19 +79,8 @@ final class Scans {
                 Operator.ShardRead::shard));
   }
 
-  private static Operator reading(Operator.Scan scan, ImmutableList<Operator.ShardRead> shards) {
-    return new Operator.Scan(scan.table(), scan.alias(), scan.positions(), scan.filter(), shards);
-  }
-
   private static List<String> signature(Table table) {
     return mapAll(table.columns(), column -> Names.fold(column.name()) + " " + column.type());
-  }
-
-  /** Whether any machine may take any row: one source is split, and not by a key. */
-  private static boolean isDealt(ClusterTable table) {
-    return table.source().isPresent()
-        && table.placement().kind() == Placement.Kind.RANDOM
-        && table.placement().shards().size() > 1;
   }
 
   /** Deals the items out to the shards in turn, and gives those of each machine's shards. */
@@ -114,85 +94,15 @@ final class Scans {
                 .toList());
   }
 
-  /** Spark prepares broadcasts on many threads; sources are read in turn, as when embedded. */
-  private synchronized List<List<List<@Nullable Object>>> readOnDriver(
-      ClusterTable table, Operator.Scan scan, PhysicalNode node) {
-    EmbeddedExecutor embedded = EmbeddedExecutor.forCluster(cluster);
-    List<String> machines = Lowering.machinesOf(node);
-    if (isDealt(table)) {
-      // Read once: a source need not give its rows in the same order twice.
-      List<Placement.Shard> all = table.placement().shards();
-      ImmutableList<Operator.ShardRead> reads =
-          IntStream.range(0, all.size())
-              .mapToObj(shard -> new Operator.ShardRead(shard, all.get(shard).primary().name()))
-              .collect(toImmutableList());
-      List<String> holders = reads.stream().map(Operator.ShardRead::machine).distinct().toList();
-      ImmutableList<String> first = ImmutableList.of(holders.get(0));
-      PhysicalNode whole =
-          Interpreter.node(reading(scan, reads), List.of(), node.columns(), holders);
-      Operator gather =
-          new Operator.Send(Operator.Routing.GATHER, first, ImmutableList.of(), ImmutableList.of());
-      Plan plan =
-          Interpreter.planOf(
-              Interpreter.node(gather, List.of(whole), node.columns(), holders),
-              Interpreter.node(new Operator.Receive(0), List.of(), node.columns(), first));
-      return deal(embedded.run(plan).rows(), all.size(), shardsRead(scan, node));
-    }
-    return mapAll(
-        machines,
-        machine -> {
-          Operator own =
-              reading(scan, keepIf(scan.shards(), read -> read.machine().equals(machine)));
-          return embedded
-              .run(
-                  Interpreter.planOf(
-                      Interpreter.node(own, List.of(), node.columns(), List.of(machine))))
-              .rows();
-        });
-  }
-
-  private Optional<LogicalPlan> relationOf(Source source) {
-    return relations.computeIfAbsent(
-        source.json().node(),
-        unused -> {
-          JsonInput json = source.json();
-          try {
-            if (Names.fold(source.type()).equals(SparkCluster.SOURCE)) {
-              return Optional.of(
-                  spark
-                      .table(json.allowing("type", "table").get("table").name())
-                      .queryExecution()
-                      .analyzed());
-            }
-            if (!Names.fold(source.type()).equals("file")) {
-              return Optional.empty();
-            }
-            String path = json.get("path").name();
-            boolean isParquet =
-                json.optional("format")
-                    .map(format -> Names.fold(format.text()).equals("parquet"))
-                    .orElse(Names.fold(path).matches(".*\\.(parquet|parq|pq)"));
-            // Spark takes a path as a pattern; this one matches the file alone.
-            String pattern =
-                "file:"
-                    + cluster
-                        .directory()
-                        .resolve(path)
-                        .toAbsolutePath()
-                        .normalize()
-                        .toString()
-                        .replaceAll("[\\\\*?\\[\\]{}]", "\\\\$0");
-            return isParquet
-                ? Optional.of(spark.read().parquet(pattern).queryExecution().analyzed())
-                : Optional.empty();
-          } catch (InvalidInputException e) {
-            throw e;
-          } catch (Exception e) {
-            // Scala throws checked exceptions without declaring them.
-            throw json.error(
-                "Spark cannot read it: "
-                    + String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
-          }
-        });
+  private Optional<StoredTable> open(Source source) {
+    JsonInput json = source.json();
+    return opened.computeIfAbsent(
+        json.node(),
+        unused ->
+            switch (Names.fold(source.type())) {
+              case SparkCluster.SOURCE -> Optional.of(SessionTable.of(spark, json));
+              case "file" -> ParquetFiles.of(spark, json, cluster.directory());
+              default -> Optional.empty();
+            });
   }
 }

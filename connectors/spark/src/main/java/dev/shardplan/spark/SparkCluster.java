@@ -6,9 +6,9 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.json.Json;
-import dev.shardplan.algebra.type.Casts;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.CancellationException;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.TableIdentifier;
@@ -33,6 +34,9 @@ import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.command.DDLUtils;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import scala.Option;
 import scala.jdk.javaapi.OptionConverters;
 
 /** Describes a session's executors and tables as a cluster state. */
@@ -40,12 +44,17 @@ public final class SparkCluster {
   /** The type of a source that names a table or view of the session. */
   static final String SOURCE = "spark";
 
+  private static final Logger LOG = LoggerFactory.getLogger(SparkCluster.class);
+
   private SparkCluster() {}
 
   /**
    * A machine for each task that the executors can run at once, and the tables and views of the
    * current database, with the statistics that {@code ANALYZE TABLE} has left. Spark knows no keys
    * and no speeds; add those through {@link Cluster#toJson}.
+   *
+   * <p>What cannot be described, such as a view over a dropped table or one with two columns of one
+   * name, is left out with a warning in Spark's log.
    */
   public static Cluster of(SparkSession spark) {
     ObjectNode state = Json.object().put("version", 1).put("engine", "spark");
@@ -59,16 +68,29 @@ public final class SparkCluster {
         visible.put(name.table(), name);
       }
     }
-    state.set(
-        "tables",
-        Json.array(
-            visible.values(),
-            name ->
-                table(
-                    name,
-                    spark.table(name.quotedString()).schema(),
-                    catalog.getTempViewOrPermanentTableMetadata(name))));
-    return Cluster.of(state, Path.of("").toAbsolutePath());
+    ArrayNode tables = state.putArray("tables");
+    Path directory = Path.of("").toAbsolutePath();
+    for (TableIdentifier name : visible.values()) {
+      try {
+        ObjectNode table =
+            table(
+                name,
+                spark.table(name.quotedString()).schema(),
+                catalog.getTempViewOrPermanentTableMetadata(name));
+        ObjectNode alone = Json.object().set("machines", state.get("machines"));
+        alone.putArray("tables").add(table);
+        Cluster.of(alone, directory);
+        tables.add(table);
+      } catch (Exception e) {
+        // Scala throws checked exceptions without declaring them.
+        if (e instanceof InterruptedException) {
+          Thread.currentThread().interrupt();
+          throw new CancellationException("interrupted while describing " + name);
+        }
+        LOG.warn("{} is left out of the cluster state: {}", name, Scala.firstLine(e));
+      }
+    }
+    return Cluster.of(state, directory);
   }
 
   /**
@@ -109,26 +131,27 @@ public final class SparkCluster {
         Json.array(
             Arrays.asList(schema.fields()),
             field -> {
+              Type type = SparkTypes.typeOf(field.dataType());
               ObjectNode column =
-                  Json.object()
-                      .put("name", field.name())
-                      .put("type", SparkValues.typeOf(field.dataType()).toString());
+                  Json.object().put("name", field.name()).put("type", type.toString());
               OptionConverters.toJava(metadata.stats())
                   .flatMap(stats -> OptionConverters.toJava(stats.colStats().get(field.name())))
                   .ifPresent(
-                      stats -> describe(column, stats, rows.orElse(BigInteger.ZERO).doubleValue()));
+                      stats ->
+                          describe(
+                              column, type, stats, rows.orElse(BigInteger.ZERO).doubleValue()));
               return column;
             }));
     if (metadata.bucketSpec().isDefined()) {
       BucketSpec buckets = metadata.bucketSpec().get();
       List<String> keys = list(buckets.bucketColumnNames());
-      List<DataType> types = mapAll(keys, key -> schema.apply(key).dataType());
+      List<DataType> types = mapAll(keys, key -> SparkTypes.declaredType(schema.apply(key)));
       if (types.stream().allMatch(SparkCluster::keepsEquality)
           && DDLUtils.isDatasourceTable(metadata)) {
         table
             .putObject("placement")
             .put("type", "hash")
-            .put("function", bucketFunction(types))
+            .put("function", bucketFunction(mapAll(keys, key -> schema.apply(key).dataType())))
             .put("shards", buckets.numBuckets())
             .set("columns", Json.array(keys, Json::value));
       }
@@ -141,25 +164,33 @@ public final class SparkCluster {
    * Whether values that are equal once we have read them were equal to Spark, and share a bucket.
    */
   private static boolean keepsEquality(DataType type) {
-    return SparkValues.isPlain(type) && SparkValues.typeFor(SparkValues.typeOf(type)).equals(type);
+    Type own = SparkTypes.typeOf(type);
+    return SparkTypes.ordersAlike(own, type) && !SparkTypes.isPadded(type);
   }
 
-  private static void describe(ObjectNode column, CatalogColumnStat stats, double rows) {
+  private static void describe(ObjectNode column, Type type, CatalogColumnStat stats, double rows) {
     OptionConverters.toJava(stats.distinctCount())
         .ifPresent(count -> column.put("distinct", count.bigInteger()));
     OptionConverters.toJava(stats.nullCount())
         .filter(count -> rows > 0)
         .ifPresent(count -> column.put("nullFraction", Math.min(1, count.doubleValue() / rows)));
-    Type type = Type.parse(column.get("type").asText());
-    if (type.isText()) {
+    if (type.isText() || type.equals(Type.BYTEA)) {
       OptionConverters.toJava(stats.avgLen())
           .ifPresent(length -> column.put("avgWidth", (Long) length));
     }
-    if ((type.isNumber() && !type.equals(Type.DOUBLE)) || type.equals(Type.DATE)) {
-      OptionConverters.toJava(stats.min())
-          .ifPresent(least -> column.set("min", Json.value(Casts.cast(least, type))));
-      OptionConverters.toJava(stats.max())
-          .ifPresent(most -> column.set("max", Json.value(Casts.cast(most, type))));
+    // Spark writes the bounds of a timestamp in UTC.
+    if ((type.isNumber() && !type.isFloatingPoint()) || type.isPointInTime()) {
+      putBound(column, "min", stats.min(), type);
+      putBound(column, "max", stats.max(), type);
+    }
+  }
+
+  private static void putBound(ObjectNode column, String name, Option<String> text, Type type) {
+    try {
+      OptionConverters.toJava(text)
+          .ifPresent(bound -> column.set(name, Json.value(type.fromText(bound), type)));
+    } catch (EvaluationException e) {
+      LOG.debug("no {} for {}: {}", name, column.get("name"), e.getMessage());
     }
   }
 
@@ -174,6 +205,8 @@ public final class SparkCluster {
   static boolean isBucketedAs(FileSourceScanExec scan, ClusterTable table) {
     Placement placement = table.placement();
     return scan.outputPartitioning() instanceof HashPartitioning hash
+        && list(hash.expressions()).stream()
+            .allMatch(key -> keepsEquality(SparkTypes.declaredType((Attribute) key)))
         && hash.numPartitions() == placement.shards().size()
         && bucketFunction(mapAll(list(hash.expressions()), key -> key.dataType()))
             .equals(placement.function())

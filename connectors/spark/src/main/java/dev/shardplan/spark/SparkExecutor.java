@@ -1,9 +1,12 @@
 package dev.shardplan.spark;
 
+import static dev.shardplan.algebra.Immutables.mapAll;
+
 import com.google.common.collect.ImmutableMap;
 import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.check.StructureCheck;
+import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
 import java.util.List;
@@ -22,22 +25,22 @@ import org.apache.spark.sql.SparkSession;
  * }</pre>
  *
  * <p>It works in a copy of the session, whose settings it leaves alone. It sees the temporary views
- * that the session had when it was made, and lists a table's files once. Thread-safe.
+ * that the session had when it was made. Thread-safe.
  */
 public final class SparkExecutor {
   private final org.apache.spark.sql.classic.SparkSession user;
   private final org.apache.spark.sql.classic.SparkSession own;
-  private final Scans scans;
+  private final Cluster cluster;
   private final Interpreter interpreter;
 
   private SparkExecutor(
       org.apache.spark.sql.classic.SparkSession user,
       org.apache.spark.sql.classic.SparkSession own,
-      Scans scans,
+      Cluster cluster,
       UserFunctions functions) {
     this.user = user;
     this.own = own;
-    this.scans = scans;
+    this.cluster = cluster;
     this.interpreter = new Interpreter(functions);
   }
 
@@ -51,17 +54,23 @@ public final class SparkExecutor {
             "files.openCostInBytes", "1m",
             "sources.bucketing.enabled", "true",
             "broadcastTimeout", "-1",
+            "timeType.enabled", "true",
+            // It would shift stored timestamps by the session's time zone.
+            "parquet.int96TimestampConversion", "false",
+            // A shuffle that is computed again may differ; all its readers then start over.
+            "shuffle.orderIndependentChecksum.enabled", "true",
+            "shuffle.orderIndependentChecksum.enableFullRetryOnMismatch", "true",
             // To Spark each of our phases is a complete aggregation.
             "codegen.aggregate.map.twolevel.partialOnly", "false",
             // An operand of AND or OR must not run ahead of the one that guards it.
             "subexpressionElimination.skipForShortcutExpr", "true")
         .forEach((name, value) -> own.conf().set("spark.sql." + name, value));
-    return new SparkExecutor(user, own, new Scans(own, cluster), List::of);
+    return new SparkExecutor(user, own, cluster, List::of);
   }
 
   /** This executor, able to run the functions that {@link Cluster#withFunctions} added. */
   public SparkExecutor withFunctions(UserFunctions functions) {
-    return new SparkExecutor(user, own, scans, functions);
+    return new SparkExecutor(user, own, cluster, functions);
   }
 
   /** The plan's rows, in the user's session. Nothing runs until an action needs them. */
@@ -70,19 +79,25 @@ public final class SparkExecutor {
   }
 
   /**
-   * The plan as Spark's operators, to look at or to run once.
+   * The plan as Spark's operators, to look at or to run.
    *
    * @throws InvalidPlanException if the plan is malformed, or does not fit the cluster
    * @throws InvalidClusterException if Spark cannot read a table as the cluster state describes it
    */
   public SparkQuery prepare(Plan plan) {
-    return Limits.withinStack(() -> own.withActive(() -> lower(plan)));
+    return new SparkQuery(
+        own, plan.outputs(), () -> Limits.withinStack(() -> own.withActive(() -> lower(plan))));
   }
 
-  private SparkQuery lower(Plan plan) {
+  private Stages lower(Plan plan) {
     StructureCheck.check(plan);
-    Stages stages = new Stages(own.sparkContext());
-    Rows rows = new Lowering(plan, scans, interpreter, stages).lower(plan.result().root());
-    return new SparkQuery(own, plan.outputs(), stages, rows);
+    DriverReads driver = new DriverReads(cluster);
+    Stages stages = new Stages(own.sparkContext(), driver::run);
+    stages.add(
+        new Lowering(plan, new Scans(own, cluster, driver), interpreter, stages)
+            .lower(plan.result().root())
+            .narrow(mapAll(plan.outputs(), LogicalPlan.Output::column))
+            .plan());
+    return stages;
   }
 }

@@ -1,7 +1,6 @@
 package dev.shardplan.spark;
 
 import static dev.shardplan.algebra.Immutables.mapAll;
-import static dev.shardplan.spark.Scala.list;
 import static dev.shardplan.spark.Scala.seq;
 
 import com.google.common.base.Suppliers;
@@ -11,54 +10,58 @@ import com.google.common.collect.Streams;
 import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.logical.LogicalPlan;
-import dev.shardplan.algebra.type.Interval;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Values;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.spark.Dependency;
 import org.apache.spark.OneToOneDependency;
 import org.apache.spark.Partition;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.unsafe.types.CalendarInterval;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
-/** One plan as trees of Spark's physical operators. It runs once. */
+/** One plan as trees of Spark's physical operators. */
 public final class SparkQuery {
-  /** What a dataset gives a decimal whose scale varies from row to row. */
-  private static final DataType ANY_DECIMAL = DecimalType.SYSTEM_DEFAULT();
+  private static final int MOST_ATTEMPTS = 3;
+  private static final String LOST_TEMP = "CHECKPOINT_RDD_BLOCK_ID_NOT_FOUND";
 
   private final org.apache.spark.sql.classic.SparkSession session;
   private final List<LogicalPlan.Output> outputs;
-  private final Stages stages;
-  private final SparkPlan result;
+
+  /** Spark's operators run once, so each attempt needs its own. */
+  private final Supplier<Stages> lowering;
+
+  private Stages stages;
+  private boolean hasRun;
 
   SparkQuery(
       org.apache.spark.sql.classic.SparkSession session,
       List<LogicalPlan.Output> outputs,
-      Stages stages,
-      Rows rows) {
+      Supplier<Stages> lowering) {
     this.session = session;
     this.outputs = outputs;
-    this.stages = stages;
-    this.result = stages.finish(rows.narrow(mapAll(outputs, LogicalPlan.Output::column)).plan());
+    this.lowering = lowering;
+    this.stages = lowering.get();
   }
 
   /** The trees in the order in which they run: temps and Bloom filters, and last the result. */
@@ -71,34 +74,56 @@ public final class SparkQuery {
    * names.
    *
    * @throws EvaluationException if an expression fails on a row
+   * @throws CancellationException if the thread is interrupted, which it stays
    */
   public List<List<@Nullable Object>> collect() {
-    List<DataType> types = types();
     try {
-      return mapAll(
-          Arrays.asList(inSession(result::executeCollect)),
-          row -> Arrays.asList(SparkValues.read(row, types)));
+      return run(
+          result -> {
+            List<Codec> codecs = result.codecs();
+            return mapAll(
+                Arrays.asList(result.plan().executeCollect()),
+                row -> Arrays.asList(Codec.read(row, codecs)));
+          });
+    } catch (CancellationException e) {
+      throw e;
     } catch (Exception e) {
       // Scala throws checked exceptions without declaring them.
       throw explained(e);
-    } finally {
-      stages.release();
     }
   }
 
-  private List<DataType> types() {
-    return mapAll(list(result.output()), Attribute::dataType);
+  private Rows rowsOf(SparkPlan result) {
+    return new Rows(result, mapAll(outputs, LogicalPlan.Output::column));
   }
 
-  private <T> T inSession(Supplier<T> action) {
-    return session.withActive(
-        () ->
-            SQLExecution.withSQLConfPropagated(
-                session,
-                () -> {
-                  stages.run();
-                  return action.get();
-                }));
+  /** Starts all over if a temp is lost, so that all its readers see the same rows. */
+  private synchronized <T> T run(Function<Rows, T> action) {
+    for (int attempt = 1; ; attempt++) {
+      stages = hasRun ? lowering.get() : stages;
+      hasRun = true;
+      try {
+        return session.withActive(
+            () ->
+                SQLExecution.withSQLConfPropagated(
+                    session, () -> stages.run(result -> action.apply(rowsOf(result)))));
+      } catch (Exception e) {
+        if (e instanceof InterruptedException || Thread.currentThread().isInterrupted()) {
+          Thread.currentThread().interrupt();
+          throw new CancellationException("the query was interrupted");
+        }
+        if (attempt == MOST_ATTEMPTS || !hasLostATemp(e)) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private static boolean hasLostATemp(Exception failure) {
+    return Throwables.getCausalChain(failure).stream()
+        .anyMatch(
+            cause ->
+                cause instanceof SparkThrowable error && LOST_TEMP.equals(error.getCondition()));
   }
 
   private static ShardplanException explained(Exception failure) {
@@ -119,53 +144,64 @@ public final class SparkQuery {
       }
     }
     return new ShardplanException(
-        "Spark failed: "
-            + String.valueOf(Throwables.getRootCause(failure).getMessage())
-                .lines()
-                .findFirst()
-                .orElse(""),
-        failure);
+        "Spark failed: " + Scala.firstLine(Throwables.getRootCause(failure)), failure);
   }
 
   Dataset<Row> dataset(org.apache.spark.sql.classic.SparkSession user) {
-    List<NamedExpression> columns =
+    boolean hasTime = user.sessionState().conf().isTimeTypeEnabled();
+    List<DataType> types =
         Streams.zip(
                 outputs.stream(),
-                list(result.output()).stream(),
-                (output, held) ->
-                    Catalyst.named(output.name(), unboxed(held, output.column().type())))
+                rowsOf(stages.result()).types().stream(),
+                (output, held) -> SparkTypes.shownAs(output.column().type(), held, hasTime))
             .toList();
-    SparkPlan shown = session.withActive(() -> new ProjectExec(seq(columns), result));
     return user.internalCreateDataFrame(
-        new Deferred(session.sparkContext(), Suppliers.memoize(() -> inSession(shown::execute))),
-        shown.schema(),
+        new Deferred(
+            session.sparkContext(), Suppliers.memoize(() -> run(result -> store(result, types)))),
+        new StructType(
+            Streams.zip(
+                    outputs.stream(),
+                    types.stream(),
+                    (output, type) -> DataTypes.createStructField(output.name(), type, true))
+                .toArray(StructField[]::new)),
         false);
   }
 
-  private static org.apache.spark.sql.catalyst.expressions.Expression unboxed(
-      org.apache.spark.sql.catalyst.expressions.Expression value, Type type) {
-    if (!SparkValues.isBoxed(value.dataType())) {
-      return value;
+  /** Writes the result to a shuffle, from which any number of actions can read it with no temp. */
+  private static RDD<InternalRow> store(Rows result, List<DataType> types) {
+    List<Expression> values =
+        IntStream.range(0, types.size())
+            .mapToObj(
+                i ->
+                    shown(
+                        result.plan().output().apply(i),
+                        result.columns().get(i).type(),
+                        types.get(i)))
+            .toList();
+    JavaRDD<InternalRow> stored =
+        Scala.run(Exchanges.gather(result.project(result.columns(), values)).plan());
+    stored.foreachPartition(unused -> {});
+    return stored.rdd();
+  }
+
+  private static Expression shown(Expression value, Type type, DataType wanted) {
+    if (!type.equals(Type.OPAQUE) || !value.dataType().equals(SparkTypes.BOXED)) {
+      return Catalyst.convert(value, type, Codec.of(type, wanted));
     }
-    if (type.kind() == Type.Kind.DECIMAL) {
-      return Catalyst.convert(value, ANY_DECIMAL);
-    }
+    Codec box = Codec.of(type);
     return Catalyst.apply(
         row -> {
-          Object held = SparkValues.read(row, 0, SparkValues.BOXED);
-          if (held instanceof Interval interval) {
-            return new CalendarInterval(interval.months(), interval.days(), interval.micros());
-          }
+          Object held = box.read(row, 0);
           return held == null || held instanceof byte[]
               ? held
               : Values.toText(held).getBytes(StandardCharsets.UTF_8);
         },
         List.of(value),
-        type.equals(Type.INTERVAL) ? DataTypes.CalendarIntervalType : DataTypes.BinaryType,
+        wanted,
         true);
   }
 
-  /** Spark runs a tree's broadcasts as soon as it is asked for the tree's rows, so ask late. */
+  /** Runs the query when an action first asks for its partitions. */
   private static final class Deferred extends RDD<InternalRow> {
     private static final long serialVersionUID = 1;
     private final transient Supplier<RDD<InternalRow>> rows;

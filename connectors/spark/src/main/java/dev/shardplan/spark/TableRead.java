@@ -1,28 +1,23 @@
 package dev.shardplan.spark;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 import static dev.shardplan.spark.Scala.list;
 import static dev.shardplan.spark.Scala.seq;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
-import com.google.common.collect.Maps;
-import dev.shardplan.algebra.Names;
+import com.google.common.collect.Streams;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
-import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.physical.Operator;
-import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.InvalidClusterException;
 import dev.shardplan.cluster.Placement;
 import dev.shardplan.cluster.Source;
-import dev.shardplan.cluster.TableColumn;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,10 +29,8 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.Concat;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import org.apache.spark.sql.catalyst.expressions.objects.Invoke;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.FilterExec;
@@ -50,7 +43,7 @@ import org.apache.spark.sql.types.DataType;
 /** One scan, as Spark's executors read it. */
 final class TableRead {
   private final org.apache.spark.sql.classic.SparkSession spark;
-  private final Function<Source, Optional<LogicalPlan>> relations;
+  private final Function<Source, Optional<StoredTable>> sources;
   private final ClusterTable table;
   private final Placement placement;
   private final Operator.Scan scan;
@@ -63,14 +56,14 @@ final class TableRead {
 
   TableRead(
       org.apache.spark.sql.classic.SparkSession spark,
-      Function<Source, Optional<LogicalPlan>> relations,
+      Function<Source, Optional<StoredTable>> sources,
       ClusterTable table,
       Operator.Scan scan,
       List<Column> outputs,
       List<List<Integer>> shards,
       Interpreter interpreter) {
     this.spark = spark;
-    this.relations = relations;
+    this.sources = sources;
     this.table = table;
     this.placement = table.placement();
     this.scan = scan;
@@ -87,7 +80,12 @@ final class TableRead {
       return Optional.empty();
     }
     if (isSplit && !placement.locatesRows()) {
-      return read(0, List.of(), partitions -> Scans.deal(upTo(partitions), count, shards));
+      return read(0, List.of(), partitions -> Scans.deal(upTo(partitions), count, shards))
+          .map(
+              parts ->
+                  place(
+                      parts,
+                      parts.stream().flatMap(part -> upTo(shards.size()).stream()).toList()));
     }
     // Otherwise each machine reads whole sources, and of a split one keeps its own shards' rows.
     List<SparkPlan> parts = new ArrayList<>();
@@ -95,26 +93,31 @@ final class TableRead {
     for (int machine = 0; machine < shards.size(); machine++) {
       List<Integer> own = shards.get(machine);
       for (int shard : isSplit ? Iterables.limit(own, 1) : own) {
-        Optional<Rows> part =
+        Optional<List<SparkPlan>> found =
             read(shard, isSplit ? own : List.of(), partitions -> List.of(upTo(partitions)));
-        if (part.isEmpty()) {
+        if (found.isEmpty()) {
           return Optional.empty();
         }
-        parts.add(part.get().plan());
-        readers.add(machine);
+        parts.addAll(found.get());
+        readers.addAll(Collections.nCopies(found.get().size(), machine));
       }
     }
-    boolean isPlaced = parts.size() == 1 && shards.size() == 1;
-    return Optional.of(
-        new Rows(
-            isPlaced
-                ? parts.get(0)
-                : PlaceExec.onto(
-                    "Shards",
-                    mapAll(upTo(shards.size()), String::valueOf),
-                    parts,
-                    mapAll(readers, String::valueOf)),
-            outputs));
+    return Optional.of(place(parts, readers));
+  }
+
+  /**
+   * @param readers the machine of each partition of the parts, in order
+   */
+  private Rows place(List<SparkPlan> parts, List<Integer> readers) {
+    return new Rows(
+        parts.size() == 1 && readers.equals(upTo(shards.size()))
+            ? parts.get(0)
+            : PlaceExec.onto(
+                "Shards",
+                mapAll(upTo(shards.size()), String::valueOf),
+                parts,
+                mapAll(readers, String::valueOf)),
+        outputs);
   }
 
   private static List<Integer> upTo(int count) {
@@ -124,45 +127,35 @@ final class TableRead {
   /**
    * @param kept the shards whose rows are kept, if the source holds others too
    */
-  private Optional<Rows> read(
+  private Optional<List<SparkPlan>> read(
       int shard, List<Integer> kept, IntFunction<List<List<Integer>>> assignment) {
-    Optional<LogicalPlan> found = table.sourceOf(shard).flatMap(relations);
-    if (found.isEmpty()) {
-      return Optional.empty();
-    }
-    LogicalPlan relation = found.get();
-    boolean isBucketed =
-        placement.function() != null && table.source().isPresent() && placement.shards().size() > 1;
     // Spark reads bucket by bucket only if it reads the buckets' key.
-    List<Integer> keyPositions = isBucketed || !kept.isEmpty() ? placement.columns() : List.of();
+    List<Integer> keyPositions = isBucketed() || !kept.isEmpty() ? placement.columns() : List.of();
     List<Column> keys =
         mapAll(keyPositions, position -> new Column("key", table.columns().get(position).type()));
-    Map<Column, org.apache.spark.sql.catalyst.expressions.Expression> stored =
-        new LinkedHashMap<>();
-    for (Map.Entry<Column, Integer> read :
-        Iterables.concat(
-            scan.positions().entrySet(),
-            Maps.asMap(ImmutableSet.copyOf(keys), key -> keyPositions.get(keys.indexOf(key)))
-                .entrySet())) {
-      Optional<org.apache.spark.sql.catalyst.expressions.Expression> value =
-          storedColumn(relation, table.columns().get(read.getValue()));
-      if (value.isEmpty()) {
-        return Optional.empty();
-      }
-      stored.put(read.getKey(), value.get());
-    }
-    // Spark may reorder the conditions that it is given, so one that needs its guard stays here.
-    Translator translator =
-        new Translator(column -> requireNonNull(stored.get(column)), interpreter);
-    List<Expression> given =
-        keepIf(
-            Junction.conjuncts(scan.filter()),
-            conjunct ->
-                conjunct.isMovable()
-                    && !translator.value(conjunct).exists(part -> part instanceof Invoke));
-    Expression rest =
-        Junction.and(
-            keepIf(Junction.conjuncts(scan.filter()), conjunct -> !given.contains(conjunct)));
+    Map<Column, Integer> positions = new LinkedHashMap<>(scan.positions());
+    Streams.forEachPair(keys.stream(), keyPositions.stream(), positions::put);
+    return table
+        .sourceOf(shard)
+        .flatMap(sources)
+        .flatMap(stored -> stored.parts(table.columns(), positions, scan.filter()))
+        .map(parts -> mapAll(parts, part -> read(part, keys, kept, assignment).plan()));
+  }
+
+  private boolean isBucketed() {
+    return placement.function() != null
+        && table.source().isPresent()
+        && placement.shards().size() > 1;
+  }
+
+  private Rows read(
+      StoredTable.Part part,
+      List<Column> keys,
+      List<Integer> kept,
+      IntFunction<List<List<Integer>>> assignment) {
+    Translator translator = new Translator(column -> part.column(column).value(), interpreter);
+    ScanFilter filter = ScanFilter.split(scan.filter(), part, translator);
+    Expression rest = filter.rest();
     List<Column> needed =
         ImmutableSet.<Column>builder()
             .addAll(outputs)
@@ -174,68 +167,22 @@ final class TableRead {
         new org.apache.spark.sql.catalyst.plans.logical.Project(
             seq(mapAll(needed, column -> Catalyst.named(column.name(), translator.value(column)))),
             new org.apache.spark.sql.catalyst.plans.logical.Filter(
-                translator.condition(Junction.and(given)), relation));
-    Rows scanned = new Rows(physical(query, assignment, isBucketed), needed);
+                filter.given(), part.relation()));
+    Rows scanned = new Rows(physical(query, assignment), needed);
     // Spark drops an alias that keeps its name, which would leave two scans of a table with the
     // same columns.
     Rows rows = scanned.project(needed, mapAll(needed, scanned::get));
+    Translator over = new Translator(rows::get, interpreter);
     if (!kept.isEmpty()) {
       List<Integer> isKept =
           mapAll(upTo(placement.shards().size()), other -> kept.contains(other) ? 1 : 0);
       rows =
-          rows.filter(
-              new EqualTo(
-                  Exchanges.lookUpBucket(mapAll(keys, rows::get), isKept), Catalyst.integer(1)));
+          rows.filter(new EqualTo(Exchanges.lookUpBucket(over, keys, isKept), Catalyst.integer(1)));
     }
-    return Optional.of(
-        (rest.equals(Literal.TRUE)
-                ? rows
-                : rows.filter(new Translator(rows::get, interpreter).condition(rest)))
-            .narrow(outputs));
+    return (rest.equals(Literal.TRUE) ? rows : rows.filter(over.condition(rest))).narrow(outputs);
   }
 
-  /** Empty if each value would have to be checked against the declared type. */
-  private Optional<org.apache.spark.sql.catalyst.expressions.Expression> storedColumn(
-      LogicalPlan relation, TableColumn declared) {
-    List<Attribute> all = list(relation.output());
-    Attribute column =
-        all.stream()
-            .filter(other -> Names.fold(other.name()).equals(Names.fold(declared.name())))
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new InvalidClusterException(
-                        Names.unknown(
-                            "stored column", declared.name(), mapAll(all, Attribute::name))));
-    Type has = SparkValues.typeOf(column.dataType());
-    Type wanted = declared.type();
-    if (wanted.equals(Type.OPAQUE) && has.equals(Type.OPAQUE)) {
-      return Optional.of(
-          SparkValues.isBoxed(column.dataType())
-              ? new Concat(
-                  seq(
-                      List.of(
-                          Catalyst.constant(new byte[] {SparkValues.BYTES}, SparkValues.BOXED),
-                          column)))
-              : column);
-    }
-    boolean isExact =
-        has.fitsIn(wanted)
-            || (has.isText() && wanted.isText())
-            || (has.isInteger() && wanted.isInteger());
-    return isExact
-        ? Optional.of(
-            Catalyst.convert(
-                Catalyst.cast(
-                    column,
-                    SparkValues.typeFor(has),
-                    spark.sessionState().conf().sessionLocalTimeZone()),
-                SparkValues.typeFor(wanted)))
-        : Optional.empty();
-  }
-
-  private SparkPlan physical(
-      LogicalPlan query, IntFunction<List<List<Integer>>> assignment, boolean isBucketed) {
+  private SparkPlan physical(LogicalPlan query, IntFunction<List<List<Integer>>> assignment) {
     QueryExecution execution =
         org.apache.spark.sql.classic.Dataset.ofRows(spark, query).queryExecution();
     SparkPlan plan = execution.sparkPlan();
@@ -243,7 +190,7 @@ final class TableRead {
     while (leaf instanceof ProjectExec || leaf instanceof FilterExec) {
       leaf = leaf.children().head();
     }
-    if (isBucketed
+    if (isBucketed()
         && !(leaf instanceof FileSourceScanExec files
             ? SparkCluster.isBucketedAs(files, table)
             : leaf instanceof LocalTableScanExec empty && empty.rows().isEmpty())) {

@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 import static dev.shardplan.spark.Scala.seq;
 
+import com.google.common.collect.Streams;
 import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Case;
 import dev.shardplan.algebra.expression.Cast;
@@ -20,9 +21,11 @@ import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Not;
 import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.type.Type;
+import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -46,6 +49,7 @@ import org.apache.spark.sql.catalyst.expressions.StartsWith;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
+import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.Tuple2;
 
@@ -60,6 +64,9 @@ final class Translator
 
   private final Function<Column, org.apache.spark.sql.catalyst.expressions.Expression> inputs;
   private final Interpreter interpreter;
+
+  /** A function that is sent to the executors. */
+  interface ValueFunction extends Function<@Nullable Object[], @Nullable Object>, Serializable {}
 
   Translator(
       Function<Column, org.apache.spark.sql.catalyst.expressions.Expression> inputs,
@@ -88,46 +95,65 @@ final class Translator
     return rest == null ? value(Literal.TRUE) : rest;
   }
 
-  /** The values in one type in which Spark compares them as we do. */
-  static Optional<List<org.apache.spark.sql.catalyst.expressions.Expression>> unify(
+  /** Calls Java code on our values of the arguments. It gives a value in Spark's form. */
+  org.apache.spark.sql.catalyst.expressions.Expression apply(
+      List<? extends Expression> arguments, ValueFunction function, DataType type) {
+    List<org.apache.spark.sql.catalyst.expressions.Expression> values =
+        mapAll(arguments, this::value);
+    List<Codec> codecs = Codec.of(arguments, values);
+    return Catalyst.apply(row -> function.apply(Codec.read(row, codecs)), values, type, true);
+  }
+
+  /** The values in one type, if Spark compares them there as we do. */
+  Optional<List<org.apache.spark.sql.catalyst.expressions.Expression>> comparable(
+      List<? extends Expression> operands, BiPredicate<Type, DataType> isAlike) {
+    return valuesIf(operands, isAlike).flatMap(Translator::unify);
+  }
+
+  private static Optional<List<org.apache.spark.sql.catalyst.expressions.Expression>> unify(
       List<org.apache.spark.sql.catalyst.expressions.Expression> values) {
     Optional<DataType> common = Optional.of(values.get(0).dataType());
     for (org.apache.spark.sql.catalyst.expressions.Expression value : values) {
-      common = common.flatMap(type -> SparkValues.common(type, value.dataType()));
+      common = common.flatMap(type -> SparkTypes.common(type, value.dataType()));
     }
-    return common
-        .filter(SparkValues::isPlain)
-        .map(
-            type ->
-                mapAll(
-                    values,
-                    value ->
-                        value.foldable() && value.children().isEmpty()
-                            ? Catalyst.constant(Catalyst.cast(value, type).eval(null), type)
-                            : Catalyst.cast(value, type)));
+    return common.map(
+        type ->
+            mapAll(
+                values,
+                value ->
+                    value.foldable() && value.children().isEmpty()
+                        ? Catalyst.constant(Catalyst.cast(value, type).eval(null), type)
+                        : Catalyst.cast(value, type)));
   }
 
-  /** Empty if one of them is boxed, as nothing of Spark's can then use it. */
-  private Optional<List<org.apache.spark.sql.catalyst.expressions.Expression>> plain(
-      List<? extends Expression> operands) {
+  private Optional<List<org.apache.spark.sql.catalyst.expressions.Expression>> valuesIf(
+      List<? extends Expression> operands, BiPredicate<Type, DataType> test) {
     List<org.apache.spark.sql.catalyst.expressions.Expression> values =
         mapAll(operands, this::value);
-    return values.stream().allMatch(value -> SparkValues.isPlain(value.dataType()))
+    return IntStream.range(0, values.size())
+            .allMatch(i -> test.test(operands.get(i).type(), values.get(i).dataType()))
         ? Optional.of(values)
         : Optional.empty();
   }
 
-  /** The results of a CASE or COALESCE, in one type. */
-  private Optional<List<org.apache.spark.sql.catalyst.expressions.Expression>> results(
-      List<Expression> results, Type type) {
-    return plain(results)
-        .flatMap(
-            values ->
-                type.equals(Type.DECIMAL)
-                    ? unify(mapAll(values, NativeFunctions::asDecimal))
-                    : Optional.of(SparkValues.typeFor(type))
-                        .filter(SparkValues::isPlain)
-                        .map(held -> mapAll(values, value -> Catalyst.cast(value, held))));
+  /** The results of a CASE or COALESCE, all held in one way. */
+  private List<org.apache.spark.sql.catalyst.expressions.Expression> results(
+      List<Expression> given, Type type) {
+    List<Expression> results =
+        mapAll(
+            given,
+            result ->
+                result instanceof Literal constant && constant.value() == null
+                    ? new Literal(null, Type.NULL)
+                    : result);
+    List<org.apache.spark.sql.catalyst.expressions.Expression> values =
+        mapAll(results, this::value);
+    Codec common = Codec.meeting(type, Codec.of(results, values));
+    return Streams.zip(
+            values.stream(),
+            results.stream(),
+            (value, result) -> Catalyst.convert(value, result.type(), common))
+        .toList();
   }
 
   @Override
@@ -137,28 +163,33 @@ final class Translator
 
   @Override
   public Optional<org.apache.spark.sql.catalyst.expressions.Expression> literal(Literal literal) {
-    DataType type = SparkValues.typeFor(literal.type());
+    DataType type = SparkTypes.typeFor(literal.type());
     if (literal.type().equals(Type.DECIMAL)) {
       BigDecimal number = literal.value() instanceof BigDecimal given ? given : BigDecimal.ZERO;
       int scale = Math.max(0, number.scale());
       int digits = Math.max(1, Math.max(0, number.precision() - number.scale()) + scale);
-      type = digits > SparkValues.MOST_DIGITS ? type : new DecimalType(digits, scale);
+      type = digits > SparkTypes.MOST_DIGITS ? type : new DecimalType(digits, scale);
     }
-    return Optional.of(Catalyst.constant(SparkValues.toSpark(literal.value(), type), type));
+    return Optional.of(
+        Catalyst.constant(Codec.of(literal.type(), type).write(literal.value()), type));
   }
 
   @Override
   public Optional<org.apache.spark.sql.catalyst.expressions.Expression> call(Call call) {
     return Functions.standard().contains(call.function())
-        ? plain(call.operands()).flatMap(arguments -> NativeFunctions.of(call, arguments))
+        ? valuesIf(call.operands(), SparkTypes::ordersAlike)
+            .flatMap(arguments -> NativeFunctions.of(call, arguments))
         : Optional.empty();
   }
 
   @Override
   public Optional<org.apache.spark.sql.catalyst.expressions.Expression> comparison(
       Comparison comparison) {
-    return plain(comparison.operands())
-        .flatMap(Translator::unify)
+    return comparable(
+            comparison.operands(),
+            comparison.comparator().needsOrder()
+                ? SparkTypes::ordersAlike
+                : SparkTypes::equatesAlike)
         .map(
             sides -> {
               org.apache.spark.sql.catalyst.expressions.Expression left = sides.get(0);
@@ -209,14 +240,13 @@ final class Translator
 
   @Override
   public Optional<org.apache.spark.sql.catalyst.expressions.Expression> inList(InList inList) {
-    return plain(concat(inList.operands(), inList.items()))
-        .flatMap(Translator::unify)
+    return comparable(concat(inList.operands(), inList.items()), SparkTypes::equatesAlike)
         .map(
             all -> {
               List<org.apache.spark.sql.catalyst.expressions.Expression> items =
                   all.subList(1, all.size());
-              Type type = SparkValues.typeOf(all.get(0).dataType());
-              return items.size() <= LONGEST_SEARCHED_LIST || type.equals(Type.DOUBLE)
+              return items.size() <= LONGEST_SEARCHED_LIST
+                      || SparkTypes.isFloating(all.get(0).dataType())
                   ? new In(all.get(0), seq(items))
                   : new InSet(all.get(0), seq(mapAll(items, item -> item.eval(null))).toSet());
             });
@@ -224,7 +254,9 @@ final class Translator
 
   @Override
   public Optional<org.apache.spark.sql.catalyst.expressions.Expression> like(Like like) {
-    if (!(like.pattern() instanceof Literal literal && literal.value() instanceof String pattern)) {
+    if (!(like.operand().type().isText()
+        && like.pattern() instanceof Literal literal
+        && literal.value() instanceof String pattern)) {
       return Optional.empty();
     }
     Matcher parts = SIMPLE_PATTERN.matcher(pattern);
@@ -243,49 +275,52 @@ final class Translator
   @Override
   public Optional<org.apache.spark.sql.catalyst.expressions.Expression> caseWhen(Case caseWhen) {
     int count = caseWhen.branchCount();
-    return results(
+    List<org.apache.spark.sql.catalyst.expressions.Expression> results =
+        results(
             concat(
                 IntStream.range(0, count).mapToObj(caseWhen::result).toList(),
                 List.of(caseWhen.otherwise())),
-            caseWhen.type())
-        .map(
-            results ->
-                new CaseWhen(
-                    seq(
-                        IntStream.range(0, count)
-                            .mapToObj(
-                                i -> new Tuple2<>(value(caseWhen.condition(i)), results.get(i)))
-                            .toList()),
-                    Option.apply(results.get(count))));
+            caseWhen.type());
+    return Optional.of(
+        new CaseWhen(
+            seq(
+                IntStream.range(0, count)
+                    .mapToObj(i -> new Tuple2<>(value(caseWhen.condition(i)), results.get(i)))
+                    .toList()),
+            Option.apply(results.get(count))));
   }
 
   @Override
   public Optional<org.apache.spark.sql.catalyst.expressions.Expression> coalesce(
       Coalesce coalesce) {
-    return results(coalesce.operands(), coalesce.type()).map(Catalyst::firstNotNull);
+    return Optional.of(Catalyst.firstNotNull(results(coalesce.operands(), coalesce.type())));
   }
 
   @Override
   public Optional<org.apache.spark.sql.catalyst.expressions.Expression> cast(Cast cast) {
     Type from = cast.operand().type();
     Type to = cast.type();
-    boolean fromExact = from.isNumber() && !from.equals(Type.DOUBLE);
-    // Spark cuts a fraction off where we round it.
+    boolean fromExact = from.isNumber() && !from.isFloatingPoint();
+    // Spark cuts a fraction off where we round it, and makes a real infinite where we fail.
     boolean isAlike =
         (from.isText() && from.fitsIn(to))
-            || (to.isInteger() ? from.isInteger() : to.isNumber() && fromExact)
-            || (from.equals(Type.DATE) && to.equals(Type.TIMESTAMP));
+            || (to.isInteger()
+                ? from.isInteger()
+                : to.isNumber() && !to.equals(Type.REAL) && fromExact)
+            || (from.equals(Type.REAL) && to.equals(Type.DOUBLE))
+            || (from.equals(Type.DATE) && to.equals(Type.TIMESTAMP))
+            || (from.kind() == Type.Kind.TIMESTAMPTZ && to.kind() == Type.Kind.TIMESTAMPTZ);
     if (!isAlike) {
       return Optional.empty();
     }
-    return plain(cast.operands())
+    return valuesIf(cast.operands(), SparkTypes::ordersAlike)
         .map(operands -> operands.get(0))
         .flatMap(
             operand ->
                 to.equals(Type.DECIMAL)
                     ? Optional.of(NativeFunctions.asDecimal(operand))
-                    : Optional.of(SparkValues.typeFor(to))
-                        .filter(SparkValues::isPlain)
+                    : Optional.of(SparkTypes.typeFor(to))
+                        .filter(type -> SparkTypes.ordersAlike(to, type))
                         .map(type -> Catalyst.cast(operand, type)));
   }
 }

@@ -1,19 +1,13 @@
 package dev.shardplan.spark;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import com.google.common.collect.Lists;
 import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.physical.Plan;
-import dev.shardplan.algebra.type.Values;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.embedded.EmbeddedExecutor;
-import dev.shardplan.optimizer.Optimizer;
-import dev.shardplan.sql.Sql;
-import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -40,29 +34,17 @@ class SameAsEmbeddedTest {
          [null, null, null, null, null, null, null, null, null]]}}]}""");
 
   private static SparkSession spark;
-  private static SparkExecutor executor;
+  private static BothExecutors both;
 
   @BeforeAll
   static void start() {
-    spark = SparkSessions.start("local[2]");
-    // Nothing may depend on these.
-    spark.conf().set("spark.sql.ansi.enabled", "false");
-    spark.conf().set("spark.sql.session.timeZone", "America/New_York");
-    executor = SparkExecutor.of(spark, CLUSTER);
+    spark = BothExecutors.startSession();
+    both = new BothExecutors(spark, CLUSTER);
   }
 
   @AfterAll
   static void stop() {
     spark.stop();
-  }
-
-  private static Plan plan(String sql) {
-    return Optimizer.forCluster(CLUSTER).optimize(Sql.parse(sql, CLUSTER));
-  }
-
-  private static List<List<Object>> byValue(List<List<Object>> rows) {
-    return mapAll(
-        rows, row -> Lists.transform(row, value -> value == null ? null : Values.key(value)));
   }
 
   @ParameterizedTest
@@ -97,18 +79,13 @@ class SameAsEmbeddedTest {
         "SELECT d FROM t UNION SELECT n FROM t UNION SELECT h FROM t",
         "SELECT i FROM t EXCEPT ALL SELECT h FROM t",
         "SELECT i FROM t, (SELECT 1) one",
+        "SELECT i, sum(CASE WHEN i > 0 THEN d WHEN i < 0 THEN 0.5 ELSE 0 END), sum(coalesce(d, h, 0)) FROM t GROUP BY i",
+        "SELECT d FROM t UNION ALL SELECT h FROM t UNION ALL SELECT NULL",
         "SELECT count(x), min(x), sum(y) FROM (SELECT 5 AS x, 0.5 AS y FROM t UNION ALL SELECT h, d FROM t) u",
         "SELECT a.i FROM t a FULL JOIN (SELECT 1 FROM t) c ON a.i > 0",
       })
   void givesTheSameRows(String sql) {
-    Plan plan = plan(sql);
-    List<List<Object>> expected = byValue(EmbeddedExecutor.forCluster(CLUSTER).run(plan).rows());
-    List<List<Object>> actual = byValue(executor.prepare(plan).collect());
-    if (sql.matches(".* FROM t ORDER BY .*")) {
-      assertThat(actual).isEqualTo(expected);
-    } else {
-      assertThat(actual).containsExactlyInAnyOrderElementsOf(expected);
-    }
+    both.assertSameRows(sql);
   }
 
   @ParameterizedTest
@@ -127,10 +104,10 @@ class SameAsEmbeddedTest {
         "(SELECT c.s FROM t c WHERE c.i = t.i)"
       })
   void failsAlike(String expression) {
-    Plan plan = plan("SELECT " + expression + " FROM t");
+    Plan plan = both.plan("SELECT " + expression + " FROM t");
     assertThat(catchThrowable(() -> EmbeddedExecutor.forCluster(CLUSTER).run(plan)))
         .isInstanceOf(EvaluationException.class);
-    assertThatThrownBy(() -> executor.prepare(plan).collect())
+    assertThatThrownBy(() -> both.executor().prepare(plan).collect())
         .isInstanceOf(EvaluationException.class);
   }
 }

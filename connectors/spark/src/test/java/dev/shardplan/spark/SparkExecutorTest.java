@@ -178,13 +178,72 @@ class SparkExecutorTest {
   }
 
   @Test
-  void carriesTypesThatWeLack() {
+  void declaresEachOfSparksTypes() {
+    SparkSession other = spark.newSession();
+    other.conf().set("spark.sql.session.timeZone", "America/Los_Angeles");
+    other.sql(
+        """
+        CREATE TEMPORARY VIEW v AS SELECT 1.5F AS r, X'03' AS b, TIMESTAMP '2021-11-07 09:30:00Z' AS tz, \
+        array(named_struct('a', 1, 'b c', INTERVAL '1-2' YEAR TO MONTH)) AS items, map('b', 1, 'a', NULL) AS m, \
+        INTERVAL '-1 02' DAY TO HOUR AS span, NULL AS nothing, 'A' COLLATE UTF8_LCASE AS collated, \
+        parse_json('[1]') AS doc""");
+    BothExecutors view = new BothExecutors(other, SparkCluster.of(other));
+    assertThat(view.cluster().table("v").orElseThrow().columns())
+        .map(column -> column.type().toString())
+        .containsExactly(
+            "real",
+            "bytea",
+            "timestamptz",
+            "struct(a integer, \"b c\" interval)[]",
+            "map(varchar, integer)",
+            "interval",
+            "varchar",
+            "opaque(string collate utf8_lcase)",
+            "opaque(variant)");
+    assertThat(view.onSpark("SELECT *, lag(r) OVER () FROM v"))
+        .containsExactly(
+            "1.5 | \\x03 | 2021-11-07 09:30:00+00 | {\"(1,\\\"1 year 2 mons\\\")\"} | {a=NULL,b=1} | -1 days -02:00:00 | NULL | A | [1] | NULL");
+    assertThat(view.executor().run(view.plan("SELECT doc, doc FROM v")).schema().catalogString())
+        .isEqualTo("struct<doc:variant,doc:variant>");
+  }
+
+  @Test
+  void leavesOutWhatItCannotDescribe() {
+    SparkSession other = spark.newSession();
+    other.sql("CREATE DATABASE broken LOCATION '" + folder.resolve("broken") + "'");
+    other.sql("USE broken");
+    other.sql("CREATE TABLE gone (a int) USING parquet");
+    other.sql("CREATE VIEW dangling AS SELECT a FROM gone");
+    other.sql("DROP TABLE gone");
+    other.sql("SELECT 1 AS a, 2 AS A").createOrReplaceTempView("twice");
+    other.sql("SELECT 1 AS a").createOrReplaceTempView("sound");
+    assertThat(SparkCluster.of(other).names()).containsExactly("sound");
+  }
+
+  @Test
+  void aCharColumnHasNoPadding() {
+    SparkSession other = spark.newSession();
+    other.sql("CREATE DATABASE padded LOCATION '" + folder.resolve("padded") + "'");
+    other.sql("USE padded");
+    other.sql(
+        "CREATE TABLE c (k char(10), ks array<char(4)>, s string, p char(3)) USING parquet PARTITIONED BY (p)");
+    other.sql("INSERT INTO c VALUES ('AIR', array('a'), 'AIR', 'x')");
+    other.sql("CREATE VIEW v AS SELECT k FROM c");
+    assertThat(
+            new BothExecutors(other, SparkCluster.of(other))
+                .onSpark(
+                    "SELECT c.k = 'AIR', length(c.k), ks, p FROM c JOIN v ON v.k = c.s WHERE c.k = 'AIR' AND p = 'x'"))
+        .containsExactly("true | 3 | {a} | x");
+  }
+
+  @Test
+  void givesSparksTypesBack() {
     Row row =
         SparkExecutor.of(spark, catalog)
             .run(plan("SELECT tiny + 1, f, bytes, items FROM odd", catalog))
             .head();
     assertThat(List.of(row.get(0), row.get(1), row.getList(3)))
-        .containsExactly(2, 1.5, List.of(1, 2));
+        .containsExactly(2, 1.5f, List.of(1, 2));
     assertThat((byte[]) row.get(2)).containsExactly(3);
   }
 
