@@ -74,6 +74,11 @@ class CasesTest {
     return casesUnderManyPlans("aggregate-owners.jsonl");
   }
 
+  @TestFactory
+  Stream<DynamicTest> aRewriteDoesToAValueOnlyWhatItsTypeAllows() throws IOException {
+    return casesUnderManyPlans("types.jsonl");
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {

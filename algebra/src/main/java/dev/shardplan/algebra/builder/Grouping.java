@@ -17,6 +17,7 @@ import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Mapping;
+import dev.shardplan.algebra.function.Aggregates;
 import dev.shardplan.algebra.logical.Aggregate;
 import dev.shardplan.algebra.logical.Guarantees;
 import dev.shardplan.algebra.logical.Join;
@@ -55,6 +56,10 @@ final class Grouping {
   private final Map<Expression, Column> above = new HashMap<>();
 
   private final Set<Column> determined = new LinkedHashSet<>();
+
+  /** The determined columns that cannot be keys themselves, as their values have no equality. */
+  private final Map<Column, AggregateCall> carried = new LinkedHashMap<>();
+
   private final Map<Column, Column> padded = new LinkedHashMap<>();
   private final LogicalNode input;
 
@@ -147,7 +152,7 @@ final class Grouping {
     LogicalNode below = rows.steps().applyTo(input);
     return sets.size() > 1
         ? GroupingSets.build(below, sets, padded, setNumber, calls)
-        : new Aggregate(below, concat(keys.values(), determined), calls);
+        : new Aggregate(below, concat(keys.values(), determined), concat(calls, carried.values()));
   }
 
   /** Restates what was resolved on the input's columns over those of the grouping. */
@@ -175,6 +180,12 @@ final class Grouping {
       if (!isDeterminedByKeys(column)) {
         throw new InvalidQueryException(
             "the column \"" + nameOf(column) + "\" must be in the GROUP BY or inside an aggregate");
+      }
+      if (!column.type().hasEquality()) {
+        return carried
+            .computeIfAbsent(
+                column, unused -> AggregateCall.of(Aggregates.ANY_VALUE, List.of(column)))
+            .column();
       }
       determined.add(column);
     }

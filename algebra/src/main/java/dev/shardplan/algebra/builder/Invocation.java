@@ -15,10 +15,12 @@ import dev.shardplan.algebra.expression.FunctionDefinition;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.ScalarFunction;
 import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.expression.Typing;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.expression.WindowFunction;
 import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.logical.Window;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -98,9 +100,16 @@ public record Invocation(
     Column column =
         new Column(aggregate.name(), aggregate.signature().resultType(resolved.arguments()));
     boolean needsDistinct = distinct && !aggregate.has(AggregateFunction.Trait.IGNORES_DUPLICATES);
+    if (distinct) {
+      resolved.arguments().forEach(value -> Typing.checkEquality(value, "take distinct values of"));
+    }
     checkSorted(aggregate, call.isSortedByValue);
+    List<Expression> values = new ArrayList<>(resolved.arguments());
+    if (call.isSortedByValue) {
+      values.set(0, call.order.get(0).column());
+    }
     return new AggregateCall(
-        column, aggregate, resolved.arguments(), needsDistinct, call.filter, call.order);
+        column, aggregate, ImmutableList.copyOf(values), needsDistinct, call.filter, call.order);
   }
 
   /** A call whose arguments and sort keys are evaluated only on the rows that pass its filter. */

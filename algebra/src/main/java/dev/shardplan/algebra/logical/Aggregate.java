@@ -9,6 +9,7 @@ import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Mapping;
+import dev.shardplan.algebra.expression.Typing;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -20,6 +21,7 @@ public final class Aggregate extends LogicalNode {
 
   public Aggregate(LogicalNode input, Collection<Column> keys, List<AggregateCall> calls) {
     super(ImmutableList.of(input));
+    keys.forEach(key -> Typing.checkEquality(key, "group by, or take distinct values of,"));
     this.keys = ImmutableSet.copyOf(keys).asList();
     this.calls = ImmutableList.copyOf(calls);
   }

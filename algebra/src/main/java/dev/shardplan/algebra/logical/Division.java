@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Mapping;
+import dev.shardplan.algebra.expression.Typing;
 import java.util.List;
 
 /**
@@ -24,6 +25,7 @@ public final class Division extends LogicalNode {
       List<Column> dividendKeys,
       List<Column> divisorKeys) {
     super(ImmutableList.of(dividend, divisor));
+    concat(quotient, dividendKeys).forEach(key -> Typing.checkEquality(key, "match rows by"));
     this.quotient = ImmutableList.copyOf(quotient);
     this.dividendKeys = ImmutableList.copyOf(dividendKeys);
     this.divisorKeys = ImmutableList.copyOf(divisorKeys);

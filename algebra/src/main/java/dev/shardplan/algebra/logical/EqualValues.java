@@ -12,7 +12,6 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.InList;
 import dev.shardplan.algebra.expression.IsNull;
 import dev.shardplan.algebra.function.Functions;
-import dev.shardplan.algebra.type.Type;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -26,15 +25,6 @@ public final class EqualValues {
       ImmutableSet.of("+", "-", "*", "abs");
 
   private EqualValues() {}
-
-  /** Stands in for the type's own answer. */
-  public static boolean areSame(Type type) {
-    return switch (type.kind()) {
-      case DECIMAL -> type.precision() > 0;
-      case DOUBLE, INTERVAL, OPAQUE -> false;
-      default -> true;
-    };
-  }
 
   /** The columns for whose equal values the expression may give results that are not the same. */
   public static Set<Column> shownBy(Expression expression) {
@@ -51,7 +41,7 @@ public final class EqualValues {
   }
 
   private static void collect(Expression expression, boolean mustBeSame, Set<Column> found) {
-    boolean isShown = mustBeSame && !areSame(expression.type());
+    boolean isShown = mustBeSame && !expression.type().equalValuesAreSame();
     if (isShown && expression instanceof Column column) {
       found.add(column);
     }

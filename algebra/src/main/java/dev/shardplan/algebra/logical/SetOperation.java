@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Mapping;
+import dev.shardplan.algebra.expression.Typing;
 import java.util.List;
 
 /** A union of any number of inputs, or an intersection or difference of two. NULLs are equal. */
@@ -34,6 +35,9 @@ public final class SetOperation extends LogicalNode {
     checkArgument(
         inputs.size() == sources.size() && (kind == Kind.UNION || inputs.size() == 2),
         "wrong number of inputs");
+    if (kind != Kind.UNION || !all) {
+      outputs.forEach(output -> Typing.checkEquality(output, "match rows by"));
+    }
     this.kind = kind;
     this.all = all;
     this.sources = mapAll(sources, ImmutableList::copyOf);

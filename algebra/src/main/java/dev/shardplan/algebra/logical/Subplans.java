@@ -6,7 +6,11 @@ import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Evaluator;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.FunctionDefinition;
+import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Mapping;
+import dev.shardplan.algebra.expression.Signature;
+import dev.shardplan.algebra.function.Functions;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -73,7 +77,37 @@ public final class Subplans {
     return (node instanceof Join join
             && join.kind() == JoinKind.SINGLE
             && !Guarantees.matchesAtMostOnce(join))
-        || Iterables.any(node.expressions(), expression -> folded(expression).canFail());
+        || Iterables.any(node.expressions(), expression -> folded(expression).canFail())
+        || (node instanceof Aggregate aggregate
+            && Iterables.any(aggregate.calls(), call -> canFail(call.function(), call.arguments())))
+        || (node instanceof Window window
+            && Iterables.any(window.calls(), call -> canFail(call.function(), call.arguments())));
+  }
+
+  /**
+   * A function of many rows declares no errors. Those of ours are a count of rows below 1, and a
+   * percentile's fraction outside 0 to 1.
+   */
+  private static boolean canFail(FunctionDefinition function, List<Expression> arguments) {
+    if (!Functions.standard().contains(function)) {
+      return true;
+    }
+    for (int i = 0; i < arguments.size(); i++) {
+      double number =
+          arguments.get(i) instanceof Literal literal && literal.value() instanceof Number value
+              ? value.doubleValue()
+              : Double.NaN;
+      boolean isValid =
+          function instanceof AggregateFunction aggregate
+              ? i == 0
+                  || !aggregate.has(AggregateFunction.Trait.NEEDS_SORTED_VALUES)
+                  || (number >= 0 && number <= 1)
+              : function.signature().parameter(i) != Signature.Parameter.INTEGER || number >= 1;
+      if (!isValid) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** A part that is constant either always fails or never does. */

@@ -11,6 +11,7 @@ import dev.shardplan.algebra.expression.Frame;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.expression.Typing;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.function.WindowFunctions;
 import java.util.ArrayList;
@@ -29,6 +30,7 @@ public final class Window extends LogicalNode {
       List<SortKey> order,
       List<WindowCall> calls) {
     super(ImmutableList.of(input));
+    partition.forEach(key -> Typing.checkEquality(key, "partition by"));
     this.partition = ImmutableSet.copyOf(partition).asList();
     this.order = ImmutableList.copyOf(order);
     this.calls = ImmutableList.copyOf(calls);

@@ -149,7 +149,8 @@ public final class DistributionCheck {
           "each machine reads its own copy of a replicated table");
       return new Rows(true, List.of(), List.of());
     }
-    BitSet needed = ShardPruning.shards(placement, scan.positions(), scan.filter());
+    BitSet needed =
+        ShardPruning.shards((ClusterTable) scan.table(), scan.positions(), scan.filter());
     rules.require(read.cardinality() == scan.shards().size(), "a shard is read twice");
     rules.require(
         needed == null ? read.cardinality() == readers.length : needed.stream().allMatch(read::get),

@@ -69,7 +69,12 @@ public record Skew(long member, long endedBy, ImmutableList<Literal> values, dou
       shares.put(Literal.of(null), estimate.nullFraction());
     }
     for (ColumnStatistics.CommonValue common : estimate.commonValues(least)) {
-      shares.put(Literal.of(common.value()), common.fraction());
+      // A filter's constants become common values, and may be numbers of another type.
+      shares.put(
+          column.type().isNumber()
+              ? Literal.of(common.value())
+              : new Literal(common.value(), column.type().unlimited()),
+          common.fraction());
     }
     return shares;
   }

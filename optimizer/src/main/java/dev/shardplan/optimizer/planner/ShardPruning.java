@@ -1,5 +1,8 @@
 package dev.shardplan.optimizer.planner;
 
+import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import dev.shardplan.algebra.expression.Column;
@@ -9,7 +12,10 @@ import dev.shardplan.algebra.expression.InList;
 import dev.shardplan.algebra.expression.IsNull;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.type.Casts;
+import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Values;
+import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.Placement;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -23,27 +29,31 @@ import org.jspecify.annotations.Nullable;
 public final class ShardPruning {
   private static final int MOST_KEY_COMBINATIONS = 100_000;
 
+  private final ClusterTable table;
   private final Placement placement;
 
-  /** The key's columns; null for one that the scan does not read. */
+  /** The key's columns; null for one that the scan does not read, or reads as opaque. */
   private final List<@Nullable Column> key = new ArrayList<>();
 
-  private ShardPruning(Placement placement, Map<Column, Integer> positions) {
-    this.placement = placement;
+  private ShardPruning(ClusterTable table, Map<Column, Integer> positions) {
+    this.table = table;
+    this.placement = table.placement();
     ImmutableList<Column> columns = ImmutableList.copyOf(positions.keySet());
     ImmutableList<Integer> read = ImmutableList.copyOf(positions.values());
     for (Integer position : placement.columns()) {
-      key.add(read.contains(position) ? columns.get(read.indexOf(position)) : null);
+      Column column = read.contains(position) ? columns.get(read.indexOf(position)) : null;
+      key.add(column != null && column.type().isOrdered() ? column : null);
     }
   }
 
   /** The shards to read under a condition in negation normal form, or null for all. */
   public static @Nullable BitSet shards(
-      Placement placement, Map<Column, Integer> positions, Expression condition) {
+      ClusterTable table, Map<Column, Integer> positions, Expression condition) {
+    Placement placement = table.placement();
     if (!placement.locatesRows() || condition == Literal.TRUE) {
       return null;
     }
-    BitSet shards = new ShardPruning(placement, positions).possible(condition);
+    BitSet shards = new ShardPruning(table, positions).possible(condition);
     return shards == null || shards.cardinality() == placement.shards().size() ? null : shards;
   }
 
@@ -81,8 +91,7 @@ public final class ShardPruning {
     List<List<Literal>> values = new ArrayList<>();
     long combinations = 1;
     for (Column column : key) {
-      List<Literal> allowed =
-          column == null || !column.type().isOrdered() ? null : allowedValues(column, conjuncts);
+      List<Literal> allowed = column == null ? null : allowedValues(column, conjuncts);
       if (allowed == null) {
         return null;
       }
@@ -90,13 +99,25 @@ public final class ShardPruning {
       if (combinations > MOST_KEY_COMBINATIONS) {
         return null;
       }
-      values.add(allowed);
+      int part = values.size();
+      values.add(mapAll(allowed, value -> asStored(part, value)));
     }
     BitSet shards = new BitSet();
     for (List<Literal> combination : Lists.cartesianProduct(values)) {
       shards.set(placement.shardOf(combination.stream().map(Literal::value).toList()));
     }
     return shards;
+  }
+
+  /** A plan that is older than the state may read an instant as its timestamp in UTC. */
+  private Literal asStored(int part, Literal constant) {
+    Type declared = table.columns().get(placement.columns().get(part)).type();
+    Object value = constant.value();
+    return value != null
+            && declared.kind() == Type.Kind.TIMESTAMPTZ
+            && constant.type().equals(Type.TIMESTAMP)
+        ? new Literal(Casts.cast(value, Type.TIMESTAMP, Type.TIMESTAMPTZ), declared)
+        : constant;
   }
 
   private static @Nullable List<Literal> allowedValues(Column column, List<Expression> conjuncts) {
@@ -125,7 +146,7 @@ public final class ShardPruning {
         || literal.value() == null) {
       return null;
     }
-    Object value = literal.value();
+    Object value = requireNonNull(asStored(0, literal).value());
     int startingBelow =
         (int)
             placement.bounds().stream()

@@ -34,7 +34,7 @@ public record TableRead(
               + "\" is not of this optimizer's cluster; build the plan over the same Cluster object");
     }
     Expression filter = top instanceof Filter above ? above.condition() : Literal.TRUE;
-    BitSet shards = ShardPruning.shards(table.placement(), scan.positions(), filter);
+    BitSet shards = ShardPruning.shards(table, scan.positions(), filter);
     if (shards == null) {
       return new TableRead(scan, filter, topology.readings(table), 1);
     }

@@ -278,7 +278,7 @@ final class AggregateBeforeJoin {
     List<Column> keys = keepIf(input.columns(), read::contains);
     double groups = rows.groups(keys);
     if (keys.isEmpty()
-        || Iterables.any(keys, toldApart::contains)
+        || Iterables.any(keys, key -> toldApart.contains(key) || !key.type().hasEquality())
         || groups > rows.rows() * MOST_GROUPS_PER_ROW
         || (groups > joined.rows() && !mayBeReused)) {
       return null;

@@ -5,12 +5,12 @@ import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.InList;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
-import dev.shardplan.algebra.expression.Typing;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -77,24 +77,31 @@ final class FactorDisjunction {
                   itemsOf(disjunct).isEmpty()
                       ? List.of()
                       : requireNonNull(values.get(disjunct.operands().get(0)));
-              return items.size() > 1
-                  ? Typing.in(disjunct.operands().get(0), List.copyOf(items))
-                  : disjunct;
+              return items.size() > 1 ? Predicates.in(disjunct.operands().get(0), items) : disjunct;
             }));
   }
 
-  /** The constants that the test compares its first operand with, if that is all that it does. */
+  /**
+   * The constants that the test compares its first operand with, if that is all that it does. A
+   * whole number's test against a double stays apart, as it would round the decimals in a list.
+   */
   private static List<Literal> itemsOf(Expression test) {
-    if (test.isMovable() && test instanceof InList list) {
-      return list.items();
-    }
-    if (test.isMovable()
-        && test instanceof Comparison equality
+    List<Literal> items = List.of();
+    if (test instanceof InList list) {
+      items = list.items();
+    } else if (test instanceof Comparison equality
         && equality.comparator() == Comparison.Comparator.EQ
         && equality.right() instanceof Literal value
         && !value.isNull()) {
-      return List.of(value);
+      items = List.of(value);
     }
-    return List.of();
+    return test.isMovable()
+            && Iterables.all(
+                items,
+                item ->
+                    !item.type().isFloatingPoint()
+                        || test.operands().get(0).type().isFloatingPoint())
+        ? items
+        : List.of();
   }
 }

@@ -18,7 +18,6 @@ import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.function.Aggregates;
 import dev.shardplan.algebra.logical.Aggregate;
-import dev.shardplan.algebra.logical.EqualValues;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.LogicalNode;
@@ -241,7 +240,7 @@ record Fusion(
   private static @Nullable Fusion aggregates(Aggregate first, Aggregate second) {
     Fusion below = of(first.input(), second.input());
     if (below == null
-        || !(below.isExact() || Iterables.all(first.keys(), key -> EqualValues.areSame(key.type())))
+        || !(below.isExact() || Iterables.all(first.keys(), key -> key.type().equalValuesAreSame()))
         || !Set.copyOf(first.keys())
             .equals(Set.copyOf(below.secondMapping().columns(second.keys())))) {
       return null;

@@ -81,7 +81,7 @@ final class ImpliedFilters {
     }
     return bound instanceof Comparison comparison
         ? Typing.compare(comparison.comparator(), other, comparison.right())
-        : Typing.in(other, List.copyOf(((InList) bound).items()));
+        : Predicates.in(other, ((InList) bound).items());
   }
 
   /** Adds the bounds that filters within the subplan put on every row that it gives. */
@@ -140,9 +140,9 @@ final class ImpliedFilters {
     }
     // A decimal would have to be converted to meet a double, which an integer need not be.
     boolean isExact =
-        !Iterables.any(predicate.operands(), ImpliedFilters::isDouble)
+        !Iterables.any(predicate.operands(), ImpliedFilters::isFloatingPoint)
             && !(predicate instanceof InList list
-                && Iterables.any(list.items(), ImpliedFilters::isDouble));
+                && Iterables.any(list.items(), ImpliedFilters::isFloatingPoint));
 
     return isExact
             && (predicate instanceof Comparison
@@ -152,8 +152,8 @@ final class ImpliedFilters {
         : predicate;
   }
 
-  private static boolean isDouble(Expression expression) {
-    return expression.type().equals(Type.DOUBLE);
+  private static boolean isFloatingPoint(Expression expression) {
+    return expression.type().isFloatingPoint();
   }
 
   private static Expression widened(Expression number) {

@@ -80,14 +80,14 @@ final class PickedValues {
     } else if (node instanceof Division
         || (node instanceof SetOperation operation
             && !(operation.all() && operation.kind() == SetOperation.Kind.UNION))) {
-      picked.addAll(keepIf(node.columns(), column -> !EqualValues.areSame(column.type())));
+      picked.addAll(keepIf(node.columns(), column -> !column.type().equalValuesAreSame()));
     }
   }
 
   private void addPick(Aggregate aggregate, Expression value, Column result) {
     List<Column> texts = keepIf(aggregate.keys(), key -> spelt.containsEntry(key, value));
     texts.forEach(text -> spelt.put(text, result));
-    if (texts.isEmpty() && !EqualValues.areSame(value.type())) {
+    if (texts.isEmpty() && !value.type().equalValuesAreSame()) {
       picked.add(result);
     }
   }

@@ -1,12 +1,16 @@
 package dev.shardplan.optimizer.rewrite;
 
+import static dev.shardplan.algebra.Immutables.mapAll;
+
 import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.Typing;
 import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.type.Type;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -20,6 +24,18 @@ final class Predicates {
         IntStream.range(0, left.size())
             .mapToObj(i -> Comparison.notDistinct(left.get(i), right.get(i)))
             .toList());
+  }
+
+  /**
+   * The test of a value against constants that it has been compared with one by one. A written list
+   * would be rounded to reals, which these must not be.
+   */
+  static Expression in(Expression operand, List<Literal> items) {
+    boolean needsDoubles =
+        operand.type().equals(Type.REAL)
+            && !Iterables.all(items, item -> item.type().equals(Type.REAL));
+    return Typing.in(
+        operand, mapAll(items, item -> needsDoubles ? Typing.convert(item, Type.DOUBLE) : item));
   }
 
   /** The equality with the same three truth values, in a form that no join takes for a key. */

@@ -73,7 +73,7 @@ final class PushDownDomain {
     Set<Column> carried = carriedAmong(outer, join.right());
     if (isVolatilePerRow(join.right(), outer)
         || !Iterables.all(carried, column -> hasOwnText(column.type()))) {
-      // Left rows with equal values must not share an evaluation, so a number tells them apart.
+      // Left rows with values that seem equal must not share an evaluation, so each gets a number.
       Column number = new Column("row_number", Type.BIGINT);
       LogicalNode numbered = Window.numbering(join.left(), List.of(), List.of(), number);
       return apply(
@@ -92,7 +92,7 @@ final class PushDownDomain {
   }
 
   private static Set<Column> carriedAmong(List<Column> outer, LogicalNode subquery) {
-    Set<Column> carried = new HashSet<>();
+    Set<Column> carried = new HashSet<>(keepIf(outer, column -> !column.type().hasEquality()));
     for (LogicalNode node : Subplans.nodes(subquery)) {
       node.expressions().forEach(expression -> carried.addAll(EqualValues.shownBy(expression)));
     }
@@ -102,7 +102,7 @@ final class PushDownDomain {
 
   /** Whether no two values of the type have one text. */
   private static boolean hasOwnText(Type type) {
-    return type.kind() != Type.Kind.OPAQUE;
+    return !type.contains(part -> part.kind() == Type.Kind.OPAQUE);
   }
 
   private static LogicalNode apply(Join join, List<Column> outer, Set<Column> carried) {

@@ -166,7 +166,7 @@ final class RemoveKeyJoins {
 
   private boolean canStandFor(Column reference, Column key) {
     return reference.type().equals(key.type())
-        && (EqualValues.areSame(key.type())
+        && (key.type().equalValuesAreSame()
             || (!standsFor.containsKey(key)
                 && !Iterables.any(
                     readers.get(key),

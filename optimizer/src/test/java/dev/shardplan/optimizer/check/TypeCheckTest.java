@@ -7,6 +7,7 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.InList;
+import dev.shardplan.algebra.expression.IsNull;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Not;
 import dev.shardplan.algebra.expression.Typing;
@@ -53,9 +54,13 @@ class TypeCheckTest {
             residual,
             Literal.TRUE,
             null);
+    check(node(join, List.of(), noRows(left), noRows(right)));
+  }
+
+  private static void check(PhysicalNode root) {
     PlanChecker.check(
         new Plan(
-            ImmutableList.of(new Fragment(0, node(join, List.of(), noRows(left), noRows(right)))),
+            ImmutableList.of(new Fragment(0, root)),
             ImmutableList.of(),
             NO_ESTIMATE,
             new Plan.Planning(0, true),
@@ -80,6 +85,47 @@ class TypeCheckTest {
             () -> checkJoin(left, right, List.of(), new Not(Comparison.equal(left, right))))
         .hasMessage(rule);
     checkJoin(left, right, List.of(), Typing.compare(Comparison.Comparator.EQ, left, right));
+  }
+
+  @Test
+  void aValueWithoutEqualityIsOnlyCarried() {
+    Column span = new Column("span", Type.arrayOf(Type.opaque("daterange")));
+    Column other = span.copy();
+    String rule = "it matches rows by span (opaque(daterange)[]), which has no equality";
+    checkJoin(span, other, List.of(), new IsNull(span));
+    assertThatThrownBy(
+            () ->
+                checkJoin(
+                    span, other, List.of(new Operator.JoinKey(span, other, true)), Literal.TRUE))
+        .hasMessageContaining(rule);
+    for (Operator operator :
+        List.of(
+            new Operator.Aggregate(
+                Operator.Phase.COMPLETE, ImmutableList.of(span), ImmutableList.of()),
+            new Operator.Window(ImmutableList.of(span), ImmutableList.of(), ImmutableList.of()))) {
+      assertThatThrownBy(() -> check(node(operator, List.of(), noRows(span))))
+          .hasMessageContaining(rule);
+    }
+  }
+
+  @Test
+  void aMergeJoinNeedsAnOrder() {
+    Column left = new Column("l", Type.OPAQUE);
+    Column right = left.copy();
+    ImmutableList<Operator.JoinKey> keys =
+        ImmutableList.of(new Operator.JoinKey(left, right, false));
+    checkJoin(left, right, keys, Literal.TRUE);
+    Operator merge =
+        new Operator.Join(
+            JoinKind.INNER,
+            Operator.JoinAlgorithm.MERGE,
+            Operator.Side.RIGHT,
+            keys,
+            Literal.TRUE,
+            Literal.TRUE,
+            null);
+    assertThatThrownBy(() -> check(node(merge, List.of(), noRows(left), noRows(right))))
+        .hasMessageContaining("it orders rows by l (opaque), which has no order");
   }
 
   @Test
