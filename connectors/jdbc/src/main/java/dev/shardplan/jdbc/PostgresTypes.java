@@ -46,7 +46,10 @@ final class PostgresTypes {
           .put("jsonb", Type.JSONB)
           .buildOrThrow();
 
-  /** An array of boxes parts its items by semicolons, and int2vector only looks like an array. */
+  /**
+   * An array of boxes parts its items by semicolons, and int2vector only looks like an array. The
+   * ids pass through an array, or the server would expect thousands and stop to compile the query.
+   */
   private static final String CATALOG =
       """
       WITH RECURSIVE used(id) AS (
@@ -58,7 +61,8 @@ final class PostgresTypes {
         (SELECT e.oid FROM pg_type e WHERE e.oid = t.typelem AND e.typarray = id AND e.typdelim = ','),
         ARRAY(SELECT CAST(enumlabel AS text) FROM pg_enum WHERE enumtypid = id ORDER BY enumsortorder),
         COALESCE(names, '{}'), COALESCE(types, '{}'), COALESCE(modifiers, '{}')
-      FROM used JOIN pg_type t ON t.oid = id JOIN pg_namespace n ON n.oid = typnamespace,
+      FROM unnest(ARRAY(SELECT id FROM used)) AS id JOIN pg_type t ON t.oid = id
+        JOIN pg_namespace n ON n.oid = typnamespace,
         LATERAL (SELECT array_agg(CAST(attname AS text) ORDER BY attnum),
             array_agg(CAST(atttypid AS bigint) ORDER BY attnum), array_agg(atttypmod ORDER BY attnum)
           FROM pg_attribute WHERE attrelid = typrelid AND attnum > 0 AND NOT attisdropped
