@@ -9,6 +9,7 @@ import dev.shardplan.sql.writer.SqlText;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -79,7 +80,11 @@ record DuckDb(@Nullable Path file) implements Database {
   /** The driver's exception is left out, since it may quote a line of a file. */
   @Override
   public UnreadableSourceException failure(String place, SQLException failure, SqlText query) {
-    String problem = explain(failure, query);
+    // A value that was read and refused has its cause already.
+    String problem =
+        failure instanceof SQLDataException
+            ? String.valueOf(failure.getMessage())
+            : explain(failure, query);
     return new UnreadableSourceException(place, new SQLException(problem, failure.getSQLState()));
   }
 

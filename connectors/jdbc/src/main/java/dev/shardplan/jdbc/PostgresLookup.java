@@ -28,7 +28,7 @@ import java.util.Set;
  */
 record PostgresLookup(List<StoredColumn> columns, List<Type> declared, Set<String> foldedAlike)
     implements StoredTable.Lookup {
-  private static final int MOST_SPELLINGS = 1024;
+  private static final int MOST_SPELLINGS = 4096;
 
   /**
    * All that fold to ASCII, and the capitals of Latin-1. What citext makes of them rests on the
@@ -102,7 +102,7 @@ record PostgresLookup(List<StoredColumn> columns, List<Type> declared, Set<Strin
                       keepIf(
                           CaseFolding.variantsOf(letter), other -> !foldedAlike.contains(other))));
       if (choices.stream().mapToLong(List::size).reduce(1, LongMath::saturatedMultiply)
-          > MOST_SPELLINGS) {
+          > MOST_SPELLINGS - spellings.size()) {
         return Optional.empty();
       }
       Lists.cartesianProduct(choices).forEach(letters -> spellings.add(String.join("", letters)));

@@ -6,16 +6,24 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Throwables;
 import dev.shardplan.algebra.InvalidInputException;
+import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.adapter.ScannableTable;
 import dev.shardplan.sql.writer.Dialect;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -95,6 +103,57 @@ class JdbcTablesTest {
         .containsExactly(
             "-128|-32768|255|65535|4294967295|18446744073709551615|-100000000000000000000|100000000000000000000|-1.5|-12345678901234567890.25|0001-12-31 BC|longer than twelve bytes é😀|true|1969-12-31 23:59:59.5",
             "NULL|".repeat(13) + "NULL");
+  }
+
+  /** The types that only a database of DuckDB has, and no Parquet file. */
+  @Test
+  void readsDuckDbsOwnTypes() throws SQLException {
+    String url = Servers.create(Dialect.DUCKDB, folder, "own");
+    Servers.execute(
+        url,
+        """
+        CREATE TABLE t AS SELECT 'it''s, (so)'::enum('z', 'it''s, (so)') e, [1, 2]::hugeint[2] a,
+          union_value(n := 1) u, '101'::bit b, (1, 'x') p, timestamp_s '2024-01-01 10:00:00' s""");
+    Map<String, Type> types;
+    try (Connection files = SourceConnection.openForFiles();
+        SourceConnection database =
+            SourceConnection.open(Servers.source(url), "t", folder, files)) {
+      types = database.columnsOf("", "t");
+    }
+    String[] columns =
+        types.entrySet().stream()
+            .map(column -> column.getKey() + " " + column.getValue())
+            .toArray(String[]::new);
+    assertThat(columns)
+        .containsExactly(
+            "e enum('z','it''s, (so)')",
+            "a decimal(39,0)[]",
+            "u opaque(union)",
+            "b opaque(bit)",
+            "p opaque(tuple)",
+            "s timestamp");
+    assertThat(Sources.rows(Sources.open(folder, Servers.source(url), columns)))
+        .containsExactly("it's, (so)|{1,2}|1|101|(1, x)|2024-01-01 10:00:00");
+  }
+
+  @Test
+  @Timeout(60)
+  void anInterruptStopsDuckDb() throws InterruptedException, SQLException {
+    String url = Servers.create(Dialect.DUCKDB, folder, "endless");
+    Servers.execute(
+        url,
+        "CREATE VIEW t AS SELECT max(hash(n) % 7)::integer AS a FROM range(1000000000000) AS s(n)");
+    ScannableTable table = Sources.open(folder, Servers.source(url), "a integer");
+    FutureTask<List<String>> scan = new FutureTask<>(() -> Sources.rows(table));
+    Thread thread = new Thread(scan);
+    thread.start();
+    while (thread.isAlive()
+        && Arrays.stream(thread.getStackTrace())
+            .noneMatch(frame -> frame.getClassName().equals(DuckDbCursor.class.getName()))) {
+      Thread.sleep(10);
+    }
+    thread.interrupt();
+    assertThatThrownBy(scan::get).hasCauseInstanceOf(CancellationException.class);
   }
 
   /** Only a scan that streams can give the first rows of a view that fails near its end. */

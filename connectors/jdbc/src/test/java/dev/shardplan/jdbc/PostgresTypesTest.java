@@ -69,9 +69,9 @@ class PostgresTypesTest {
     Servers.execute(
         url,
         "CREATE EXTENSION citext; CREATE EXTENSION cube; CREATE EXTENSION hstore; CREATE EXTENSION ltree; CREATE EXTENSION seg",
-        "CREATE TYPE mood AS ENUM ('sad', 'it''s \"ok\"'); CREATE DOMAIN moods AS mood[]",
-        "CREATE DOMAIN own_mood AS mood; CREATE DOMAIN price AS numeric(5,2); CREATE SCHEMA samples",
-        "CREATE TYPE address AS (country char(3), \"the mood\" own_mood, floors int[], size numeric, flag boolean)",
+        "CREATE TYPE mood AS ENUM ('sad', 'it''s \"ok\"'); CREATE DOMAIN price AS numeric(5,2)",
+        "CREATE SCHEMA samples; CREATE DOMAIN samples.own_mood AS mood; CREATE DOMAIN samples.moods AS mood[]",
+        "CREATE TYPE address AS (country char(3), \"the mood\" samples.own_mood, floors int[], size numeric, flag boolean)",
         "CREATE TYPE visit AS (place address, days int4range)");
   }
 
@@ -248,6 +248,8 @@ class PostgresTypesTest {
         "'b'::text | enum('c','b','a') | v > 'c' AND v <= 'b'",
         "'sad'::mood | enum('new','it''s \"ok\"','sad') | v > 'new' AND v <> 'new'",
         "'{{1},{2}}'::int[] | integer[][] | v = '{{1},{2}}'",
+        "'sad'::samples.own_mood | enum('sad','it''s \"ok\"') | v = 'sad'",
+        "ARRAY['{sad}'::samples.moods, NULL::samples.moods] | enum('sad')[][] | v = '{{sad},NULL}'",
         "'{1}'::int[] | bigint[] | v = '{1}'",
         "0.1::real | double | v > 0.1",
         "0.5::float8 | real | v = 0.5",
