@@ -76,7 +76,7 @@ public final class StartUp {
         ourMillis / theirMillis);
   }
 
-  private static String outputOf(List<String> command) throws IOException, InterruptedException {
+  static String outputOf(List<String> command) throws IOException, InterruptedException {
     Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
     String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
     checkState(process.waitFor() == 0, "%s failed: %s", command.get(0), output);

@@ -9,7 +9,6 @@ import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.type.Casts;
 import dev.shardplan.algebra.type.Type;
-import dev.shardplan.algebra.type.Values;
 import java.net.URLDecoder;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -54,7 +53,7 @@ public final class DataFile {
     for (String folder : folders) {
       int sign = folder.indexOf('=');
       String column = unescape(folder.substring(0, sign));
-      if (partition.keySet().stream().anyMatch(other -> isSame(other, column))) {
+      if (partition.keySet().stream().anyMatch(other -> Names.same(other, column))) {
         throw new InvalidInputException("two folders of " + name + " name the column " + column);
       }
       partition.put(column, unescape(folder.substring(sign + 1)));
@@ -62,15 +61,15 @@ public final class DataFile {
     return new DataFile(file, name, ImmutableMap.copyOf(partition));
   }
 
-  /** Unlike in a URL, a plus sign and a stray percent sign stand for themselves. */
+  /** Unlike in a URL, a plus sign and what is no escape of UTF-8 stand for themselves. */
   private static String unescape(String text) {
     return ESCAPES
         .matcher(text)
-        .replaceAll(run -> Matcher.quoteReplacement(URLDecoder.decode(run.group(), UTF_8)));
-  }
-
-  private static boolean isSame(String column, String other) {
-    return Names.fold(column).equals(Names.fold(other));
+        .replaceAll(
+            run -> {
+              String decoded = URLDecoder.decode(run.group(), UTF_8);
+              return Matcher.quoteReplacement(decoded.contains("\uFFFD") ? run.group() : decoded);
+            });
   }
 
   /** An absolute path, which is no pattern. */
@@ -95,7 +94,7 @@ public final class DataFile {
   /** The column's value as a folder spells it, without escapes. */
   public Optional<String> text(String column) {
     return partition.entrySet().stream()
-        .filter(entry -> isSame(entry.getKey(), column))
+        .filter(entry -> Names.same(entry.getKey(), column))
         .map(Map.Entry::getValue)
         .findFirst();
   }
@@ -127,11 +126,13 @@ public final class DataFile {
 
   private static Optional<Object> exactly(String text, Type type) {
     try {
-      Object value = Casts.cast(text, type);
       Type wide = type.equals(Type.DATE) ? Type.TIMESTAMP : type.unlimited();
-      return Values.compare(Casts.cast(value, wide), Casts.cast(text, wide)) == 0
-          ? Optional.of(value)
-          : Optional.empty();
+      Object whole = wide.fromText(text);
+      if (wide.equals(type)) {
+        return Optional.of(whole);
+      }
+      Object value = Casts.cast(whole, type);
+      return wide.equal(Casts.cast(value, wide), whole) ? Optional.of(value) : Optional.empty();
     } catch (EvaluationException e) {
       return Optional.empty();
     }

@@ -7,6 +7,8 @@ import dev.shardplan.sql.writer.Dialect;
 import dev.shardplan.sql.writer.SqlText;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.regex.Pattern;
 
 /**
@@ -18,6 +20,8 @@ record CsvCells(
     String decimalSeparator, String thousands, String dateFormat, String timestampFormat) {
   private static final String DATE = "\\d{4}-\\d\\d?-\\d\\d?";
   private static final String SECONDS = ":\\d\\d(\\.\\d{1,6}0*)?";
+
+  private static final String OFFSET = "( ?([+-]\\d\\d(:?\\d\\d)?|Z|UTC))";
 
   /** What a cell of some type must look like, an example, and how to have others read. */
   private record Form(String pattern, String example, String advice) {}
@@ -90,19 +94,20 @@ record CsvCells(
    */
   SqlText value(SqlText cell, Table.Attribute column, SqlText place) {
     Type type = column.type();
-    if (type.isText() || type.equals(Type.OPAQUE)) {
+    if (type.isText() || type.equals(Type.CITEXT) || type.kind() == Type.Kind.OPAQUE) {
       return cell;
     }
-    SqlText trimmed = SqlText.of("trim(%s, ' ')", cell);
+    boolean keepsSpaces = type.kind() == Type.Kind.ENUM || type.equals(Type.BYTEA);
+    SqlText trimmed = keepsSpaces ? cell : SqlText.of("trim(%s, ' ')", cell);
     SqlText text =
         type.isNumber()
             ? plainNumber(trimmed)
-            : type.isDateOrTimestamp() ? plainMoment(trimmed, trimmed) : trimmed;
+            : type.isPointInTime() ? plainMoment(trimmed, trimmed) : trimmed;
     if (!Dialect.DUCKDB.has(type)) {
       return SqlText.of("NULLIF(%s, '')", text);
     }
     Form form = formOf(type);
-    SqlText converted = SqlText.of("TRY_%s", Dialect.DUCKDB.cast(text, type));
+    SqlText converted = converted(text, type);
     SqlText complaint =
         SqlText.of(
             "error(%s || %s || left(%s, 60) || %s)",
@@ -120,6 +125,46 @@ record CsvCells(
         text, SqlText.parameter(form.pattern), converted, complaint, trimmed, complaint);
   }
 
+  /** A cell that has its type's form; NULL if the type has no such value all the same. */
+  private static SqlText converted(SqlText text, Type type) {
+    SqlText cast = tryCast(text, type);
+    return switch (type.kind()) {
+      // DuckDB makes a number that is too large infinite, and one that is too small zero.
+      case REAL, DOUBLE ->
+          SqlText.of(
+              "CASE WHEN NOT (isinf(%s) OR %s = 0) THEN %s WHEN NOT regexp_matches(%s, '^[^eE]*[1-9]') THEN %s END",
+              cast, cast, cast, text, cast);
+      case TIMESTAMPTZ ->
+          SqlText.of(
+              "CASE WHEN regexp_matches(%s, %s) THEN %s ELSE %s END",
+              text,
+              SqlText.parameter(":.*" + OFFSET + "$"),
+              tryCast(
+                  SqlText.of(
+                      "regexp_replace(regexp_replace(%s, ' ?(Z|UTC)$', '+00'), ' ([+-])', '\\1')",
+                      text),
+                  type),
+              inZone(tryCast(text, Type.TIMESTAMP), type.zone()));
+      case BYTEA ->
+          SqlText.of(
+              "CASE WHEN starts_with(%s, '\\x') THEN %s ELSE encode(%s) END",
+              text, FileGroup.fromText(text, type), text);
+      default -> cast;
+    };
+  }
+
+  private static SqlText tryCast(SqlText text, Type type) {
+    return SqlText.of("TRY_%s", Dialect.DUCKDB.cast(text, type));
+  }
+
+  /** DuckDB knows zones by their names alone. */
+  private static SqlText inZone(SqlText timestamp, ZoneId zone) {
+    return zone.normalized() instanceof ZoneOffset offset
+        ? SqlText.of(
+            "timezone('UTC', %s - to_seconds(" + offset.getTotalSeconds() + "))", timestamp)
+        : SqlText.of("timezone(%s, %s)", SqlText.parameter(zone.getId()), timestamp);
+  }
+
   private Form formOf(Type type) {
     return switch (type.kind()) {
       case BOOLEAN -> new Form("(?i)true|false|t|f|yes|no|y|n|1|0", "true or false", "");
@@ -129,7 +174,7 @@ record CsvCells(
             "[+-]?(\\d+(\\." + fraction + ")?|\\." + fraction + ")",
             BigDecimal.ONE.setScale(type.scale(), RoundingMode.UNNECESSARY).toPlainString());
       }
-      case DOUBLE ->
+      case REAL, DOUBLE ->
           number(
               "(?i)[+-]?((\\d+\\.?\\d*|\\.\\d+)(e[+-]?\\d+)?|inf|infinity|nan)", "1234.5 or 1.2e3");
       case DATE ->
@@ -139,6 +184,16 @@ record CsvCells(
               "; for another form set \"dateFormat\"");
       case TIMESTAMP ->
           timestamp(DATE + "([ T]\\d\\d?:\\d\\d(" + SECONDS + "Z?)?)?", "2024-12-31 23:59:59");
+      case TIMESTAMPTZ ->
+          timestamp(
+              DATE + "([ T]\\d\\d?:\\d\\d(" + SECONDS + ")?" + OFFSET + "?)?",
+              "2024-12-31 23:59:59+01:00");
+      case TIME -> new Form("([01]?\\d|2[0-3]):\\d\\d(" + SECONDS + ")?", "23:59:59", "");
+      case UUID ->
+          new Form(
+              "([[:xdigit:]]{4}-?){7}[[:xdigit:]]{4}|\\{.{32,36}\\}", "32 hexadecimal digits", "");
+      case BYTEA -> new Form("\\\\x([[:xdigit:]]{2})*|[^\\\\]*", "\\x00ff", "");
+      case ENUM -> new Form("(?s).+", "its labels", "");
       default -> number("[+-]?\\d+(\\.0+)?", "1234");
     };
   }

@@ -42,7 +42,8 @@ final class CsvErrors {
       return Optional.of(
           cells.group().strip()
               + (Long.parseLong(cells.group(2)) < Long.parseLong(cells.group(1))
-                  ? "; to read missing cells as NULL, " + setting("nullPadding", true)
+                  ? "; remove the line if it is no row, or to read missing cells as NULL, "
+                      + setting("nullPadding", true)
                   : "; put a cell that holds the delimiter in quotes, or set \"delimiter\", \"quote\" or \"skip\" (--file-option)"));
     }
     if (message.contains("CSV Parser state machine")) {

@@ -30,7 +30,9 @@ record CsvHeader(int linesAbove, String delimiter, List<String> names, boolean i
         }
       }
     }
-    if (best.countOf(declared) > 0) {
+    // A column whose name is garbled would pass for one that the file lacks.
+    boolean isGarbled = best.names.stream().anyMatch(name -> name.contains("\uFFFD"));
+    if (best.countOf(declared) >= (isGarbled ? declared.size() : 1)) {
       return best;
     }
     if (lines.lines().stream().anyMatch(line -> line.contains("\0") || line.contains("\uFFFD"))) {
@@ -53,8 +55,6 @@ record CsvHeader(int linesAbove, String delimiter, List<String> names, boolean i
   }
 
   private long countOf(List<String> declared) {
-    return declared.stream()
-        .filter(name -> names.stream().anyMatch(name::equalsIgnoreCase))
-        .count();
+    return declared.stream().filter(name -> FileGroup.isAmong(name, names)).count();
   }
 }

@@ -3,6 +3,7 @@ package dev.shardplan.jdbc;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.sql.writer.Dialect;
@@ -210,30 +211,32 @@ record DuckDbType(String name, Type type, List<DuckDbType> parts) implements Sto
 
   @Override
   public SqlText text(SqlText value) {
-    return text(value, 0);
+    return text(value, type, 0);
+  }
+
+  @Override
+  public SqlText text(SqlText value, Type declared) {
+    return text(value, declared, 0);
   }
 
   /** DuckDB's own text of a nested value cannot always be read back. */
-  private SqlText text(SqlText value, int depth) {
+  private SqlText text(SqlText value, Type declared, int depth) {
+    List<Type.Field> wanted = (declared.kind() == type.kind() ? declared : type).fields();
     SqlText item = itemAt(depth);
     return switch (type.kind()) {
-      case ARRAY -> braced(value, item, part(0, item, "NULL", depth));
+      case ARRAY -> braced(value, item, part(0, wanted.get(0), item, "NULL", depth));
       case MAP ->
           braced(
               value,
               item,
               SqlText.of(
                   "%s || '=' || %s",
-                  part(0, field(item, 0), "NULL", depth), part(1, field(item, 1), "NULL", depth)));
+                  part(0, wanted.get(0), field(item, 0), "NULL", depth),
+                  part(1, wanted.get(1), field(item, 1), "NULL", depth)));
       case STRUCT ->
           SqlText.of(
               "CASE WHEN %s IS NOT NULL THEN '(' || concat_ws(',', %s) || ')' END",
-              value,
-              SqlText.join(
-                  ", ",
-                  IntStream.range(0, parts.size())
-                      .mapToObj(i -> part(i, field(value, i), "", depth))
-                      .toList()));
+              value, SqlText.join(", ", mapAll(wanted, field -> fieldText(value, field, depth))));
       default -> plainText(exact(value), type);
     };
   }
@@ -254,12 +257,18 @@ record DuckDbType(String name, Type type, List<DuckDbType> parts) implements Sto
     return SqlText.of("struct_extract_at(%s, " + (index + 1) + ")", struct);
   }
 
-  private SqlText part(int index, SqlText value, String ifNull, int depth) {
+  /** A field that was added after this value was written is NULL. */
+  private SqlText fieldText(SqlText struct, Type.Field wanted, int depth) {
+    int index = Iterables.indexOf(type.fields(), field -> Names.same(field.name(), wanted.name()));
+    return index < 0 ? SqlText.of("''") : part(index, wanted, field(struct, index), "", depth);
+  }
+
+  private SqlText part(int index, Type.Field wanted, SqlText value, String ifNull, int depth) {
     return SqlText.of(
         "COALESCE('\"' || replace(replace(%s, '\\', '\\\\'), '\"', '\\\"') || '\"', '"
             + ifNull
             + "')",
-        parts.get(index).text(value, depth + 1));
+        parts.get(index).text(value, wanted.type(), depth + 1));
   }
 
   private SqlText braced(SqlText value, SqlText item, SqlText itemText) {

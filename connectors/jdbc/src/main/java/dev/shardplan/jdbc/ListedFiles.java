@@ -10,7 +10,6 @@ import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.type.Type;
-import dev.shardplan.algebra.type.Values;
 import dev.shardplan.cluster.adapter.ScanRequest;
 import dev.shardplan.cluster.files.DataFile;
 import dev.shardplan.cluster.files.FileFormat;
@@ -80,7 +79,7 @@ record ListedFiles(FileStorage storage, FileListing all, FileListing kept) imple
   private static List<String> unknown(
       List<String> declared, FileListing listing, List<FileGroup> groups) {
     ImmutableSet<String> known = namesIn(listing, groups);
-    return keepIf(declared, name -> known.stream().noneMatch(name::equalsIgnoreCase));
+    return keepIf(declared, name -> !FileGroup.isAmong(name, known));
   }
 
   private static ImmutableSet<String> namesIn(FileListing listing, List<FileGroup> groups) {
@@ -93,7 +92,7 @@ record ListedFiles(FileStorage storage, FileListing all, FileListing kept) imple
     DataFile first = group.files().get(0);
     List<Table.Attribute> wanted = keepIf(columns, column -> !first.has(column.name()));
     List<Table.Attribute> stored =
-        keepIf(wanted, column -> group.names().stream().anyMatch(column.name()::equalsIgnoreCase));
+        keepIf(wanted, column -> FileGroup.isAmong(column.name(), group.names()));
     StoredTable table;
     try {
       if (stored.isEmpty() && !wanted.isEmpty()) {
@@ -104,16 +103,14 @@ record ListedFiles(FileStorage storage, FileListing all, FileListing kept) imple
     } catch (InvalidInputException e) {
       throw first.locate(e);
     }
-    List<SqlText> values =
-        mapAll(
-            columns,
-            column ->
-                stored.contains(column)
-                    ? table.column().apply(stored.indexOf(column))
-                    : first.has(column.name())
-                        ? fromFolders(group.files(), column)
-                        : nullOf(column.type()));
-    return new StoredTable(table.from(), values::get);
+    return FileGroup.completed(
+        table,
+        stored,
+        columns,
+        column ->
+            first.has(column.name())
+                ? fromFolders(group.files(), column)
+                : FileGroup.nullOf(column.type()));
   }
 
   private static SqlText fromFolders(List<DataFile> files, Table.Attribute column) {
@@ -122,24 +119,16 @@ record ListedFiles(FileStorage storage, FileListing all, FileListing kept) imple
             files,
             file -> {
               Object value = file.value(column);
-              return value == null ? DataFile.DEFAULT_PARTITION : Values.toText(value);
+              return value == null ? DataFile.DEFAULT_PARTITION : column.type().toText(value);
             });
-    return fromText(
+    return FileGroup.fromText(
         SqlText.of("NULLIF(%s, '" + DataFile.DEFAULT_PARTITION + "')", texts), column.type());
-  }
-
-  private static SqlText nullOf(Type type) {
-    return fromText(SqlText.of("NULL"), type);
-  }
-
-  /** What DuckDB has no type for stays text. */
-  private static SqlText fromText(SqlText text, Type type) {
-    return Dialect.DUCKDB.has(type) ? Dialect.DUCKDB.cast(text, type) : text;
   }
 
   private static StoredTable union(List<StoredTable> parts, List<Table.Attribute> columns) {
     StoredTable none =
-        new StoredTable(SqlText.of("range(0)"), position -> nullOf(columns.get(position).type()));
+        new StoredTable(
+            SqlText.of("range(0)"), position -> FileGroup.nullOf(columns.get(position).type()));
     List<SqlText> selects =
         mapAll(parts.isEmpty() ? List.of(none) : parts, part -> select(part, columns));
     return new StoredTable(

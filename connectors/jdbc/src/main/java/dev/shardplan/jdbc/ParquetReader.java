@@ -1,5 +1,6 @@
 package dev.shardplan.jdbc;
 
+import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import dev.shardplan.algebra.InvalidInputException;
@@ -153,12 +154,27 @@ final class ParquetReader {
     @Override
     public StoredTable read(List<Table.Attribute> columns) {
       for (Table.Attribute column : columns) {
-        if (rounded.stream().anyMatch(column.name()::equalsIgnoreCase)
+        if (FileGroup.isAmong(column.name(), rounded)
             && !column.type().contains(Type.DOUBLE::equals)) {
           throw new InvalidInputException("cannot read " + tooWide(column.name()));
         }
       }
-      return StoredColumn.match(from(), stored, columns, Dialect.DUCKDB);
+      List<Table.Attribute> typed =
+          keepIf(columns, column -> !isUntyped(StoredColumn.find(stored, List.of(column)).get(0)));
+      return FileGroup.completed(
+          StoredColumn.match(from(), stored, typed, Dialect.DUCKDB),
+          typed,
+          columns,
+          column -> FileGroup.nullOf(column.type()));
+    }
+
+    List<String> untyped() {
+      return mapAll(keepIf(stored, Group::isUntyped), StoredColumn::name);
+    }
+
+    /** As pandas writes a column that has only NULLs in one file. */
+    private static boolean isUntyped(StoredColumn column) {
+      return column.type().name().equals("\"null\"");
     }
 
     /** The columns are named by position first, since one of them may be called file_index. */

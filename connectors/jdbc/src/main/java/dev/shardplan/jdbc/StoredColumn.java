@@ -46,7 +46,7 @@ record StoredColumn(String name, StoredType type, boolean isCollated) {
   /** The one name that is spelt so or, failing that, the one that differs only in case. */
   static int indexOf(String what, String name, List<String> names) {
     List<String> matches =
-        keepIf(names, names.contains(name) ? name::equals : name::equalsIgnoreCase);
+        keepIf(names, names.contains(name) ? name::equals : other -> Names.same(name, other));
     if (matches.isEmpty()) {
       throw new InvalidInputException(Names.unknown(what, name, names));
     }
@@ -188,7 +188,7 @@ record StoredColumn(String name, StoredType type, boolean isCollated) {
   private SqlText asNested(Type declared, Dialect dialect) {
     SqlText column = SqlText.name(name);
     if (!dialect.has(declared)) {
-      return isWritten() ? asText(dialect) : type.text(column);
+      return isWritten() ? asText(dialect) : type.text(column, declared);
     }
     // A cast to the declared digits would round.
     SqlText array = dialect.cast(column, declared.unlimited());
@@ -196,12 +196,25 @@ record StoredColumn(String name, StoredType type, boolean isCollated) {
   }
 
   /** Whether the text of a nested value, or of a part of one, means the same in the other type. */
-  private static boolean canRead(Type stored, Type declared) {
+  private boolean canRead(Type stored, Type declared) {
     if (declared.kind() == Type.Kind.ARRAY && declared.element().kind() == Type.Kind.ARRAY) {
       // PostgreSQL's types do not tell an array's dimensions.
       if (canRead(stored, declared.element())) {
         return true;
       }
+    }
+    if (type instanceof DuckDbType
+        && stored.kind() == Type.Kind.STRUCT
+        && declared.kind() == Type.Kind.STRUCT) {
+      // Fields are found by name, since later files may have more.
+      return stored.fields().stream()
+          .allMatch(
+              field ->
+                  declared.fields().stream()
+                      .anyMatch(
+                          other ->
+                              Names.same(field.name(), other.name())
+                                  && canRead(field.type(), other.type())));
     }
     if (declared.isNested()) {
       return stored.kind() == declared.kind()

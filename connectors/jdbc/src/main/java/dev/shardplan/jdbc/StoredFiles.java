@@ -17,8 +17,10 @@ public final class StoredFiles {
    * Files with the same columns.
    *
    * @param types one for each name, or none if the files are CSV
+   * @param untyped the columns that are stored as nothing but NULL, and so fit any type
    */
-  public record Layout(List<DataFile> files, List<String> names, List<Type> types) {}
+  public record Layout(
+      List<DataFile> files, List<String> names, List<Type> types, List<String> untyped) {}
 
   private final FileListing listing;
   private final ImmutableList<Layout> layouts;
@@ -33,9 +35,13 @@ public final class StoredFiles {
       if (group instanceof ParquetReader.Group parquet) {
         Map<String, Type> types = parquet.types(connection, notes);
         found.add(
-            new Layout(group.files(), List.copyOf(types.keySet()), List.copyOf(types.values())));
+            new Layout(
+                group.files(),
+                List.copyOf(types.keySet()),
+                List.copyOf(types.values()),
+                parquet.untyped()));
       } else {
-        found.add(new Layout(group.files(), group.names(), List.of()));
+        found.add(new Layout(group.files(), group.names(), List.of(), List.of()));
       }
     }
     layouts = found.build();

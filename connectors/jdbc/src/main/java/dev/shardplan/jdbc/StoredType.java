@@ -17,6 +17,11 @@ interface StoredType {
   /** A value of it as the text that {@link Type#fromText} reads. */
   SqlText text(SqlText value);
 
+  /** As {@link #text(SqlText)}, for a declared type whose structs may have gained fields. */
+  default SqlText text(SqlText value, Type declared) {
+    return text(value);
+  }
+
   /** A value of it as the database's own text, which loses nothing. */
   default SqlText shown(SqlText value) {
     return text(value);

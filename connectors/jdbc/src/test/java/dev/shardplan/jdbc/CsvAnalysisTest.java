@@ -102,6 +102,11 @@ class CsvAnalysisTest {
       007~8                                            ! varchar       ! 007~8
       2024-01-01~2024-01-02 10:00                      ! timestamp     ! 2024-01-01 00:00:00~2024-01-02 10:00:00
       2024-01-01 10:00~2024-01-02 10:00+02             ! varchar       ! 2024-01-01 10:00~2024-01-02 10:00+02
+      2024-01-01T23:30:00+02:00~2024-01-01T22:00:00Z   ! timestamptz   ! 2024-01-01 21:30:00+00~2024-01-01 22:00:00+00
+      2024-01-01 10:00 -0130~2024-01-01 10:00:00.5 UTC ! timestamptz   ! 2024-01-01 11:30:00+00~2024-01-01 10:00:00.5+00
+      9:30:00~23:59:59.25                              ! time          ! 09:30:00~23:59:59.25
+      A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11             ! uuid          ! a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11
+      3:16~12:30                                       ! varchar       ! 3:16~12:30
       10:00:00~25:00:00                                ! varchar       ! 10:00:00~25:00:00
       """)
   void aColumnGetsATypeThatChangesNoValue(String cells, String type, String rows)
@@ -121,6 +126,24 @@ class CsvAnalysisTest {
       assertThatThrownBy(() -> lake.rows("SELECT " + column + " FROM t"))
           .hasMessageContainingAll("row 1, column " + column, "does not fit");
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "Europe/Berlin, 2024-07-01 10:00:00",
+    "-03:30, 2024-07-01 15:30:00",
+    "UTC, 2024-07-01 12:00:00"
+  })
+  void aTimeWithNoOffsetIsInTheStatesZone(String zone, String inUtc) throws IOException {
+    save("at~2024-07-01 12:00~", "UTF-8");
+    lake.text(
+        "cluster.json",
+        """
+        {"timeZone": "%s", "tables": [{"name": "t", "columns": [{"name": "at", "type": "timestamptz"}],
+          "source": {"type": "file", "path": "t.csv"}}]}"""
+            .formatted(zone));
+    assertThat(lake.rows("SELECT count(*) FROM t WHERE \"at\" = '" + inUtc + "+00'"))
+        .containsExactly("1");
   }
 
   @Test

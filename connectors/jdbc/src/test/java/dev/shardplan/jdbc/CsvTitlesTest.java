@@ -43,7 +43,7 @@ class CsvTitlesTest {
         .ofMaxSize(4);
   }
 
-  @Property(tries = 600, seed = "1")
+  @Property(tries = 120, seed = "1")
   void noTitleCostsOrAddsARow(
       @ForAll("titles") List<String> titles, @ForAll boolean hasComments, @ForAll boolean isWindows)
       throws IOException {

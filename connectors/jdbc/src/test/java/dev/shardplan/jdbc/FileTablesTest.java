@@ -4,13 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.shardplan.algebra.type.Type;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -66,7 +70,17 @@ class FileTablesTest {
         "date|2023-02-29",
         "date|2024-01-01 10:00",
         "timestamp|2024-01-01 10:00:00+02",
-        "boolean|2"
+        "boolean|2",
+        "real|1e40",
+        "double|1e400",
+        "double|1e-400",
+        "time|24:00:00",
+        "time|10:00:00+02",
+        "time|10:00:00.1234567",
+        "timestamptz|2024-01-01 10:00:00 CET",
+        "timestamptz|2024-01-01 10:00:00.1234567Z",
+        "uuid|a0eebc99",
+        "bytea|\\x0"
       })
   void refusesACellThatACastWouldChange(String type, String cell) {
     assertThatThrownBy(() -> read("k;v\n1;\n2;" + cell + "\n", "k integer", "v " + type))
@@ -88,6 +102,42 @@ class FileTablesTest {
                 "s varchar"))
         .containsExactly(
             "true|-1000|0.12345678901234567890123456789012345678901|1500-03-01 01:02:03.5|3 days|x|");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '!',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      real                      ! 0.1
+      real                      ! -Infinity
+      double                    ! 0
+      time                      ! 09:05:00.5
+      timestamptz               ! 2024-01-01 21:30:00+00
+      uuid                      ! a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11
+      bytea                     ! \\x00ff5c
+      inet                      ! 10.0.0.1/8
+      citext                    ! Ada
+      jsonb                     ! {"a": [1, 2]}
+      enum ('new','it''s paid') ! it's paid
+      integer[]                 ! {1,NULL}
+      """)
+  void readsAValueAsPostgresWritesItFromACellAndFromAFolder(String type, String text)
+      throws IOException {
+    Path partition =
+        folder.resolve(
+            "t/k=" + URLEncoder.encode(text, StandardCharsets.UTF_8).replace("+", "%20"));
+    Files.createDirectories(partition);
+    Files.writeString(partition.resolve("a.csv"), "v\n\"" + text.replace("\"", "\"\"") + "\"\n");
+    Files.writeString(folder.resolve("t/b.csv"), "n\n1\n");
+    try (Stream<Object[]> rows =
+        Sources.open(folder, file("t"), "k " + type, "v " + type, "n integer").scan()) {
+      Type parsed = Type.parse(type);
+      assertThat(rows.flatMap(row -> Arrays.stream(row, 0, 2)))
+          .map(value -> value == null ? null : parsed.toText(value))
+          .containsExactlyInAnyOrder(text, text, null, null);
+    }
   }
 
   @Test

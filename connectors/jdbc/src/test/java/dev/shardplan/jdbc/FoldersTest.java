@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.shardplan.cluster.ClusterTable;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -117,6 +118,26 @@ class FoldersTest {
   }
 
   @Test
+  void typesOfDifferentFilesMeetWithoutLoss() throws IOException, SQLException {
+    lake.parquet(
+        "t/part-0.parquet", "SELECT NULL AS seen, 16777217 AS n, [1] AS list, {'a': 1} AS s");
+    lake.parquet(
+        "t/part-1.parquet",
+        "SELECT DATE '2024-01-01' AS seen, 0.5::REAL AS n, [5000000000] AS list, {'b': 'x', 'a': 2} AS s");
+    lake.analyze("t");
+    assertThat(lake.columns("t"))
+        .containsExactly(
+            "seen date", "n double", "list bigint[]", "s struct(a integer, b varchar)");
+    assertThat(lake.rows("SELECT * FROM t ORDER BY n"))
+        .containsExactly("2024-01-01|0.5|{5000000000}|(2,x)", "NULL|16777217|{1}|(1,)");
+    lake.parquet("t/part-2.parquet", "SELECT 'soon' AS seen");
+    Files.delete(lake.path("cluster.json"));
+    assertThatThrownBy(() -> lake.analyze("t"))
+        .hasMessageContainingAll(
+            "part-2.parquet: column seen is varchar, but date in", "part-1.parquet");
+  }
+
+  @Test
   void eachCsvFileIsReadByItsOwnHeader() throws IOException {
     lake.text("t/part-0.csv", "id,price\n1,9.5\n");
     lake.text("t/part-1.csv", "note;price;id\nx;19.99;2\n");
@@ -135,6 +156,17 @@ class FoldersTest {
     lake.text("t/part-4.csv", "4,1\n");
     assertThatThrownBy(() -> lake.rows("SELECT id FROM t"))
         .hasMessageContaining("part-4.csv: no header line");
+  }
+
+  @Test
+  void aNameInAnotherEncodingIsNotTakenForAMissingColumn() throws IOException {
+    lake.text("t/part-0.csv", "id,größe\n1,2\n");
+    lake.text("t/part-1.csv", "id,gro\u0308ße\n2,3\n");
+    lake.analyze("t");
+    assertThat(lake.rows("SELECT sum(größe) FROM t")).containsExactly("5");
+    Files.writeString(lake.path("t/part-2.csv"), "id,größe\n3,4\n", StandardCharsets.ISO_8859_1);
+    assertThatThrownBy(() -> lake.rows("SELECT sum(größe) FROM t"))
+        .hasMessageContaining("part-2.csv: the file is not utf-8 text");
   }
 
   @Test

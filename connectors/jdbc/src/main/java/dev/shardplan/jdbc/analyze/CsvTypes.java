@@ -1,5 +1,6 @@
 package dev.shardplan.jdbc.analyze;
 
+import com.google.common.collect.ImmutableMap;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.type.Type;
@@ -30,6 +31,16 @@ final class CsvTypes {
 
   /** A column with this share of numbers or dates was probably meant to have nothing else. */
   private static final double MOSTLY = 0.6;
+
+  /** The forms that the cells of a column may have for each type, in the order to try them. */
+  private static final ImmutableMap<Type, Set<Form>> FORMS =
+      ImmutableMap.of(
+          Type.DATE, Set.of(Form.DATE),
+          Type.TIMESTAMPTZ, Set.of(Form.IN_UTC, Form.WITH_OFFSET),
+          Type.TIMESTAMP, Set.of(Form.DATE, Form.TIMESTAMP, Form.IN_UTC),
+          Type.TIME, Set.of(Form.TIME),
+          Type.UUID, Set.of(Form.UUID),
+          Type.BOOLEAN, Set.of(Form.BOOLEAN));
 
   private final String table;
   private final Consumer<String> notes;
@@ -161,13 +172,11 @@ final class CsvTypes {
       if (hasOnly(EnumSet.range(Form.WHOLE, Form.EXPONENT))) {
         return numberType();
       }
-      if (hasOnly(Set.of(Form.DATE))) {
-        return Type.DATE;
-      }
-      if (hasOnly(Set.of(Form.DATE, Form.TIMESTAMP, Form.IN_UTC))) {
-        return Type.TIMESTAMP;
-      }
-      return hasOnly(Set.of(Form.BOOLEAN)) ? Type.BOOLEAN : Type.VARCHAR;
+      return FORMS.entrySet().stream()
+          .filter(entry -> hasOnly(entry.getValue()))
+          .map(Map.Entry::getKey)
+          .findFirst()
+          .orElse(Type.VARCHAR);
     }
 
     private Type numberType() {

@@ -9,9 +9,7 @@ import com.google.common.collect.Sets;
 import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
-import dev.shardplan.algebra.type.Casts;
 import dev.shardplan.algebra.type.Type;
-import dev.shardplan.algebra.type.Values;
 import dev.shardplan.cluster.files.DataFile;
 import dev.shardplan.cluster.files.FileFormat;
 import dev.shardplan.jdbc.SourceConnection;
@@ -20,10 +18,10 @@ import dev.shardplan.jdbc.StoredFiles.Layout;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -32,7 +30,7 @@ import java.util.function.Predicate;
 final class FileColumns {
   /** Tried in this order for the values in the names of folders. */
   private static final List<Type> PARTITION_TYPES =
-      List.of(Type.INTEGER, Type.BIGINT, Type.DATE, Type.TIMESTAMP, Type.BOOLEAN);
+      List.of(Type.INTEGER, Type.BIGINT, Type.DATE, Type.TIMESTAMP, Type.BOOLEAN, Type.UUID);
 
   /** A type, and a file that needs it. */
   private record Typed(Type type, Path file) {}
@@ -50,6 +48,7 @@ final class FileColumns {
   /** The first spelling of each name. All maps have folded names for keys. */
   private final Map<String, String> spellings = new LinkedHashMap<>();
 
+  private final Set<String> rounded = new HashSet<>();
   private final Map<String, Typed> stored = new HashMap<>();
   private final Map<String, List<String>> partitionValues = new HashMap<>();
 
@@ -101,7 +100,8 @@ final class FileColumns {
         }
         spellings.putIfAbsent(key, name);
         if (files.listing().format() == FileFormat.PARQUET) {
-          stored.merge(key, new Typed(layout.types().get(i), file), (a, b) -> wider(name, a, b));
+          Type type = layout.untyped().contains(name) ? Type.NULL : layout.types().get(i);
+          stored.merge(key, new Typed(type, file), (a, b) -> wider(name, a, b));
         } else {
           textColumns.putIfAbsent(key, name);
         }
@@ -170,7 +170,7 @@ final class FileColumns {
       return one;
     }
     Type common =
-        widest(one.type, other.type)
+        Widening.of(one.type, other.type)
             .orElseThrow(
                 () ->
                     new InvalidInputException(
@@ -184,31 +184,21 @@ final class FileColumns {
                                 + one.file
                                 + "; to read both as text, declare it as varchar")
                         .at(other.file.toString()));
+    if (common.isFloatingPoint()
+        && (Widening.isExact(one.type) || Widening.isExact(other.type))
+        && rounded.add(column)) {
+      note(
+          column,
+          "is read as double, of which 15 digits are exact, since it is "
+              + one.type
+              + " in "
+              + one.file
+              + " and "
+              + other.type
+              + " in "
+              + other.file);
+    }
     return common.equals(one.type) ? one : new Typed(common, other.file);
-  }
-
-  /** The common type of two decimals has no limits, and no reader could filter by it. */
-  private static Optional<Type> widest(Type one, Type other) {
-    return one.commonWith(other)
-        .map(
-            common -> {
-              if (common.kind() != Type.Kind.DECIMAL || common.precision() > 0) {
-                return common;
-              }
-              int scale = Math.max(one.scale(), other.scale());
-              int digits = Math.max(wholeDigits(one), wholeDigits(other)) + scale;
-              return digits <= CsvTypes.MOST_DIGITS ? Type.decimal(digits, scale) : common;
-            });
-  }
-
-  private static int wholeDigits(Type number) {
-    return switch (number.kind()) {
-      case SMALLINT -> 5;
-      case INTEGER -> 10;
-      case BIGINT -> 19;
-      default ->
-          number.precision() == 0 ? CsvTypes.MOST_DIGITS + 1 : number.precision() - number.scale();
-    };
   }
 
   /** Stored columns come first, and then those of the folders. Tells what is in doubt. */
@@ -220,7 +210,10 @@ final class FileColumns {
             (key, name) -> {
               Typed typed = stored.get(key);
               if (typed != null || !own.contains(key)) {
-                Type type = typed != null ? typed.type : csv.typeOf(key);
+                Type type =
+                    typed == null
+                        ? csv.typeOf(key)
+                        : typed.type.equals(Type.NULL) ? Type.VARCHAR : typed.type;
                 List<String> values = partitionValues.get(key);
                 fields.add(
                     new Declaration.Field(
@@ -251,7 +244,7 @@ final class FileColumns {
 
   private static boolean readsBack(String text, Type type) {
     try {
-      return Values.toText(Casts.cast(text, type)).equals(text);
+      return type.toText(type.fromText(text)).equals(text);
     } catch (EvaluationException e) {
       return false;
     }
