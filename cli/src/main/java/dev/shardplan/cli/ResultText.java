@@ -3,17 +3,17 @@ package dev.shardplan.cli;
 import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.stream.Collectors.joining;
 
-import dev.shardplan.algebra.type.Values;
+import dev.shardplan.algebra.type.Type;
 import dev.shardplan.embedded.QueryResult;
 import java.io.PrintWriter;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A query's rows as a table for people, or as CSV. */
@@ -29,20 +29,31 @@ final class ResultText {
   private ResultText() {}
 
   static void table(QueryResult result, PrintWriter out) {
-    List<String> header = mapAll(result.columns(), column -> shown(column.name()));
+    List<String> header = mapAll(result.columns(), column -> shown(column.name(), Type.VARCHAR));
     int[] widths = header.stream().mapToInt(ResultText::width).toArray();
     for (List<@Nullable Object> row : result.rows()) {
-      Arrays.setAll(
-          widths, i -> Math.max(widths[i], Math.min(WIDEST_PADDED, width(shown(row.get(i))))));
+      List<String> cells = cells(result, row, ResultText::shown);
+      Arrays.setAll(widths, i -> Math.max(widths[i], Math.min(WIDEST_PADDED, width(cells.get(i)))));
     }
     out.println(line(header, result.columns(), widths));
     out.println(Arrays.stream(widths).mapToObj("-"::repeat).collect(joining("-+-")));
     result
         .rows()
         .forEach(
-            row -> out.println(line(mapAll(row, ResultText::shown), result.columns(), widths)));
+            row ->
+                out.println(line(cells(result, row, ResultText::shown), result.columns(), widths)));
     out.println("(" + result.rows().size() + (result.rows().size() == 1 ? " row)" : " rows)"));
     out.println();
+  }
+
+  /** Writes each value of a row by its column's type. */
+  static <T> List<T> cells(
+      QueryResult result,
+      List<@Nullable Object> row,
+      BiFunction<@Nullable Object, Type, T> writer) {
+    return IntStream.range(0, row.size())
+        .mapToObj(i -> writer.apply(row.get(i), result.columns().get(i).type()))
+        .toList();
   }
 
   private static String line(List<String> cells, List<QueryResult.Heading> columns, int[] widths) {
@@ -58,12 +69,12 @@ final class ResultText {
     return text.codePointCount(0, text.length());
   }
 
-  private static String shown(@Nullable Object value) {
+  private static String shown(@Nullable Object value, Type type) {
     if (value == null) {
       return "NULL";
     }
     return UNPRINTABLE
-        .matcher(Values.toText(value))
+        .matcher(type.toText(value))
         .replaceAll(found -> Matcher.quoteReplacement(escaped(found.group().charAt(0))));
   }
 
@@ -78,19 +89,22 @@ final class ResultText {
 
   /** Text is always quoted and NULL is nothing at all, so that the two are never confused. */
   static void csv(QueryResult result, PrintWriter out) {
-    out.println(String.join(",", mapAll(result.columns(), column -> field(column.name()))));
-    result.rows().forEach(row -> out.println(String.join(",", mapAll(row, ResultText::field))));
+    out.println(
+        String.join(",", mapAll(result.columns(), column -> field(column.name(), Type.VARCHAR))));
+    result
+        .rows()
+        .forEach(row -> out.println(String.join(",", cells(result, row, ResultText::field))));
   }
 
-  private static String field(@Nullable Object value) {
+  private static String field(@Nullable Object value, Type type) {
     if (value == null) {
       return "";
     }
-    String text = Values.toText(value);
-    if (value instanceof Number
-        || value instanceof Boolean
-        || value instanceof LocalDate
-        || value instanceof LocalDateTime) {
+    String text = type.toText(value);
+    if (type.isNumber()
+        || type.isPointInTime()
+        || type.equals(Type.TIME)
+        || type.equals(Type.BOOLEAN)) {
       return text;
     }
     // Quotes alone do not stop a spreadsheet from running a formula; an apostrophe does.

@@ -157,7 +157,11 @@ final class RunCommand implements Callable<Integer> {
     ObjectNode json = Json.object().put("query", name);
     json.set("columns", Json.array(result.columns(), column -> Json.value(column.name())));
     json.set("types", Json.array(result.columns(), column -> Json.value(column.type().toString())));
-    json.set("rows", Json.array(result.rows(), row -> Json.array(row, Json::value)));
+    json.set(
+        "rows",
+        Json.array(
+            result.rows(),
+            row -> Json.array(ResultText.cells(result, row, Json::value), cell -> cell)));
     json.putObject("measured")
         .put("seconds", result.profile().seconds())
         .put("networkBytes", result.profile().networkBytes());

@@ -77,11 +77,7 @@ public final class FieldMapping<T> {
     for (RecordComponent component : shape.getRecordComponents()) {
       Method accessor = component.getAccessor();
       accessor.setAccessible(true);
-      mapping =
-          mapping.with(
-              new Getter<>(
-                  Field.of(component.getName(), component.getType()),
-                  object -> read(accessor, object)));
+      mapping = mapping.with(new Getter<>(Field.of(component), object -> read(accessor, object)));
     }
     return mapping;
   }

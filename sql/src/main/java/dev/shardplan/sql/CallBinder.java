@@ -13,6 +13,7 @@ import dev.shardplan.algebra.builder.Order;
 import dev.shardplan.algebra.builder.Over;
 import dev.shardplan.algebra.builder.Term;
 import dev.shardplan.algebra.builder.Terms;
+import dev.shardplan.algebra.expression.Typing;
 import dev.shardplan.algebra.type.Type;
 import java.util.List;
 import java.util.Locale;
@@ -52,6 +53,9 @@ final class CallBinder {
           ? Terms.grouping(arguments)
           : Terms.coalesce(arguments.toArray());
     }
+    if (name.equals("to_timestamp") && !call.isDistinct() && call.getOrderByElements() == null) {
+      return toTimestamp(arguments);
+    }
     return clock(name)
         .filter(unused -> arguments.isEmpty())
         .orElseGet(
@@ -66,12 +70,21 @@ final class CallBinder {
                     .term());
   }
 
+  /**
+   * SQL's gives a timestamptz, where the algebra's function of this name gives a plain timestamp.
+   */
+  private static Term toTimestamp(List<Term> arguments) {
+    return arguments.size() == 1
+        ? Terms.call("instant_of_epoch", arguments.get(0)).as("to_timestamp")
+        : Terms.call("to_timestamp", arguments.toArray()).cast(Type.TIMESTAMPTZ);
+  }
+
   /** The constant that a name such as CURRENT_DATE stands for. */
   Optional<Term> clock(String written) {
     String name = Names.fold(written).replace("()", "");
     return switch (name) {
       case "current_date" -> Optional.of(expressions.now(Type.DATE).as(name));
-      case "current_timestamp", "now" -> Optional.of(expressions.now(Type.TIMESTAMP).as(name));
+      case "current_timestamp", "now" -> Optional.of(expressions.now(Type.TIMESTAMPTZ).as(name));
       default -> Optional.empty();
     };
   }
@@ -93,7 +106,8 @@ final class CallBinder {
     return switch (form) {
       case "substring from", "substring from for" -> Terms.call(name, arguments.toArray());
       case "substring for" -> Terms.call(name, arguments.get(0), 1, arguments.get(1));
-      case "position in" -> Terms.call("strpos", arguments.get(1), arguments.get(0)).as(name);
+      case "position in" ->
+          Terms.call("strpos", arguments.get(1).map(Typing::text), arguments.get(0)).as(name);
       default -> throw new UnsupportedQueryException(form.toUpperCase(Locale.ROOT));
     };
   }

@@ -11,6 +11,8 @@ import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.builder.Term;
 import dev.shardplan.algebra.builder.Terms;
 import dev.shardplan.algebra.expression.Comparison.Comparator;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -117,11 +119,20 @@ final class ConditionBinder {
       String symbol = match.getStringExpression();
       return negatedIf(
           symbol.startsWith("!"),
-          Terms.call(
-              "regexp_like",
-              term(match.getLeftExpression()),
-              term(match.getRightExpression()),
-              symbol.endsWith("*") ? "i" : "c"));
+          term(match.getLeftExpression())
+              .once(
+                  text ->
+                      Terms.call(
+                          "regexp_like",
+                          text,
+                          term(match.getRightExpression()),
+                          text.map(
+                              value ->
+                                  Literal.of(
+                                      symbol.endsWith("*") || value.type().equals(Type.CITEXT)
+                                          ? "i"
+                                          : "c"))))
+              .as("regexp_like"));
     }
     return null;
   }

@@ -11,7 +11,9 @@ import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.builder.Order;
 import dev.shardplan.algebra.builder.Term;
 import dev.shardplan.algebra.builder.Terms;
-import dev.shardplan.algebra.type.Casts;
+import dev.shardplan.algebra.expression.Cast;
+import dev.shardplan.algebra.expression.Evaluator;
+import dev.shardplan.algebra.expression.Typing;
 import dev.shardplan.algebra.type.Type;
 import java.util.List;
 import java.util.Locale;
@@ -49,7 +51,8 @@ import org.jspecify.annotations.Nullable;
 final class ExpressionBinder {
 
   private static final int DIGITS_OF_ANY_LONG = 18;
-  private static final Pattern ROUNDED_TIMESTAMP = Pattern.compile("(?i)timestamp *\\([0-5]\\).*");
+  private static final Pattern ROUNDED_TIME =
+      Pattern.compile("(?i)time(stamp(tz)?)? *\\([0-5]\\).*");
 
   private final Effort effort = Effort.current();
   private final QueryBinder queries;
@@ -128,7 +131,7 @@ final class ExpressionBinder {
   }
 
   Term now(Type type) {
-    return Terms.of(Casts.cast(queries.now(), type));
+    return Terms.of(queries.now()).cast(type).map(now -> Evaluator.constant(now).orElseThrow());
   }
 
   private Term term(Expression expression) {
@@ -256,12 +259,30 @@ final class ExpressionBinder {
         cast.keyword != null && !cast.keyword.isEmpty() && !cast.keyword.equalsIgnoreCase("CAST"));
     refuse("a CAST with a FORMAT or to a row", cast.getFormat(), cast.getColumnDefinitions());
     String name = cast.getColDataType().toString();
-    Type type =
-        Type.parse(
-            name.equalsIgnoreCase("char") || name.equalsIgnoreCase("character") ? "char(1)" : name);
-    refuse(
-        "a CAST to " + name, type.equals(Type.OPAQUE), ROUNDED_TIMESTAMP.matcher(name).matches());
-    return bind(cast.getLeftExpression()).cast(type);
+    refuse("a CAST to " + name, ROUNDED_TIME.matcher(name).matches());
+    return bind(cast.getLeftExpression())
+        .cast(
+            name.equalsIgnoreCase("char") || name.equalsIgnoreCase("character") ? "char(1)" : name)
+        .map(ExpressionBinder::checkOpaque)
+        // Text that is cast to text no longer takes the type of what it meets.
+        .map(
+            value ->
+                value.type().isText() && Typing.isUntyped(value)
+                    ? new Cast(value, value.type())
+                    : value);
+  }
+
+  /** Only its source knows an opaque value's text. */
+  private static dev.shardplan.algebra.expression.Expression checkOpaque(
+      dev.shardplan.algebra.expression.Expression value) {
+    if (value instanceof Cast cast) {
+      Type from = cast.operand().type();
+      refuse("a CAST to " + cast.type(), !cast.type().isOrdered());
+      refuse(
+          "a CAST of " + from + " to text",
+          !from.isOrdered() && (cast.type().isText() || cast.type().equals(Type.CITEXT)));
+    }
+    return value;
   }
 
   // Units outside the standard, such as DAYS and WEEK, are only in the deprecated field.

@@ -14,8 +14,7 @@ import dev.shardplan.algebra.builder.Relation;
 import dev.shardplan.algebra.builder.Term;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -49,21 +48,20 @@ final class QueryBinder {
   private static final Pattern PLAIN_OPERATION = Pattern.compile("(?i)\\w+( ALL| DISTINCT)?");
 
   private final Map<String, Relation> named;
-  private final Supplier<LocalDateTime> now;
+  private final Supplier<Instant> now;
 
-  private QueryBinder(Map<String, Relation> named, Supplier<LocalDateTime> now) {
+  private QueryBinder(Map<String, Relation> named, Supplier<Instant> now) {
     this.named = named;
     this.now = now;
   }
 
   static QueryBinder forStatement() {
     return new QueryBinder(
-        Map.of(),
-        Suppliers.memoize(() -> LocalDateTime.now(ZoneOffset.UTC).truncatedTo(ChronoUnit.MICROS)));
+        Map.of(), Suppliers.memoize(() -> Instant.now().truncatedTo(ChronoUnit.MICROS)));
   }
 
   /** The one instant that CURRENT_TIMESTAMP stands for throughout the statement. */
-  LocalDateTime now() {
+  Instant now() {
     return now.get();
   }
 

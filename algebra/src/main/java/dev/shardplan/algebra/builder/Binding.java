@@ -9,6 +9,7 @@ import dev.shardplan.algebra.Effort;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.UnknownNameException;
+import dev.shardplan.algebra.catalog.Catalog;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
@@ -24,7 +25,6 @@ import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.algebra.logical.Window;
 import dev.shardplan.algebra.type.Type;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -82,8 +82,8 @@ final class Binding {
     return builder.catalog().functions();
   }
 
-  ZoneId timeZone() {
-    return builder.catalog().timeZone();
+  Catalog catalog() {
+    return builder.catalog();
   }
 
   void allowWindows() {

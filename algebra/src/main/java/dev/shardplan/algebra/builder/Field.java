@@ -1,5 +1,6 @@
 package dev.shardplan.algebra.builder;
 
+import java.lang.reflect.RecordComponent;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,11 @@ public final class Field<T> extends Typed<T> {
         dot < 0 ? null : path.substring(0, dot), path.substring(dot + 1), JavaType.of(javaClass));
   }
 
+  /** The column that a record's component stands for. A {@code List<UUID>} is an array of uuids. */
+  public static Field<?> of(RecordComponent component) {
+    return new Field<>(null, component.getName(), JavaType.ofGeneric(component.getGenericType()));
+  }
+
   public String name() {
     return name;
   }
@@ -41,6 +47,10 @@ public final class Field<T> extends Typed<T> {
   /** Declares this field a foreign key. */
   public Reference references(Field<T> target) {
     return new Reference(eq(target));
+  }
+
+  Field<T> named(String other) {
+    return new Field<>(null, other, type());
   }
 
   @Nullable String table() {

@@ -1,51 +1,52 @@
 package dev.shardplan.algebra.builder;
 
-import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.Primitives;
 import com.google.common.primitives.Shorts;
 import com.google.common.primitives.SignedBytes;
+import com.google.common.reflect.TypeToken;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.TypeMismatchException;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
-import dev.shardplan.algebra.type.Interval;
+import dev.shardplan.algebra.type.Citext;
+import dev.shardplan.algebra.type.EnumValue;
+import dev.shardplan.algebra.type.JavaClasses;
+import dev.shardplan.algebra.type.OpaqueValue;
+import dev.shardplan.algebra.type.Struct;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
-/** A Java class with the SQL type that its values have in a query. */
-record JavaType<T>(Class<T> javaClass, Type sqlType) {
-  private static final ImmutableMap<Class<?>, Type> SQL_TYPES =
-      ImmutableMap.<Class<?>, Type>builder()
-          .put(Boolean.class, Type.BOOLEAN)
-          .put(Byte.class, Type.SMALLINT)
-          .put(Short.class, Type.SMALLINT)
-          .put(Integer.class, Type.INTEGER)
-          .put(Long.class, Type.BIGINT)
-          .put(BigInteger.class, Type.DECIMAL)
-          .put(BigDecimal.class, Type.DECIMAL)
-          .put(Float.class, Type.DOUBLE)
-          .put(Double.class, Type.DOUBLE)
-          .put(String.class, Type.VARCHAR)
-          .put(LocalDate.class, Type.DATE)
-          .put(LocalDateTime.class, Type.TIMESTAMP)
-          .put(Interval.class, Type.INTERVAL)
-          .buildOrThrow();
-
+/**
+ * A Java class with the SQL type that its values have in a query.
+ *
+ * @param items a list's items, if their class has a SQL type
+ */
+record JavaType<T>(Class<T> javaClass, Type sqlType, @Nullable JavaType<?> items) {
   static <T> JavaType<T> of(Class<T> javaClass) {
-    Class<T> boxed = Primitives.wrap(javaClass);
-    return new JavaType<>(boxed, SQL_TYPES.getOrDefault(boxed, Type.OPAQUE));
+    return new JavaType<>(Primitives.wrap(javaClass), JavaClasses.typeOf(javaClass), null);
+  }
+
+  /** As {@link #of}, but also knows the items of a type such as {@code List<UUID>}. */
+  static JavaType<?> ofGeneric(java.lang.reflect.Type generic) {
+    Type sqlType = JavaClasses.typeOf(generic);
+    return sqlType.kind() == Type.Kind.ARRAY
+        ? new JavaType<>(List.class, sqlType, ofGeneric(JavaClasses.itemsOf(generic)))
+        : of(TypeToken.of(generic).getRawType());
   }
 
   Literal literal(@Nullable T value) {
-    return value == null || sqlType.equals(Type.OPAQUE)
-        ? new Literal(value, sqlType)
-        : Literal.of(value);
+    if (value == null || sqlType.equals(Type.OPAQUE)) {
+      return new Literal(value, sqlType);
+    }
+    return sqlType.isNested() ? new Literal(sqlType.fromJava(value), sqlType) : Literal.of(value);
   }
 
   @Nullable Object toSql(@Nullable T value) {
@@ -56,15 +57,32 @@ record JavaType<T>(Class<T> javaClass, Type sqlType) {
 
   /** A value of the class that its SQL type names, in this class. No whole number is cut. */
   @Nullable T fromSql(@Nullable Object value) {
-    if (value == null || javaClass.isInstance(value)) {
+    if (value == null || (items == null && javaClass.isInstance(value))) {
       return javaClass.cast(value);
     }
     try {
-      return javaClass.cast(sqlType.isNumber() ? narrowed((Number) value) : value);
+      return javaClass.cast(converted(value));
     } catch (ArithmeticException | IllegalArgumentException | ClassCastException e) {
       throw new EvaluationException(
           "the value " + Values.toText(value) + " is no " + javaClass.getSimpleName());
     }
+  }
+
+  private Object converted(Object value) {
+    if (items != null) {
+      List<@Nullable Object> list = new ArrayList<>();
+      for (Object item : (List<?>) value) {
+        list.add(items.fromSql(item));
+      }
+      return Collections.unmodifiableList(list);
+    }
+    if (javaClass.isEnum()) {
+      return javaClass.getEnumConstants()[((EnumValue) sqlType.fromJava(value)).ordinal()];
+    }
+    if (value instanceof Citext text && sqlType.isText()) {
+      return text.text();
+    }
+    return sqlType.isNumber() ? narrowed((Number) value) : value;
   }
 
   private Number narrowed(Number number) {
@@ -80,13 +98,16 @@ record JavaType<T>(Class<T> javaClass, Type sqlType) {
     if (javaClass == Float.class) {
       return number.floatValue();
     }
+    if (javaClass == Double.class) {
+      return number.doubleValue();
+    }
     return javaClass == BigInteger.class ? Values.toDecimal(number).toBigIntegerExact() : number;
   }
 
-  /** The expression, if all its values are of this class. */
+  /** The expression, if all its values can be read as this class. */
   @CanIgnoreReturnValue
   Expression checked(Expression expression) {
-    if (!expression.type().fitsIn(sqlType)) {
+    if (!reads(expression.type())) {
       throw new TypeMismatchException(
           expression
               + " is "
@@ -95,5 +116,24 @@ record JavaType<T>(Class<T> javaClass, Type sqlType) {
               + javaClass.getSimpleName());
     }
     return expression;
+  }
+
+  private boolean reads(Type type) {
+    return type.fitsIn(sqlType)
+        || switch (type.kind()) {
+          case REAL -> sqlType.equals(Type.DOUBLE);
+          case CITEXT -> sqlType.isText();
+          case TIMESTAMPTZ -> sqlType.equals(Type.TIMESTAMPTZ);
+          case ENUM ->
+              javaClass.isEnum()
+                  && type.labels().stream()
+                      .allMatch(label -> EnumValue.match(label, sqlType.labels()).isPresent());
+          case ARRAY -> items == null ? javaClass == List.class : items.reads(type.element());
+          case STRUCT -> javaClass == Struct.class;
+          case MAP -> javaClass.isAssignableFrom(SortedMap.class);
+          // Each value is checked as it is read.
+          case OPAQUE -> type.commonWith(sqlType).isPresent() || javaClass == OpaqueValue.class;
+          default -> false;
+        };
   }
 }

@@ -44,16 +44,14 @@ public record TableSchema(String name, List<Field<?>> fields) {
   }
 
   static List<Field<?>> fieldsOf(Class<? extends Record> shape) {
-    return mapAll(
-        Arrays.asList(shape.getRecordComponents()),
-        component -> Field.of(component.getName(), component.getType()));
+    return mapAll(Arrays.asList(shape.getRecordComponents()), Field::of);
   }
 
   /** The field as the scope spells it: {@code lastName} may stand for {@code last_name}. */
   static <T> Field<T> spelledAsIn(Scope scope, Field<T> field) {
     String snakeCase = CaseFormat.LOWER_CAMEL.to(CaseFormat.LOWER_UNDERSCORE, field.name());
     return scope.find(null, field.name()) == null && scope.find(null, snakeCase) != null
-        ? Field.of(snakeCase, field.javaClass())
+        ? field.named(snakeCase)
         : field;
   }
 }

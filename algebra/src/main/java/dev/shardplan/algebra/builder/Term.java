@@ -3,6 +3,7 @@ package dev.shardplan.algebra.builder;
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.UnknownNameException;
 import dev.shardplan.algebra.catalog.Catalog;
 import dev.shardplan.algebra.expression.Comparison.Comparator;
 import dev.shardplan.algebra.expression.Evaluator;
@@ -188,7 +189,19 @@ public final class Term implements Operand {
     return new Term(
         name.equals(UNNAMED) ? Names.of(type.kind()) : name,
         null,
-        binding -> Typing.cast(resolve(binding), type.inZone(binding.timeZone())));
+        binding -> Typing.cast(resolve(binding), type.inZone(binding.catalog().timeZone())));
+  }
+
+  /** A cast to the type of a SQL name, which may be that of an enum in the catalog. */
+  public Term cast(String typeName) {
+    try {
+      return cast(Type.parse(typeName));
+    } catch (UnknownNameException notBuiltIn) {
+      return new Term(
+          name.equals(UNNAMED) ? typeName : name,
+          null,
+          binding -> cast(Type.parse(typeName, binding.catalog()::type)).resolve(binding));
+    }
   }
 
   /** A term that uses this one's value several times, yet evaluates it once. */
@@ -241,7 +254,7 @@ public final class Term implements Operand {
     try {
       binding.effort().enterTerm();
       try {
-        return Typing.inZone(resolver.apply(binding), binding.timeZone());
+        return Typing.inZone(resolver.apply(binding), binding.catalog().timeZone());
       } finally {
         binding.effort().leaveTerm();
       }

@@ -3,6 +3,7 @@ package dev.shardplan.algebra.expression;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import dev.shardplan.algebra.EvaluationException;
+import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.type.Casts;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Values;
@@ -95,6 +96,11 @@ final class EvaluatorCompiler implements Expression.Visitor<Evaluator> {
         return result;
       } catch (ArithmeticException | DateTimeException e) {
         throw new EvaluationException("the result of " + call + " is out of range for " + type);
+      } catch (RuntimeException e) {
+        // While planning, a user's function may be given a constant that no row would bring it.
+        throw isFrugal && !(e instanceof ShardplanException)
+            ? new EvaluationException(e.toString())
+            : e;
       }
     };
   }

@@ -9,8 +9,10 @@ import dev.shardplan.algebra.TypeMismatchException;
 import dev.shardplan.algebra.expression.Comparison.Comparator;
 import dev.shardplan.algebra.type.Casts;
 import dev.shardplan.algebra.type.Citext;
+import dev.shardplan.algebra.type.TimeZones;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Type.Kind;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +23,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The typing rules that every front end shares: each method checks its operands and adds the
@@ -74,7 +77,29 @@ public final class Typing {
       throw new TypeMismatchException(
           "opaque values have no order, so " + comparator.symbol() + " does not apply");
     }
+    if (common.kind() == Kind.TIMESTAMPTZ) {
+      Literal local = asLocalTime(left.type().isDateOrTimestamp() ? right : left);
+      if (local != null && left.type().isDateOrTimestamp()) {
+        return compare(comparator, left, local);
+      }
+      if (local != null && right.type().isDateOrTimestamp()) {
+        return compare(comparator, local, right);
+      }
+    }
     return new Comparison(comparator, comparable(left, common), comparable(right, common));
+  }
+
+  /**
+   * A constant instant as the local time that compares alike, which spares the other side a cast
+   * and so keeps it visible to pruning, estimates and indexes.
+   */
+  private static @Nullable Literal asLocalTime(Expression instant) {
+    return Evaluator.constant(instant)
+        .filter(constant -> constant.type().kind() == Kind.TIMESTAMPTZ)
+        .map(Literal::value)
+        .flatMap(value -> TimeZones.unambiguousLocalTime((Instant) value, instant.type().zone()))
+        .map(Literal::of)
+        .orElse(null);
   }
 
   /** Refuses a value that can only be carried; the purpose completes "cannot ...". */

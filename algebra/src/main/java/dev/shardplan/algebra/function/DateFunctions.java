@@ -16,6 +16,7 @@ import dev.shardplan.algebra.type.Type;
 import java.math.RoundingMode;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -101,7 +102,12 @@ final class DateFunctions {
         new ScalarFunction(
             "to_timestamp",
             Signature.of(Type.TIMESTAMP, DOUBLE),
-            in -> plusSeconds(LocalDate.EPOCH.atStartOfDay(), in.real(0))));
+            in -> plusSeconds(LocalDate.EPOCH.atStartOfDay(), in.real(0))),
+        new ScalarFunction(
+            "instant_of_epoch",
+            Signature.of(Type.TIMESTAMPTZ, DOUBLE),
+            in ->
+                plusSeconds(LocalDate.EPOCH.atStartOfDay(), in.real(0)).toInstant(ZoneOffset.UTC)));
   }
 
   /** A constant distance cannot carry a real date off the calendar; one from a column can. */

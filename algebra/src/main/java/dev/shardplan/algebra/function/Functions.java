@@ -8,49 +8,40 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
+import com.google.common.collect.Multimaps;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.TypeMismatchException;
 import dev.shardplan.algebra.UnknownNameException;
 import dev.shardplan.algebra.expression.AggregateFunction;
-import dev.shardplan.algebra.expression.Cast;
-import dev.shardplan.algebra.expression.Evaluator;
+import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.FunctionDefinition;
-import dev.shardplan.algebra.expression.Signature;
-import dev.shardplan.algebra.expression.Signature.Parameter;
-import dev.shardplan.algebra.expression.Typing;
-import dev.shardplan.algebra.type.Type;
-import dev.shardplan.algebra.type.Type.Kind;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** The functions that a query can call, by name and argument types. Immutable. */
 public final class Functions {
   private static final Functions STANDARD =
-      new Functions(ImmutableListMultimap.of())
-          .with(Arithmetic.all())
-          .with(MathFunctions.all())
-          .with(Choices.all())
-          .with(TextFunctions.all())
-          .with(RegexFunctions.all())
-          .with(FormatFunctions.all())
-          .with(DateFields.all())
-          .with(DateFunctions.all())
-          .with(ClockFunctions.all())
-          .with(CitextFunctions.all())
-          .with(Aggregates.all())
-          .with(Statistics.all())
-          .with(OrderedAggregates.all())
-          .with(WindowFunctions.all())
-          .with(KeyFilters.all());
-
-  private static final int NO_MATCH = 1_000_000;
-  private static final int PARSED_CONSTANT = 3;
-
-  /** More than any two constants cost, so that a citext's own overload is taken if there is one. */
-  private static final int CITEXT_AS_TEXT = 10;
+      new Functions(
+          Multimaps.index(
+              Iterables.<FunctionDefinition>concat(
+                  List.<List<? extends FunctionDefinition>>of(
+                      Arithmetic.all(),
+                      MathFunctions.all(),
+                      Choices.all(),
+                      TextFunctions.all(),
+                      RegexFunctions.all(),
+                      FormatFunctions.all(),
+                      DateFields.all(),
+                      DateFunctions.all(),
+                      ClockFunctions.all(),
+                      CitextFunctions.all(),
+                      Aggregates.all(),
+                      Statistics.all(),
+                      OrderedAggregates.all(),
+                      WindowFunctions.all(),
+                      KeyFilters.all())),
+              FunctionDefinition::name));
 
   /** An overload and the arguments converted to its parameters. */
   public record Resolved(FunctionDefinition function, ImmutableList<Expression> arguments) {}
@@ -67,7 +58,7 @@ public final class Functions {
 
   /**
    * These functions and more. Of two overloads that fit equally well, the earlier is taken, so one
-   * that takes just what another of its name takes is refused: it would never be called.
+   * that would never be called is refused.
    */
   public Functions with(Iterable<? extends FunctionDefinition> more) {
     ListMultimap<String, FunctionDefinition> all =
@@ -83,13 +74,16 @@ public final class Functions {
   }
 
   private static void checkCanBeCalled(FunctionDefinition added, FunctionDefinition earlier) {
-    if (added.signature().parameters().equals(earlier.signature().parameters())
-        && added.signature().variadic() == earlier.signature().variadic()) {
+    if (added instanceof AggregateFunction != earlier instanceof AggregateFunction
+        || Overloads.hides(earlier.signature(), added.signature())) {
       throw new InvalidInputException(
-          "there is already a function "
+          "the function "
               + added.name()
               + describe(added)
-              + "; give yours another name");
+              + " would never be called, since there is already "
+              + earlier.name()
+              + describe(earlier)
+              + "; give it another name");
     }
   }
 
@@ -108,6 +102,12 @@ public final class Functions {
                         && a.accumulators() == b.accumulators()));
   }
 
+  /** Whether the expression calls none but these. */
+  public boolean cover(Expression expression) {
+    return (!(expression instanceof Call call) || contains(call.function()))
+        && Iterables.all(expression.operands(), this::cover);
+  }
+
   public boolean isAggregate(String name) {
     return Iterables.getFirst(overloads.get(Names.fold(name)), null) instanceof AggregateFunction;
   }
@@ -119,9 +119,9 @@ public final class Functions {
       throw new UnknownNameException("function", name, names());
     }
     FunctionDefinition best = null;
-    int least = NO_MATCH;
+    int least = Overloads.NO_MATCH;
     for (FunctionDefinition candidate : candidates) {
-      int distance = distance(candidate.signature(), arguments);
+      int distance = Overloads.distance(candidate.signature(), arguments);
       if (distance < least) {
         least = distance;
         best = candidate;
@@ -138,112 +138,12 @@ public final class Functions {
               + "; it takes "
               + candidates.stream().map(Functions::describe).distinct().collect(joining(" or ")));
     }
-    return new Resolved(best, convert(best, arguments));
+    return new Resolved(best, Overloads.convert(best, arguments));
   }
 
   private static String describe(FunctionDefinition function) {
     return function.signature().parameters().stream()
         .map(Names::of)
         .collect(joining(", ", "(", function.signature().variadic() ? ", ...)" : ")"));
-  }
-
-  private static int distance(Signature signature, List<Expression> arguments) {
-    int sum = signature.takes(arguments.size()) ? 0 : NO_MATCH;
-    for (int i = 0; i < arguments.size() && sum < NO_MATCH; i++) {
-      sum += distance(signature.parameter(i), arguments.get(i));
-    }
-    // Only an instant says in which zone the other arguments become instants.
-    boolean lacksZone =
-        signature.parameters().contains(Parameter.TIMESTAMPTZ) && instantType(arguments).isEmpty();
-    return lacksZone ? NO_MATCH : sum;
-  }
-
-  private static Optional<Type> instantType(List<Expression> arguments) {
-    return arguments.stream()
-        .map(Expression::type)
-        .filter(type -> type.kind() == Kind.TIMESTAMPTZ)
-        .findFirst();
-  }
-
-  private static int distance(Parameter parameter, Expression argument) {
-    Type type = argument.type();
-    int distance =
-        switch (parameter) {
-          case ANY, COMMON -> 0;
-          case ORDERED, PRINTABLE -> type.isOrdered() ? 0 : NO_MATCH;
-          case EQUATABLE -> type.hasEquality() ? 0 : NO_MATCH;
-          case APPENDABLE ->
-              switch (type.kind()) {
-                case ARRAY, BYTEA, JSONB -> NO_MATCH;
-                default -> type.isOrdered() ? 0 : NO_MATCH;
-              };
-          case INTEGER -> type.isInteger() ? 0 : NO_MATCH;
-          case SMALL_INTEGER -> type.isInteger() && type.fitsIn(Type.INTEGER) ? 0 : NO_MATCH;
-          case TEXT -> type.isText() ? 0 : type.kind() == Kind.CITEXT ? CITEXT_AS_TEXT : NO_MATCH;
-          case DECIMAL -> type.isInteger() ? 1 : type.kind() == Kind.DECIMAL ? 0 : NO_MATCH;
-          case DOUBLE -> type.kind() == Kind.DOUBLE ? 0 : type.isNumber() ? 2 : NO_MATCH;
-          case TIMESTAMP ->
-              type.kind() == Kind.DATE ? 1 : type.kind() == Kind.TIMESTAMP ? 0 : NO_MATCH;
-          case TIMESTAMPTZ ->
-              type.kind() == Kind.TIMESTAMPTZ ? 0 : type.isDateOrTimestamp() ? 1 : NO_MATCH;
-          case BOOLEAN, REAL, CITEXT, DATE, TIME, INTERVAL, UUID, BYTEA, INET, JSONB ->
-              type.equals(typeOf(parameter)) ? 0 : NO_MATCH;
-        };
-    if (distance < NO_MATCH || !Typing.isUntyped(argument)) {
-      return distance;
-    }
-    return Evaluator.constant(new Cast(argument, typeOf(parameter))).isPresent()
-        ? PARSED_CONSTANT
-        : NO_MATCH;
-  }
-
-  private static ImmutableList<Expression> convert(
-      FunctionDefinition function, List<Expression> arguments) {
-    Signature signature = function.signature();
-    List<Expression> unified = new ArrayList<>();
-    for (int i = 0; i < arguments.size(); i++) {
-      if (signature.parameter(i) == Parameter.COMMON
-          || signature.parameter(i) == Parameter.EQUATABLE
-          || signature.parameter(i) == Parameter.ORDERED) {
-        unified.add(arguments.get(i));
-      }
-    }
-    Type common = Typing.commonType(unified, "pass to " + function.name());
-    ImmutableList.Builder<Expression> converted = ImmutableList.builder();
-    for (int i = 0; i < arguments.size(); i++) {
-      Expression argument = arguments.get(i);
-      Parameter parameter = signature.parameter(i);
-      converted.add(
-          switch (parameter) {
-            case ANY, PRINTABLE, APPENDABLE -> argument;
-            case TIMESTAMPTZ -> Typing.convert(argument, instantType(arguments).orElseThrow());
-            case COMMON, EQUATABLE, ORDERED -> Typing.convert(argument, common);
-            case INTEGER, SMALL_INTEGER, DECIMAL, DOUBLE ->
-                argument.type().isNumber() ? argument : Typing.convert(argument, typeOf(parameter));
-            default -> Typing.convert(argument, typeOf(parameter));
-          });
-    }
-    return converted.build();
-  }
-
-  private static Type typeOf(Parameter parameter) {
-    return switch (parameter) {
-      case BOOLEAN -> Type.BOOLEAN;
-      case INTEGER, SMALL_INTEGER -> Type.INTEGER;
-      case DECIMAL -> Type.DECIMAL;
-      case DOUBLE -> Type.DOUBLE;
-      case DATE -> Type.DATE;
-      case TIMESTAMP -> Type.TIMESTAMP;
-      case INTERVAL -> Type.INTERVAL;
-      case REAL -> Type.REAL;
-      case CITEXT -> Type.CITEXT;
-      case TIME -> Type.TIME;
-      case TIMESTAMPTZ -> Type.TIMESTAMPTZ;
-      case UUID -> Type.UUID;
-      case BYTEA -> Type.BYTEA;
-      case INET -> Type.INET;
-      case JSONB -> Type.JSONB;
-      case TEXT, ANY, PRINTABLE, APPENDABLE, COMMON, EQUATABLE, ORDERED -> Type.VARCHAR;
-    };
   }
 }

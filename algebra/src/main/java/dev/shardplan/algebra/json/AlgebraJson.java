@@ -32,7 +32,9 @@ public final class AlgebraJson {
     return Effort.onQuery(
         () ->
             new RelationReader()
-                .document(JsonInput.of(json, InvalidQueryException::new), PlanBuilder.over(catalog))
+                .document(
+                    JsonInput.of(json, InvalidQueryException::new).inZone(catalog.timeZone()),
+                    PlanBuilder.over(catalog))
                 .build());
   }
 

@@ -2,6 +2,7 @@ package dev.shardplan.algebra.json;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
@@ -9,6 +10,7 @@ import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
@@ -16,11 +18,13 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.TextFiles;
 import dev.shardplan.algebra.type.Type;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.function.Function;
@@ -80,8 +84,10 @@ public final class Json {
 
   private static JsonNode parse(
       ObjectReader reader, String text, Function<String, ? extends InvalidInputException> error) {
-    try {
-      return reader.readTree(TextFiles.withoutByteOrderMark(text));
+    try (JsonParser parser =
+        new KeepingNegativeZero(reader.createParser(TextFiles.withoutByteOrderMark(text)))) {
+      JsonNode tree = reader.readTree(parser);
+      return tree == null ? MissingNode.getInstance() : tree;
     } catch (JsonProcessingException e) {
       JsonLocation place = e.getLocation();
       String cause =
@@ -100,6 +106,20 @@ public final class Json {
                   : "line " + place.getLineNr() + ", column " + place.getColumnNr());
     } catch (NumberFormatException e) {
       throw error.apply("malformed JSON: a number's exponent is out of range");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Jackson reads a fraction as a decimal, which has no -0.0, unless it is told that none fits. */
+  private static final class KeepingNegativeZero extends JsonParserDelegate {
+    KeepingNegativeZero(JsonParser parser) {
+      super(parser);
+    }
+
+    @Override
+    public boolean isNaN() throws IOException {
+      return getText().equals("-0.0") || super.isNaN();
     }
   }
 

@@ -15,6 +15,8 @@ import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.type.Type;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -36,12 +38,16 @@ public final class JsonInput {
 
   private final Function<String, ? extends InvalidInputException> errors;
 
+  private final ZoneId zone;
+
   private JsonInput(
       JsonNode node,
       @Nullable JsonInput parent,
       Object step,
-      Function<String, ? extends InvalidInputException> errors) {
+      Function<String, ? extends InvalidInputException> errors,
+      ZoneId zone) {
     this.node = node;
+    this.zone = zone;
     this.parent = parent;
     this.step = step;
     this.errors = errors;
@@ -50,7 +56,12 @@ public final class JsonInput {
   /** A whole document, whose faults are reported as the given kind of error. */
   public static JsonInput of(
       JsonNode document, Function<String, ? extends InvalidInputException> errors) {
-    return new JsonInput(document, null, "", errors);
+    return new JsonInput(document, null, "", errors, ZoneOffset.UTC);
+  }
+
+  /** This value, in which a timestamptz that names no zone is in the given one. */
+  public JsonInput inZone(ZoneId other) {
+    return new JsonInput(node, parent, step, errors, other);
   }
 
   public JsonNode node() {
@@ -150,7 +161,7 @@ public final class JsonInput {
   }
 
   private JsonInput child(String name) {
-    return new JsonInput(node.path(name), this, name, errors);
+    return new JsonInput(node.path(name), this, name, errors, zone);
   }
 
   /** Whether the field is there and not null. */
@@ -183,7 +194,7 @@ public final class JsonInput {
       return ImmutableList.of(this);
     }
     return IntStream.range(0, node.size())
-        .mapToObj(i -> new JsonInput(node.get(i), this, i, errors))
+        .mapToObj(i -> new JsonInput(node.get(i), this, i, errors, zone))
         .collect(toImmutableList());
   }
 
@@ -263,7 +274,7 @@ public final class JsonInput {
   }
 
   public Type type() {
-    return locating(() -> Type.parse(text()));
+    return locating(() -> Type.parse(text()).inZone(zone));
   }
 
   /** This as a value of the type, or null. Unlike a cast, it cuts no text and drops no fraction. */

@@ -4,7 +4,9 @@ import dev.shardplan.algebra.Immutables;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.type.Type.Kind;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
@@ -38,7 +40,9 @@ final class Coercion {
       return Optional.of(first.equals(Type.TIMESTAMPTZ) ? second : first);
     }
     if (first.kind() == Kind.ENUM && second.kind() == Kind.ENUM) {
-      return first.labels().equals(second.labels()) ? Optional.of(first) : Optional.empty();
+      return first.labels().equals(second.labels()) || namesLabelsOf(second, first)
+          ? Optional.of(first)
+          : Optional.of(second).filter(labelled -> namesLabelsOf(first, labelled));
     }
     boolean related =
         (first.isNumber() && second.isNumber())
@@ -47,6 +51,16 @@ final class Coercion {
     return related
         ? Optional.of((first.kind().compareTo(second.kind()) > 0 ? first : second).unlimited())
         : Optional.empty();
+  }
+
+  /** Whether one enum is the other as Java spells it, in capitals. */
+  private static boolean namesLabelsOf(Type constants, Type labelled) {
+    return Collections.disjoint(constants.labels(), labelled.labels())
+        && constants.labels().stream()
+            .allMatch(
+                name ->
+                    name.equals(name.toUpperCase(Locale.ROOT))
+                        && EnumValue.match(name, labelled.labels()).isPresent());
   }
 
   /**

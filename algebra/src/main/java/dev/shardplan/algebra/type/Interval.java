@@ -57,11 +57,13 @@ public record Interval(int months, int days, long micros) implements Comparable<
   }
 
   private static Interval clock(Matcher part) {
-    double seconds =
-        Long.parseLong(part.group(2)) * 3600.0
-            + Integer.parseInt(part.group(3)) * 60.0
-            + (part.group(4) == null ? 0 : Double.parseDouble(part.group(4)));
-    return unit("second").times(part.group(1).equals("-") ? -seconds : seconds);
+    long minutes = Long.parseLong(part.group(2)) * 60 + Integer.parseInt(part.group(3));
+    double seconds = part.group(4) == null ? 0 : Double.parseDouble(part.group(4));
+    long micros =
+        Math.addExact(
+            Math.multiplyExact(minutes, 60 * MICROS_PER_SECOND),
+            (long) Math.rint(seconds * MICROS_PER_SECOND));
+    return new Interval(0, 0, part.group(1).equals("-") ? -micros : micros);
   }
 
   private static Interval unit(String name) {

@@ -59,13 +59,14 @@ public final class JavaClasses {
               constant -> ((Enum<?>) constant).name()));
     }
     if (javaClass == List.class) {
-      return Type.arrayOf(typeOf(elementOf(javaType)));
+      Type items = typeOf(itemsOf(javaType));
+      return items.equals(Type.OPAQUE) ? items : Type.arrayOf(items);
     }
     return TYPES.getOrDefault(javaClass, Type.OPAQUE);
   }
 
   /** What a list's type says of its items. */
-  public static java.lang.reflect.Type elementOf(java.lang.reflect.Type listType) {
+  public static java.lang.reflect.Type itemsOf(java.lang.reflect.Type listType) {
     return listType instanceof ParameterizedType generic
         ? generic.getActualTypeArguments()[0]
         : Object.class;
@@ -78,7 +79,7 @@ public final class JavaClasses {
       for (Object item : items) {
         common = item == null ? common : common.flatMap(typeOfValue(item)::commonWith);
       }
-      return Type.arrayOf(common.orElse(Type.OPAQUE));
+      return common.filter(Type::isOrdered).map(Type::arrayOf).orElse(Type.OPAQUE);
     }
     return value instanceof Enum<?> constant
         ? typeOf(constant.getDeclaringClass())

@@ -5,6 +5,7 @@ import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.Names;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -80,6 +81,23 @@ final class NumberText {
         .stripTrailingZeros();
   }
 
+  /** PostgreSQL takes no digits that lie halfway to the next value, as those of large ones can. */
+  private static BigDecimal offTheTie(BigDecimal shortest, Number number) {
+    double gap = number instanceof Float real ? Math.ulp(real) : Math.ulp(number.doubleValue());
+    if (gap <= 1) {
+      return shortest;
+    }
+    BigDecimal exact = new BigDecimal(number.doubleValue());
+    BigDecimal halfGap = new BigDecimal(gap / 2);
+    BigDecimal digits = shortest;
+    for (int count = shortest.precision() + 1;
+        digits.subtract(exact).abs().compareTo(halfGap) >= 0;
+        count++) {
+      digits = exact.round(new MathContext(count, RoundingMode.HALF_EVEN));
+    }
+    return digits.stripTrailingZeros();
+  }
+
   static String printFloatingPoint(Number number) {
     double value = number.doubleValue();
     if (!Double.isFinite(value)) {
@@ -88,7 +106,7 @@ final class NumberText {
     if (value == 0) {
       return 1 / value < 0 ? "-0" : "0";
     }
-    BigDecimal digits = shortestDigits(number);
+    BigDecimal digits = offTheTie(shortestDigits(number), number);
     int exponent = digits.precision() - digits.scale() - 1;
     if (exponent >= -4 && exponent < (number instanceof Float ? REAL_DIGITS : DOUBLE_DIGITS)) {
       return digits.toPlainString();

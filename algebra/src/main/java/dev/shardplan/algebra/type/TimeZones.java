@@ -1,15 +1,21 @@
 package dev.shardplan.algebra.type;
 
 import dev.shardplan.algebra.UnknownNameException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.zone.ZoneOffsetTransition;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
 /** Names of time zones, and the step from a local time to an instant. */
 public final class TimeZones {
+  /** Some zones have skipped a whole day. */
+  private static final Duration LONGEST_CHANGE = Duration.ofHours(25);
+
   private TimeZones() {}
 
   /**
@@ -26,6 +32,16 @@ public final class TimeZones {
             .filter(name::equalsIgnoreCase)
             .findFirst()
             .orElseThrow(() -> new UnknownNameException("time zone", name, new TreeSet<>(known))));
+  }
+
+  /**
+   * The instant's local time, unless the clocks change so near it that the two could sort apart.
+   */
+  public static Optional<LocalDateTime> unambiguousLocalTime(Instant instant, ZoneId zone) {
+    ZoneOffsetTransition change = zone.getRules().nextTransition(instant.minus(LONGEST_CHANGE));
+    return change == null || change.getInstant().isAfter(instant.plus(LONGEST_CHANGE))
+        ? Optional.of(LocalDateTime.ofInstant(instant, zone))
+        : Optional.empty();
   }
 
   /** As in PostgreSQL, an hour that the clocks skip or repeat is taken as standard time. */

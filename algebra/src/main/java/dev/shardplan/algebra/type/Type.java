@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -219,7 +220,12 @@ public final class Type {
 
   /** Reads a type's SQL name, such as {@code numeric(12, 2)}, {@code INT8} or {@code uuid[]}. */
   public static Type parse(String name) {
-    return TypeNames.parse(name);
+    return parse(name, unused -> Optional.empty());
+  }
+
+  /** As {@link #parse(String)}, with a way to find the types that a schema declares by name. */
+  public static Type parse(String name, Function<String, Optional<Type>> declared) {
+    return TypeNames.parse(name, declared);
   }
 
   public Kind kind() {

@@ -11,6 +11,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,6 +27,8 @@ final class TypeNames {
   private static final Pattern WORDS =
       Pattern.compile("[a-zA-Z]\\w*+(?:\\s++(?!(?i:with|without|array)\\b)[a-zA-Z]\\w*+){0,3}");
   private static final Pattern ENUM = Pattern.compile("(?i)enum\\b");
+  private static final Pattern QUALIFIED =
+      Pattern.compile("(?:\\w++|\"[^\"]++\")\\.(?:\\w++|\"[^\"]++\")|\"[^\"]++\"");
   private static final Pattern SIZE =
       Pattern.compile("\\(\\s*(\\d{1,9})\\s*(?:,\\s*(\\d{1,9})\\s*)?\\)");
   private static final Pattern WITH_ZONE = Pattern.compile("(?i)with(out)?\\s+time\\s+zone");
@@ -61,10 +65,12 @@ final class TypeNames {
   }
 
   private final String text;
+  private final Function<String, Optional<Type>> declared;
   private int position;
 
-  private TypeNames(String text) {
+  private TypeNames(String text, Function<String, Optional<Type>> declared) {
     this.text = text;
+    this.declared = declared;
   }
 
   private static void spell(Kind kind, String... names) {
@@ -104,8 +110,8 @@ final class TypeNames {
     return mark + text.replace(mark, mark + mark) + mark;
   }
 
-  static Type parse(String text) {
-    TypeNames reader = new TypeNames(text);
+  static Type parse(String text, Function<String, Optional<Type>> declared) {
+    TypeNames reader = new TypeNames(text, declared);
     Type type = reader.type(0);
     reader.skipSpace();
     if (reader.position < text.length()) {
@@ -134,10 +140,14 @@ final class TypeNames {
       String name = isAt('(') ? "" : name(PLAIN_NAME);
       return Type.enumOf(name, list(() -> quoted('\'')));
     }
+    Matcher qualified = take(QUALIFIED);
+    if (qualified != null) {
+      return declared.apply(qualified.group().replace("\"", "")).orElseThrow(this::unknown);
+    }
     String name = CharMatcher.whitespace().collapseFrom(Names.fold(expect(WORDS)), ' ');
     Kind kind = KINDS.get(name);
     if (kind == null) {
-      throw unknown();
+      return declared.apply(name).orElseThrow(this::unknown);
     }
     return switch (kind) {
       case STRUCT -> Type.structOf(list(() -> new Type.Field(name(PLAIN_NAME), type(depth + 1))));

@@ -17,7 +17,6 @@ import static j2html.TagCreator.tr;
 import com.google.common.collect.Ordering;
 import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.physical.Estimate;
-import dev.shardplan.algebra.type.Values;
 import dev.shardplan.cli.report.PlanGraph.Box;
 import dev.shardplan.embedded.Profile;
 import dev.shardplan.embedded.QueryResult;
@@ -81,7 +80,7 @@ final class RunCards {
   }
 
   private static DomContent cell(QueryResult.Heading column, @Nullable Object value) {
-    return td(value == null ? span("NULL").withClass("null") : text(Values.toText(value)))
+    return td(value == null ? span("NULL").withClass("null") : text(column.type().toText(value)))
         .withClass(alignment(column));
   }
 

@@ -5,8 +5,10 @@ import dev.shardplan.algebra.expression.Frame;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.expression.WindowFunction;
 import dev.shardplan.algebra.type.Interval;
+import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Values;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.Arrays;
@@ -91,7 +93,10 @@ final class Partition {
     SortKey key = order.get(0);
     int position = layout.positionOf(key.column());
     Object own = measurable(rows.get(row)[position]);
-    Object target = own == null ? null : shifted(own, offset, key.descending() ? -sign : sign);
+    Object target =
+        own == null
+            ? null
+            : shifted(own, key.column().type(), offset, key.descending() ? -sign : sign);
     int low = 0;
     int high = size();
     while (low < high) {
@@ -110,12 +115,14 @@ final class Partition {
     return value instanceof LocalDate date ? date.atStartOfDay() : value;
   }
 
-  private static Object shifted(Object value, Object offset, int sign) {
+  private static Object shifted(Object value, Type type, Object offset, int sign) {
     if (offset instanceof Interval span) {
-      return span.times(sign).addTo((LocalDateTime) value);
+      return type.kind() == Type.Kind.TIMESTAMPTZ
+          ? span.times(sign).addTo(((Instant) value).atZone(type.zone()))
+          : span.times(sign).addTo((LocalDateTime) value);
     }
-    if (value instanceof Double real) {
-      return real + sign * ((Number) offset).doubleValue();
+    if (type.isFloatingPoint()) {
+      return ((Number) value).doubleValue() + sign * ((Number) offset).doubleValue();
     }
     return Values.toDecimal((Number) value)
         .add(Values.toDecimal((Number) offset).multiply(BigDecimal.valueOf(sign)));

@@ -101,7 +101,7 @@ public record ColumnEstimate(
   /** The bytes of a value, where no statistic says. */
   public static double usualWidth(Type type) {
     if (!type.isText()) {
-      return type.fixedBytes();
+      return type.fixedBytes() + (type.hasVaryingWidth() ? USUAL_TEXT_BYTES : 0);
     }
     return type.precision() > 0 ? Math.min(type.precision(), USUAL_TEXT_BYTES) : USUAL_TEXT_BYTES;
   }

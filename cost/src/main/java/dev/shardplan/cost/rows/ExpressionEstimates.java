@@ -15,6 +15,7 @@ import dev.shardplan.algebra.expression.Evaluator;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.NullAnalysis;
+import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.type.Casts;
 import dev.shardplan.algebra.type.NumberLine;
 import dev.shardplan.algebra.type.Type;
@@ -44,7 +45,8 @@ final class ExpressionEstimates {
     }
     if (expression.columns().size() == 1
         && !expression.isVolatile()
-        && expression.type().isOrdered()) {
+        && expression.type().isOrdered()
+        && canTry(expression)) {
       ColumnEstimate column = input.column(expression.columns().asList().get(0));
       List<CommonValue> results = probe(expression, column);
       if (!results.isEmpty()) {
@@ -54,6 +56,11 @@ final class ExpressionEstimates {
     return expression instanceof Call
         ? combined.guessed("a function's result has no distinct count")
         : combined;
+  }
+
+  /** A user's function may be slow, act on the world, or be meant for some values only. */
+  static boolean canTry(Expression expression) {
+    return Functions.standard().cover(expression);
   }
 
   /** No more values than its operands can combine into. */
@@ -66,7 +73,7 @@ final class ExpressionEstimates {
       return ColumnEstimate.of(
           1,
           literal.isNull() ? 1 : 0,
-          literal.value() instanceof String text ? text.length() : width,
+          literal.value() == null ? width : (double) literal.type().bytes(literal.value()),
           new ColumnEstimate.Origin(1));
     }
     double values = expression.isVolatile() ? input.rows() : 1;

@@ -47,6 +47,7 @@ final class SampleFilter {
     Expression all = Junction.and(tests);
     List<Column> columns = all.columns().asList();
     if (all.isVolatile()
+        || !ExpressionEstimates.canTry(all)
         || input.rows.length == 0
         || columns.isEmpty()
         || Iterables.any(columns, column -> input.column(column) == null)) {

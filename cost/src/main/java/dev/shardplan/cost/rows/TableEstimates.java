@@ -171,7 +171,7 @@ final class TableEstimates {
 
   private static boolean hasKnownWidth(TableColumn column) {
     return column.statistics().averageWidth().isPresent()
-        || !(column.type().isText() || column.type().equals(Type.OPAQUE));
+        || (!column.type().hasVaryingWidth() && column.type().isOrdered());
   }
 
   private static double knownWidth(TableColumn column) {

@@ -53,7 +53,8 @@ public final class QueryJson {
   /** The query as a relation, to build on further. */
   public static Relation relation(
       JsonNode json, PlanBuilder builder, Map<String, ? extends @Nullable Object> parameters) {
-    JsonInput document = JsonInput.of(json, InvalidQueryException::new);
+    JsonInput document =
+        JsonInput.of(json, InvalidQueryException::new).inZone(builder.catalog().timeZone());
     document.checkDepth(DEEPEST_NESTING);
     return Effort.onQuery(
         () -> new QueryReader(builder, new Parameters(document, parameters)).document(document));
