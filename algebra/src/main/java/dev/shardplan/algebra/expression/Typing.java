@@ -184,6 +184,7 @@ public final class Typing {
   /** Whether values of these types meet as they are, so that {@link #compare} converts neither. */
   public static boolean areComparable(Type left, Type right) {
     return left.commonWith(right)
+        .map(common -> common.equals(Type.REAL) && !left.equals(right) ? Type.DOUBLE : common)
         .filter(
             common ->
                 Stream.of(left, right)

@@ -1,7 +1,6 @@
 package dev.shardplan.algebra.type;
 
 import com.google.common.base.Preconditions;
-import com.google.common.collect.Lists;
 import com.google.common.hash.Hasher;
 import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.Immutables;
@@ -80,14 +79,20 @@ abstract class NestedOperators extends TypeOperators {
     return keys;
   }
 
-  static String keyText(@Nullable Object key) {
+  static String keyText(Object key) {
     if (key instanceof List<?> parts) {
-      return NestedText.printArray(
-          Lists.<Object, @Nullable String>transform(
-              Collections.unmodifiableList(parts), part -> part == null ? null : keyText(part)),
-          false);
+      List<@Nullable String> texts = new ArrayList<>();
+      for (Object part : parts) {
+        texts.add(part == null ? null : keyText(part));
+      }
+      return NestedText.printArray(texts, false);
     }
-    return key instanceof ByteBuffer bytes ? Values.toText(bytes.array()) : String.valueOf(key);
+    if (key instanceof ByteBuffer buffer) {
+      byte[] bytes = new byte[buffer.remaining()];
+      buffer.get(0, bytes);
+      return Values.toText(bytes);
+    }
+    return key.toString();
   }
 
   @Override
@@ -185,9 +190,9 @@ abstract class NestedOperators extends TypeOperators {
     @Nullable List<? extends @Nullable Object> javaParts(Object object, Type type) {
       if (object instanceof Map<?, ?> byName) {
         List<String> names = Immutables.mapAll(type.fields(), Type.Field::name);
-        return names.containsAll(byName.keySet())
-            ? Lists.<String, @Nullable Object>transform(names, byName::get)
-            : null;
+        List<@Nullable Object> values = new ArrayList<>();
+        names.forEach(name -> values.add(byName.get(name)));
+        return names.containsAll(byName.keySet()) ? values : null;
       }
       List<? extends @Nullable Object> parts =
           object instanceof Struct ? parts(object) : ARRAY.javaParts(object, type);

@@ -46,6 +46,10 @@ public final class Values {
 
   /** Names a value in a message, without printing much of it. */
   public static String describe(Object value) {
+    if (TypeOperators.ofValue(value) instanceof NestedOperators) {
+      // It may be a whole row.
+      return "a nested value";
+    }
     return "the value \""
         + shortened(toText(value))
         + "\" ("
