@@ -20,7 +20,7 @@ final class OpaqueOperators extends TypeOperators {
   /** Text may be another way to write a uuid, so to call the two unequal could be wrong. */
   @Override
   boolean equal(Object left, Object right) {
-    if (left instanceof String != right instanceof String) {
+    if ((left instanceof String) != (right instanceof String)) {
       TypeOperators other = ofValue(left instanceof String ? right : left);
       if (other != JavaObjectOperators.INSTANCE && other != NumberOperators.INSTANCE) {
         throw new EvaluationException(
@@ -29,7 +29,7 @@ final class OpaqueOperators extends TypeOperators {
                 + " with text; declare the column's type, or let analyze find it");
       }
     }
-    return left instanceof Number && right instanceof Number
+    return (left instanceof Number && right instanceof Number)
         ? Values.equal(left, right)
         : key(left).equals(key(right));
   }
