@@ -18,6 +18,9 @@ public final class Snapshots implements AutoCloseable {
 
   private final Map<Object, Snapshot> open = new HashMap<>();
 
+  /** Holds nothing until a scan asks. */
+  public Snapshots() {}
+
   /**
    * The query's snapshot of a source, which the first scan to ask for it takes.
    *
