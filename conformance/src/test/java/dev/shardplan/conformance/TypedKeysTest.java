@@ -118,6 +118,7 @@ class TypedKeysTest {
   void aRealKeyIsPrunedByTheDoubleThatItIsComparedWith() {
     Cluster cluster = cluster(new Keys("real", "0.1", "0.5", "2", "0.50"), "");
     assertThat(shardsRead(cluster, "SELECT n FROM hashed WHERE k = 0.5", 2L, 4L)).isOne();
+    assertThat(shardsRead(cluster, "SELECT n FROM hashed WHERE k = 2", 3L)).isOne();
     assertThat(shardsRead(cluster, "SELECT n FROM hashed WHERE k = 0.1")).isOne();
     assertThat(shardsRead(cluster, "SELECT n FROM ranged WHERE k < 0.5000000001", 1L, 2L, 4L))
         .isEqualTo(2);
