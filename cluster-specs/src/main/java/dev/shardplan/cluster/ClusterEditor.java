@@ -7,7 +7,6 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import dev.shardplan.cluster.WrittenJson.Member;
 import java.util.ArrayDeque;
@@ -86,7 +85,7 @@ final class ClusterEditor {
     BitSet gone = new BitSet();
     gone.set(0, members.size());
     IntStream.of(origins).filter(origin -> origin != NEW).forEach(gone::clear);
-    boolean endsWithComma = Iterables.getLast(members).hasComma();
+    boolean endsWithComma = members.get(members.size() - 1).hasComma();
     token(wanted.isObject() ? "{" : "[");
     int next = 0;
     for (int i = 0; i < values.size(); i++) {
@@ -226,7 +225,7 @@ final class ClusterEditor {
       endLineComment();
     }
     out.append(added);
-    String last = Iterables.getLast(commentsIn(added), "");
+    String last = commentsIn(added).reverse().stream().findFirst().orElse("");
     mustBreakLine = last.startsWith("//") && added.endsWith(last);
   }
 

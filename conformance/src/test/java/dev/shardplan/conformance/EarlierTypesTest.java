@@ -2,15 +2,18 @@ package dev.shardplan.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.shardplan.algebra.json.PlanJson;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.TableColumn;
+import dev.shardplan.embedded.EmbeddedExecutor;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.sql.Sql;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -96,6 +99,20 @@ class EarlierTypesTest {
     assertThat(split.sample().orElseThrow().values().get(2)).hasSize(6).contains(0.3f);
     assertThat(rows("SELECT count(DISTINCT b), count(j), max(r) FROM split"))
         .isEqualTo("[[2, 6, 0.6]]");
+  }
+
+  @Test
+  void plansOfThatTimeStillRun() throws IOException {
+    assertThat(Files.readAllLines(FILE.resolveSibling("physical-plans.jsonl")))
+        .map(json -> optimizer.price(PlanJson.read(json, cluster)))
+        .map(plan -> EmbeddedExecutor.forCluster(cluster).run(plan).rows().toString())
+        .containsExactly(
+            "[[1]]",
+            "[[55a54008-ad1b-3589-aa21-0d2629c1df41, 0.1]]",
+            "[[6, 2, 0.6]]",
+            "[[6]]",
+            "[[55a54008-ad1b-3589-aa21-0d2629c1df41, 2]]",
+            "[[k2]]");
   }
 
   @Test

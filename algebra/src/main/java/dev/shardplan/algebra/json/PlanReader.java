@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.ObjectArrays;
 import dev.shardplan.algebra.InvalidPlanException;
 import dev.shardplan.algebra.Names;
@@ -36,6 +37,7 @@ import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -51,6 +53,13 @@ final class PlanReader {
     "type", "columns", "machines", "estimate", "base", "head", "input"
   };
 
+  /** What a cluster state's type names stand for now, by what they stood for in older plans. */
+  private static final ImmutableSetMultimap<Type, Type> SUCCESSORS =
+      ImmutableSetMultimap.<Type, Type>builder()
+          .putAll(Type.OPAQUE, Type.UUID, Type.BYTEA, Type.JSONB, Type.opaque("json"), Type.VARCHAR)
+          .put(Type.DOUBLE, Type.REAL)
+          .build();
+
   private final Catalog catalog;
   private final PlanBuilder builder;
   private final Map<String, Column> columns = new LinkedHashMap<>();
@@ -60,6 +69,8 @@ final class PlanReader {
           json -> {
             throw json.error("a physical plan has no subqueries");
           });
+
+  private boolean hasEarlierTypes;
 
   PlanReader(Catalog catalog) {
     this.catalog = catalog;
@@ -136,9 +147,10 @@ final class PlanReader {
         json.has("machines") ? texts(json, "machines") : readersMachines;
     List<JsonInput> inputs =
         concat(concat(json.list("base"), json.list("head")), json.list("input"));
+    ImmutableList<PhysicalNode> below = mapAll(inputs, input -> node(input, machines));
     return new PhysicalNode(
         json.locating(() -> operator(json)),
-        mapAll(inputs, input -> node(input, machines)),
+        below,
         columns(json.list("columns")),
         machines,
         estimate(json));
@@ -157,9 +169,10 @@ final class PlanReader {
           new Operator.Project(
               mapAll(
                   definitions(with(json, "field"), "field"),
-                  field ->
-                      new Assignment(
-                          column(field.get("name")), expression(field.get("expression")))));
+                  field -> {
+                    Expression value = expression(field.get("expression"));
+                    return new Assignment(defined(field.get("name"), value.type()), value);
+                  }));
       case "grouping" ->
           new Operator.Aggregate(
               with(json, "phase", "key", "aggregate")
@@ -175,10 +188,12 @@ final class PlanReader {
           new Operator.Limit(
               with(json, "offset", "count").optional("offset").map(JsonInput::count).orElse(0L),
               count(json));
-      case "union" ->
-          new Operator.Union(
-              columns(with(json, "field", "source").list("field")),
-              mapAll(json.list("source"), source -> columns(source.items())));
+      case "union" -> {
+        ImmutableList<ImmutableList<Column>> sources =
+            mapAll(with(json, "field", "source").list("source"), source -> columns(source.items()));
+        yield new Operator.Union(
+            defined(json.list("field"), sources.isEmpty() ? List.of() : sources.get(0)), sources);
+      }
       case "send" ->
           new Operator.Send(
               with(json, "routing", "to", "key", "order", "spread", "replicate")
@@ -197,7 +212,7 @@ final class PlanReader {
       case "temp-scan" ->
           new Operator.TempScan(
               fragment(with(json, "fragment", "field", "source")),
-              columns(json.list("field")),
+              defined(json.list("field"), columns(json.list("source"))),
               columns(json.list("source")));
       default ->
           join(
@@ -224,12 +239,13 @@ final class PlanReader {
             .table(name)
             .orElseThrow(() -> new UnknownNameException("table", name, catalog.names()));
     Map<Column, Integer> positions = new LinkedHashMap<>();
-    json.list("read")
-        .forEach(
-            read ->
-                positions.put(
-                    column(read.allowing("name", "column").get("name")),
-                    table.positionOf(read.get("column").text())));
+    for (JsonInput read : json.list("read")) {
+      JsonInput id = read.allowing("name", "column").get("name");
+      int position = table.positionOf(read.get("column").text());
+      Type stored = table.columns().get(position).type();
+      hasEarlierTypes |= SUCCESSORS.containsEntry(column(id).type(), stored);
+      positions.put(defined(id, stored), position);
+    }
     return new Operator.Scan(
         table,
         json.get("as").text(),
@@ -272,7 +288,7 @@ final class PlanReader {
       throw field.error(call.function() + " is not an aggregate");
     }
     return new AggregateCall(
-        column(field.get("name")),
+        defined(field.get("name"), resultOf(resolved)),
         function,
         resolved.arguments(),
         call.distinct(),
@@ -298,7 +314,7 @@ final class PlanReader {
       }
       calls.add(
           new WindowCall(
-              column(field.get("name")),
+              defined(field.get("name"), resultOf(resolved)),
               resolved.function(),
               resolved.arguments(),
               condition(field.get("expression"), "filter"),
@@ -309,6 +325,10 @@ final class PlanReader {
 
   private Functions.Resolved resolve(Invocation call) {
     return catalog.functions().resolve(call.function(), mapAll(call.arguments(), this::resolve));
+  }
+
+  private static Type resultOf(Functions.Resolved call) {
+    return call.function().signature().resultType(call.arguments());
   }
 
   private Expression resolve(Term term) {
@@ -332,6 +352,22 @@ final class PlanReader {
           }
           return new SortKey(column, key.descending(), key.nullsFirst());
         });
+  }
+
+  /** A column where its values are made. In an older plan it takes their present type. */
+  private Column defined(JsonInput id, Type actual) {
+    Column declared = column(id);
+    if (hasEarlierTypes && SUCCESSORS.containsEntry(declared.type(), actual)) {
+      columns.put(id.text(), new Column(declared.qualifier(), declared.name(), actual));
+    }
+    return column(id);
+  }
+
+  private ImmutableList<Column> defined(List<JsonInput> ids, List<Column> sources) {
+    for (int i = 0; i < Math.min(ids.size(), sources.size()); i++) {
+      defined(ids.get(i), sources.get(i).type());
+    }
+    return columns(ids);
   }
 
   private Column column(String id) {

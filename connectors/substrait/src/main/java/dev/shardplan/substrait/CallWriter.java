@@ -264,7 +264,9 @@ final class CallWriter {
         type.kind() == Type.Kind.TIMESTAMPTZ
             ? new InstantWriter(extensions, type).field(argument(1), words)
             : field(
-                isOfTheDay && type.equals(Type.DATE) ? argument(1).as(Type.TIMESTAMP) : argument(1),
+                (isOfTheDay && type.equals(Type.DATE))
+                    ? argument(1).as(Type.TIMESTAMP)
+                    : argument(1),
                 words);
     return call.type().equals(Type.DOUBLE) ? value.as(Type.DOUBLE) : value.asDecimal();
   }
