@@ -54,7 +54,7 @@ final class AnalyzeCommand implements Callable<Integer> {
       names = "--sample",
       paramLabel = "ROWS",
       description =
-          "How many real rows of each table the state holds: from 0 to 1000, the default.")
+          "How many rows of each table the private statistics hold: from 0 to 1000, the default.")
   private int sampleRows = Analyzer.MOST_SAMPLE_ROWS;
 
   @Option(
@@ -102,7 +102,11 @@ final class AnalyzeCommand implements Callable<Integer> {
               : "unknown",
           table.columns().size());
     }
+    cluster.views().forEach(view -> out.println(view.name() + ": a view"));
     out.println("Wrote " + output);
+    if (cluster.hasPrivateStatistics()) {
+      out.println("Wrote " + Cluster.privateFile(output) + ", which holds values of single rows");
+    }
     return 0;
   }
 }

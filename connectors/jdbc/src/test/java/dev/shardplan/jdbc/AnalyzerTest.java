@@ -29,38 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class AnalyzerTest {
-  @TempDir Path folder;
-  private final List<String> notes = new ArrayList<>();
-
-  private Analyzer analyzer(String... sources) {
-    return Analyzer.of(List.of(sources))
-        .withLogin("shardplan", Servers.PASSWORD_VARIABLE)
-        .withListener(
-            new Analyzer.Listener() {
-              @Override
-              public void note(String message) {
-                notes.add(message);
-              }
-            });
-  }
-
-  private Path state() {
-    return folder.resolve("cluster.json");
-  }
-
-  private String write(String name, String text) throws IOException {
-    return Files.writeString(folder.resolve(name), text).toString();
-  }
-
-  private static ColumnStatistics statistics(Cluster cluster, String table, int column) {
-    return cluster.table(table).orElseThrow().columns().get(column).statistics();
-  }
-
-  private static Plan plan(Cluster cluster, String sql) {
-    return Optimizer.forCluster(cluster).optimize(Sql.parse(sql, cluster));
-  }
-
+class AnalyzerTest extends AnalyzerFixture {
   private String shop(Dialect dialect, String name, int orders) throws SQLException {
     String url = Servers.create(dialect, folder, name);
     Servers.execute(
@@ -109,14 +78,17 @@ class AnalyzerTest {
         analyzer(shop(dialect, "east", 70_000), shop(dialect, "west", 60_000)).writeTo(state());
     ClusterTable orders = cluster.table("orders").orElseThrow();
     assertThat(orders.primaryKey()).isEmpty();
-    assertThat(notes).singleElement().asString().contains("left out the keys of customers, orders");
+    assertThat(notes)
+        .anySatisfy(note -> assertThat(note).contains("orders", "primary key (id)", "60,000 values"))
+        .anySatisfy(note -> assertThat(note).contains("orders is nearly the same", "2 times"));
+    assertThat(table(cluster, "customers").primaryKey()).containsExactly(0);
     assertThat(mapAll(orders.placement().shards(), shard -> shard.rows().orElseThrow()))
         .containsExactly(70_000.0, 60_000.0);
     assertThat(statistics(cluster, "orders", 0).distinct().orElseThrow())
         .isCloseTo(70_000, withinPercentage(5));
     assertThat(
             EmbeddedExecutor.forCluster(cluster)
-                .run(plan(cluster, "SELECT DISTINCT id FROM customers"))
+                .run(plan(cluster, "SELECT id FROM customers"))
                 .rows())
         .hasSize(5000);
   }
@@ -204,6 +176,7 @@ class AnalyzerTest {
     write(
         "cluster.json",
         """
+        // Ours.
         {"description": "mine", "machines": [{"name": "w", "count": 2, "ram": "8 GiB"}],
          "tables": [{"name": "T", "rows": 9, "columns": [{"name": "code", "type": "varchar(9)", "distinct": 9}],
                      "placement": {"type": "hash", "columns": ["code"], "shards": 4},
@@ -226,6 +199,7 @@ class AnalyzerTest {
     assertThat(statistics(cluster, "t", 0).nullFraction()).hasValue(0.5);
     assertThat(statistics(cluster, "t", 1).max()).isEqualTo(2L);
     String written = Files.readString(state());
+    assertThat(written).contains("// Ours.");
     analyzer().writeTo(state());
     assertThat(state()).hasContent(written);
   }

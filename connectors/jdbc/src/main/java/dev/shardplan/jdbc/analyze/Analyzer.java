@@ -9,11 +9,9 @@ import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.cluster.Cluster;
-import dev.shardplan.cluster.ClusterTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +37,7 @@ public final class Analyzer {
   }
 
   private final ImmutableList<String> sources;
-  private final DatabaseCatalog.Login login;
+  private final Databases.Login login;
   private final Scaling scaling;
   private final int sampleRows;
   private final ImmutableMap<String, String> fileOptions;
@@ -47,7 +45,7 @@ public final class Analyzer {
 
   private Analyzer(
       ImmutableList<String> sources,
-      DatabaseCatalog.Login login,
+      Databases.Login login,
       Scaling scaling,
       int sampleRows,
       ImmutableMap<String, String> fileOptions,
@@ -68,7 +66,7 @@ public final class Analyzer {
   public static Analyzer of(List<String> sources) {
     return new Analyzer(
         ImmutableList.copyOf(sources),
-        new DatabaseCatalog.Login(null, null),
+        new Databases.Login(null, null),
         new Scaling(1, ImmutableSet.of()),
         MOST_SAMPLE_ROWS,
         ImmutableMap.of(),
@@ -79,7 +77,7 @@ public final class Analyzer {
   public Analyzer withLogin(@Nullable String user, @Nullable String passwordVariable) {
     return new Analyzer(
         sources,
-        new DatabaseCatalog.Login(user, passwordVariable),
+        new Databases.Login(user, passwordVariable),
         scaling,
         sampleRows,
         fileOptions,
@@ -100,7 +98,7 @@ public final class Analyzer {
         listener);
   }
 
-  /** Stores at most so many of each table's rows in the state; with 0, none. */
+  /** Keeps at most so many of each table's rows among the private statistics; with 0, none. */
   public Analyzer withSampleRows(int rows) {
     if (rows < 0 || rows > MOST_SAMPLE_ROWS) {
       throw new InvalidInputException(
@@ -157,41 +155,21 @@ public final class Analyzer {
       List<Path> paths =
           mapAll(keepIf(sources, source -> !urls.contains(source)), FileCatalog::existing);
       StateDraft draft = new StateDraft(existing, directory, urls.size());
-      CreateTables.read(keepIf(paths, CreateTables::takes), listener::note).forEach(draft::declare);
-      DatabaseCatalog.read(urls, login, scratch, listener::note).forEach(draft::declare);
+      CreateTables script = new CreateTables(keepIf(paths, CreateTables::takes), listener::note);
+      Databases databases = new Databases(urls, login, scratch);
       FileCatalog files = new FileCatalog(scratch, draft, listener, fileOptions);
+      ViewImport views = new ViewImport(draft, databases, listener::note);
+      script.tables().forEach(draft::declare);
+      keepIf(databases.tables(), views::givesWayTo).forEach(draft::declare);
       files.read(keepIf(paths, path -> !CreateTables.takes(path)));
-      if (existing != null && sources.isEmpty()) {
-        existing.tables().forEach(table -> files.refresh(table.name()));
+      for (String table : sources.isEmpty() ? draft.tableNames() : List.<String>of()) {
+        files.refresh(table);
+        databases.refresh(table, draft);
       }
-      Cluster declared = draft.finishDeclaring(listener::note);
-      scaling.check(declared);
-      gather(
-          keepIf(declared.tables(), table -> draft.isToRefresh(table, sources.isEmpty())),
-          draft,
-          scratch);
-      return draft.toCluster();
+      draft.finishDeclaring(listener::note);
+      views.run(script.views(), !sources.isEmpty(), scratch);
+      scaling.check(draft.toCluster());
+      return new Analysis(draft, databases, scratch, listener).run(scaling, sampleRows);
     }
-  }
-
-  private void gather(List<ClusterTable> tables, StateDraft draft, Scratch scratch) {
-    int steps = 2 * tables.size();
-    List<TableProfile> profiles = new ArrayList<>();
-    for (ClusterTable table : tables) {
-      listener.progress(profiles.size(), steps, "reading " + table);
-      profiles.add(TableProfile.of(new WorkingCopy(table, scratch)));
-    }
-    JoinColumns joins = new JoinColumns(profiles);
-    int done = tables.size();
-    for (TableProfile profile : profiles) {
-      listener.progress(done++, steps, "sampling " + profile.table());
-      profile.writeTo(
-          draft.table(profile.table().name()),
-          sampleRows == 0 || profile.rows() == 0
-              ? null
-              : new RowSampler(profile, joins.of(profile), scratch).draw(sampleRows));
-    }
-    scaling.apply(profiles, joins, draft);
-    listener.progress(steps, steps, "done");
   }
 }

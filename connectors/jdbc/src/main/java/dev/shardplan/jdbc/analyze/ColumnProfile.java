@@ -1,6 +1,6 @@
 package dev.shardplan.jdbc.analyze;
 
-import static java.util.stream.Collectors.joining;
+import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -33,8 +33,8 @@ final class ColumnProfile {
   private static final double SKEWED = 5;
 
   private static final MathContext DIGITS = new MathContext(6);
-  private static final List<String> FIELDS =
-      List.of("distinct", "nullFraction", "avgWidth", "min", "max", "mostCommon", "histogram");
+  static final ImmutableList<String> FIELDS =
+      ImmutableList.of("distinct", "nullFraction", "avgWidth", "min", "max", "mostCommon", "histogram");
 
   final WorkingCopy copy;
   final int position;
@@ -66,50 +66,41 @@ final class ColumnProfile {
   ColumnProfile(WorkingCopy copy, int position) {
     this.copy = copy;
     this.position = position;
-    String groups =
-        "(SELECT c"
-            + position
-            + " AS v, count(*) AS n FROM "
-            + copy.name
-            + " WHERE v IS NOT NULL GROUP BY v)";
-    double[] summary =
-        copy.scratch
-            .list(
-                "SELECT coalesce(COLUMNS(*), 0) FROM (SELECT sum(n), count(*), count_if(n = 1), max(n), "
-                    + (type().isText() || type().equals(Type.OPAQUE)
-                        ? "sum(n * strlen(v)) / sum(n), max(strlen(v))"
-                        : "0, 0")
-                    + " FROM "
-                    + groups
-                    + ")",
-                row ->
-                    new double[] {
-                      row.getDouble(1),
-                      row.getDouble(2),
-                      row.getDouble(3),
-                      row.getDouble(4),
-                      row.getDouble(5),
-                      row.getDouble(6)
-                    })
-            .get(0);
-    copied = summary[0];
-    seen = summary[1];
-    seenOnce = summary[2];
-    width = summary[4];
-    mayBeCut = summary[5] >= WorkingCopy.LONGEST_TEXT;
+    ValueCounts counts =
+        WorkingCopy.isBasic(type())
+            ? new ValueCounts.InScratch(copy, position)
+            : new ValueCounts.ByType(copy, position);
+    ValueCounts.Summary summary = counts.summary();
+    copied = summary.rows();
+    seen = summary.values();
+    seenOnce = summary.valuesSeenOnce();
+    width = summary.width();
+    mayBeCut = summary.mayBeCut();
     present = copied;
     distinct = seen;
     if (hasValues() && copied > 0) {
-      if (summary[3] >= leastCommonCount()) {
-        readCommon(groups);
+      if (summary.mostRowsOfAValue() >= leastCommonCount()) {
+        counts
+            .commonest(leastCommonCount(), MOST_COMMON)
+            .forEach(
+                value -> common.add(new CommonValue(value.value(), value.rows() / copied)));
       }
       if (common.size() < seen) {
-        readHistogram();
+        histogram.addAll(counts.quantiles(BUCKETS));
       } else {
-        histogramFromCommon();
+        histogram.addAll(
+            ValueCounts.quantiles(
+                mapAll(common, value -> new ValueCounts.Counted(value.value(), rowsOf(value))),
+                type(),
+                BUCKETS));
       }
       histogram.forEach(this::widenTo);
     }
+  }
+
+  /** How many of the copied rows have a value. */
+  long rowsOf(CommonValue value) {
+    return Math.round(value.fraction() * copied);
   }
 
   String name() {
@@ -142,62 +133,9 @@ final class ColumnProfile {
         : copy.isComplete() ? Math.max(2, 2 * mean) : mean + SIGNIFICANT * (Math.sqrt(mean) + 1);
   }
 
-  private void readCommon(String groups) {
-    for (List<String> row :
-        copy.scratch.list(
-            "SELECT v::text, n FROM "
-                + groups
-                + " WHERE n >= "
-                + leastCommonCount()
-                + " AND length(v::text) < "
-                + WorkingCopy.LONGEST_TEXT
-                + " ORDER BY n DESC, v LIMIT "
-                + MOST_COMMON,
-            row -> List.of(row.getString(1), row.getString(2)))) {
-      Object value = copy.value(position, row.get(0));
-      if (value != null) {
-        common.add(new CommonValue(value, Double.parseDouble(row.get(1)) / copied));
-      }
-    }
-  }
-
-  private void readHistogram() {
-    String shares =
-        IntStream.rangeClosed(0, BUCKETS)
-            .mapToObj(i -> Double.toString((double) i / BUCKETS))
-            .collect(joining(", "));
-    for (String bound :
-        copy.scratch.list(
-            "SELECT unnest(quantile_disc(c"
-                + position
-                + ", ["
-                + shares
-                + "]))::text FROM "
-                + copy.name,
-            row -> row.getString(1))) {
-      Object value = copy.value(position, bound);
-      if (value != null) {
-        histogram.add(value);
-      }
-    }
-  }
-
-  /** Where the common values are all of the copy's, its quantiles need no query. */
-  private void histogramFromCommon() {
-    double upTo = 0;
-    for (CommonValue value :
-        ImmutableList.sortedCopyOf(
-            Comparator.comparing(CommonValue::value, Values::compare), common)) {
-      upTo += value.fraction() * copied;
-      while (histogram.size() * copied <= Math.rint(upTo) * BUCKETS) {
-        histogram.add(value.value());
-      }
-    }
-  }
-
   void widenTo(Object value) {
-    min = min == null || Values.compare(value, min) < 0 ? value : min;
-    max = max == null || Values.compare(value, max) > 0 ? value : max;
+    min = min == null || type().compare(value, min) < 0 ? value : min;
+    max = max == null || type().compare(value, max) > 0 ? value : max;
   }
 
   /** No more values than this are to be expected in the whole table. */
@@ -233,14 +171,14 @@ final class ColumnProfile {
     }
     json.put("distinct", Math.round(distinct));
     json.set("nullFraction", rounded(1 - present / copy.rows));
-    if (type().isText() || type().equals(Type.OPAQUE)) {
+    if (type().hasVaryingWidth()) {
       json.set("avgWidth", rounded(Math.round(width * 10) / 10.0));
     }
     if (min == null || max == null) {
       return;
     }
-    json.set("min", Json.value(min));
-    json.set("max", Json.value(max));
+    json.set("min", toJson(min));
+    json.set("max", toJson(max));
     // One value of average frequency says that none stands out, which an empty list would leave
     // open.
     List<CommonValue> listed =
@@ -254,14 +192,18 @@ final class ColumnProfile {
               listed,
               value ->
                   Json.object()
-                      .<ObjectNode>set("value", Json.value(value.value()))
+                      .<ObjectNode>set("value", toJson(value.value()))
                       .set("fraction", rounded(value.fraction() * present / copy.rows))));
     }
     if (common.size() < distinct && histogram.size() > 2) {
       histogram.set(0, min);
       histogram.set(histogram.size() - 1, max);
-      json.set("histogram", Json.array(histogram, Json::value));
+      json.set("histogram", Json.array(histogram, this::toJson));
     }
+  }
+
+  JsonNode toJson(@Nullable Object value) {
+    return Json.value(value, WorkingCopy.loosened(type()));
   }
 
   /** A number without the digits that would only clutter a diff. */

@@ -6,17 +6,18 @@ import static java.util.Objects.requireNonNull;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.TextFiles;
-import dev.shardplan.jdbc.SourceConnection;
-import dev.shardplan.sql.Parser;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import net.sf.jsqlparser.schema.MultiPartName;
 import net.sf.jsqlparser.schema.Table;
@@ -30,40 +31,92 @@ import net.sf.jsqlparser.statement.create.table.ForeignKeyIndex;
 import net.sf.jsqlparser.statement.create.table.Index;
 import org.jspecify.annotations.Nullable;
 
-/** Reads tables and their keys from CREATE TABLE and ALTER TABLE ... ADD. Nothing is executed. */
+/**
+ * Reads tables, their keys and views from CREATE and ALTER TABLE ... ADD statements. Nothing is
+ * executed.
+ */
 final class CreateTables {
   private static final Pattern NO_PROMISE = Pattern.compile("(?i)\\bNOT (VALID|ENFORCED)\\b");
 
+  /** A partition's rows are those of the table that it is part of. */
+  private static final Pattern PARTITION =
+      SqlNames.pattern(
+          "(?:CREATE(?: \\w+)? TABLE(?: IF NOT EXISTS)?(?= NAME PARTITION OF )"
+              + "|ALTER TABLE(?: IF EXISTS)?(?: ONLY)? NAME ATTACH PARTITION) (NAME) .*");
+
+  private static final Pattern VIEW =
+      SqlNames.pattern(
+          "CREATE(?: OR REPLACE)?(?: MATERIALIZED)? VIEW(?: IF NOT EXISTS)? (NAME)(?: WITH\\s*\\([^)]*\\))?"
+              + "\\s*(\\([^)]*\\))?\\s*AS\\b\\s*(.*?)(?: WITH (?:(?:NO )?DATA|(?:\\w+ )?CHECK OPTION))?");
+
+  /** What says nothing of a table's columns and keys. Any other text must parse. */
+  private static final Pattern BESIDE_THE_POINT =
+      SqlNames.pattern(
+          "(?:SET|RESET|SELECT|COMMENT|GRANT|REVOKE|COPY|INSERT|REFRESH|DO|BEGIN|END|COMMIT|RETURN|SECURITY|DROP"
+              + "|ALTER(?! TABLE )|ALTER TABLE(?: IF EXISTS)?(?: ONLY)? NAME "
+              + "(?:OWNER|ENABLE|DISABLE|FORCE|CLUSTER|REPLICA|ALTER(?: COLUMN)? NAME (?:ADD GENERATED|SET (?:DEFAULT|STATISTICS|STORAGE|COMPRESSION)))"
+              + "(?!.*,\\s*(?:ADD|DROP|ALTER|RENAME) )"
+              + "|CREATE(?: OR REPLACE)? (?:UNIQUE|INDEX|SCHEMA|EXTENSION|FUNCTION|PROCEDURE|AGGREGATE|TRIGGER"
+              + "|CONSTRAINT|EVENT|SEQUENCE|TYPE|COLLATION|POLICY|RULE|OPERATOR|CAST|STATISTICS|TEXT"
+              + "|PUBLICATION|SUBSCRIPTION|SERVER|USER|ROLE|DATABASE))\\b.*");
+
   private final Map<String, Declaration> tables = new LinkedHashMap<>();
+  private final Map<String, ViewDefinition> views = new LinkedHashMap<>();
+  private final CreatedTypes types = new CreatedTypes();
   private final Consumer<String> notes;
 
-  private CreateTables(Consumer<String> notes) {
+  /** A column gets its type in the end, since an enum may yet gain labels. */
+  private final List<Runnable> typing = new ArrayList<>();
+
+  CreateTables(List<Path> files, Consumer<String> notes) {
     this.notes = notes;
+    for (Path file : files) {
+      try {
+        SqlScript.split(TextFiles.read(file, InvalidInputException::new)).forEach(this::read);
+      } catch (InvalidInputException e) {
+        throw e.inside(file.toString());
+      }
+    }
+    typing.forEach(Runnable::run);
+    if (!files.isEmpty() && tables.isEmpty()) {
+      throw new InvalidInputException("there is no CREATE TABLE statement")
+          .at(files.get(0).toString());
+    }
   }
 
   static boolean takes(Path file) {
     return Names.fold(file.toString()).matches(".*\\.(sql|ddl)") && !Files.isDirectory(file);
   }
 
-  static Collection<Declaration> read(List<Path> files, Consumer<String> notes) {
-    CreateTables reader = new CreateTables(notes);
-    for (Path file : files) {
-      try {
-        Parser.parse(TextFiles.read(file, InvalidInputException::new)).forEach(reader::read);
-      } catch (InvalidInputException e) {
-        throw e.inside(file.toString());
-      }
+  Collection<Declaration> tables() {
+    return tables.values();
+  }
+
+  Collection<ViewDefinition> views() {
+    return views.values();
+  }
+
+  private void read(SqlScript.Entry statement) {
+    Matcher parts = PARTITION.matcher(statement.text());
+    if (parts.matches()) {
+      tables.remove(Names.fold(SqlNames.qualified(parts.group(1))));
+    } else if (parts.usePattern(VIEW).matches()) {
+      String name = SqlNames.qualified(parts.group(1));
+      String query =
+          parts.group(2) == null
+              ? parts.group(3)
+              : "SELECT * FROM (" + parts.group(3) + ") AS renamed " + parts.group(2);
+      views.put(
+          Names.fold(name),
+          new ViewDefinition(new Declaration(name, Declaration.Origin.SCRIPT), query, List.of(), Optional.empty()));
+    } else if (!types.read(statement.text()) && !parts.usePattern(BESIDE_THE_POINT).matches()) {
+      read(statement.parse());
     }
-    if (!files.isEmpty() && reader.tables.isEmpty()) {
-      throw new InvalidInputException("there is no CREATE TABLE statement")
-          .at(files.get(0).toString());
-    }
-    return reader.tables.values();
   }
 
   private void read(Statement statement) {
     if (statement instanceof CreateTable create) {
-      Declaration table = new Declaration(name(create.getTable()));
+      Declaration table = new Declaration(name(create.getTable()), Declaration.Origin.SCRIPT);
       if (create.getColumnDefinitions() == null) {
         notes.accept("left out table " + table.name + ", whose statement lists no columns");
         return;
@@ -104,11 +157,13 @@ final class CreateTables {
     String name = MultiPartName.unquote(column.getColumnName());
     List<String> words = mapAll(orEmpty(column.getColumnSpecs()), Names::fold);
     boolean promises = !NO_PROMISE.matcher(String.join(" ", words)).find();
-    table.columns.add(
-        new Declaration.Field(
-            name,
-            SourceConnection.typeOf(column.getColDataType().toString()),
-            Collections.indexOfSubList(words, List.of("not", "null")) < 0));
+    typing.add(
+        () ->
+            table.columns.add(
+                new Declaration.Field(
+                    name,
+                    types.resolve(column.getColDataType().toString()),
+                    Collections.indexOfSubList(words, List.of("not", "null")) < 0)));
     if (promises && Collections.indexOfSubList(words, List.of("primary", "key")) >= 0) {
       table.primaryKey.add(name);
     }
@@ -137,7 +192,7 @@ final class CreateTables {
   }
 
   private static String name(Table table) {
-    return DatabaseCatalog.tableName(
+    return SqlNames.qualified(
         Objects.toString(table.getUnquotedSchemaName(), ""), table.getUnquotedName());
   }
 

@@ -1,44 +1,43 @@
 package dev.shardplan.jdbc.analyze;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
-import static dev.shardplan.algebra.Immutables.mapAll;
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
-import com.google.common.collect.Maps;
 import dev.shardplan.algebra.InvalidInputException;
-import dev.shardplan.algebra.json.Json;
 import dev.shardplan.jdbc.SourceConnection;
 import dev.shardplan.sql.writer.Dialect;
 import dev.shardplan.sql.writer.SqlText;
-import java.util.Collection;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
 
-/** Reads the tables and declared keys of a database, or of several that are shards of one. */
+/** The tables, keys and views of one database. */
 final class DatabaseCatalog {
-  private static final String DUCKDB = "jdbc:duckdb:";
   private static final Splitter NAMES = Splitter.on('\u001f').omitEmptyStrings();
 
-  private static final String POSTGRES_COLUMNS =
+  /** Each with its columns that take no NULL. */
+  private static final String POSTGRES_RELATIONS =
       """
-      SELECT nspname, relname, attname,
-        format_type(coalesce(nullif(typbasetype, 0), atttypid), greatest(atttypmod, typtypmod)),
-        (NOT attnotnull OR relkind = 'f')::text
+      SELECT nspname, relname, string_agg(attname, chr(31)) FILTER (WHERE attnotnull)
       FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-        JOIN pg_attribute ON attrelid = c.oid JOIN pg_type t ON t.oid = atttypid
-      WHERE relkind IN ('r', 'p', 'm') AND NOT relispartition AND relispopulated
+        JOIN pg_attribute ON attrelid = c.oid
+      WHERE relkind IN ('r', 'p', 'm', 'v') AND NOT relispartition AND relispopulated
         AND attnum > 0 AND NOT attisdropped AND nspname !~ '^(pg_|information_schema$)'
         AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT')
-      ORDER BY nspname, relname, attnum
+        AND NOT (relkind = 'v' AND EXISTS (
+          SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e'))
+      GROUP BY 1, 2 ORDER BY 1, 2
       """;
 
-  /** A key does not cover the rows of inheriting tables, and row security may hide a partner. */
+  /**
+   * A key does not cover the rows of inheriting tables, and row security may hide a partner. It is
+   * not enforced as it is meant here if its triggers are off, or its text has a looser equality.
+   */
   private static final String POSTGRES_KEYS =
       """
       SELECT n.nspname, c.relname,
@@ -46,145 +45,197 @@ final class DatabaseCatalog {
           JOIN pg_attribute ON attrelid = conrelid AND attnum = num),
         fn.nspname, f.relname,
         (SELECT string_agg(attname, chr(31) ORDER BY i) FROM unnest(confkey) WITH ORDINALITY u(num, i)
-          JOIN pg_attribute ON attrelid = confrelid AND attnum = num)
-      FROM pg_constraint JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+          JOIN pg_attribute ON attrelid = confrelid AND attnum = num),
+        (NOT EXISTS (SELECT FROM pg_trigger JOIN pg_constraint part ON part.oid = tgconstraint
+            WHERE k.oid IN (part.oid, part.conparentid) AND tgenabled NOT IN ('O', 'A'))
+          AND NOT EXISTS (SELECT FROM pg_attribute JOIN pg_collation l ON l.oid = attcollation
+            WHERE attrelid = confrelid AND attnum = ANY (confkey) AND NOT collisdeterministic))::text
+      FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = c.relnamespace
         LEFT JOIN pg_class f ON f.oid = confrelid LEFT JOIN pg_namespace fn ON fn.oid = f.relnamespace
       WHERE contype IN ('p', 'f') AND convalidated AND conparentid = 0
         AND NOT (c.relhassubclass AND c.relkind = 'r') AND f.relrowsecurity IS NOT TRUE
       ORDER BY conname
       """;
 
-  private static final String DUCKDB_COLUMNS =
+  /**
+   * With each view come what it reads, and why it might give other rows here. The numbers are the
+   * fixed ones of the operators and aggregates that order text, and of the built-in collations.
+   */
+  private static final String POSTGRES_VIEWS =
       """
-      SELECT schema_name, table_name, column_name, data_type, is_nullable::text FROM duckdb_columns()
-      WHERE database_name = current_database() AND table_oid IN (SELECT table_oid FROM duckdb_tables())
-      ORDER BY schema_name, table_name, column_index
+      SELECT nspname, relname, (relkind = 'm')::text, pg_get_viewdef(c.oid, true),
+        (SELECT string_agg(DISTINCT rn.nspname || chr(30) || r.relname, chr(31))
+          FROM pg_depend JOIN pg_class r ON r.oid = refobjid JOIN pg_namespace rn ON rn.oid = r.relnamespace
+          WHERE classid = 'pg_rewrite'::regclass AND objid = w.oid AND refclassid = 'pg_class'::regclass AND r.oid <> c.oid),
+        CASE
+          WHEN EXISTS (SELECT FROM pg_depend d WHERE classid = 'pg_rewrite'::regclass AND objid = w.oid
+              AND refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass)
+              AND NOT EXISTS (SELECT FROM pg_depend e WHERE e.classid = d.refclassid AND e.objid = d.refobjid AND e.deptype = 'e'))
+            THEN 'it calls a function of that database'
+          WHEN EXISTS (SELECT FROM pg_depend JOIN pg_class r ON r.oid = refobjid
+              WHERE classid = 'pg_rewrite'::regclass AND objid = w.oid AND refclassid = 'pg_class'::regclass AND r.relrowsecurity)
+            THEN 'it reads a table with row security'
+          WHEN pg_get_viewdef(c.oid) ~ ' ONLY '
+            THEN 'it leaves out inheriting tables'
+          WHEN EXISTS (SELECT FROM pg_collation l WHERE NOT collisdeterministic
+              AND tree ~ (':varcollid ' || l.oid || ' '))
+            OR ('a' < 'B' OR tree ~ ':varcollid (?!(0|100|950|951) )')
+              AND (tree ~ ':opno (66[4-7]|105[89]|106[01]) |:aggfnoid (2129|2145|2244|2245) '
+                OR tree ~ ':sortop (664|666|1058|1060) '
+                  AND tree ~ ':limit(Count|Offset) [{]|:(orderClause|aggorder) [(]|:hasDistinctOn true')
+            THEN 'it compares text by a collation'
+        END
+      FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+        JOIN pg_rewrite w ON ev_class = c.oid AND rulename = '_RETURN', LATERAL (SELECT ev_action::text) AS stored(tree)
+      WHERE nspname !~ '^(pg_|information_schema$)'
+      ORDER BY c.oid
+      """;
+
+  private static final String DUCKDB_RELATIONS =
+      """
+      SELECT schema_name, table_name, string_agg(column_name, chr(31)) FILTER (WHERE NOT is_nullable)
+      FROM duckdb_columns() WHERE database_name = current_database() AND NOT internal
+      GROUP BY 1, 2 ORDER BY 1, 2
       """;
 
   private static final String DUCKDB_KEYS =
       """
       SELECT schema_name, table_name, array_to_string(constraint_column_names, chr(31)),
-        schema_name, referenced_table, array_to_string(referenced_column_names, chr(31))
+        schema_name, referenced_table, array_to_string(referenced_column_names, chr(31)), 'true'
       FROM duckdb_constraints()
       WHERE database_name = current_database() AND constraint_type IN ('PRIMARY KEY', 'FOREIGN KEY')
       ORDER BY constraint_index
       """;
 
-  /** Who logs in, and the environment variable that holds the password. */
-  record Login(@Nullable String user, @Nullable String passwordVariable) {}
+  private static final String DUCKDB_VIEWS =
+      """
+      SELECT schema_name, view_name, 'false', regexp_replace(sql, '(?s)^.*? AS ', ''), NULL, NULL
+      FROM duckdb_views() WHERE database_name = current_database() AND NOT internal ORDER BY view_oid
+      """;
 
-  private DatabaseCatalog() {}
+  /** DuckDB divides, casts and sorts NULLs in its own way, and so do many of its functions. */
+  private static final Pattern DUCKDB_MEANING =
+      Pattern.compile(
+          "[/%]|\\b(ORDER BY|COLLATE|INTERVAL)\\b|\\b(?!(?i:count|count_star|sum|min|max|avg|coalesce|EXISTS)\\()\\w+\"?\\(");
 
-  static Collection<Declaration> read(
-      List<String> urls, Login login, Scratch scratch, Consumer<String> notes) {
-    List<ObjectNode> sources = mapAll(urls, url -> source(url, login, scratch));
-    if (Set.copyOf(sources).size() < sources.size()) {
-      throw new InvalidInputException("a URL is named twice, which would count its rows twice");
-    }
-    Map<String, Declaration> tables = new LinkedHashMap<>();
-    for (ObjectNode source : sources) {
-      read(source, scratch)
-          .forEach(
-              (name, shard) -> {
-                Declaration whole = tables.putIfAbsent(name, shard);
-                if (whole != null) {
-                  addShard(whole, shard);
-                }
-              });
-    }
-    List<Declaration> sharded =
-        keepIf(
-            tables.values(),
-            table ->
-                urls.size() > 1 && !(table.primaryKey.isEmpty() && table.foreignKeys.isEmpty()));
-    for (Declaration table : sharded) {
-      table.primaryKey.clear();
-      table.foreignKeys.clear();
-    }
-    if (!sharded.isEmpty()) {
-      notes.accept(
-          "left out the keys of "
-              + String.join(", ", mapAll(sharded, table -> table.name))
-              + ", since a shard's key need not hold across shards; add those that do");
-    }
-    return tables.values();
-  }
+  private static final Pattern CONSTANT =
+      Pattern.compile("CAST\\(%s AS \"?(?:BOOLEAN|DATE)\"?\\)|%1$s".formatted(SqlScript.LITERAL));
 
-  private static void addShard(Declaration whole, Declaration shard) {
-    Map<String, Declaration.Field> others =
-        Maps.uniqueIndex(shard.columns, Declaration.Field::name);
-    if (others.size() != whole.columns.size()
-        || !whole.columns.stream()
-            .allMatch(
-                own ->
-                    others.containsKey(own.name())
-                        && others.get(own.name()).type().equals(own.type()))) {
-      throw new InvalidInputException("its shards have different columns or types")
-          .at("table " + whole.name);
-    }
-    whole.columns.replaceAll(own -> own.nullable() ? own : requireNonNull(others.get(own.name())));
-    whole.sources.addAll(shard.sources);
-  }
+  /** Tables and views, by their names in a cluster state. */
+  final Map<String, Declaration> relations = new LinkedHashMap<>();
 
-  private static ObjectNode source(String url, Login login, Scratch scratch) {
-    ObjectNode source = Json.typed("jdbc");
-    if (url.startsWith(DUCKDB)) {
-      return source.put(
-          "url", DUCKDB + scratch.relative(FileCatalog.existing(url.substring(DUCKDB.length()))));
-    }
-    source.put("url", url);
-    if (login.user != null) {
-      source.put("user", login.user);
-    }
-    return login.passwordVariable == null
-        ? source
-        : source.put("passwordEnv", login.passwordVariable);
-  }
+  final Map<String, ViewDefinition> views = new LinkedHashMap<>();
+  final Map<String, ViewDefinition> materializedViews = new LinkedHashMap<>();
+  final String place;
 
-  private static Map<String, Declaration> read(ObjectNode source, Scratch scratch) {
-    Map<String, Declaration> tables = new LinkedHashMap<>();
+  private final String usualSchema;
+  private final Map<List<String>, Declaration> bySchemaAndName = new LinkedHashMap<>();
+  private final Set<List<Object>> enforced = new HashSet<>();
+
+  DatabaseCatalog(ObjectNode source, Scratch scratch) {
     try (SourceConnection database = scratch.open(source, "the catalog")) {
+      place = database.toString();
       boolean isPostgres = database.dialect() == Dialect.POSTGRESQL;
-      String usual = database.rows(SqlText.of("SELECT current_schema()")).get(0).get(0);
-      for (List<String> row :
-          database.rows(SqlText.of(isPostgres ? POSTGRES_COLUMNS : DUCKDB_COLUMNS))) {
-        Declaration table =
-            tables.computeIfAbsent(tableName(row.get(0), row.get(1)), Declaration::new);
-        if (table.sources.isEmpty()) {
-          boolean isImplied =
-              !row.get(1).contains(".")
-                  && (!table.name.equals(row.get(1)) || row.get(0).equals(usual));
-          table.sources.add(
-              isImplied
-                  ? source
-                  : source.deepCopy().put("schema", row.get(0)).put("table", row.get(1)));
-        }
-        table.columns.add(
-            new Declaration.Field(
-                row.get(2), SourceConnection.typeOf(row.get(3)), Boolean.parseBoolean(row.get(4))));
+      usualSchema =
+          Objects.toString(database.rows(SqlText.of("SELECT current_schema()")).get(0).get(0), "");
+      database
+          .rows(SqlText.of(isPostgres ? POSTGRES_RELATIONS : DUCKDB_RELATIONS))
+          .forEach(row -> addRelation(row, source, database));
+      database.forEach(SqlText.of(isPostgres ? POSTGRES_KEYS : DUCKDB_KEYS), this::addKey);
+      if (isPostgres) {
+        // A view's text then names the schema of just those tables whose names here have one.
+        database.rows(SqlText.of("SELECT set_config('search_path', 'public', true)"));
       }
-      for (List<String> row : database.rows(SqlText.of(isPostgres ? POSTGRES_KEYS : DUCKDB_KEYS))) {
-        Declaration table = tables.get(tableName(row.get(0), row.get(1)));
-        if (table != null && row.get(4) == null) {
-          table.primaryKey.addAll(NAMES.splitToList(row.get(2)));
-        } else if (table != null) {
-          table.foreignKeys.add(
-              new Declaration.Reference(
-                  NAMES.splitToList(row.get(2)),
-                  tableName(row.get(3), row.get(4)),
-                  NAMES.splitToList(row.get(5))));
-        }
-      }
-      if (tables.isEmpty()) {
-        throw new InvalidInputException("there is no table that may be read")
-            .at(database.toString());
-      }
+      database.forEach(
+          SqlText.of(isPostgres ? POSTGRES_VIEWS : DUCKDB_VIEWS), row -> addView(row, isPostgres));
     }
-    return tables;
   }
 
-  /** A table of the usual schema goes by its own name. */
-  static String tableName(String schema, String table) {
-    return schema.matches("|public|main") ? table : schema + "." + table;
+  private void addRelation(List<String> row, ObjectNode source, SourceConnection database) {
+    String schema = row.get(0);
+    String name = row.get(1);
+    Declaration table =
+        new Declaration(SqlNames.qualified(schema, name), Declaration.Origin.DATABASE);
+    boolean isImplied =
+        !name.contains(".") && (!table.name.equals(name) || schema.equals(usualSchema));
+    table.sources.add(
+        isImplied ? source.deepCopy() : source.deepCopy().put("schema", schema).put("table", name));
+    List<String> notNull = NAMES.splitToList(Objects.toString(row.get(2), ""));
+    database
+        .columnsOf(schema, name)
+        .forEach(
+            (column, type) ->
+                table.columns.add(new Declaration.Field(column, type, !notNull.contains(column))));
+    if (relations.putIfAbsent(table.name, table) != null) {
+      throw new InvalidInputException("two schemas hold a table that would be named " + table.name)
+          .at(place);
+    }
+    bySchemaAndName.put(List.of(schema, name), table);
+  }
+
+  private void addKey(List<String> row) {
+    Declaration table = relations.get(SqlNames.qualified(row.get(0), row.get(1)));
+    if (table != null && row.get(4) == null) {
+      table.primaryKey.addAll(NAMES.splitToList(row.get(2)));
+    } else if (table != null) {
+      Declaration.Reference key =
+          new Declaration.Reference(
+              NAMES.splitToList(row.get(2)),
+              SqlNames.qualified(row.get(3), row.get(4)),
+              NAMES.splitToList(row.get(5)));
+      table.foreignKeys.add(key);
+      if (Boolean.parseBoolean(row.get(6))) {
+        enforced.add(List.of(table, key));
+      }
+    }
+  }
+
+  private void addView(List<String> row, boolean isPostgres) {
+    Declaration view = relations.get(SqlNames.qualified(row.get(0), row.get(1)));
+    if (view == null) {
+      return;
+    }
+    List<String> reads = new ArrayList<>();
+    for (String read : NAMES.split(Objects.toString(row.get(4), ""))) {
+      List<String> parts = Splitter.on('\u001e').splitToList(read);
+      reads.add(SqlNames.qualified(parts.get(0), parts.get(1)));
+    }
+    // An unqualified name in a DuckDB view is looked up in the view's own schema first.
+    boolean meansOtherwise =
+        !isPostgres && (view.name.contains(".") || DUCKDB_MEANING.matcher(CONSTANT.matcher(row.get(3)).replaceAll("")).find());
+    (Boolean.parseBoolean(row.get(2)) ? materializedViews : views)
+        .put(
+            view.name,
+            new ViewDefinition(
+                view,
+                row.get(3),
+                reads,
+                meansOtherwise
+                    ? Optional.of("it has DuckDB's meaning")
+                    : Optional.ofNullable(row.get(5))));
+  }
+
+  /** What a source of this database stands for, if that is beyond doubt. */
+  Optional<Declaration> find(ObjectNode source, String table) {
+    int dot = table.lastIndexOf('.');
+    String schema =
+        source
+            .path("schema")
+            .asText(dot < 0 || source.has("table") ? usualSchema : table.substring(0, dot));
+    String name = source.path("table").asText(table.substring(dot + 1));
+    return Optional.ofNullable(bySchemaAndName.get(List.of(schema, name)))
+        .or(
+            () ->
+                bySchemaAndName.entrySet().stream()
+                    .filter(
+                        entry ->
+                            entry.getKey().get(0).equalsIgnoreCase(schema)
+                                && entry.getKey().get(1).equalsIgnoreCase(name))
+                    .map(Map.Entry::getValue)
+                    .findFirst());
+  }
+
+  boolean enforces(Declaration table, Declaration.Reference key) {
+    return enforced.contains(List.of(table, key));
   }
 }

@@ -8,22 +8,21 @@ import java.util.List;
 
 /** What one source says of a table, before any statistics. */
 final class Declaration {
-  /**
-   * A column.
-   *
-   * @param isGuessed whether the type was found in the data, and is to follow it
-   */
-  record Field(String name, Type type, boolean nullable, boolean isGuessed)
-      implements Table.Attribute {
-    Field(String name, Type type, boolean nullable) {
-      this(name, type, nullable, false);
-    }
+  /** Where the types come from. Only those of a script are the user's own. */
+  enum Origin {
+    FILES,
+    DATABASE,
+    SCRIPT
   }
+
+  /** A column. */
+  record Field(String name, Type type, boolean nullable) implements Table.Attribute {}
 
   /** A foreign key. With no referenced columns, it refers to the primary key. */
   record Reference(List<String> columns, String table, List<String> referenced) {}
 
   final String name;
+  final Origin origin;
   final List<Field> columns = new ArrayList<>();
   final List<String> primaryKey = new ArrayList<>();
   final List<Reference> foreignKeys = new ArrayList<>();
@@ -32,6 +31,11 @@ final class Declaration {
   final List<ObjectNode> sources = new ArrayList<>();
 
   Declaration(String name) {
+    this(name, Origin.FILES);
+  }
+
+  Declaration(String name, Origin origin) {
     this.name = name;
+    this.origin = origin;
   }
 }

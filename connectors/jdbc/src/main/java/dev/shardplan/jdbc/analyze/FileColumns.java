@@ -219,7 +219,6 @@ final class FileColumns {
                     new Declaration.Field(
                         name,
                         values == null ? type : partitionType(key, type, values),
-                        true,
                         true));
               }
               noteWhereMissing(name);

@@ -56,7 +56,7 @@ final class JoinColumns {
   private static boolean haveOneType(ColumnProfile column, ColumnProfile key) {
     return (column.type().isInteger() && key.type().isInteger())
         || (column.type().isText() && key.type().isText())
-        || (column.type().equals(Type.DATE) && key.type().equals(Type.DATE));
+        || (column.type().equals(key.type()) && List.of(Type.DATE, Type.UUID).contains(key.type()));
   }
 
   private static boolean isDeclared(ColumnProfile column, ColumnProfile key) {

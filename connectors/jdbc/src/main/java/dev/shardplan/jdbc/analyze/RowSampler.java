@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.ImmutableDoubleArray;
 import dev.shardplan.algebra.json.Json;
-import dev.shardplan.algebra.type.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -48,7 +47,7 @@ final class RowSampler {
           matches.stream()
               .filter(match -> match.own() == key && match.other().isSkewed())
               .flatMap(match -> match.other().common().stream())
-              .map(common -> Values.toText(common.value()))
+              .map(common -> key.type().toText(common.value()))
               .distinct()
               .toList());
     }
@@ -198,7 +197,7 @@ final class RowSampler {
     for (int i = 0; i < rows.size(); i++) {
       ArrayNode row = written.addArray().add(ColumnProfile.rounded(chosen.get(i).weight));
       for (ColumnProfile column : columns) {
-        row.add(Json.value(copy.value(column.position, rows.get(i).get(column.position))));
+        row.add(column.toJson(copy.value(column.position, rows.get(i).get(column.position))));
       }
     }
     for (int index = 0; index < matches.size(); index++) {

@@ -55,7 +55,7 @@ record Scaling(double factor, ImmutableSet<String> fixed) {
                   ((ObjectNode) owner)
                       .put("rows", Math.round(owner.get("rows").asDouble() * growth)));
       for (ColumnProfile column : table.columns()) {
-        if (column.min != null && gain(column, joins) > 1) {
+        if (column.present > 0 && gain(column, joins) > 1) {
           grow(column, joins, json);
         }
       }
@@ -80,7 +80,7 @@ record Scaling(double factor, ImmutableSet<String> fixed) {
   private double gain(ColumnProfile column, JoinColumns joins) {
     ColumnProfile key = joins.keyOf(column);
     boolean grows = key.isKey() || (key.distinct > Math.max(FEWEST_GROWING, GROWING * key.present));
-    return grows && !key.type().equals(Type.DATE)
+    return grows && !List.of(Type.Kind.DATE, Type.Kind.ENUM, Type.Kind.BOOLEAN).contains(key.type().kind())
         ? Math.min(of(key.copy.table), of(column.copy.table))
         : 1;
   }
@@ -100,7 +100,7 @@ record Scaling(double factor, ImmutableSet<String> fixed) {
     int inSample =
         Iterables.indexOf(
             table.path("sample").path("columns"), name -> name.asText().equals(column.name()));
-    if (!(joins.keyOf(column).min instanceof Long first)) {
+    if (column.min == null || !(joins.keyOf(column).min instanceof Long first)) {
       return;
     }
     UnaryOperator<JsonNode> stretch =

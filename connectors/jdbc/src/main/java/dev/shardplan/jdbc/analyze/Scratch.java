@@ -17,9 +17,11 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
 
 /** A DuckDB of bounded memory that reads files and holds working copies while an analysis lasts. */
 final class Scratch implements AutoCloseable {
@@ -75,34 +77,39 @@ final class Scratch implements AutoCloseable {
 
   /** Adds a query's rows to a table. Each of its columns is cast to the type given for it. */
   void copy(SourceConnection source, SqlText query, String table, List<String> types) {
-    String casts =
-        IntStream.range(0, types.size())
-            .mapToObj(i -> "TRY_CAST(#" + (i + 1) + " AS " + types.get(i) + ")")
-            .collect(joining(", "));
     if (source.isFile()) {
-      source.insertInto(SqlText.name(table), SqlText.of("SELECT " + casts + " FROM (%s)", query));
-      return;
+      source.insertInto(
+          SqlText.name(table), SqlText.of("SELECT " + casts(types) + " FROM (%s)", query));
+    } else {
+      append(table, types, rows -> source.forEach(query, rows::accept));
     }
+  }
+
+  /** Takes rows of text. */
+  interface Rows {
+    void accept(List<? extends @Nullable String> row);
+  }
+
+  /** Adds the rows that a producer gives to a table, cast to these types. */
+  void append(String table, List<String> types, Consumer<Rows> producer) {
     String staging =
         create(IntStream.range(0, types.size()).mapToObj(i -> "c" + i + " text").toList());
     try (DuckDBAppender appender =
         connection.createAppender(DuckDBConnection.DEFAULT_SCHEMA, staging)) {
-      source.forEach(query, row -> append(appender, row));
+      producer.accept(row -> append(appender, row));
     } catch (SQLException e) {
       throw failure(e);
     }
-    execute(
-        "INSERT INTO "
-            + table
-            + " SELECT "
-            + casts
-            + " FROM "
-            + staging
-            + "; DROP TABLE "
-            + staging);
+    execute("INSERT INTO %s SELECT %s FROM %s; DROP TABLE %3$s".formatted(table, casts(types), staging));
   }
 
-  private static void append(DuckDBAppender appender, List<String> row) {
+  private static String casts(List<String> types) {
+    return IntStream.range(0, types.size())
+        .mapToObj(i -> "TRY_CAST(#" + (i + 1) + " AS " + types.get(i) + ")")
+        .collect(joining(", "));
+  }
+
+  private static void append(DuckDBAppender appender, List<? extends @Nullable String> row) {
     try {
       appender.beginRow();
       for (String cell : row) {

@@ -1,18 +1,15 @@
 package dev.shardplan.jdbc.analyze;
 
 import static dev.shardplan.algebra.Immutables.keepIf;
-import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
-import dev.shardplan.cluster.Machine;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -21,23 +18,29 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A cluster state in the making. What is already in it wins over what a source declares. */
+/** A cluster state in the making. What the user wrote in it wins over what a source declares. */
 final class StateDraft {
+  final Placements placements;
+  private final Cluster before;
   private final ObjectNode document;
-  private final Path directory;
-  private final List<Machine> machines;
   private final Set<String> declared = new HashSet<>();
   private final Set<String> sourced = new HashSet<>();
   private final List<Declaration> withForeignKeys = new ArrayList<>();
 
   StateDraft(@Nullable Cluster existing, Path directory, int databases) {
-    this.directory = directory;
-    document = existing == null ? fresh(databases) : existing.toJson();
-    machines = toCluster().machines();
+    if (existing == null) {
+      before = Cluster.of(fresh(databases), directory);
+    } else {
+      before =
+          existing.directory().toAbsolutePath().equals(directory.toAbsolutePath())
+              ? existing
+              : Cluster.of(existing.toJson(), directory);
+    }
+    document = before.toJson();
+    placements = new Placements(before.machines(), directory);
   }
 
   /** One machine, or one for each shard. Their hardware is left to the documented defaults. */
@@ -50,11 +53,37 @@ final class StateDraft {
     return document;
   }
 
+  /** The items of a list, for which one value may stand. */
+  static Stream<JsonNode> items(JsonNode list) {
+    return list.isArray()
+        ? list.valueStream()
+        : Stream.of(list).filter(one -> !one.isMissingNode() && !one.isNull());
+  }
+
+  /** A field as a list to add to. */
+  static ArrayNode list(ObjectNode owner, String field) {
+    if (!owner.path(field).isArray()) {
+      owner.set(field, Json.array(items(owner.path(field)).toList(), item -> item));
+    }
+    return (ArrayNode) owner.get(field);
+  }
+
+  private static boolean isNamed(JsonNode name, String wanted) {
+    return Names.fold(name.asText())
+        .replaceFirst("^public\\.", "")
+        .equals(Names.fold(wanted).replaceFirst("^public\\.", ""));
+  }
+
   private static Optional<ObjectNode> named(JsonNode list, String name) {
-    return list.valueStream()
-        .filter(item -> Names.fold(item.path("name").asText()).equals(Names.fold(name)))
+    String folded = Names.fold(name);
+    return items(list)
+        .filter(item -> Names.fold(item.path("name").asText()).equals(folded))
         .map(ObjectNode.class::cast)
         .findFirst();
+  }
+
+  static Optional<ObjectNode> column(ObjectNode table, String name) {
+    return named(table.path("columns"), name);
   }
 
   Optional<ObjectNode> find(String table) {
@@ -65,6 +94,36 @@ final class StateDraft {
     return find(name).orElseThrow();
   }
 
+  List<String> tableNames() {
+    return items(document.path("tables")).map(table -> table.get("name").asText()).toList();
+  }
+
+  /** Whether this analysis has added the table. */
+  boolean isNew(String table) {
+    return before.tables().stream().noneMatch(old -> old.name().equalsIgnoreCase(table));
+  }
+
+  Optional<ObjectNode> view(String name) {
+    return named(document.path("views"), name);
+  }
+
+  ObjectNode addView(String name) {
+    return list(document, "views").addObject().put("name", name);
+  }
+
+  /** Takes the table or view of this name out of the state. */
+  void remove(String name) {
+    for (String field : List.of("tables", "views")) {
+      named(document.path(field), name)
+          .ifPresent(
+              json -> {
+                if (list(document, field).removeIf(item -> item == json).isEmpty()) {
+                  document.remove(field);
+                }
+              });
+    }
+  }
+
   /** The names of a table's columns so far. */
   List<String> columnsOf(String table) {
     return columnNames(table, column -> true);
@@ -72,35 +131,31 @@ final class StateDraft {
 
   /** The names of those columns whose types do not follow the data. */
   List<String> ownColumns(String table) {
-    return columnNames(table, column -> !column.path("type").equals(column.path("guessed")));
+    return columnNames(table, column -> !Guesses.stands(column));
   }
 
   private List<String> columnNames(String table, Predicate<JsonNode> test) {
     return find(table).stream()
-        .flatMap(json -> json.path("columns").valueStream())
+        .flatMap(json -> items(json.path("columns")))
         .filter(test)
         .map(column -> column.get("name").asText())
         .toList();
   }
 
+  /** Adds a table, or what the state lacks of it. */
   void declare(Declaration declaration) {
     ObjectNode table =
         find(declaration.name)
-            .orElseGet(
-                () ->
-                    document.withArrayProperty("tables").addObject().put("name", declaration.name));
-    declared.add(Names.fold(declaration.name));
-    ArrayNode columns = table.withArrayProperty("columns");
-    List<String> known =
-        mapAll(ImmutableList.copyOf(columns), column -> Names.fold(column.get("name").asText()));
+            .orElseGet(() -> list(document, "tables").addObject().put("name", declaration.name));
     for (Declaration.Field field :
-        keepIf(declaration.columns, field -> !known.contains(Names.fold(field.name())))) {
-      ObjectNode column =
-          columns.addObject().put("name", field.name()).put("type", field.type().toString());
+        keepIf(declaration.columns, field -> column(table, field.name()).isEmpty())) {
+      ObjectNode column = list(table, "columns").addObject().put("name", field.name());
+      Guesses.follow(table, column, field.type(), declaration.origin);
       if (!field.nullable()) {
         column.put("nullable", false);
       }
     }
+    retype(declaration.name, declaration);
     if (!table.has("primaryKey") && !declaration.primaryKey.isEmpty()) {
       table.set("primaryKey", Json.array(declaration.primaryKey, Json::value));
     }
@@ -114,119 +169,41 @@ final class StateDraft {
                 + declaration.name
                 + "\"; analyze only one of them");
       }
-      place(table, declaration.sources);
+      placements.place(table, declaration.sources);
     }
+  }
+
+  /** Lets a table's guessed types follow a source, and adds nothing. */
+  void retype(String name, Declaration declaration) {
+    ObjectNode table = table(name);
+    declared.add(Names.fold(name));
+    for (Declaration.Field field : declaration.columns) {
+      column(table, field.name())
+          .ifPresent(column -> Guesses.follow(table, column, field.type(), declaration.origin));
+    }
+  }
+
+  /** Whether a source has spoken of the table. */
+  boolean isDeclared(String table) {
+    return declared.contains(Names.fold(table));
   }
 
   /** The sources that the state already has for a table. */
   List<ObjectNode> sourcesOf(String name) {
-    return find(name)
-        .map(
-            table ->
-                Stream.concat(
-                        Stream.of(table), table.path("placement").path("shards").valueStream())
-                    .filter(owner -> owner.has("source"))
-                    .map(owner -> (ObjectNode) owner.get("source"))
-                    .toList())
-        .orElse(List.of());
+    return find(name).map(Placements::sourcesOf).orElse(List.of());
+  }
+
+  boolean hasOwnShards(String table) {
+    return find(table).filter(placements::hasOwnShards).isPresent();
   }
 
   /** A source with the options that the user gave it, if the state already names that place. */
   ObjectNode asWritten(String table, ObjectNode source) {
-    ObjectNode merged =
-        sourcesOf(table).stream()
-            .filter(written -> location(written).equals(location(source)))
-            .findFirst()
-            .map(ObjectNode::deepCopy)
-            .orElseGet(Json::object);
-    ObjectNode given = source.deepCopy();
-    if (merged.has("path")) {
-      given.remove("path");
-    }
-    return merged.setAll(given);
-  }
-
-  private Object location(ObjectNode source) {
-    return source.has("path")
-        ? directory.resolve(source.get("path").asText()).normalize()
-        : source.path("url");
-  }
-
-  private void place(ObjectNode table, List<ObjectNode> found) {
-    String name = table.get("name").asText();
-    List<ObjectNode> sources = mapAll(found, source -> asWritten(name, source));
-    JsonNode placement = table.path("placement");
-    JsonNode shards = placement.path("shards");
-    if (sources.size() == 1 && !shards.path(0).has("source")) {
-      table.set("source", sources.get(0));
-    } else if (sources.size() == 1 && isOurs(placement)) {
-      table.remove("placement");
-      table.set("source", sources.get(0));
-    } else if (shards.path(0).has("source")
-        && Set.copyOf(mapAll(sourcesOf(name), this::location))
-            .equals(Set.copyOf(mapAll(found, this::location)))) {
-      // In whatever order they were named, each shard keeps its own.
-      shards.forEach(
-          shard ->
-              sources.stream()
-                  .filter(
-                      source -> location(source).equals(location((ObjectNode) shard.get("source"))))
-                  .forEach(source -> ((ObjectNode) shard).set("source", source)));
-    } else if (placement.isMissingNode()
-        || (shards.isArray() && shards.size() != sources.size() && isOurs(placement))) {
-      table.remove("source");
-      ArrayNode listed = table.putObject("placement").put("type", "random").putArray("shards");
-      for (ObjectNode source : sources) {
-        ObjectNode shard = listed.addObject();
-        shard.putArray("on").add(machines.get((listed.size() - 1) % machines.size()).name());
-        shard.set("source", source);
-      }
-    } else if (shards.isArray()
-        && shards.size() == sources.size()
-        && (!shards.path(0).has("source") || isRandom(placement))) {
-      table.remove("source");
-      for (int i = 0; i < sources.size(); i++) {
-        ((ObjectNode) shards.get(i)).set("source", sources.get(i));
-      }
-    } else {
-      throw new InvalidInputException(
-              "its placement does not list these "
-                  + sources.size()
-                  + " sources as its shards; list them, or remove the placement")
-          .at("table " + name);
-    }
-  }
-
-  /** Whether a table's shards are listed, and say more than those that are written here. */
-  boolean hasOwnShards(String table) {
-    return find(table)
-        .filter(json -> !json.has("source"))
-        .map(json -> json.path("placement"))
-        .filter(placement -> placement.path("shards").isArray() && !isOurs(placement))
-        .isPresent();
-  }
-
-  private static boolean isRandom(JsonNode placement) {
-    return placement.path("type").asText("random").equalsIgnoreCase("random");
-  }
-
-  /** Whether a list of shards says no more than one that is written here. */
-  private boolean isOurs(JsonNode placement) {
-    JsonNode shards = placement.get("shards");
-    return isRandom(placement)
-        && IntStream.range(0, shards.size())
-            .allMatch(
-                i ->
-                    shards
-                        .get(i)
-                        .get("on")
-                        .equals(
-                            Json.array(
-                                List.of(machines.get(i % machines.size()).name()), Json::value)));
+    return placements.asWritten(find(table).orElseGet(Json::object), source);
   }
 
   /** Adds the foreign keys, now that it is known which tables there are. */
-  Cluster finishDeclaring(Consumer<String> notes) {
+  void finishDeclaring(Consumer<String> notes) {
     for (Declaration declaration : withForeignKeys) {
       ArrayNode keys = Json.array(List.<JsonNode>of(), key -> key);
       for (Declaration.Reference reference : declaration.foreignKeys) {
@@ -251,23 +228,33 @@ final class StateDraft {
         table(declaration.name).putIfAbsent("foreignKeys", keys);
       }
     }
-    return toCluster();
   }
 
-  /** Whether a table's rows can be read here, and a source named it or all are wanted. */
-  boolean isToRefresh(ClusterTable table, boolean wantsAll) {
-    return (wantsAll || declared.contains(Names.fold(table.name())))
-        && !sourcesOf(table.name()).isEmpty()
-        && IntStream.range(0, table.placement().shards().size())
-            .allMatch(
-                shard ->
-                    table
-                        .sourceOf(shard)
-                        .filter(source -> Set.of("file", "jdbc").contains(source.type()))
-                        .isPresent());
+  /** The "references" of each foreign key to a table. */
+  List<ObjectNode> referencesTo(String table) {
+    String withoutSchema = table.substring(table.lastIndexOf('.') + 1);
+    return items(document.path("tables"))
+        .flatMap(json -> items(json.path("foreignKeys")))
+        .map(key -> (ObjectNode) key.get("references"))
+        .filter(
+            reference ->
+                isNamed(reference.get("table"), table)
+                    || (isNamed(reference.get("table"), withoutSchema)
+                        && find(withoutSchema).isEmpty()))
+        .toList();
+  }
+
+  /** Puts a table's fields into the order in which they are best read. */
+  void tidy(String name) {
+    ObjectNode table = table(name);
+    for (String field : ClusterTable.JSON_FIELDS) {
+      if (table.has(field)) {
+        table.set(field, table.remove(field));
+      }
+    }
   }
 
   Cluster toCluster() {
-    return Cluster.of(document, directory);
+    return before.withState(document);
   }
 }

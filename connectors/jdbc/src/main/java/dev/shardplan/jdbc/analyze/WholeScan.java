@@ -48,7 +48,7 @@ final class WholeScan {
   static void correct(WorkingCopy copy, List<ColumnProfile> columns) {
     for (List<WholeScan> scans :
         Lists.partition(mapAll(columns, WholeScan::new), COLUMNS_PER_QUERY)) {
-      copy.forEachPart(
+      copy.parts.forEach(
           part -> {
             if (part.source().isParquet()) {
               readByColumn(part, scans);
@@ -64,7 +64,7 @@ final class WholeScan {
   }
 
   /** One query, since each would read every row in full. */
-  private static void readByRow(WorkingCopy.Part part, List<WholeScan> scans) {
+  private static void readByRow(TableParts.Part part, List<WholeScan> scans) {
     Dialect dialect = part.source().dialect();
     Iterator<String> cells =
         select(part, scans, scan -> scan.totals(dialect) + ", " + scan.listOfHashes(dialect));
@@ -78,7 +78,7 @@ final class WholeScan {
    * A query for each column reads no byte twice, and lets DuckDB work on a column's dictionary. The
    * totals mostly come from the file's own statistics.
    */
-  private static void readByColumn(WorkingCopy.Part part, List<WholeScan> scans) {
+  private static void readByColumn(TableParts.Part part, List<WholeScan> scans) {
     Iterator<String> cells = select(part, scans, scan -> scan.totals(Dialect.DUCKDB));
     for (WholeScan scan : scans) {
       scan.addTotals(cells);
@@ -95,7 +95,7 @@ final class WholeScan {
   }
 
   private static Iterator<String> select(
-      WorkingCopy.Part part, List<WholeScan> scans, Function<WholeScan, String> results) {
+      TableParts.Part part, List<WholeScan> scans, Function<WholeScan, String> results) {
     String list = scans.stream().map(results).collect(joining(", "));
     return part.source()
         .rows(SqlText.of("SELECT " + list + " FROM %s", part.from()))
@@ -106,7 +106,7 @@ final class WholeScan {
   private String totals(Dialect dialect) {
     Type type = column.type();
     String length = (dialect == Dialect.DUCKDB ? "strlen(" : "octet_length(") + value + "::text)";
-    boolean hasRange = (type.isNumber() || type.isDateOrTimestamp()) && dialect.has(type);
+    boolean hasRange = (type.isNumber() || type.isPointInTime()) && dialect.has(type);
     return String.join(
         ", ",
         "count(" + value + ")",
@@ -124,9 +124,10 @@ final class WholeScan {
   }
 
   private String hash(Dialect dialect) {
+    String compared = column.type().equals(Type.CITEXT) ? "lower(" + value + "::text)" : value;
     return dialect == Dialect.DUCKDB
-        ? "hash(" + value + (column.type().isInteger() ? "::bigint)" : ")")
-        : "hashtextextended(" + value + "::text, 0)";
+        ? "hash(" + compared + (column.type().isInteger() ? "::bigint)" : ")")
+        : "hashtextextended(" + compared + "::text, 0)";
   }
 
   private String isCollected(Dialect dialect) {

@@ -19,7 +19,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -37,47 +37,71 @@ final class WorkingCopy {
   /** Separates the values of a list that travels as one text. */
   private static final String SEPARATOR = "\u001f";
 
-  /**
-   * One source, opened, with what stands after FROM and each column as {@code c0}, {@code c1}...
-   */
-  record Part(SourceConnection source, SqlText from) {}
-
+  final TableParts parts;
   final ClusterTable table;
   final Scratch scratch;
   final String name;
   final List<Long> partRows = new ArrayList<>();
   final long rows;
 
-  WorkingCopy(ClusterTable table, Scratch scratch) {
-    this.table = table;
-    this.scratch = scratch;
+  WorkingCopy(TableParts parts) {
+    this.parts = parts;
+    table = parts.table;
+    scratch = parts.scratch;
     name =
         scratch.create(
             concat(eachColumn(i -> "c" + i + " " + typeInCopy(i)), List.of("weight double")));
-    forEachPart(
-        part ->
-            partRows.add(
-                Long.parseLong(
-                    part.source
-                        .rows(SqlText.of("SELECT count(*) FROM %s", part.from))
-                        .get(0)
-                        .get(0))));
+    boolean isCopied = parts.areFiles() && copyIfSmall();
+    if (!isCopied) {
+      parts.forEach(part -> partRows.add(part.count("count(*)")));
+    }
     rows = partRows.stream().mapToLong(Long::longValue).sum();
-    double percent = 100.0 * MOST_ROWS / Math.max(MOST_ROWS, rows);
+    if (!isCopied) {
+      copyShare(100.0 * MOST_ROWS / Math.max(MOST_ROWS, rows));
+    }
+  }
+
+  /** To count the rows of files is to open each, and a small table is spared that pass. */
+  private boolean copyIfSmall() {
+    AtomicLong copied = new AtomicLong();
+    parts.forEach(
+        part -> {
+          if (copied.get() <= MOST_ROWS) {
+            copy(part, SqlText.of("LIMIT " + (MOST_ROWS + 1 - copied.get())), 1);
+            long all = scratch.list("SELECT count(*) FROM " + name, row -> row.getLong(1)).get(0);
+            partRows.add(all - copied.getAndSet(all));
+          }
+        });
+    if (copied.get() > MOST_ROWS) {
+      scratch.execute("TRUNCATE " + name);
+      partRows.clear();
+    }
+    return copied.get() <= MOST_ROWS;
+  }
+
+  private void copyShare(double percent) {
     String share = BigDecimal.valueOf(percent).toPlainString();
-    forEachPart(
+    parts.forEach(
         part ->
             copy(
                 part,
                 isComplete()
                     ? SqlText.of("")
                     : SqlText.of(
-                        part.source.dialect() == Dialect.DUCKDB
+                        part.source().dialect() == Dialect.DUCKDB
                             ? "USING SAMPLE " + share + " PERCENT (bernoulli, 1)"
                             : "WHERE (SELECT setseed(0)::text) IS NOT NULL AND random() * 100 < "
                                 + share),
                 100 / percent));
-    checkPrimaryKey();
+  }
+
+  /** Whether the scratch database can compare such values. All others are kept as their text. */
+  static boolean isBasic(Type type) {
+    return switch (type.kind()) {
+      case BOOLEAN, SMALLINT, INTEGER, BIGINT, DECIMAL, DOUBLE, CHAR, VARCHAR, DATE, TIMESTAMP ->
+          true;
+      default -> false;
+    };
   }
 
   boolean isComplete() {
@@ -94,72 +118,28 @@ final class WorkingCopy {
 
   private String typeInCopy(int column) {
     Type type = type(column);
-    return !type.isText() && Dialect.DUCKDB.has(type)
-        ? type.toString()
-        : type.isNumber() ? "double" : "text";
-  }
-
-  /** Opens one source at a time, since a table may have more shards than a process has sockets. */
-  void forEachPart(Consumer<Part> action) {
-    int parts = table.source().isPresent() ? 1 : table.placement().shards().size();
-    for (int shard = 0; shard < parts; shard++) {
-      try (SourceConnection source =
-          scratch.open(
-              (ObjectNode) table.sourceOf(shard).orElseThrow().json().node(), table.name())) {
-        StoredTable stored = source.inspect(table.columns());
-        action.accept(
-            new Part(
-                source,
-                SqlText.of(
-                    "(SELECT %s FROM %s) AS part",
-                    SqlText.join(
-                        ", ", eachColumn(i -> SqlText.of("%s AS c" + i, stored.column().apply(i)))),
-                    stored.from())));
-      }
+    if (!isBasic(type) || type.isText()) {
+      return "text";
     }
+    return Dialect.DUCKDB.has(type) ? type.toString() : "double";
   }
 
-  private void copy(Part part, SqlText condition, double weight) {
-    List<String> values =
+  private void copy(TableParts.Part part, SqlText condition, double weight) {
+    List<SqlText> values =
         eachColumn(
             i ->
                 typeInCopy(i).equals("text")
-                    ? "left(CAST(c" + i + " AS text), " + LONGEST_TEXT + ")"
-                    : part.source.isFile() ? "c" + i : "CAST(c" + i + " AS text)");
+                    ? SqlText.of("left(%s, " + LONGEST_TEXT + ")", part.text(i, type(i)))
+                    : part.source().isFile() ? SqlText.of("c" + i) : part.text(i, type(i)));
     scratch.copy(
-        part.source,
+        part.source(),
         SqlText.of(
-            "SELECT " + String.join(", ", values) + ", " + weight + " FROM %s %s",
-            part.from,
+            "SELECT %s, " + weight + " FROM %s %s",
+            SqlText.join(", ", values),
+            part.from(),
             condition),
         name,
         concat(eachColumn(this::typeInCopy), List.of("double")));
-  }
-
-  /** Queries give wrong rows on a key that does not hold, so one that is seen not to is refused. */
-  private void checkPrimaryKey() {
-    if (table.primaryKey().isEmpty()) {
-      return;
-    }
-    String key = String.join(", ", mapAll(table.primaryKey(), column -> "c" + column));
-    for (String repeated :
-        scratch.list(
-            "SELECT concat_ws(', ', "
-                + key
-                + ") AS k FROM "
-                + name
-                + " GROUP BY "
-                + key
-                + " HAVING count(*) > 1 AND length(k) < "
-                + LONGEST_TEXT
-                + " ORDER BY k LIMIT 1",
-            row -> row.getString(1))) {
-      throw new InvalidInputException(
-              "more than one row has the primary key ("
-                  + repeated
-                  + "); correct the rows, or remove the key")
-          .at("table " + table);
-    }
   }
 
   /** Makes sure that the copy has each row with one of these values, standing for itself alone. */
@@ -169,7 +149,7 @@ final class WorkingCopy {
     }
     long before =
         scratch.list("SELECT coalesce(max(rowid), -1) FROM " + name, row -> row.getLong(1)).get(0);
-    forEachPart(part -> copy(part, SqlText.of("WHERE %s", isAmong(part, column, values)), 1));
+    parts.forEach(part -> copy(part, SqlText.of("WHERE %s", isAmong(part, column, values)), 1));
     scratch.execute(
         "DELETE FROM "
             + name
@@ -189,37 +169,39 @@ final class WorkingCopy {
   /** How many of the whole table's rows hold each of the values. */
   Map<String, Long> count(int column, Collection<String> values) {
     Map<String, Long> counts = new HashMap<>();
-    forEachPart(
+    parts.forEach(
         part ->
-            part.source.forEach(
+            part.source().forEach(
                 SqlText.of(
                     "SELECT CAST(c"
                         + column
                         + " AS text), count(*) FROM %s WHERE %s GROUP BY c"
                         + column,
-                    part.from,
+                    part.from(),
                     isAmong(part, column, values)),
                 row -> counts.merge(row.get(0), Long.parseLong(row.get(1)), Long::sum)));
     return counts;
   }
 
-  private SqlText isAmong(Part part, int column, Collection<String> values) {
+  private SqlText isAmong(TableParts.Part part, int column, Collection<String> values) {
     return SqlText.of(
         "c" + column + " IN (SELECT %s FROM unnest(string_to_array(%s, chr(31))) AS listed(item))",
-        part.source
+        part.source()
             .dialect()
-            .cast(SqlText.of("item"), type(column).isInteger() ? Type.BIGINT : type(column)),
+            .cast(SqlText.of("item"), loosened(type(column))),
         SqlText.parameter(String.join(SEPARATOR, values)));
+  }
+
+  /** The type in which a column's statistics are given. */
+  static Type loosened(Type type) {
+    return type.isInteger() ? Type.BIGINT : type.unlimited();
   }
 
   /** A value of a column, from its text; null if it is NULL or has no place in a cluster state. */
   @Nullable Object value(int column, @Nullable String text) {
     try {
-      Object value =
-          text == null
-              ? null
-              : Casts.cast(text, type(column).isInteger() ? Type.BIGINT : type(column).unlimited());
-      return value instanceof Double real && !Double.isFinite(real) ? null : value;
+      Object value = text == null ? null : loosened(type(column)).fromText(text);
+      return value instanceof Number number && !Double.isFinite(number.doubleValue()) ? null : value;
     } catch (EvaluationException | InvalidInputException e) {
       // Such as the date 'infinity'.
       return null;
