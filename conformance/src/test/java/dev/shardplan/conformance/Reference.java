@@ -12,6 +12,11 @@ import java.util.List;
 
 /** The database whose answers are taken to be right. */
 public final class Reference implements AutoCloseable {
+  /** Gives the value of a column, counted from 1, in the current row. */
+  public interface Cell {
+    Object read(ResultSet result, int column) throws SQLException;
+  }
+
   private final Connection connection;
 
   public Reference(Connection connection) {
@@ -42,21 +47,20 @@ public final class Reference implements AutoCloseable {
 
   /** The rows of a query, with dates and times in the classes that the executor uses. */
   public List<List<Object>> query(String sql) throws SQLException {
-    return firstRows(sql, Integer.MAX_VALUE);
+    return firstRows(sql, Integer.MAX_VALUE, Reference::value);
   }
 
   /** The query's rows, but no more than this many. */
-  public List<List<Object>> firstRows(String sql, int most) throws SQLException {
+  public List<List<Object>> firstRows(String sql, int most, Cell cell) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.setMaxRows(most);
       ResultSet result = statement.executeQuery(sql);
       List<List<Object>> rows = new ArrayList<>();
       int width = result.getMetaData().getColumnCount();
-      // DuckDB's driver ignores setMaxRows.
-      while (rows.size() < most && result.next()) {
+      while (result.next()) {
         Object[] row = new Object[width];
         for (int i = 0; i < width; i++) {
-          row[i] = value(result, i + 1);
+          row[i] = cell.read(result, i + 1);
         }
         rows.add(Arrays.asList(row));
       }

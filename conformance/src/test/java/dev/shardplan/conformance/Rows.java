@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** Compares results. Numbers are equal across types, and within a tolerance if one is a double. */
+/** Compares results. Numbers are equal across types, and within a tolerance if one is a float. */
 public final class Rows {
   private static final double TOLERANCE = 1e-9;
   private static final int MOST_SHOWN = 12;
@@ -61,7 +61,7 @@ public final class Rows {
     if (!(left instanceof Number first && right instanceof Number second)) {
       return left.toString().compareTo(right.toString());
     }
-    if (!(first instanceof Double || second instanceof Double)) {
+    if (!(isFloatingPoint(first) || isFloatingPoint(second))) {
       return new BigDecimal(first.toString()).compareTo(new BigDecimal(second.toString()));
     }
     double size = Math.max(Math.abs(first.doubleValue()), Math.abs(second.doubleValue()));
@@ -69,5 +69,9 @@ public final class Rows {
         first.doubleValue(),
         second.doubleValue(),
         Double.isFinite(size) ? TOLERANCE * Math.max(1, size) : 0);
+  }
+
+  private static boolean isFloatingPoint(Number number) {
+    return number instanceof Double || number instanceof Float;
   }
 }

@@ -11,7 +11,6 @@ import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
-import dev.shardplan.conformance.Reference;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -84,15 +83,15 @@ class PlantedFaultsTest {
 
   /** Some query must be right without the fault, and wrong with it. */
   private static void assertCaught(UnaryOperator<Plan> fault) throws SQLException {
-    try (Reference duckDb = Reference.duckDb()) {
+    try (Referee referee = new Referee()) {
       for (long seed = 0; seed < MOST_SEEDS; seed++) {
         Trial.Batch batch = Trial.batch(seed);
-        batch.loadInto(duckDb);
+        referee.load(batch);
         for (Trial trial : batch.trials()) {
           Plan plan = trial.optimizer().optimize(trial.query().get());
           List<List<Object>> faulty = trial.run(fault.apply(plan));
           if (!trial.agree(trial.run(plan), faulty)) {
-            List<List<Object>> expected = duckDb.query(trial.sql());
+            List<List<Object>> expected = referee.answer(trial);
             assertThat(trial.agree(expected, trial.run(plan))).as(trial.sql()).isTrue();
             assertThat(trial.agree(expected, faulty)).as(trial.sql()).isFalse();
             return;

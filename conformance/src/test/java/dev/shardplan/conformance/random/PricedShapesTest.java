@@ -158,7 +158,9 @@ class PricedShapesTest {
         Dice dice = new Dice(seed);
         List<RandomTable> tables =
             IntStream.range(0, 3).mapToObj(i -> RandomTable.draw("t" + i, dice)).toList();
-        new Trial.Batch(tables, List.of()).loadInto(duckDb);
+        for (RandomTable table : tables) {
+          duckDb.execute(table.script().replace("CREATE ", "CREATE OR REPLACE "));
+        }
         for (String shape : concat(SHAPES, SHAPES)) {
           String sql = fill(shape, dice);
           Cluster cluster = inviting(tables, dice);

@@ -1,5 +1,6 @@
 package dev.shardplan.conformance.random;
 
+import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -8,6 +9,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.cluster.Cluster;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 
 /** Draws machines, placements and statistics for given tables. The statistics are mostly false. */
@@ -23,7 +26,13 @@ final class RandomCluster {
   }
 
   static Cluster draw(List<RandomTable> tables, Dice dice) {
-    return Cluster.parse(Json.print(new RandomCluster(dice).state(tables)));
+    return draw(tables, Trial.UTC, dice);
+  }
+
+  static Cluster draw(List<RandomTable> tables, String timeZone, Dice dice) {
+    ObjectNode state = new RandomCluster(dice).state(tables);
+    return Cluster.parse(
+        Json.print(timeZone.equals(Trial.UTC) ? state : state.put("timeZone", timeZone)));
   }
 
   private ObjectNode state(List<RandomTable> tables) {
@@ -68,7 +77,7 @@ final class RandomCluster {
       json.set("primaryKey", JSON.valueToTree(table.primaryKey()));
     }
     for (RandomTable parent : all) {
-      int position = dice.below(2);
+      int position = dice.below(likelyKeys(table).size());
       if (table.canRefer(position, parent)) {
         json.withArray("foreignKeys")
             .addObject()
@@ -79,9 +88,20 @@ final class RandomCluster {
     }
     json.set("placement", placement(table));
     return json.set(
-        "source",
-        Json.typed("inline")
-            .set("rows", Json.array(table.rows(), row -> Json.array(row, RandomCluster::value))));
+        "source", Json.typed("inline").set("rows", Json.array(table.rows(), row -> row(table, row))));
+  }
+
+  private static JsonNode row(RandomTable table, List<Object> row) {
+    return Json.array(
+        IntStream.range(0, row.size()).boxed().toList(),
+        i -> value(table.columns().get(i).kind(), row.get(i)));
+  }
+
+  /** The leading columns, which queries join on most. */
+  private static List<RandomTable.Attribute> likelyKeys(RandomTable table) {
+    return keepIf(
+        table.columns(),
+        column -> table.columns().indexOf(column) < 2 || Kind.FEATURED.contains(column.kind()));
   }
 
   private ObjectNode column(RandomTable.Attribute column) {
@@ -97,15 +117,15 @@ final class RandomCluster {
       json.put("nullFraction", dice.oneOf(0.0, 0.3, 1.0));
     }
     if (dice.oneIn(3)) {
-      List<Object> ends = ascending(column.kind(), 2);
-      json.set("min", value(ends.get(0)));
-      json.set("max", value(ends.get(ends.size() - 1)));
+      List<JsonNode> ends = ascending(column.kind(), 2);
+      json.set("min", ends.get(0));
+      json.set("max", ends.get(ends.size() - 1));
     }
     if (dice.oneIn(5)) {
       json.withArray("mostCommon")
           .addObject()
           .put("fraction", dice.oneOf(0.01, 0.6, 1.0))
-          .set("value", value(dice.pick(column.kind().values)));
+          .set("value", value(column.kind(), dice.pick(column.kind().values)));
     }
     return json;
   }
@@ -123,13 +143,12 @@ final class RandomCluster {
     if (dice.oneIn(4)) {
       json.put("replicas", dice.between(1, on.size()));
     }
-    // The first two columns are those that queries join on most.
     List<RandomTable.Attribute> candidates =
-        dice.oneIn(3) ? table.columns() : table.columns().subList(0, 2);
+        dice.oneIn(3) ? table.columns() : likelyKeys(table);
     if (type.equals("range")) {
       RandomTable.Attribute key = dice.pick(candidates);
       json.putArray("columns").add(key.name());
-      return json.set("bounds", Json.array(ascending(key.kind(), 3), RandomCluster::value));
+      return json.set("bounds", Json.array(ascending(key.kind(), 3), bound -> bound));
     }
     if (type.equals("hash")) {
       json.set(
@@ -140,14 +159,13 @@ final class RandomCluster {
     return dice.oneIn(2) ? json : json.put("shards", dice.between(1, 7));
   }
 
-  private List<Object> ascending(Kind kind, int most) {
-    return kind.values.stream()
-        .filter(dice.some(kind.values, 1, most)::contains)
-        .distinct()
-        .toList();
+  private List<JsonNode> ascending(Kind kind, int most) {
+    Set<Object> values = new TreeSet<>(kind.type::compare);
+    dice.some(kind.values, 1, most).forEach(text -> values.add(kind.type.fromText(text)));
+    return values.stream().map(value -> Json.value(value, kind.type)).toList();
   }
 
-  private static JsonNode value(Object value) {
-    return Json.value(value instanceof Integer whole ? Long.valueOf(whole) : value);
+  private static JsonNode value(Kind kind, Object text) {
+    return Json.value(text == null ? null : kind.type.fromText(text.toString()), kind.type);
   }
 }

@@ -4,59 +4,101 @@ import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.keepIf;
 
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Draws well-typed expressions that cannot fail where they are written. */
 final class RandomExpressions {
   private final Dice dice;
   private final RandomQueries queries;
+  private final RandomGuards guards;
 
-  RandomExpressions(Dice dice, RandomQueries queries) {
+  /** The kinds that the tables may have. */
+  private final List<Kind> kinds;
+
+  RandomExpressions(Dice dice, RandomQueries queries, List<Kind> featured) {
     this.dice = dice;
     this.queries = queries;
+    this.guards = new RandomGuards(dice, this, queries);
+    this.kinds = concat(Kind.COMMON, featured);
   }
 
   /** A bare column keeps what is known of it. */
   Value item(Kind kind, Scope scope) {
+    if (kind == Kind.TEXT && dice.oneIn(2)) {
+      return textOfAny(scope, 2);
+    }
     List<Value> columns = ofKind(kind, scope.own());
-    return columns.isEmpty() || dice.oneIn(3)
-        ? new Value(value(kind, scope, 2), kind)
-        : dice.pick(columns);
+    return columns.isEmpty() || dice.oneIn(3) ? value(kind, scope, 2) : dice.pick(columns);
   }
 
-  String value(Kind kind, Scope scope, int depth) {
+  Value value(Kind kind, Scope scope, int depth) {
     if (depth <= 0 || dice.oneIn(3)) {
       return leaf(kind, scope);
     }
-    Supplier<String> operand = () -> value(kind, scope, depth - 1);
-    return switch (dice.below(9)) {
-      case 0 -> "COALESCE(%s, %s)".formatted(operand.get(), operand.get());
-      case 1 -> "NULLIF(%s, %s)".formatted(operand.get(), operand.get());
-      case 2 ->
-          "CASE WHEN %s THEN %s%s END"
-              .formatted(
-                  condition(scope, depth - 1),
-                  operand.get(),
-                  dice.oneIn(3) ? "" : " ELSE " + operand.get());
+    Supplier<Value> operand = () -> value(kind, scope, depth - 1);
+    Supplier<Value> second = () -> dice.oneIn(6) ? new Value(untyped(kind), kind) : operand.get();
+    return switch (dice.below(10)) {
+      case 0 -> Value.of(kind, "COALESCE(%s, %s)", operand.get(), second.get());
+      case 1 -> Value.of(kind, "NULLIF(%s, %s)", operand.get(), second.get());
+      case 2 -> {
+        Value test = new Value(condition(scope, depth - 1), Kind.BOOLEAN);
+        yield dice.oneIn(3)
+            ? Value.of(kind, "CASE WHEN %s THEN %s END", test, operand.get())
+            : Value.of(kind, "CASE WHEN %s THEN %s ELSE %s END", test, operand.get(), second.get());
+      }
       case 3, 4 -> queries.hasRoom() ? queries.scalar(kind, scope.forSubquery()) : operand.get();
+      case 5 -> guards.value(kind, scope);
       default -> operation(kind, scope, depth - 1);
     };
   }
 
-  private String operation(Kind kind, Scope scope, int depth) {
-    String operand = value(kind, scope, depth);
-    return switch (kind) {
-      case WHOLE -> whole(operand, scope, depth);
-      case DECIMAL, DOUBLE ->
-          "(%s %s %s)"
-              .formatted(
-                  operand, dice.oneOf("+", "-"), value(dice.oneOf(kind, Kind.WHOLE), scope, depth));
-      case TEXT ->
-          dice.oneOf("(%s || %s)", "lower(%s)", "substring(%s, 1, 1)", "concat(%s, %s)")
-              .formatted(operand, leaf(kind, scope));
-      case DATE -> "(" + operand + " + 1)";
-      case BOOLEAN -> "(" + condition(scope, depth) + ")";
-    };
+  Value operation(Kind kind, Scope scope, int depth) {
+    if (kind == Kind.TEXT && dice.oneIn(3)) {
+      return textOfAny(scope, depth);
+    }
+    if (Kind.FEATURED.contains(kind) && dice.oneIn(6)) {
+      String function = dice.oneOf("greatest(%s, %s)", "least(%s, %s)");
+      return Value.of(kind, function, value(kind, scope, depth), leaf(kind, scope)).anyOfEquals();
+    }
+    List<Operation> fitting =
+        keepIf(
+            Operation.ALL,
+            operation ->
+                operation.result() == kind
+                    && (operation.operands().get(0) == kind
+                        || kinds.contains(operation.operands().get(0))));
+    if (kind == Kind.WHOLE && (fitting.isEmpty() || !dice.oneIn(5))) {
+      return new Value(whole(value(kind, scope, depth).sql(), scope, depth), kind);
+    }
+    if (kind == Kind.BOOLEAN && (fitting.isEmpty() || dice.oneIn(2))) {
+      return new Value("(" + condition(scope, depth) + ")", kind);
+    }
+    return apply(dice.pick(fitting), scope, depth);
+  }
+
+  /** Mostly of a kind whose equal values show in different ways. */
+  private Value textOfAny(Scope scope, int depth) {
+    List<Value> columns = concat(scope.exact().own(), scope.exact().outer());
+    List<Value> telling =
+        keepIf(columns, column -> column.kind().hasTwins() || isFeatured(column));
+    Kind kind = telling.isEmpty() ? dice.pick(kinds) : dice.pick(telling).kind();
+    return telling.isEmpty() || dice.oneIn(2)
+        ? apply(Operation.textOf(kind), scope, depth)
+        : Value.of(Kind.TEXT, Kind.TEXT.cast("%s"), dice.pick(telling));
+  }
+
+  private Value apply(Operation operation, Scope scope, int depth) {
+    Value[] operands = new Value[operation.operands().size()];
+    for (int i = 0; i < operands.length; i++) {
+      Kind kind = operation.operands().get(i);
+      operands[i] = value(kind, scope, depth);
+      if (operation.tellsApart() && !operands[i].isExact()) {
+        operands[i] = leaf(kind, scope.exact());
+      }
+    }
+    return Value.of(operation.result(), operation.template(), operands);
   }
 
   private String whole(String operand, Scope scope, int depth) {
@@ -64,16 +106,16 @@ final class RandomExpressions {
     if (!nonZero.isEmpty() && !dice.oneIn(3)) {
       return "(%s %s %s)".formatted(operand, dice.oneOf("/", "%"), dice.pick(nonZero).sql());
     }
-    String other = leaf(Kind.WHOLE, scope);
+    String other = leaf(Kind.WHOLE, scope).sql();
     return switch (dice.below(9)) {
       case 0 -> "CASE WHEN %s <> 0 THEN %s / %1$s END".formatted(other, operand);
       case 1 -> "(%s %s NULLIF(%s, 0))".formatted(operand, dice.oneOf("/", "%"), other);
       case 2 -> dice.oneOf("abs(%s)", "(- (%s))", "(%s * 2)", "(%s %% 2)").formatted(operand);
       case 3 -> "%s(%s, %s)".formatted(dice.oneOf("greatest", "least"), operand, other);
-      case 4 -> "length(" + value(Kind.TEXT, scope, depth) + ")";
+      case 4 -> "length(" + value(Kind.TEXT, scope, depth).sql() + ")";
       case 5 ->
           "CASE %s WHEN 1 THEN %s WHEN %s THEN 2 END"
-              .formatted(operand, other, leaf(Kind.WHOLE, scope));
+              .formatted(operand, other, leaf(Kind.WHOLE, scope).sql());
       default -> "(%s %s %s)".formatted(operand, dice.oneOf("+", "-"), other);
     };
   }
@@ -83,10 +125,10 @@ final class RandomExpressions {
       return subqueryTest(scope);
     }
     Value subject = subject(scope, depth);
-    Supplier<String> other = () -> value(comparableWith(subject.kind()), scope, depth - 1);
+    Supplier<String> other = () -> value(comparableWith(subject.kind()), scope, depth - 1).sql();
     String not = dice.maybe(3, "NOT ");
-    return switch (dice.below(depth > 0 ? 14 : 9)) {
-      case 0 -> subject.sql() + " IS " + dice.maybe(2, "NOT ") + "NULL";
+    return switch (dice.below(depth > 0 ? 15 : 9)) {
+      case 0 -> Referee.nullTested(subject) + " IS " + dice.maybe(2, "NOT ") + "NULL";
       case 1 ->
           "%s IS %sDISTINCT FROM %s".formatted(subject.sql(), dice.maybe(2, "NOT "), other.get());
       case 2 ->
@@ -97,7 +139,7 @@ final class RandomExpressions {
                   String.join(
                       ", ",
                       dice.repeat(
-                          1, 3, () -> dice.oneIn(5) ? other.get() : literal(subject.kind()))));
+                          1, 3, () -> dice.oneIn(5) ? other.get() : constant(subject.kind()))));
       case 3 -> "%s %sBETWEEN %s AND %s".formatted(subject.sql(), not, other.get(), other.get());
       case 4 ->
           subject.kind() == Kind.TEXT
@@ -108,13 +150,14 @@ final class RandomExpressions {
                   + dice.oneOf("'a%'", "'%b'", "'_'", "'%'", "'a'")
               : subject.kind() == Kind.BOOLEAN
                   ? subject.sql()
-                  : subject.sql() + " = " + literal(subject.kind());
+                  : subject.sql() + " = " + constant(subject.kind());
       case 5, 6 ->
-          subject.sql() + " " + comparator() + " " + literal(comparableWith(subject.kind()));
+          subject.sql() + " " + comparator() + " " + (dice.oneIn(2) ? constant(subject.kind()) : literal(comparableWith(subject.kind())));
       case 7, 8 -> subject.sql() + " " + comparator() + " " + other.get();
       case 9, 10, 11 ->
           "(%s OR %s)".formatted(condition(scope, depth - 1), condition(scope, depth - 1));
       case 12 -> "(%s AND %s)".formatted(condition(scope, depth - 1), condition(scope, depth - 1));
+      case 13 -> guards.condition(subject.kind(), scope);
       default ->
           dice.oneOf("NOT (%s)", "NOT (%s)", "(%s) IS NOT TRUE", "(%s) IS FALSE", "(%s) IS NULL")
               .formatted(condition(scope, depth - 1));
@@ -143,61 +186,100 @@ final class RandomExpressions {
       return "true";
     }
     Value first =
-        dice.pick(
-            dice.oneIn(2) || ofKind(Kind.WHOLE, left).isEmpty() ? left : ofKind(Kind.WHOLE, left));
+        dice.oneIn(2)
+            ? dice.pick(left)
+            : preferring(left, dice.oneIn(2) ? RandomExpressions::isFeatured : column -> column.kind() == Kind.WHOLE);
     Kind kind = comparableWith(first.kind());
-    String second =
+    Value second =
         dice.oneIn(6) ? value(kind, new Scope(right, List.of()), 1) : column(kind, right);
     return first.sql()
         + " "
         + (dice.oneIn(4) ? dice.oneOf(comparator(), "IS NOT DISTINCT FROM") : "=")
         + " "
-        + second;
+        + second.sql();
+  }
+
+  /** One that passes the test, or else a whole number, or else any. */
+  private Value preferring(List<Value> columns, Predicate<Value> test) {
+    return dice.pick(
+        Stream.of(keepIf(columns, test), ofKind(Kind.WHOLE, columns), columns)
+            .filter(some -> !some.isEmpty())
+            .findFirst()
+            .orElseThrow());
+  }
+
+  private static boolean isFeatured(Value value) {
+    return Kind.FEATURED.contains(value.kind());
   }
 
   /** Its arguments read no enclosing query, whose aggregate it would otherwise become. */
-  String aggregate(Kind kind, Scope scope, boolean allowsDistinct, String over) {
+  Value aggregate(Kind kind, Scope scope, boolean allowsDistinct, String over) {
     Scope rows = scope.withoutOuter();
     String distinct = allowsDistinct ? dice.maybe(4, "DISTINCT ") : "";
     String suffix = (dice.oneIn(6) ? " FILTER (WHERE " + condition(rows, 0) + ")" : "") + over;
     if (kind == Kind.WHOLE && dice.oneIn(2)) {
-      return "count(" + (dice.oneIn(2) ? "*" : distinct + subject(rows, 1).sql()) + ")" + suffix;
+      return new Value(
+          "count(" + (dice.oneIn(2) ? "*" : distinct + subject(rows, 1).sql()) + ")" + suffix, kind);
     }
     String function =
         kind == Kind.BOOLEAN
             ? dice.oneOf("bool_and", "bool_or")
-            : kind.isNumber() ? dice.oneOf("sum", "sum", "min", "max") : dice.oneOf("min", "max");
-    String call = function + "(" + distinct + item(kind, rows).sql() + ")" + suffix;
-    // A sum of bigints is a decimal here and a whole number in DuckDB, and so divides differently.
-    return function.equals("sum") && kind == Kind.WHOLE ? kind.cast(call) : call;
+            : kind.hasExactSum() ? dice.oneOf("sum", "sum", "min", "max") : dice.oneOf("min", "max");
+    boolean isSum = function.equals("sum");
+    Value call =
+        Value.of(kind, function + "(" + distinct + "%s)", item(kind, rows))
+            .followedBy(suffix)
+            .exactIf(isSum && distinct.isEmpty());
+    // A sum of bigints is a decimal, whose quotients are not whole.
+    return isSum && kind == Kind.WHOLE ? call.named(kind.cast(call.sql())) : call;
   }
 
   String literal(Kind kind) {
-    return kind.literal(dice.oneIn(12) ? null : dice.pick(kind.values));
+    return kind.literal(dice.oneIn(12) ? null : spelling(kind));
+  }
+
+  /** What may stand beside a value of this kind. */
+  private String constant(Kind kind) {
+    return dice.oneIn(Kind.FEATURED.contains(kind) ? 2 : 10) ? untyped(kind) : literal(kind);
+  }
+
+  private String untyped(Kind kind) {
+    return Referee.untyped(spelling(kind), kind);
+  }
+
+  private String spelling(Kind kind) {
+    return dice.pick(dice.oneIn(4) ? kind.otherSpellings() : kind.values);
   }
 
   private Value subject(Scope scope, int depth) {
     Kind kind = scope.own().isEmpty() ? Kind.WHOLE : dice.pick(scope.own()).kind();
-    return new Value(dice.oneIn(3) ? value(kind, scope, depth) : column(kind, scope.own()), kind);
+    if (dice.oneIn(10)) {
+      return textOfAny(scope, depth);
+    }
+    return dice.oneIn(3) ? value(kind, scope, depth) : column(kind, scope.own());
   }
 
-  private String leaf(Kind kind, Scope scope) {
+  Value leaf(Kind kind, Scope scope) {
     return dice.oneIn(5)
-        ? literal(kind)
+        ? new Value(literal(kind), kind)
         : column(kind, !scope.outer().isEmpty() && dice.oneIn(4) ? scope.outer() : scope.own());
   }
 
-  private String column(Kind kind, List<Value> columns) {
-    return ofKind(kind, columns).isEmpty() ? literal(kind) : dice.pick(ofKind(kind, columns)).sql();
+  private Value column(Kind kind, List<Value> columns) {
+    List<Value> fitting = ofKind(kind, columns);
+    return fitting.isEmpty() ? new Value(literal(kind), kind) : dice.pick(fitting);
   }
 
   private Kind comparableWith(Kind kind) {
-    return kind.isNumber() && dice.oneIn(6)
-        ? dice.oneOf(Kind.WHOLE, Kind.DECIMAL, Kind.DOUBLE)
+    if (kind.type.isNumber() && dice.oneIn(6)) {
+      return dice.pick(keepIf(kinds, other -> other.type.isNumber()));
+    }
+    return kind.type.isPointInTime() && dice.oneIn(3)
+        ? dice.pick(keepIf(kinds, other -> other.type.isPointInTime()))
         : kind;
   }
 
-  private String comparator() {
+  String comparator() {
     return dice.oneOf("=", "=", "<>", "<", "<=", ">", ">=");
   }
 

@@ -11,16 +11,21 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** Draws one query that has exactly one right answer, in SQL that PostgreSQL and DuckDB share. */
+/** Draws one query that has exactly one right answer. */
 final class RandomQueries {
   /** A query, with its output columns. */
-  record Query(String sql, List<Value> columns, boolean isOrdered) {}
+  record Query(String sql, List<Value> columns, boolean isOrdered) {
+    Value asScalar() {
+      return columns.get(0).named("(" + sql + ")");
+    }
+  }
 
   /** Something that can follow FROM, with its columns as an expression names them. */
   private record Source(String sql, List<Value> columns) {}
 
   private final Dice dice;
   private final List<RandomTable> tables;
+  private final List<Kind> featured;
   private final RandomExpressions expressions;
   private final RandomWindows windows;
 
@@ -35,11 +40,12 @@ final class RandomQueries {
   /** Subqueries that can stand anywhere, to be written a second time. */
   private final List<Query> repeatable = new ArrayList<>();
 
-  RandomQueries(List<RandomTable> tables, Dice dice) {
+  RandomQueries(List<RandomTable> tables, List<Kind> featured, Dice dice) {
+    this.featured = featured;
     this.dice = dice;
     // Few tables give self-joins, which several rewrites look for.
     this.tables = dice.some(tables, 1, tables.size() + 1);
-    this.expressions = new RandomExpressions(dice, this);
+    this.expressions = new RandomExpressions(dice, this, featured);
     this.windows = new RandomWindows(dice, expressions);
     this.room = dice.between(2, 9);
   }
@@ -61,7 +67,7 @@ final class RandomQueries {
       Query reader = ordered(body(kinds, outer));
       shared.remove(table);
       return new Query(
-          "WITH %s AS (%s) %s".formatted(table.sql, body.sql, reader.sql),
+          "WITH %s AS (%s) %s".formatted(table.sql, Referee.fenced(body.sql), reader.sql),
           reader.columns,
           reader.isOrdered);
     }
@@ -69,7 +75,7 @@ final class RandomQueries {
   }
 
   /** A subquery that has at most one row. */
-  String scalar(Kind kind, List<Value> outer) {
+  Value scalar(Kind kind, List<Value> outer) {
     room--;
     RandomTable table = dice.pick(tables);
     if (!table.primaryKey().isEmpty() && dice.oneIn(3)) {
@@ -81,28 +87,35 @@ final class RandomQueries {
                   key ->
                       key.sql()
                           + " = "
-                          + expressions.value(key.kind(), new Scope(outer, List.of()), 0))
+                          + expressions.value(key.kind(), new Scope(outer, List.of()), 0).sql())
               .collect(joining(" AND "));
-      return "(SELECT %s FROM %s WHERE %s)"
-          .formatted(
-              expressions.item(kind, new Scope(source.columns, outer)).sql(), source.sql, byKey);
+      Value item = expressions.item(kind, new Scope(source.columns, outer));
+      return item.named("(SELECT %s FROM %s WHERE %s)".formatted(item.sql(), source.sql, byKey));
     }
     if (dice.oneIn(4)) {
-      return "("
-          + body(List.of(kind), outer).sql
-          + windows.orderBy(List.of("1"))
-          + " LIMIT 1"
-          + dice.maybe(4, " OFFSET 1")
-          + ")";
+      String first =
+          body(List.of(kind), outer).sql
+              + windows.orderBy(List.of("1"))
+              + " LIMIT 1"
+              + dice.maybe(4, " OFFSET 1");
+      return new Value("(" + first + ")", kind).anyOfEquals();
     }
-    return "(" + grouped(List.of(kind), filtered(from(outer), outer), outer, List.of()).sql + ")";
+    return grouped(List.of(kind), filtered(from(outer), outer), outer, List.of()).asScalar();
   }
 
   private List<Kind> kinds() {
-    return concat(List.of(Kind.WHOLE), dice.repeat(0, 2, () -> Kind.draw(dice)));
+    return concat(List.of(Kind.WHOLE), dice.repeat(0, featured.isEmpty() ? 2 : 3, this::kind));
   }
 
-  /** Orders by every column, so that a limit has no tie to break. */
+  /** Text shows which of several equal values a column has. */
+  private Kind kind() {
+    if (!featured.isEmpty() && !dice.oneIn(3)) {
+      return dice.oneIn(3) ? Kind.TEXT : dice.pick(featured);
+    }
+    return dice.oneIn(2) ? Kind.WHOLE : dice.pick(Kind.COMMON);
+  }
+
+  /** Orders by every column, so that only equal rows tie at a limit. */
   private Query ordered(Query query) {
     if (!dice.oneIn(5)) {
       return query;
@@ -116,7 +129,7 @@ final class RandomQueries {
             + windows.orderBy(keys)
             + (dice.oneIn(4) ? "" : " LIMIT " + dice.below(6))
             + dice.maybe(3, " OFFSET " + dice.below(3)),
-        query.columns,
+        mapAll(query.columns, Value::anyOfEquals),
         true);
   }
 
@@ -128,38 +141,48 @@ final class RandomQueries {
           operands.stream()
               .map(operand -> "(" + operand.sql + ")")
               .collect(joining(" " + operator + " ")),
-          mapAll(operands.get(0).columns, column -> new Value(column.sql(), column.kind())),
+          IntStream.range(0, kinds.size())
+              .mapToObj(
+                  i ->
+                      new Value("c" + i, kinds.get(i))
+                          .exactIf(
+                              operator.equals("UNION ALL")
+                                  && operands.stream().allMatch(operand -> operand.columns.get(i).isExact())))
+              .toList(),
           false);
     }
     Source rows = filtered(from(outer), outer);
     Scope scope = new Scope(rows.columns, outer);
     return switch (dice.below(8)) {
-      case 0, 1 -> grouped(kinds, rows, outer, dice.some(rows.columns, 0, 3));
+      case 0, 1 -> grouped(kinds, rows, outer, mapAll(dice.some(rows.columns, 0, 3), Value::anyOfEquals));
       case 2 -> windowed(kinds, rows.sql, scope.with(dice.some(rows.columns, 1, 3)));
       default -> select(mapAll(kinds, kind -> expressions.item(kind, scope)), rows.sql);
     };
   }
 
   private Query select(List<Value> items, String rest) {
+    String distinct = dice.maybe(7, "DISTINCT ");
     List<Value> columns =
-        IntStream.range(0, items.size()).mapToObj(i -> items.get(i).named("c" + i)).toList();
+        IntStream.range(0, items.size()).mapToObj(i -> items.get(i).named("c" + i).exactIf(distinct.isEmpty())).toList();
     String list =
         IntStream.range(0, items.size())
             .mapToObj(i -> items.get(i).sql() + " AS c" + i)
             .collect(joining(", "));
     return new Query(
-        "SELECT " + dice.maybe(7, "DISTINCT ") + list + " FROM " + rest, columns, false);
+        "SELECT " + distinct + list + " FROM " + rest, columns, false);
   }
 
-  private Query windowed(List<Kind> kinds, String rest, Scope scope) {
+  private Query windowed(List<Kind> kinds, String rest, Scope input) {
     int counting = dice.below(kinds.size() * 2);
+    Scope scope =
+        counting < kinds.size() ? input.with(mapAll(input.own(), Value::anyOfEquals)) : input;
     List<Value> items = new ArrayList<>();
     for (Kind kind : kinds) {
       items.add(
           items.size() == counting
-              ? new Value(windows.byRows(kind, scope), kind)
+              ? windows.byRows(kind, scope)
               : dice.oneIn(2)
-                  ? new Value(windows.byPeers(kind, scope), kind)
+                  ? windows.byPeers(kind, scope)
                   : expressions.item(kind, scope));
     }
     return select(items, rest);
@@ -169,7 +192,7 @@ final class RandomQueries {
     Scope input = new Scope(rows.columns, outer);
     boolean hasSets = !keys.isEmpty() && dice.oneIn(3);
     Function<Kind, Value> aggregate =
-        kind -> new Value(expressions.aggregate(kind, input, true, ""), kind);
+        kind -> expressions.aggregate(kind, input, true, "");
     List<Value> results = new ArrayList<>(keys);
     results.addAll(mapAll(kinds, aggregate));
     if (hasSets && dice.oneIn(2)) {
@@ -229,7 +252,7 @@ final class RandomQueries {
       conjuncts.add(
           columns.get(guarded).sql()
               + dice.oneOf(" <> 0", " > 0", " IN (SELECT k FROM t0 WHERE k <> 0)"));
-      columns.set(guarded, new Value(columns.get(guarded).sql(), Kind.WHOLE, true));
+      columns.set(guarded, columns.get(guarded).nonZero());
     }
     return new Source(
         source.sql + (conjuncts.isEmpty() ? "" : " WHERE " + String.join(" AND ", conjuncts)),
@@ -291,7 +314,7 @@ final class RandomQueries {
     List<Value> merged =
         mapAll(
             isNatural ? common : dice.some(common, 1, 2),
-            column -> new Value(column.name(), column.kind()));
+            column -> new Value(column.name(), column.kind()).anyOfEquals());
     String join = dice.oneOf(" INNER", " LEFT", " RIGHT", " FULL") + " JOIN " + right.sql;
     return new Source(
         left.sql + (isNatural ? " NATURAL" + join : join + " USING (" + Value.list(merged) + ")"),
@@ -314,7 +337,7 @@ final class RandomQueries {
     if (outer.isEmpty() && shared.isEmpty()) {
       repeatable.add(query);
     }
-    return aliased(new Source(keyword + "(" + query.sql + ")", query.columns));
+    return aliased(new Source(keyword + "(" + Referee.fenced(query.sql) + ")", query.columns));
   }
 
   private Source values() {

@@ -4,12 +4,13 @@ import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.ImmutableMap;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /** A few rows, with NULLs and duplicates wherever the table's promises allow them. */
 record RandomTable(
@@ -19,40 +20,33 @@ record RandomTable(
     List<List<Object>> rows) {
   record Attribute(String name, Kind kind, String type, boolean nullable) {}
 
-  /** A name has one kind in all tables, so that they can be joined with USING. */
-  private static final ImmutableMap<String, Kind> KINDS =
-      ImmutableMap.of(
-          "k",
-          Kind.WHOLE,
-          "a",
-          Kind.WHOLE,
-          "b",
-          Kind.WHOLE,
-          "m",
-          Kind.DECIMAL,
-          "f",
-          Kind.DOUBLE,
-          "s",
-          Kind.TEXT,
-          "d",
-          Kind.DATE,
-          "p",
-          Kind.BOOLEAN);
-
   static RandomTable draw(String name, Dice dice) {
-    List<String> names =
-        concat(
-            List.of("k", "a"), dice.some(KINDS.keySet().asList().subList(2, KINDS.size()), 1, 3));
+    return draw(name, List.of(), dice);
+  }
+
+  /** The rows hold each value as its text. */
+  static RandomTable draw(String name, List<Kind> featured, Dice dice) {
+    Map<String, Kind> kinds = new LinkedHashMap<>();
+    kinds.put("k", Kind.WHOLE);
+    kinds.put("a", Kind.WHOLE);
+    concat(featured, dice.some(Kind.COMMON, 1, featured.isEmpty() ? 3 : 2))
+        .forEach(kind -> kinds.put(kind.column, kind));
+    List<String> names = List.copyOf(kinds.keySet());
     List<String> key =
-        dice.oneOf(List.of(), List.of(), List.of("k"), List.of("k"), dice.some(names, 2, 2));
+        dice.oneOf(
+            List.of(),
+            List.of(),
+            List.of("k"),
+            List.of(featured.isEmpty() ? "k" : dice.pick(featured).column),
+            dice.some(names, 2, 2));
     List<Attribute> columns =
         mapAll(
             names,
             column ->
                 new Attribute(
                     column,
-                    KINDS.get(column),
-                    dice.pick(KINDS.get(column).types),
+                    kinds.get(column),
+                    dice.pick(kinds.get(column).types),
                     !key.contains(column) && !dice.oneIn(4)));
     List<List<Object>> rows = new ArrayList<>();
     Set<List<Object>> keys = new HashSet<>();
@@ -65,9 +59,9 @@ record RandomTable(
               : columns.stream()
                   .map(
                       column ->
-                          column.nullable && dice.oneIn(5) ? null : dice.pick(column.kind.values))
+                          column.nullable && dice.oneIn(5) ? null : (Object) dice.pick(column.kind.values))
                   .toList();
-      if (key.isEmpty() || keys.add(mapAll(key, column -> row.get(names.indexOf(column))))) {
+      if (key.isEmpty() || keys.add(mapAll(key, column -> kinds.get(column).key(row.get(names.indexOf(column)))))) {
         rows.add(row);
       }
     }
@@ -76,14 +70,19 @@ record RandomTable(
 
   /** Whether the column at this position would keep its promise as a foreign key to the table. */
   boolean canRefer(int position, RandomTable parent) {
-    return parent.primaryKey.equals(List.of("k"))
-        && columns.get(position).kind == Kind.WHOLE
-        && rows.stream()
-            .map(row -> row.get(position))
-            .allMatch(
-                value ->
-                    value == null
-                        || parent.rows.stream().anyMatch(row -> value.equals(row.get(0))));
+    if (parent.primaryKey.size() != 1) {
+      return false;
+    }
+    int key = parent.columnNames().indexOf(parent.primaryKey.get(0));
+    return columns.get(position).kind == parent.columns.get(key).kind
+        && parent.keysAt(key).containsAll(keysAt(position));
+  }
+
+  private List<Object> keysAt(int position) {
+    return rows.stream()
+        .map(row -> columns.get(position).kind.key(row.get(position)))
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   List<String> columnNames() {
@@ -105,12 +104,12 @@ record RandomTable(
         ? create
         : create
             + "INSERT INTO %s VALUES %s;\n"
-                .formatted(name, rows.stream().map(this::tuple).collect(joining(", ")));
+                .formatted(name, rows.stream().map(RandomTable::tuple).collect(joining(", ")));
   }
 
-  private String tuple(List<Object> row) {
-    return IntStream.range(0, row.size())
-        .mapToObj(i -> row.get(i) == null ? "NULL" : columns.get(i).kind.literal(row.get(i)))
+  private static String tuple(List<Object> row) {
+    return row.stream()
+        .map(value -> value == null ? "NULL" : Kind.quoted(value))
         .collect(joining(", ", "(", ")"));
   }
 }

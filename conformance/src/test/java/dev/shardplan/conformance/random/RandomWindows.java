@@ -26,12 +26,12 @@ final class RandomWindows {
   }
 
   /** A call that gives rows with equal keys equal values. */
-  String byPeers(Kind kind, Scope scope) {
+  Value byPeers(Kind kind, Scope scope) {
     List<Value> order = dice.some(scope.own(), 0, 2);
     if (kind == Kind.WHOLE && dice.oneIn(3)) {
-      return dice.oneOf("rank()", "dense_rank()") + over(scope, order, "");
+      return new Value(dice.oneOf("rank()", "dense_rank()") + over(scope, order, ""), kind);
     }
-    boolean hasDistance = order.size() == 1 && order.get(0).kind().isNumber();
+    boolean hasDistance = order.size() == 1 && order.get(0).kind().type.isNumber();
     String frame =
         order.isEmpty() || dice.oneIn(2)
             ? ""
@@ -40,22 +40,23 @@ final class RandomWindows {
   }
 
   /**
-   * A call that counts rows. It orders by all of the scope's columns, so only rows that the query
-   * cannot tell apart are tied. Two such calls in one SELECT could break a tie in different ways.
+   * A call that counts rows. It orders by all of the scope's columns, so only equal rows are tied,
+   * which the query must not tell apart. Two such calls in one SELECT could break a tie in different ways.
    */
-  String byRows(Kind kind, Scope scope) {
+  Value byRows(Kind kind, Scope scope) {
     List<Value> order = dice.some(scope.own(), scope.own().size(), scope.own().size());
-    String argument = expressions.item(kind, scope.withoutOuter()).sql();
+    Value argument = expressions.item(kind, scope.withoutOuter());
     if (kind == Kind.WHOLE && dice.oneIn(3)) {
-      return dice.oneOf("row_number()", "row_number()", "ntile(3)") + over(scope, order, "");
+      return new Value(
+          dice.oneOf("row_number()", "row_number()", "ntile(3)") + over(scope, order, ""), kind);
     }
     return switch (dice.below(3)) {
       case 0 ->
-          dice.oneOf("lag(%s)", "lead(%s)", "lag(%s, 2)").formatted(argument)
-              + over(scope, order, "");
+          Value.of(kind, dice.oneOf("lag(%s)", "lead(%s)", "lag(%s, 2)"), argument)
+              .followedBy(over(scope, order, ""));
       case 1 ->
-          dice.oneOf("first_value(%s)", "last_value(%s)", "nth_value(%s, 2)").formatted(argument)
-              + over(scope, order, frame("ROWS"));
+          Value.of(kind, dice.oneOf("first_value(%s)", "last_value(%s)", "nth_value(%s, 2)"), argument)
+              .followedBy(over(scope, order, frame("ROWS")));
       default -> expressions.aggregate(kind, scope, false, over(scope, order, frame("ROWS")));
     };
   }

@@ -2,8 +2,10 @@ package dev.shardplan.conformance.random;
 
 import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.Immutables.mapAll;
 
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** The columns that an expression may read: those of its own query, and of enclosing ones. */
 record Scope(List<Value> own, List<Value> outer) {
@@ -14,6 +16,16 @@ record Scope(List<Value> own, List<Value> outer) {
 
   Scope with(List<Value> columns) {
     return new Scope(columns, outer);
+  }
+
+  Scope replacing(Value old, Value replacement) {
+    UnaryOperator<Value> change = column -> column.equals(old) ? replacement : column;
+    return new Scope(mapAll(own, change), mapAll(outer, change));
+  }
+
+  /** The columns whose equal values may be told apart. */
+  Scope exact() {
+    return new Scope(keepIf(own, Value::isExact), keepIf(outer, Value::isExact));
   }
 
   Scope withoutOuter() {

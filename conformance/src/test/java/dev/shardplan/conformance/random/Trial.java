@@ -1,5 +1,6 @@
 package dev.shardplan.conformance.random;
 
+import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,7 +16,6 @@ import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.Cluster;
-import dev.shardplan.conformance.Reference;
 import dev.shardplan.conformance.Rows;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.embedded.EmbeddedExecutor;
@@ -23,8 +23,10 @@ import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.optimizer.PlanChecker;
 import dev.shardplan.optimizer.search.Hint;
 import dev.shardplan.sql.Sql;
-import java.sql.SQLException;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -32,42 +34,66 @@ import java.util.stream.IntStream;
 /**
  * One random query on one random cluster, with the optimizer that is to plan it.
  *
- * @param sql what the reference runs
+ * @param sql what the referee runs
  * @param query the same for Shardplan: that text, or builder calls for what SQL lacks
+ * @param kinds those of the result's columns
  */
 record Trial(
     Cluster cluster,
     Optimizer optimizer,
     String sql,
     Supplier<LogicalPlan> query,
+    List<Kind> kinds,
     boolean isOrdered) {
+  static final String UTC = "UTC";
+
   private static final int QUERIES_PER_SEED = 20;
   private static final int MOST_TRIPS = 5;
   private static final int ALTERNATIVES = 5;
 
   /** Tables, and the trials that share them. */
-  record Batch(List<RandomTable> tables, List<Trial> trials) {
+  record Batch(List<RandomTable> tables, String timeZone, List<Trial> trials) {
     String script() {
-      return tables.stream().map(RandomTable::script).collect(joining());
-    }
-
-    /** Puts these tables in place of an earlier batch's. */
-    void loadInto(Reference duckDb) throws SQLException {
-      duckDb.execute(script().replace("CREATE ", "CREATE OR REPLACE "));
+      return tables.stream()
+          .map(RandomTable::script)
+          .collect(joining("", "SET TIME ZONE '" + timeZone + "';\n", ""));
     }
   }
 
   static Batch batch(long seed) {
-    Dice dice = new Dice(seed);
-    List<RandomTable> tables =
-        IntStream.range(0, 4).mapToObj(i -> RandomTable.draw("t" + i, dice)).toList();
-    return new Batch(
-        tables,
-        dice.repeat(QUERIES_PER_SEED, QUERIES_PER_SEED, () -> draw(tables, new Dice(dice.seed()))));
+    return batch(seed, Kind.FEATURED);
   }
 
-  private static Trial draw(List<RandomTable> tables, Dice dice) {
-    Cluster cluster = RandomCluster.draw(tables, dice);
+  /**
+   * Seeds take the given kinds in turn, and add another. One seed in five has the common kinds
+   * alone.
+   */
+  static Batch batch(long seed, List<Kind> kinds) {
+    Dice dice = new Dice(seed);
+    Set<Kind> chosen = EnumSet.noneOf(Kind.class);
+    if (!kinds.isEmpty() && !dice.oneIn(5)) {
+      chosen.add(kinds.get(Math.floorMod(seed, kinds.size())));
+      chosen.add(dice.pick(kinds));
+      if (chosen.contains(Kind.TIMESTAMP) && kinds.contains(Kind.TIMESTAMPTZ)) {
+        chosen.add(Kind.TIMESTAMPTZ);
+      }
+    }
+    List<Kind> featured = List.copyOf(chosen);
+    String timeZone = dice.oneOf(UTC, "Europe/Berlin", "Europe/Berlin", "America/Havana");
+    List<RandomTable> tables =
+        IntStream.range(0, 4).mapToObj(i -> RandomTable.draw("t" + i, featured, dice)).toList();
+    return new Batch(
+        tables,
+        timeZone,
+        dice.repeat(
+            QUERIES_PER_SEED,
+            QUERIES_PER_SEED,
+            () -> draw(tables, featured, timeZone, new Dice(dice.seed()))));
+  }
+
+  private static Trial draw(
+      List<RandomTable> tables, List<Kind> featured, String timeZone, Dice dice) {
+    Cluster cluster = RandomCluster.draw(tables, timeZone, dice);
     Optimizer optimizer =
         Optimizer.forCluster(cluster)
             .withCostModel(
@@ -79,16 +105,16 @@ record Trial(
     if (dice.oneIn(50)) {
       return division(cluster, optimizer, dice);
     }
-    RandomQueries.Query query = new RandomQueries(tables, dice).query();
+    RandomQueries.Query query = new RandomQueries(tables, featured, dice).query();
     if (dice.oneIn(30)) {
       // An average is inexact, so nothing may be computed from it.
       String sql =
           "SELECT avg(c0), avg(DISTINCT c0), var_pop(c0) FROM (%s) AS q%s"
               .formatted(query.sql(), dice.maybe(2, " GROUP BY c0 % 2"));
-      return new Trial(cluster, optimizer, sql, () -> Sql.parse(sql, cluster), false);
+      return new Trial(cluster, optimizer, sql, () -> Sql.parse(sql, cluster), Collections.nCopies(3, Kind.NUMERIC), false);
     }
     return new Trial(
-        cluster, optimizer, query.sql(), () -> Sql.parse(query.sql(), cluster), query.isOrdered());
+        cluster, optimizer, query.sql(), () -> Sql.parse(query.sql(), cluster), mapAll(query.columns(), Value::kind), query.isOrdered());
   }
 
   private static Trial division(Cluster cluster, Optimizer optimizer, Dice dice) {
@@ -105,11 +131,29 @@ record Trial(
         optimizer,
         sql,
         () -> Sql.relation(dividend, builder).divide(Sql.relation(divisor, builder)).build(),
+        List.of(Kind.WHOLE),
         false);
   }
 
   boolean agree(List<List<Object>> expected, List<List<Object>> actual) {
-    return isOrdered ? Rows.sameInOrder(expected, actual) : Rows.sameBag(expected, actual);
+    return isOrdered
+        ? Rows.sameInOrder(keys(expected), keys(actual))
+        : Rows.sameBag(keys(expected), keys(actual));
+  }
+
+  String difference(List<List<Object>> expected, List<List<Object>> actual) {
+    return Rows.difference(keys(expected), keys(actual));
+  }
+
+  /** Any of several equal values is right. Where it matters which, the query casts it to text. */
+  private List<List<Object>> keys(List<List<Object>> rows) {
+    return mapAll(
+        rows, row -> IntStream.range(0, row.size()).mapToObj(i -> key(i, row.get(i))).toList());
+  }
+
+  private Object key(int column, Object value) {
+    Type type = kinds.get(column).type;
+    return value == null || type.isNumber() ? value : type.keyText(value);
   }
 
   List<List<Object>> run(Plan plan) {
@@ -199,7 +243,7 @@ record Trial(
     List<List<Object>> actual = run(plan);
     if (!agree(expected, actual)) {
       throw new AssertionError(
-          "the plan from " + form + " gives " + Rows.difference(expected, actual));
+          "the plan from " + form + " gives " + difference(expected, actual));
     }
   }
 }
