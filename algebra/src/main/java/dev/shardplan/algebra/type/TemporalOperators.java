@@ -8,6 +8,7 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoField;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
@@ -124,7 +125,7 @@ abstract class TemporalOperators<T extends Comparable<? super T>> extends TypeOp
 
     @Override
     int nanos(LocalTime value) {
-      return value.getNano();
+      return value.get(ChronoField.NANO_OF_SECOND);
     }
 
     @Override
@@ -155,7 +156,7 @@ abstract class TemporalOperators<T extends Comparable<? super T>> extends TypeOp
 
     @Override
     int nanos(LocalDateTime value) {
-      return value.getNano();
+      return value.get(ChronoField.NANO_OF_SECOND);
     }
 
     @Override
@@ -191,7 +192,7 @@ abstract class TemporalOperators<T extends Comparable<? super T>> extends TypeOp
 
     @Override
     int nanos(Instant value) {
-      return value.getNano();
+      return value.get(ChronoField.NANO_OF_SECOND);
     }
 
     @Override

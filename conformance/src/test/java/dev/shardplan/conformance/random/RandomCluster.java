@@ -88,7 +88,8 @@ final class RandomCluster {
     }
     json.set("placement", placement(table));
     return json.set(
-        "source", Json.typed("inline").set("rows", Json.array(table.rows(), row -> row(table, row))));
+        "source",
+        Json.typed("inline").set("rows", Json.array(table.rows(), row -> row(table, row))));
   }
 
   private static JsonNode row(RandomTable table, List<Object> row) {
@@ -143,8 +144,7 @@ final class RandomCluster {
     if (dice.oneIn(4)) {
       json.put("replicas", dice.between(1, on.size()));
     }
-    List<RandomTable.Attribute> candidates =
-        dice.oneIn(3) ? table.columns() : likelyKeys(table);
+    List<RandomTable.Attribute> candidates = dice.oneIn(3) ? table.columns() : likelyKeys(table);
     if (type.equals("range")) {
       RandomTable.Attribute key = dice.pick(candidates);
       json.putArray("columns").add(key.name());

@@ -81,8 +81,7 @@ final class RandomExpressions {
   /** Mostly of a kind whose equal values show in different ways. */
   private Value textOfAny(Scope scope, int depth) {
     List<Value> columns = concat(scope.exact().own(), scope.exact().outer());
-    List<Value> telling =
-        keepIf(columns, column -> column.kind().hasTwins() || isFeatured(column));
+    List<Value> telling = keepIf(columns, column -> column.kind().hasTwins() || isFeatured(column));
     Kind kind = telling.isEmpty() ? dice.pick(kinds) : dice.pick(telling).kind();
     return telling.isEmpty() || dice.oneIn(2)
         ? apply(Operation.textOf(kind), scope, depth)
@@ -152,7 +151,13 @@ final class RandomExpressions {
                   ? subject.sql()
                   : subject.sql() + " = " + constant(subject.kind());
       case 5, 6 ->
-          subject.sql() + " " + comparator() + " " + (dice.oneIn(2) ? constant(subject.kind()) : literal(comparableWith(subject.kind())));
+          subject.sql()
+              + " "
+              + comparator()
+              + " "
+              + (dice.oneIn(2)
+                  ? constant(subject.kind())
+                  : literal(comparableWith(subject.kind())));
       case 7, 8 -> subject.sql() + " " + comparator() + " " + other.get();
       case 9, 10, 11 ->
           "(%s OR %s)".formatted(condition(scope, depth - 1), condition(scope, depth - 1));
@@ -188,7 +193,11 @@ final class RandomExpressions {
     Value first =
         dice.oneIn(2)
             ? dice.pick(left)
-            : preferring(left, dice.oneIn(2) ? RandomExpressions::isFeatured : column -> column.kind() == Kind.WHOLE);
+            : preferring(
+                left,
+                dice.oneIn(2)
+                    ? RandomExpressions::isFeatured
+                    : column -> column.kind() == Kind.WHOLE);
     Kind kind = comparableWith(first.kind());
     Value second =
         dice.oneIn(6) ? value(kind, new Scope(right, List.of()), 1) : column(kind, right);
@@ -219,12 +228,15 @@ final class RandomExpressions {
     String suffix = (dice.oneIn(6) ? " FILTER (WHERE " + condition(rows, 0) + ")" : "") + over;
     if (kind == Kind.WHOLE && dice.oneIn(2)) {
       return new Value(
-          "count(" + (dice.oneIn(2) ? "*" : distinct + subject(rows, 1).sql()) + ")" + suffix, kind);
+          "count(" + (dice.oneIn(2) ? "*" : distinct + subject(rows, 1).sql()) + ")" + suffix,
+          kind);
     }
     String function =
         kind == Kind.BOOLEAN
             ? dice.oneOf("bool_and", "bool_or")
-            : kind.hasExactSum() ? dice.oneOf("sum", "sum", "min", "max") : dice.oneOf("min", "max");
+            : kind.hasExactSum()
+                ? dice.oneOf("sum", "sum", "min", "max")
+                : dice.oneOf("min", "max");
     boolean isSum = function.equals("sum");
     Value call =
         Value.of(kind, function + "(" + distinct + "%s)", item(kind, rows))

@@ -147,14 +147,16 @@ final class RandomQueries {
                       new Value("c" + i, kinds.get(i))
                           .exactIf(
                               operator.equals("UNION ALL")
-                                  && operands.stream().allMatch(operand -> operand.columns.get(i).isExact())))
+                                  && operands.stream()
+                                      .allMatch(operand -> operand.columns.get(i).isExact())))
               .toList(),
           false);
     }
     Source rows = filtered(from(outer), outer);
     Scope scope = new Scope(rows.columns, outer);
     return switch (dice.below(8)) {
-      case 0, 1 -> grouped(kinds, rows, outer, mapAll(dice.some(rows.columns, 0, 3), Value::anyOfEquals));
+      case 0, 1 ->
+          grouped(kinds, rows, outer, mapAll(dice.some(rows.columns, 0, 3), Value::anyOfEquals));
       case 2 -> windowed(kinds, rows.sql, scope.with(dice.some(rows.columns, 1, 3)));
       default -> select(mapAll(kinds, kind -> expressions.item(kind, scope)), rows.sql);
     };
@@ -163,13 +165,14 @@ final class RandomQueries {
   private Query select(List<Value> items, String rest) {
     String distinct = dice.maybe(7, "DISTINCT ");
     List<Value> columns =
-        IntStream.range(0, items.size()).mapToObj(i -> items.get(i).named("c" + i).exactIf(distinct.isEmpty())).toList();
+        IntStream.range(0, items.size())
+            .mapToObj(i -> items.get(i).named("c" + i).exactIf(distinct.isEmpty()))
+            .toList();
     String list =
         IntStream.range(0, items.size())
             .mapToObj(i -> items.get(i).sql() + " AS c" + i)
             .collect(joining(", "));
-    return new Query(
-        "SELECT " + distinct + list + " FROM " + rest, columns, false);
+    return new Query("SELECT " + distinct + list + " FROM " + rest, columns, false);
   }
 
   private Query windowed(List<Kind> kinds, String rest, Scope input) {
@@ -181,9 +184,7 @@ final class RandomQueries {
       items.add(
           items.size() == counting
               ? windows.byRows(kind, scope)
-              : dice.oneIn(2)
-                  ? windows.byPeers(kind, scope)
-                  : expressions.item(kind, scope));
+              : dice.oneIn(2) ? windows.byPeers(kind, scope) : expressions.item(kind, scope));
     }
     return select(items, rest);
   }
@@ -191,8 +192,7 @@ final class RandomQueries {
   private Query grouped(List<Kind> kinds, Source rows, List<Value> outer, List<Value> keys) {
     Scope input = new Scope(rows.columns, outer);
     boolean hasSets = !keys.isEmpty() && dice.oneIn(3);
-    Function<Kind, Value> aggregate =
-        kind -> expressions.aggregate(kind, input, true, "");
+    Function<Kind, Value> aggregate = kind -> expressions.aggregate(kind, input, true, "");
     List<Value> results = new ArrayList<>(keys);
     results.addAll(mapAll(kinds, aggregate));
     if (hasSets && dice.oneIn(2)) {

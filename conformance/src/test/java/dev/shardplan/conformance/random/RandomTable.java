@@ -59,9 +59,13 @@ record RandomTable(
               : columns.stream()
                   .map(
                       column ->
-                          column.nullable && dice.oneIn(5) ? null : (Object) dice.pick(column.kind.values))
+                          column.nullable && dice.oneIn(5)
+                              ? null
+                              : (Object) dice.pick(column.kind.values))
                   .toList();
-      if (key.isEmpty() || keys.add(mapAll(key, column -> kinds.get(column).key(row.get(names.indexOf(column)))))) {
+      if (key.isEmpty()
+          || keys.add(
+              mapAll(key, column -> kinds.get(column).key(row.get(names.indexOf(column)))))) {
         rows.add(row);
       }
     }

@@ -41,7 +41,8 @@ final class RandomWindows {
 
   /**
    * A call that counts rows. It orders by all of the scope's columns, so only equal rows are tied,
-   * which the query must not tell apart. Two such calls in one SELECT could break a tie in different ways.
+   * which the query must not tell apart. Two such calls in one SELECT could break a tie in
+   * different ways.
    */
   Value byRows(Kind kind, Scope scope) {
     List<Value> order = dice.some(scope.own(), scope.own().size(), scope.own().size());
@@ -55,7 +56,10 @@ final class RandomWindows {
           Value.of(kind, dice.oneOf("lag(%s)", "lead(%s)", "lag(%s, 2)"), argument)
               .followedBy(over(scope, order, ""));
       case 1 ->
-          Value.of(kind, dice.oneOf("first_value(%s)", "last_value(%s)", "nth_value(%s, 2)"), argument)
+          Value.of(
+                  kind,
+                  dice.oneOf("first_value(%s)", "last_value(%s)", "nth_value(%s, 2)"),
+                  argument)
               .followedBy(over(scope, order, frame("ROWS")));
       default -> expressions.aggregate(kind, scope, false, over(scope, order, frame("ROWS")));
     };

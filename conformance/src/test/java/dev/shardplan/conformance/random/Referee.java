@@ -123,7 +123,9 @@ final class Referee implements AutoCloseable {
 
   /** The operand of IS NULL. To PostgreSQL a struct of NULLs is NULL, and here it is not. */
   static String nullTested(Value value) {
-    return value.kind() == Kind.STRUCT ? aside("CAST(") + value.sql() + aside(" AS text)") : value.sql();
+    return value.kind() == Kind.STRUCT
+        ? aside("CAST(") + value.sql() + aside(" AS text)")
+        : value.sql();
   }
 
   /** A text that takes the type of what it meets, which in PostgreSQL a struct's cannot. */

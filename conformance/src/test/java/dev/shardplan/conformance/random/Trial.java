@@ -111,10 +111,21 @@ record Trial(
       String sql =
           "SELECT avg(c0), avg(DISTINCT c0), var_pop(c0) FROM (%s) AS q%s"
               .formatted(query.sql(), dice.maybe(2, " GROUP BY c0 % 2"));
-      return new Trial(cluster, optimizer, sql, () -> Sql.parse(sql, cluster), Collections.nCopies(3, Kind.NUMERIC), false);
+      return new Trial(
+          cluster,
+          optimizer,
+          sql,
+          () -> Sql.parse(sql, cluster),
+          Collections.nCopies(3, Kind.NUMERIC),
+          false);
     }
     return new Trial(
-        cluster, optimizer, query.sql(), () -> Sql.parse(query.sql(), cluster), mapAll(query.columns(), Value::kind), query.isOrdered());
+        cluster,
+        optimizer,
+        query.sql(),
+        () -> Sql.parse(query.sql(), cluster),
+        mapAll(query.columns(), Value::kind),
+        query.isOrdered());
   }
 
   private static Trial division(Cluster cluster, Optimizer optimizer, Dice dice) {
@@ -242,8 +253,7 @@ record Trial(
     PlanChecker.check(plan, cluster);
     List<List<Object>> actual = run(plan);
     if (!agree(expected, actual)) {
-      throw new AssertionError(
-          "the plan from " + form + " gives " + difference(expected, actual));
+      throw new AssertionError("the plan from " + form + " gives " + difference(expected, actual));
     }
   }
 }

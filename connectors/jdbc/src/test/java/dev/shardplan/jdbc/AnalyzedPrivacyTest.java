@@ -36,7 +36,8 @@ class AnalyzedPrivacyTest extends AnalyzerFixture {
     analyzer(people(300)).withSampleRows(sample).writeTo(state());
     String state = Files.readString(state());
     assertThat(state)
-        .doesNotContain("zq", "example", "friend", "unheard", "41237", "92964", "1961-07", "sample");
+        .doesNotContain(
+            "zq", "example", "friend", "unheard", "41237", "92964", "1961-07", "sample");
     assertThat(statistics(Cluster.load(state()), "people", 3).min()).isEqualTo(41_237L);
 
     Cluster alone = Cluster.parse(state);

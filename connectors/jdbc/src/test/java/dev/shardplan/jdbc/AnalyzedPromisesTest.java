@@ -66,13 +66,19 @@ class AnalyzedPromisesTest extends AnalyzerFixture {
             () -> analyze(write("s.sql", "CREATE TABLE t (id bigint, n bigint PRIMARY KEY)"), data))
         .hasMessageContaining("column n is NULL in 1 row");
     assertThat(state()).doesNotExist();
-    Cluster cluster = analyze(write("s.sql", "CREATE TABLE t (id bigint, n bigint NOT NULL)"), data);
+    Cluster cluster =
+        analyze(write("s.sql", "CREATE TABLE t (id bigint, n bigint NOT NULL)"), data);
     assertThat(notes).singleElement().asString().contains("column n is NULL in 1 row");
     assertThat(rows(cluster, "SELECT id FROM t WHERE n IS NULL")).containsExactly("123456");
   }
 
   @ParameterizedTest
-  @CsvSource({"numeric, 1.0, 1.00", "citext, Ada, aDA", "double precision, 0, -0", "interval, 1 mon, 30 days"})
+  @CsvSource({
+    "numeric, 1.0, 1.00",
+    "citext, Ada, aDA",
+    "double precision, 0, -0",
+    "interval, 1 mon, 30 days"
+  })
   void keysAreComparedByTheirType(String type, String one, String other) throws IOException {
     String schema = write("s.sql", "CREATE TABLE t (k " + type + " PRIMARY KEY, v int)");
     String data = write("t.csv", "k,v\n" + one + ",1\n" + other + ",2\n");
@@ -112,7 +118,8 @@ class AnalyzedPromisesTest extends AnalyzerFixture {
   void aMisplacedRowIsNamedAndStillFound(Placement.Kind kind) throws IOException {
     boolean isHash = kind == Placement.Kind.HASH;
     LongPredicate isInFirst = id -> isHash ? RowHash.bucket(List.of(id), 2) == 0 : id < 10;
-    writeState(placed("t", isHash ? "\"type\": \"hash\"" : "\"type\": \"range\", \"bounds\": [10]"));
+    writeState(
+        placed("t", isHash ? "\"type\": \"hash\"" : "\"type\": \"range\", \"bounds\": [10]"));
     writeShards("t", id -> isInFirst.test(id) != (id == 7));
     assertThat(rows(analyze(), "SELECT id FROM t WHERE id = 7")).containsExactly("7");
     assertThat(notes).singleElement().asString().contains("1 misplaced row, such as (7)");
@@ -152,7 +159,9 @@ class AnalyzedPromisesTest extends AnalyzerFixture {
             "CREATE TABLE later (id integer)");
     Cluster cluster = analyze(urls);
     assertThat(notes).containsExactly("the same in every shard, and so replicated: kinds");
-    assertThat(rows(cluster, "SELECT count(*) FROM items JOIN kinds k ON kind = k.id WHERE name <> ''"))
+    assertThat(
+            rows(
+                cluster, "SELECT count(*) FROM items JOIN kinds k ON kind = k.id WHERE name <> ''"))
         .containsExactly("30");
     assertThat(table(cluster, "items").primaryKey()).containsExactly(0);
     assertThat(table(cluster, "items").foreignKeys()).hasSize(1);

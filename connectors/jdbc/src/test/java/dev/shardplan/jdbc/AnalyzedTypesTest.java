@@ -30,7 +30,10 @@ class AnalyzedTypesTest extends AnalyzerFixture {
         + Math.round(column.statistics().distinct().orElseThrow())
         + (column.statistics().min() == null
             ? ""
-            : " " + type.toText(column.statistics().min()) + " " + type.toText(column.statistics().max()));
+            : " "
+                + type.toText(column.statistics().min())
+                + " "
+                + type.toText(column.statistics().max()));
   }
 
   @Test
@@ -115,7 +118,8 @@ class AnalyzedTypesTest extends AnalyzerFixture {
             "bytea",
             "opaque(geometry)");
     assertThat(plan(cluster, "SELECT id FROM v").outputs()).hasSize(1);
-    assertThatThrownBy(() -> analyze(write("s.sql", "SET a = 1;\n/* ; */\n CREATE TABLE t (a int,, b int)")))
+    assertThatThrownBy(
+            () -> analyze(write("s.sql", "SET a = 1;\n/* ; */\n CREATE TABLE t (a int,, b int)")))
         .hasMessageContaining("line 3");
   }
 
@@ -133,7 +137,10 @@ class AnalyzedTypesTest extends AnalyzerFixture {
   @Test
   void aUniqueUuidGainsValuesWithTheScale() throws SQLException {
     String url =
-        shards(Dialect.DUCKDB, 1, "CREATE TABLE t AS SELECT md5(i::text)::uuid AS id FROM range(500) r(i)")[0];
+        shards(
+            Dialect.DUCKDB,
+            1,
+            "CREATE TABLE t AS SELECT md5(i::text)::uuid AS id FROM range(500) r(i)")[0];
     Cluster cluster = analyzer(url).withScale(1000, List.of()).writeTo(state());
     assertThat(statistics(cluster, "t", 0).distinct()).hasValue(500_000);
   }

@@ -7,25 +7,17 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
-import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
-import dev.shardplan.cluster.ColumnStatistics;
 import dev.shardplan.cluster.ForeignKey;
 import dev.shardplan.embedded.EmbeddedExecutor;
-import dev.shardplan.jdbc.analyze.Analyzer;
-import dev.shardplan.optimizer.Optimizer;
-import dev.shardplan.sql.Sql;
 import dev.shardplan.sql.writer.Dialect;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -79,7 +71,8 @@ class AnalyzerTest extends AnalyzerFixture {
     ClusterTable orders = cluster.table("orders").orElseThrow();
     assertThat(orders.primaryKey()).isEmpty();
     assertThat(notes)
-        .anySatisfy(note -> assertThat(note).contains("orders", "primary key (id)", "60,000 values"))
+        .anySatisfy(
+            note -> assertThat(note).contains("orders", "primary key (id)", "60,000 values"))
         .anySatisfy(note -> assertThat(note).contains("orders is nearly the same", "2 times"));
     assertThat(table(cluster, "customers").primaryKey()).containsExactly(0);
     assertThat(mapAll(orders.placement().shards(), shard -> shard.rows().orElseThrow()))

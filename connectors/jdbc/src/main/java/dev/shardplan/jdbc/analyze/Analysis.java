@@ -23,11 +23,7 @@ final class Analysis {
   private final Analyzer.Listener listener;
   private final BrokenPromises broken;
 
-  Analysis(
-      StateDraft draft,
-      Databases databases,
-      Scratch scratch,
-      Analyzer.Listener listener) {
+  Analysis(StateDraft draft, Databases databases, Scratch scratch, Analyzer.Listener listener) {
     this.draft = draft;
     this.databases = databases;
     this.scratch = scratch;

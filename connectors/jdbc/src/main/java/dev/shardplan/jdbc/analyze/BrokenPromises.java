@@ -34,7 +34,9 @@ final class BrokenPromises {
     JsonNode key = draft.table(table).remove("primaryKey");
     aside(table, fault).set("primaryKey", key);
     // A foreign key that names no columns means the primary key, which is now gone.
-    draft.referencesTo(table).forEach(reference -> reference.putIfAbsent("columns", key.deepCopy()));
+    draft
+        .referencesTo(table)
+        .forEach(reference -> reference.putIfAbsent("columns", key.deepCopy()));
   }
 
   void foreignKey(String table, JsonNode key, String fault) {

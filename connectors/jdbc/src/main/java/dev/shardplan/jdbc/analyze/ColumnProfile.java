@@ -7,14 +7,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.type.Type;
-import dev.shardplan.algebra.type.Values;
 import dev.shardplan.cluster.ColumnStatistics.CommonValue;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +31,8 @@ final class ColumnProfile {
 
   private static final MathContext DIGITS = new MathContext(6);
   static final ImmutableList<String> FIELDS =
-      ImmutableList.of("distinct", "nullFraction", "avgWidth", "min", "max", "mostCommon", "histogram");
+      ImmutableList.of(
+          "distinct", "nullFraction", "avgWidth", "min", "max", "mostCommon", "histogram");
 
   final WorkingCopy copy;
   final int position;
@@ -82,8 +80,7 @@ final class ColumnProfile {
       if (summary.mostRowsOfAValue() >= leastCommonCount()) {
         counts
             .commonest(leastCommonCount(), MOST_COMMON)
-            .forEach(
-                value -> common.add(new CommonValue(value.value(), value.rows() / copied)));
+            .forEach(value -> common.add(new CommonValue(value.value(), value.rows() / copied)));
       }
       if (common.size() < seen) {
         histogram.addAll(counts.quantiles(BUCKETS));

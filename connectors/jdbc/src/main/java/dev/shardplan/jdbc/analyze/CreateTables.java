@@ -108,7 +108,11 @@ final class CreateTables {
               : "SELECT * FROM (" + parts.group(3) + ") AS renamed " + parts.group(2);
       views.put(
           Names.fold(name),
-          new ViewDefinition(new Declaration(name, Declaration.Origin.SCRIPT), query, List.of(), Optional.empty()));
+          new ViewDefinition(
+              new Declaration(name, Declaration.Origin.SCRIPT),
+              query,
+              List.of(),
+              Optional.empty()));
     } else if (!types.read(statement.text()) && !parts.usePattern(BESIDE_THE_POINT).matches()) {
       read(statement.parse());
     }

@@ -41,7 +41,11 @@ final class CreatedTypes {
           parts,
           Type.enumOf(
               SqlNames.last(parts.group(1)),
-              LITERAL.matcher(parts.group(2)).results().map(found -> label(found.group())).toList()));
+              LITERAL
+                  .matcher(parts.group(2))
+                  .results()
+                  .map(found -> label(found.group()))
+                  .toList()));
     } else if (parts.usePattern(DOMAIN).matches()) {
       define(parts, resolve(parts.group(2)));
     } else if (parts.usePattern(COMPOSITE).matches()) {
@@ -58,8 +62,7 @@ final class CreatedTypes {
     } else if (parts.usePattern(NEW_LABEL).matches()) {
       addLabel(parts);
     } else if (parts.usePattern(OTHER_CHANGE).matches()) {
-      throw new InvalidInputException(
-          statement + " is not supported; write the type as it is now");
+      throw new InvalidInputException(statement + " is not supported; write the type as it is now");
     } else {
       return false;
     }

@@ -202,7 +202,9 @@ final class DatabaseCatalog {
     }
     // An unqualified name in a DuckDB view is looked up in the view's own schema first.
     boolean meansOtherwise =
-        !isPostgres && (view.name.contains(".") || DUCKDB_MEANING.matcher(CONSTANT.matcher(row.get(3)).replaceAll("")).find());
+        !isPostgres
+            && (view.name.contains(".")
+                || DUCKDB_MEANING.matcher(CONSTANT.matcher(row.get(3)).replaceAll("")).find());
     (Boolean.parseBoolean(row.get(2)) ? materializedViews : views)
         .put(
             view.name,

@@ -216,7 +216,11 @@ final class Databases {
                     catalog(source).enforces(own.get(), found)
                         && found.table().equals(other.get().name)
                         && are(own.get(), found.columns(), child.table, key.columns())
-                        && are(other.get(), found.referenced(), parent.table, key.referencedColumns()));
+                        && are(
+                            other.get(),
+                            found.referenced(),
+                            parent.table,
+                            key.referencedColumns()));
   }
 
   /** Whether these are those columns, read in types that have the equality of the stored ones. */
@@ -228,7 +232,8 @@ final class Databases {
                 i -> {
                   TableColumn column = table.columns().get(positions.get(i));
                   return column.name().equalsIgnoreCase(names.get(i))
-                      && kind(column.type()) == kind(requireNonNull(types(stored).get(names.get(i))));
+                      && kind(column.type())
+                          == kind(requireNonNull(types(stored).get(names.get(i))));
                 });
   }
 

@@ -217,9 +217,7 @@ final class FileColumns {
                 List<String> values = partitionValues.get(key);
                 fields.add(
                     new Declaration.Field(
-                        name,
-                        values == null ? type : partitionType(key, type, values),
-                        true));
+                        name, values == null ? type : partitionType(key, type, values), true));
               }
               noteWhereMissing(name);
             });

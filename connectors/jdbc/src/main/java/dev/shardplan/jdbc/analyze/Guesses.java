@@ -31,7 +31,9 @@ final class Guesses {
     boolean isOutdated = !column.has(FIELD) && wasReadAs(found, written, origin);
     // Only an analysis counts values, so a column without that count was written by hand.
     if (stands(column)
-        || (isOutdated && (written.kind() == Type.Kind.OPAQUE || table.has("rows") && wasAnalyzed(table, column)))) {
+        || (isOutdated
+            && (written.kind() == Type.Kind.OPAQUE
+                || table.has("rows") && wasAnalyzed(table, column)))) {
       if (!found.equals(written)) {
         column.remove(ColumnProfile.FIELDS);
         table.remove("sample");
@@ -43,7 +45,8 @@ final class Guesses {
   }
 
   private static boolean wasAnalyzed(ObjectNode table, ObjectNode column) {
-    return table.get("rows").asDouble() == 0 || (column.has("distinct") && column.has("nullFraction"));
+    return table.get("rows").asDouble() == 0
+        || (column.has("distinct") && column.has("nullFraction"));
   }
 
   private static void retype(ObjectNode column, Type found, Declaration.Origin origin) {

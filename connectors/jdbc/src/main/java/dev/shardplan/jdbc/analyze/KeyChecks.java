@@ -41,7 +41,8 @@ final class KeyChecks {
       if (nulls.get() == 0) {
         continue;
       }
-      String fault = "column " + declared.name() + " is NULL in " + Findings.count(nulls.get(), "row");
+      String fault =
+          "column " + declared.name() + " is NULL in " + Findings.count(nulls.get(), "row");
       if (table.primaryKey().contains(column.position)) {
         throw refusal(table, "the primary key's " + fault);
       }

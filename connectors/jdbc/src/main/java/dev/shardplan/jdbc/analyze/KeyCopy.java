@@ -51,7 +51,9 @@ final class KeyCopy implements AutoCloseable {
       scratch.append(
           name,
           stored,
-          rows -> parts.forEachKey(columns, (shard, key) -> rows.accept(cells(texts(key), types, shard))));
+          rows ->
+              parts.forEachKey(
+                  columns, (shard, key) -> rows.accept(cells(texts(key), types, shard))));
     }
   }
 
@@ -65,7 +67,9 @@ final class KeyCopy implements AutoCloseable {
                 mapAll(
                     columns,
                     column ->
-                        needsNoReading ? SqlText.of("c" + column) : part.text(column, type(column)))),
+                        needsNoReading
+                            ? SqlText.of("c" + column)
+                            : part.text(column, type(column)))),
             part.from());
     if (needsNoReading) {
       scratch.copy(part.source(), query, name, stored);
@@ -73,7 +77,8 @@ final class KeyCopy implements AutoCloseable {
       scratch.append(
           name,
           stored,
-          rows -> part.source().forEach(query, row -> rows.accept(cells(row, types, part.shard()))));
+          rows ->
+              part.source().forEach(query, row -> rows.accept(cells(row, types, part.shard()))));
     }
   }
 
@@ -130,7 +135,8 @@ final class KeyCopy implements AutoCloseable {
   private static String keyText(String text, Type own, Type compared) {
     try {
       Object value = own.fromText(text);
-      return compared.keyText(own.equals(compared) ? value : Casts.cast(value, compared.unlimited()));
+      return compared.keyText(
+          own.equals(compared) ? value : Casts.cast(value, compared.unlimited()));
     } catch (EvaluationException | InvalidInputException e) {
       // Such as the date 'infinity', which is equal only to itself.
       return text;

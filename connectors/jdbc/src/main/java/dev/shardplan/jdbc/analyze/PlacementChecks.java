@@ -100,7 +100,8 @@ final class PlacementChecks {
     List<Integer> key = declared(one).columns();
     List<Integer> otherKey = declared(other).columns();
     Optional<List<Type>> types =
-        KeyCopy.commonTypes(KeyCopy.typesOf(one.table, key), KeyCopy.typesOf(other.table, otherKey));
+        KeyCopy.commonTypes(
+            KeyCopy.typesOf(one.table, key), KeyCopy.typesOf(other.table, otherKey));
     if (types.isEmpty()
         || one.sources.size() != other.sources.size()
         || !Objects.equals(declared(one).function(), declared(other).function())) {
@@ -147,7 +148,8 @@ final class PlacementChecks {
       List<Type> types = KeyCopy.typesOf(table, placement.columns());
       return Ascii.truncate(
           IntStream.range(0, key.size())
-              .mapToObj(i -> Optional.ofNullable(key.get(i)).map(types.get(i)::toText).orElse("NULL"))
+              .mapToObj(
+                  i -> Optional.ofNullable(key.get(i)).map(types.get(i)::toText).orElse("NULL"))
               .collect(Collectors.joining(", ")),
           LONGEST_SHOWN,
           "...");

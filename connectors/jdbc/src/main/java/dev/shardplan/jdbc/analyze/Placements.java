@@ -42,7 +42,8 @@ final class Placements {
 
   /** A source with the options that the user gave it, if the table already names that place. */
   ObjectNode asWritten(ObjectNode table, ObjectNode source) {
-    ObjectNode merged = at(sourcesOf(table), source).map(ObjectNode::deepCopy).orElseGet(Json::object);
+    ObjectNode merged =
+        at(sourcesOf(table), source).map(ObjectNode::deepCopy).orElseGet(Json::object);
     ObjectNode given = source.deepCopy();
     if (merged.has("path")) {
       given.remove("path");
@@ -80,8 +81,12 @@ final class Placements {
     } else if (placement.path("type").asText().equalsIgnoreCase("replicated")
         && sources.get(0).has("url")) {
       ObjectNode first =
-          written.stream().flatMap(own -> at(sources, own).stream()).findFirst().orElse(sources.get(0));
-      ((ObjectNode) (listsSources ? shards.get(0) : table)).set("source", withCopies(first, sources));
+          written.stream()
+              .flatMap(own -> at(sources, own).stream())
+              .findFirst()
+              .orElse(sources.get(0));
+      ((ObjectNode) (listsSources ? shards.get(0) : table))
+          .set("source", withCopies(first, sources));
     } else if (placement.isMissingNode()
         || (shards.size() != sources.size() && isDealt(placement))) {
       divide(table, sources, machines);
@@ -151,7 +156,9 @@ final class Placements {
     ObjectNode alone = source.deepCopy().without(COPIES);
     return concat(
         List.of(alone),
-        StateDraft.items(source.path(COPIES)).map(url -> alone.deepCopy().<ObjectNode>set("url", url)).toList());
+        StateDraft.items(source.path(COPIES))
+            .map(url -> alone.deepCopy().<ObjectNode>set("url", url))
+            .toList());
   }
 
   /** Whether a table's shards are listed, and say more than those that are written here. */

@@ -30,7 +30,8 @@ final class PrivateStatistics {
     TableParts parts = profile.copy().parts;
     int many =
         Math.max(
-            MANY_ROWS, parts.areAll("jdbc") ? MANY_ROWS_FOR_EACH_DATABASE * parts.sources.size() : 0);
+            MANY_ROWS,
+            parts.areAll("jdbc") ? MANY_ROWS_FOR_EACH_DATABASE * parts.sources.size() : 0);
     ObjectNode taken = Json.object();
     for (ColumnProfile column : profile.columns()) {
       ObjectNode json = (ObjectNode) table.get("columns").get(column.position);

@@ -67,7 +67,8 @@ final class Replication {
     }
     RowComparison rows = RowComparison.of(parts, parts.json());
     boolean isOurs =
-        draft.placements.isGuessed(placement) && parts.json().stream().noneMatch(json -> json.has("copies"));
+        draft.placements.isGuessed(placement)
+            && parts.json().stream().noneMatch(json -> json.has("copies"));
     if (rows == RowComparison.SAME && isOurs) {
       draft.placements.replicate(table, parts);
       replicated.add(parts.table.name());

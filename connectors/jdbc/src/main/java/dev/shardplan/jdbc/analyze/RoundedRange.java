@@ -33,14 +33,17 @@ record RoundedRange(Object min, Object max) {
           case TIME ->
               new RoundedRange(
                   ((LocalTime) min).truncatedTo(ChronoUnit.HOURS),
-                  LocalTime.MAX.truncatedTo(ChronoUnit.MICROS).withHour(((LocalTime) max).getHour()));
+                  LocalTime.MAX
+                      .truncatedTo(ChronoUnit.MICROS)
+                      .withHour(((LocalTime) max).getHour()));
           default -> null;
         });
   }
 
   private static RoundedRange ofNumbers(Type type, BigDecimal min, BigDecimal max) {
     BigDecimal span = min.compareTo(max) == 0 ? max.abs() : max.subtract(min);
-    BigDecimal step = roundStep(span.divide(STEPS).max(new BigDecimal(type.isInteger() ? "1" : "1e-300")));
+    BigDecimal step =
+        roundStep(span.divide(STEPS).max(new BigDecimal(type.isInteger() ? "1" : "1e-300")));
     return new RoundedRange(
         number(type, min.divide(step, 0, RoundingMode.FLOOR).multiply(step)),
         number(type, max.divide(step, 0, RoundingMode.CEILING).multiply(step)));
@@ -55,7 +58,8 @@ record RoundedRange(Object min, Object max) {
 
   private static Object number(Type type, BigDecimal value) {
     return switch (type.kind()) {
-      case DECIMAL -> value.setScale(Math.max(0, value.stripTrailingZeros().scale()), RoundingMode.UNNECESSARY);
+      case DECIMAL ->
+          value.setScale(Math.max(0, value.stripTrailingZeros().scale()), RoundingMode.UNNECESSARY);
       case REAL -> Math.max(-Float.MAX_VALUE, Math.min(Float.MAX_VALUE, value.floatValue()));
       case DOUBLE -> Math.max(-Double.MAX_VALUE, Math.min(Double.MAX_VALUE, value.doubleValue()));
       default ->

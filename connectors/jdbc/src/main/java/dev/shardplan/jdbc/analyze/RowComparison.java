@@ -56,7 +56,10 @@ enum RowComparison {
                               + " AS h FROM %s OFFSET 0) AS hashes GROUP BY 1 ORDER BY 1",
                           part.from()));
           totals.add(groups.stream().flatMap(List::stream).toList());
-          groups.stream().map(group -> group.get(0)).filter(h -> !h.equals("-1")).forEach(holders::add);
+          groups.stream()
+              .map(group -> group.get(0))
+              .filter(h -> !h.equals("-1"))
+              .forEach(holders::add);
         });
     if (totals.size() == 1) {
       return SAME;

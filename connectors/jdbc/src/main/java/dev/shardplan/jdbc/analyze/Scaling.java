@@ -80,7 +80,9 @@ record Scaling(double factor, ImmutableSet<String> fixed) {
   private double gain(ColumnProfile column, JoinColumns joins) {
     ColumnProfile key = joins.keyOf(column);
     boolean grows = key.isKey() || (key.distinct > Math.max(FEWEST_GROWING, GROWING * key.present));
-    return grows && !List.of(Type.Kind.DATE, Type.Kind.ENUM, Type.Kind.BOOLEAN).contains(key.type().kind())
+    return grows
+            && !List.of(Type.Kind.DATE, Type.Kind.ENUM, Type.Kind.BOOLEAN)
+                .contains(key.type().kind())
         ? Math.min(of(key.copy.table), of(column.copy.table))
         : 1;
   }

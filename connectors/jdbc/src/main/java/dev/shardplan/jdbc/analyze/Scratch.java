@@ -100,7 +100,9 @@ final class Scratch implements AutoCloseable {
     } catch (SQLException e) {
       throw failure(e);
     }
-    execute("INSERT INTO %s SELECT %s FROM %s; DROP TABLE %3$s".formatted(table, casts(types), staging));
+    execute(
+        "INSERT INTO %s SELECT %s FROM %s; DROP TABLE %3$s"
+            .formatted(table, casts(types), staging));
   }
 
   private static String casts(List<String> types) {

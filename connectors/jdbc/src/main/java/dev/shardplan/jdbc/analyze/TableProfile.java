@@ -30,7 +30,8 @@ record TableProfile(WorkingCopy copy, List<ColumnProfile> columns) {
       json.set("sample", sample);
     }
     columns.forEach(
-        column -> column.writeTo((ObjectNode) StateDraft.list(json, "columns").get(column.position)));
+        column ->
+            column.writeTo((ObjectNode) StateDraft.list(json, "columns").get(column.position)));
     for (int shard = 0; table().source().isEmpty() && shard < copy.partRows.size(); shard++) {
       ((ObjectNode) json.get("placement").get("shards").get(shard))
           .put("rows", copy.partRows.get(shard));

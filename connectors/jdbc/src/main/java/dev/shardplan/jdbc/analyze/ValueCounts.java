@@ -117,7 +117,9 @@ sealed interface ValueCounts {
     }
   }
 
-  /** For all other types. A text that was cut, or is no value, counts as a value unlike any other. */
+  /**
+   * For all other types. A text that was cut, or is no value, counts as a value unlike any other.
+   */
   final class ByType implements ValueCounts {
     private final Type type;
     private final Map<Object, Counted> values = new LinkedHashMap<>();

@@ -13,9 +13,9 @@ import java.util.regex.Pattern;
  * @param reads the tables and views that it is known to read
  * @param doubt why its SQL may mean something else here than in the source
  */
-record ViewDefinition(
-    Declaration asTable, String sql, List<String> reads, Optional<String> doubt) {
-  private static final String ITEM = "\\(?(?:%s|-?[\\d.]+)\\)?(?:::[\\w .]+)*".formatted(SqlScript.LITERAL);
+record ViewDefinition(Declaration asTable, String sql, List<String> reads, Optional<String> doubt) {
+  private static final String ITEM =
+      "\\(?(?:%s|-?[\\d.]+)\\)?(?:::[\\w .]+)*".formatted(SqlScript.LITERAL);
 
   /** Databases store some constructs in a spelling of their own. Literals and names are left be. */
   private static final Pattern STORED_SPELLING =

@@ -60,7 +60,8 @@ final class ViewImport {
   /** Whether a database's table can have its name. An imported view of that name makes room. */
   boolean givesWayTo(Declaration table) {
     if (wasImported(table.name)
-        && databases.materializedViews().stream().noneMatch(view -> view.name().equals(table.name))) {
+        && databases.materializedViews().stream()
+            .noneMatch(view -> view.name().equals(table.name))) {
       draft.remove(table.name);
     }
     return draft.view(table.name).isEmpty();
@@ -195,7 +196,9 @@ final class ViewImport {
         draft.remove(view.name());
         write(view, enums(cluster));
         notes.accept(
-            "materialized view " + view.name() + " combines rows of several shards, so it is computed anew, as a view");
+            "materialized view "
+                + view.name()
+                + " combines rows of several shards, so it is computed anew, as a view");
       } else {
         notes.accept(
             "materialized view "

@@ -1,18 +1,13 @@
 package dev.shardplan.jdbc.analyze;
 
 import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.mapAll;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.InvalidInputException;
-import dev.shardplan.algebra.type.Casts;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.ClusterTable;
-import dev.shardplan.jdbc.SourceConnection;
 import dev.shardplan.sql.writer.Dialect;
 import dev.shardplan.sql.writer.SqlText;
-import dev.shardplan.sql.writer.StoredTable;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -171,24 +166,23 @@ final class WorkingCopy {
     Map<String, Long> counts = new HashMap<>();
     parts.forEach(
         part ->
-            part.source().forEach(
-                SqlText.of(
-                    "SELECT CAST(c"
-                        + column
-                        + " AS text), count(*) FROM %s WHERE %s GROUP BY c"
-                        + column,
-                    part.from(),
-                    isAmong(part, column, values)),
-                row -> counts.merge(row.get(0), Long.parseLong(row.get(1)), Long::sum)));
+            part.source()
+                .forEach(
+                    SqlText.of(
+                        "SELECT CAST(c"
+                            + column
+                            + " AS text), count(*) FROM %s WHERE %s GROUP BY c"
+                            + column,
+                        part.from(),
+                        isAmong(part, column, values)),
+                    row -> counts.merge(row.get(0), Long.parseLong(row.get(1)), Long::sum)));
     return counts;
   }
 
   private SqlText isAmong(TableParts.Part part, int column, Collection<String> values) {
     return SqlText.of(
         "c" + column + " IN (SELECT %s FROM unnest(string_to_array(%s, chr(31))) AS listed(item))",
-        part.source()
-            .dialect()
-            .cast(SqlText.of("item"), loosened(type(column))),
+        part.source().dialect().cast(SqlText.of("item"), loosened(type(column))),
         SqlText.parameter(String.join(SEPARATOR, values)));
   }
 
@@ -201,7 +195,9 @@ final class WorkingCopy {
   @Nullable Object value(int column, @Nullable String text) {
     try {
       Object value = text == null ? null : loosened(type(column)).fromText(text);
-      return value instanceof Number number && !Double.isFinite(number.doubleValue()) ? null : value;
+      return value instanceof Number number && !Double.isFinite(number.doubleValue())
+          ? null
+          : value;
     } catch (EvaluationException | InvalidInputException e) {
       // Such as the date 'infinity'.
       return null;

@@ -39,7 +39,8 @@ class RoundedRangeTest {
       @ForAll @LongRange(min = -9_000_000_000L, max = 9_000_000_000L) long second,
       @ForAll int later) {
     RoundedRange range =
-        covering(Type.TIMESTAMPTZ, Instant.ofEpochSecond(second), Instant.ofEpochSecond(second + later));
+        covering(
+            Type.TIMESTAMPTZ, Instant.ofEpochSecond(second), Instant.ofEpochSecond(second + later));
     assertThat(range.min().toString()).endsWith("T00:00:00Z");
     assertThat(range.max().toString()).endsWith("T23:59:59.999999Z");
   }
