@@ -21,7 +21,9 @@ final class CtrlC {
         new Thread(
             () -> {
               worker.interrupt();
-              Uninterruptibles.awaitUninterruptibly(ended, LONGEST_WAIT);
+              if (!Uninterruptibles.awaitUninterruptibly(ended, LONGEST_WAIT)) {
+                System.err.println("A database may still be running the query.");
+              }
             });
     Runtime.getRuntime().addShutdownHook(hook);
     try {

@@ -8,6 +8,7 @@ import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.Source;
 import dev.shardplan.cluster.adapter.ScannableTable;
 import dev.shardplan.cluster.adapter.Snapshots;
+import java.util.Map;
 
 /**
  * The snapshots that one run reads from. Each is released after its last read, since a table may
@@ -38,9 +39,9 @@ final class SourceReads {
   }
 
   private void expect(ShardReads scan) {
-    for (int shard : scan.readers().keys()) {
+    for (Map.Entry<Integer, Integer> shardAndReader : scan.readers().entries()) {
       scan.table()
-          .sourceOf(shard)
+          .sourceOf(shardAndReader.getKey())
           .map(Source::table)
           .ifPresent(table -> expected.add(table.snapshotKey()));
     }

@@ -69,7 +69,7 @@ final class DuckDbSession implements Session {
         connection, SqlText.of("DESCRIBE %s", query), row -> DuckDbType.parse(row.getString(2)));
   }
 
-  private static Watch.Call<@Nullable String @Nullable []> textsOf(PreparedStatement statement)
+  private static Fetch<@Nullable String[]> textsOf(PreparedStatement statement)
       throws SQLException {
     ResultSet result = statement.executeQuery();
     int width = result.getMetaData().getColumnCount();
@@ -85,16 +85,21 @@ final class DuckDbSession implements Session {
     };
   }
 
+  private interface Fetch<T> {
+    /** The next row, or null after the last. */
+    @Nullable T next() throws SQLException;
+  }
+
   /** Runs a statement, and gives the call that fetches its next row. */
   private interface Start<T> {
-    Watch.Call<@Nullable T> run(PreparedStatement statement) throws SQLException;
+    Fetch<T> run(PreparedStatement statement) throws SQLException;
   }
 
   private <T> Cursor<T> open(SqlText query, Start<T> start) throws SQLException {
     Connection own = beside(connection);
     try {
       PreparedStatement statement = Queries.prepare(own, query);
-      Watch.Call<@Nullable T> fetch;
+      Fetch<T> fetch;
       // The driver can stop a query only until it has filled its buffer of rows.
       try (Watch watch = new Watch(() -> cancel(statement), null)) {
         fetch = watch.during(() -> start.run(statement));
@@ -103,7 +108,7 @@ final class DuckDbSession implements Session {
         @Override
         public @Nullable T next() throws SQLException {
           Watch.checkInterrupt();
-          return fetch.make();
+          return fetch.next();
         }
 
         @Override

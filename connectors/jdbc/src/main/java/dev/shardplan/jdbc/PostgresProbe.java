@@ -26,11 +26,11 @@ final class PostgresProbe implements Watch.Probe {
         SELECT FROM pg_stat_activity WHERE pid = %s AND wait_event_type IS DISTINCT FROM 'Client')
       """;
 
-  private record Process(long id, String serverStart) {}
+  private record Backend(long id, String serverStart) {}
 
   private final Postgres server;
   private final Duration timeout;
-  private volatile @Nullable Process process;
+  private volatile @Nullable Backend process;
   private int strandedProbes;
 
   PostgresProbe(Postgres server, Duration timeout) {
@@ -40,7 +40,7 @@ final class PostgresProbe implements Watch.Probe {
 
   /** Takes the values of {@link #IDENTITY}. */
   void follow(long processId, String serverStart) {
-    process = new Process(processId, serverStart);
+    process = new Backend(processId, serverStart);
   }
 
   @Override
@@ -67,7 +67,7 @@ final class PostgresProbe implements Watch.Probe {
   }
 
   private boolean isStranded(Connection second) {
-    Process followed = process;
+    Backend followed = process;
     try (second) {
       second.setNetworkTimeout(Runnable::run, Math.toIntExact(timeout.toMillis()));
       // Until the process is known, the session has asked for nothing that takes time.

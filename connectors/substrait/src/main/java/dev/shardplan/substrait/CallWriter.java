@@ -277,7 +277,7 @@ final class CallWriter {
 
   /** Functions of these names also take bytes or lists. A concatenation casts what it is given. */
   private boolean isOnText() {
-    return name.equals("||") || name.equals("concat")
+    return (name.equals("||") || name.equals("concat"))
         ? call.type().isText()
         : call.operands().stream()
             .map(Expression::type)

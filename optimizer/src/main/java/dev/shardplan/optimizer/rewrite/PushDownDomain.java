@@ -152,8 +152,8 @@ final class PushDownDomain {
         .toList();
   }
 
-  private Expression matching(List<Column> domain, List<Column> other) {
-    return Predicates.allNotDistinct(keys(domain), keys(other));
+  private Expression matching(List<Column> one, List<Column> other) {
+    return Predicates.allNotDistinct(keys(one), keys(other));
   }
 
   /** A grouping within each value of the domain. */

@@ -33,7 +33,7 @@ final class Guesses {
     if (stands(column)
         || (isOutdated
             && (written.kind() == Type.Kind.OPAQUE
-                || table.has("rows") && wasAnalyzed(table, column)))) {
+                || (table.has("rows") && wasAnalyzed(table, column))))) {
       if (!found.equals(written)) {
         column.remove(ColumnProfile.FIELDS);
         table.remove("sample");

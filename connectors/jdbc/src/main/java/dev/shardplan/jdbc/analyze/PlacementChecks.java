@@ -45,7 +45,7 @@ final class PlacementChecks {
                     && parts.table.source().isEmpty()
                     && !declared(parts).columns().isEmpty());
     Map<TableParts, String> faults = new LinkedHashMap<>();
-    for (TableParts parts : keepIf(keyed, isFresh::test)) {
+    for (TableParts parts : keepIf(keyed, isFresh)) {
       if (declared(parts).locatesRows()) {
         Misplaced misplaced = new Misplaced(parts.table, declared(parts));
         parts.forEachKey(declared(parts).columns(), misplaced);

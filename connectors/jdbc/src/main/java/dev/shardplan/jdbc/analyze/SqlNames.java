@@ -1,6 +1,5 @@
 package dev.shardplan.jdbc.analyze;
 
-import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -25,7 +24,7 @@ final class SqlNames {
   /** The name in a cluster state. */
   static String qualified(String name) {
     List<String> parts = parts(name);
-    return qualified(parts.size() > 1 ? parts.get(parts.size() - 2) : "", Iterables.getLast(parts));
+    return qualified(parts.size() > 1 ? parts.get(parts.size() - 2) : "", last(name));
   }
 
   /** What is in the usual schema goes by its own name. */
@@ -35,7 +34,8 @@ final class SqlNames {
 
   /** The name without its schema. */
   static String last(String name) {
-    return Iterables.getLast(parts(name));
+    List<String> parts = parts(name);
+    return parts.get(parts.size() - 1);
   }
 
   private static List<String> parts(String name) {
