@@ -200,7 +200,7 @@ public final class Term implements Operand {
       return new Term(
           name.equals(UNNAMED) ? typeName : name,
           null,
-          binding -> cast(Type.parse(typeName, binding.catalog()::type)).resolve(binding));
+          binding -> cast(Type.parse(typeName, binding.catalog()::type)).resolveUncounted(binding));
     }
   }
 
@@ -237,9 +237,12 @@ public final class Term implements Operand {
     return new Term(alias, new Labelled(qualifier), resolver, place);
   }
 
-  /** This term under its name, with a check or a conversion of what it resolves to. */
+  /**
+   * This term under its name, with a check or a conversion of what it resolves to. That adds no
+   * level to the expression.
+   */
   public Term map(UnaryOperator<Expression> change) {
-    return new Term(name, null, binding -> change.apply(resolve(binding)), place);
+    return new Term(name, null, binding -> change.apply(resolveUncounted(binding)), place);
   }
 
   String name() {
@@ -254,13 +257,17 @@ public final class Term implements Operand {
     try {
       binding.effort().enterTerm();
       try {
-        return Typing.inZone(resolver.apply(binding), binding.catalog().timeZone());
+        return resolveUncounted(binding);
       } finally {
         binding.effort().leaveTerm();
       }
     } catch (InvalidInputException e) {
       throw located(e);
     }
+  }
+
+  private Expression resolveUncounted(Binding binding) {
+    return Typing.inZone(resolver.apply(binding), binding.catalog().timeZone());
   }
 
   /** Does something on this term's behalf, so that an error names its place. */
