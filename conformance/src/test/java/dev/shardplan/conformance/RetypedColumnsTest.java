@@ -34,7 +34,7 @@ class RetypedColumnsTest {
     assertThat(priced.estimate().seconds()).isPositive().isFinite();
     assertThat(priced.outputs())
         .map(output -> output.column().type())
-        .containsExactly(Type.OPAQUE, Type.BIGINT);
+        .containsExactly(Type.JSONB, Type.BIGINT);
   }
 
   @Test
