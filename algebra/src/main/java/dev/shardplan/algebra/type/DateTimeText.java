@@ -62,6 +62,9 @@ final class DateTimeText {
 
   private static LocalDateTime local(Matcher parts) {
     int year = number(parts, "year");
+    if (parts.group("bc") != null && year < 1) {
+      throw new DateTimeException(parts.group());
+    }
     return LocalDate.of(
             parts.group("bc") == null ? year : 1 - year,
             number(parts, "month"),

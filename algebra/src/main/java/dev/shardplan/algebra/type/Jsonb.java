@@ -82,6 +82,9 @@ public final class Jsonb {
   }
 
   private static String quote(String text) {
+    // Half a surrogate pair would become a question mark wherever the text is encoded.
+    Preconditions.checkArgument(
+        text.codePoints().noneMatch(point -> Character.getType(point) == Character.SURROGATE));
     StringBuilder quoted = new StringBuilder("\"");
     for (int i = 0; i < text.length(); i++) {
       char character = text.charAt(i);

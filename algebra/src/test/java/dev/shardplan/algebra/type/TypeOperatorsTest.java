@@ -159,6 +159,8 @@ class TypeOperatorsTest {
         "integer[]|{{1},{2}}",
         "integer[]|[0:1]={1,2}",
         "jsonb|1e999999999",
+        "jsonb|[\"\\ud800\"]",
+        "date|0000-01-01 BC",
         "map(citext, integer)|{a=1,A=2}",
         "struct(a integer)|(1,2)"
       })
