@@ -138,6 +138,19 @@ class SubstraitColumnTypesTest {
         "SELECT v * v, -v, abs(v), v + 1, CAST(v AS integer), CAST(v AS double) FROM t ORDER BY t.v");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "v = 16777217",
+        "v IN (16777217)",
+        "nullif(v, 16777217)",
+        "v IN (SELECT 16777217)",
+        "(SELECT count(*) FROM t u JOIN (VALUES (16777217), (1)) w(k) ON u.v = w.k)"
+      })
+  void anIntegerIsNotRoundedToMeetAReal(String value) {
+    check(cluster("real", "[16777216]"), "SELECT " + value + " FROM t ORDER BY t.v");
+  }
+
   @Test
   void aCitextMatchesInAnyCase() {
     check(cluster("citext", "[\"Ab\"]"), "SELECT v || 'C' FROM t WHERE v LIKE 'aB%'");

@@ -49,7 +49,9 @@ public record Signature(
     ANY,
     /** Any type; all such arguments of a call are converted to their common type. */
     COMMON,
-    /** As {@link #COMMON}, but only types that have an equality. */
+    /**
+     * Any type that has an equality; such arguments are converted as the sides of {@code =} are.
+     */
     EQUATABLE,
     /** As {@link #COMMON}, but not opaque. */
     ORDERED

@@ -1,6 +1,7 @@
 package dev.shardplan.algebra.expression;
 
 import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
@@ -16,11 +17,9 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -116,8 +115,8 @@ public final class Typing {
     }
   }
 
-  /** As in PostgreSQL, a real meets any other number as a double. */
-  private static Type comparedType(List<Expression> operands) {
+  /** The type in which values are compared. A real meets one other number as a double. */
+  public static Type comparedType(List<Expression> operands) {
     for (Expression operand : operands) {
       checkEquality(operand, "compare");
     }
@@ -130,22 +129,24 @@ public final class Typing {
         : common;
   }
 
-  /** An IN test. Items that are NULL or not constant become equalities beside the list. */
+  /**
+   * An IN test. As in PostgreSQL, its constants take one type with the operand, and each other item
+   * is compared on its own. Those, and NULLs, become equalities beside the list.
+   */
   public static Expression in(Expression operand, List<Expression> items) {
-    Type common = comparedType(concat(ImmutableList.of(operand), items));
-    if (common.equals(Type.REAL) && items.size() > 1) {
-      // PostgreSQL rounds a list of constants to reals, but compares any other item on its own.
-      Map<Boolean, List<Expression>> byConstancy =
-          items.stream().collect(Collectors.partitioningBy(item -> item.columns().isEmpty()));
-      List<Expression> others = byConstancy.getOrDefault(false, List.of());
-      List<Expression> constants = byConstancy.getOrDefault(true, List.of());
-      if (!others.isEmpty()) {
-        return Junction.or(
-            concat(
-                constants.isEmpty() ? List.of() : List.of(in(operand, constants)),
-                mapAll(others, item -> compare(Comparator.EQ, operand, item))));
-      }
+    List<Expression> constants = keepIf(items, item -> item.columns().isEmpty());
+    List<Expression> tests = new ArrayList<>();
+    if (!constants.isEmpty()) {
+      tests.add(inConstants(operand, constants));
     }
+    for (Expression item : keepIf(items, item -> !item.columns().isEmpty())) {
+      tests.add(compare(Comparator.EQ, operand, item));
+    }
+    return Junction.or(tests);
+  }
+
+  private static Expression inConstants(Expression operand, List<Expression> items) {
+    Type common = comparedType(concat(ImmutableList.of(operand), items));
     Expression value = comparable(operand, common);
     List<Literal> constants = new ArrayList<>();
     List<Expression> tests = new ArrayList<>();

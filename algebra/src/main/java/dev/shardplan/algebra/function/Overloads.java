@@ -122,7 +122,11 @@ final class Overloads {
           switch (parameter) {
             case ANY, PRINTABLE, APPENDABLE -> argument;
             case TIMESTAMPTZ -> Typing.convert(argument, instantType(arguments).orElseThrow());
-            case COMMON, EQUATABLE, ORDERED -> Typing.convert(argument, common);
+            case COMMON, ORDERED -> Typing.convert(argument, common);
+            case EQUATABLE ->
+                argument.type().equals(Type.REAL)
+                    ? argument
+                    : Typing.convert(argument, Typing.comparedType(unified));
             case INTEGER, SMALL_INTEGER, DECIMAL, DOUBLE ->
                 argument.type().isNumber() ? argument : Typing.convert(argument, typeOf(parameter));
             default -> Typing.convert(argument, typeOf(parameter));

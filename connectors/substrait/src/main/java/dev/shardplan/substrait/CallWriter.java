@@ -170,7 +170,9 @@ final class CallWriter {
     List<Written> pair = Written.alike(arguments());
     Written result =
         extensions.call(Family.COMPARISON, "nullif:any_any", pair).giving(pair.get(0).type(), true);
-    return call.type().isInteger() ? result.as(call.type()) : result;
+    return call.type().isInteger() || call.type().equals(Type.REAL)
+        ? result.as(call.type())
+        : result;
   }
 
   /** Adds days or a constant interval to a date or a timestamp, or subtracts two dates. */

@@ -114,8 +114,12 @@ record Written(Expression message, Type type, boolean nullable, @Nullable Litera
         ours);
   }
 
+  /** The values in a type in which they compare as ours do: a real would round an integer. */
   static List<Written> alike(List<Written> values) {
-    return allAs(values, commonType(values));
+    Type common = commonType(values);
+    boolean rounds =
+        common.equals(Type.REAL) && values.stream().anyMatch(value -> !value.type.fitsIn(common));
+    return allAs(values, rounds ? Type.DOUBLE : common);
   }
 
   static List<Written> allAs(List<Written> values, Type type) {
