@@ -16,6 +16,8 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class AnalyzedTypesTest extends AnalyzerFixture {
   /** Each column as its type, its distinct values, and the least and the greatest of them. */
@@ -111,7 +113,7 @@ class AnalyzedTypesTest extends AnalyzerFixture {
                 CREATE VIEW v (id) AS SELECT u FROM t WHERE m = 'low'::app."Mood";"""));
     assertThat(types(cluster, "t"))
         .containsExactly(
-            "enum \"Mood\"('low','sad','it''s; ok')",
+            "enum Mood('low','sad','it''s; ok')",
             "decimal(9,2)[]",
             "struct(a decimal(9,2), b timestamptz)",
             "uuid",
@@ -189,5 +191,68 @@ class AnalyzedTypesTest extends AnalyzerFixture {
     }
     assertThat(types(analyze(), "t"))
         .containsExactly("uuid", "enum mood('sad','ok')", "real", "timestamptz", "timestamp");
+  }
+
+  @Test
+  void noDefaultCheckOrOptionHidesAColumnOrAKey() throws IOException {
+    Cluster cluster =
+        analyze(
+            write(
+                "s.sql",
+                """
+    CREATE TABLE public.a (
+        id uuid DEFAULT gen_random_uuid() NOT NULL,
+        plan text DEFAULT 'free, not null'::text,
+        country character(2),
+        key varchar(3) CHECK (key IS NOT NULL OR plan ~~ ')'),
+        "primary key" int[] DEFAULT ARRAY[1, 2] NOT NULL,
+        wait interval day to second(3),
+        at timestamp(6) with time zone COLLATE pg_catalog."C",
+        EXCLUDE USING gist (id WITH =)
+    ) WITH (fillfactor='70');
+    ALTER TABLE ONLY public.a ADD CONSTRAINT k PRIMARY KEY (id) INCLUDE (plan);
+    ALTER TABLE ONLY public.a ADD CONSTRAINT u UNIQUE NULLS NOT DISTINCT (key),
+        ALTER COLUMN plan SET DEFAULT 'drop', ADD type double precision;
+    CREATE TABLE log (id int PRIMARY KEY);
+    CREATE TABLE old_log (a uuid REFERENCES a (id)) INHERITS (public.log);
+    CREATE TABLE `copy` (LIKE log, `a b` int unsigned, KEY by_id (id)) ENGINE=InnoDB;
+    """));
+    assertThat(
+            mapAll(
+                table(cluster, "a").columns(),
+                c -> c.name() + " " + c.type() + (c.nullable() ? "" : "!")))
+        .containsExactly(
+            "id uuid!",
+            "plan varchar",
+            "country char(2)",
+            "key varchar(3)",
+            "primary key integer[]!",
+            "wait interval",
+            "at timestamptz",
+            "type double");
+    assertThat(table(cluster, "a").primaryKey()).containsExactly(0);
+    assertThat(table(cluster, "log").primaryKey()).isEmpty();
+    assertThat(types(cluster, "old_log")).containsExactly("integer", "uuid");
+    assertThat(table(cluster, "old_log").foreignKeys()).hasSize(1);
+    assertThat(types(cluster, "copy")).containsExactly("integer", "integer");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "CREATE TABLE u (a int, b) | but found \"b\"",
+        "CREATE TABLE u (a int, PRIMARY KEY a) | but found \"PRIMARY KEY a\"",
+        "CREATE TABLE u (a char(1) | a bracket is not closed",
+        "CREATE TABLE u (a int, a text) | column a is there twice",
+        "CREATE TABLE u (a int) CREATE TABLE v (a int) | semicolon",
+        "CREATE TABLE u (LIKE v) | table v has not been created",
+        "ALTER TABLE t ALTER a TYPE text | is not supported",
+        "ALTER TABLE t ADD b int, DROP CONSTRAINT k | is not supported",
+        "CRATE TABLE u (a int) | syntax error"
+      })
+  void aScriptThatCannotBeFollowedIsRefused(String statement, String cause) {
+    assertThatThrownBy(() -> analyze(write("s.sql", "CREATE TABLE t (a int);\n" + statement)))
+        .hasMessageContainingAll("line 2", cause);
   }
 }

@@ -1,42 +1,42 @@
 package dev.shardplan.jdbc.analyze;
 
 import static dev.shardplan.algebra.Immutables.mapAll;
-import static java.util.Objects.requireNonNull;
 
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.TextFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import net.sf.jsqlparser.schema.MultiPartName;
-import net.sf.jsqlparser.schema.Table;
-import net.sf.jsqlparser.statement.Statement;
-import net.sf.jsqlparser.statement.alter.Alter;
-import net.sf.jsqlparser.statement.alter.AlterExpression;
-import net.sf.jsqlparser.statement.alter.AlterOperation;
-import net.sf.jsqlparser.statement.create.table.ColumnDefinition;
-import net.sf.jsqlparser.statement.create.table.CreateTable;
-import net.sf.jsqlparser.statement.create.table.ForeignKeyIndex;
-import net.sf.jsqlparser.statement.create.table.Index;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads tables, their keys and views from CREATE and ALTER TABLE ... ADD statements. Nothing is
- * executed.
+ * executed. The parser of queries is of no use here, since it fails on much that {@code pg_dump}
+ * writes.
  */
 final class CreateTables {
-  private static final Pattern NO_PROMISE = Pattern.compile("(?i)\\bNOT (VALID|ENFORCED)\\b");
+  private static final Pattern CREATE =
+      SqlNames.pattern(
+          "CREATE(?: \\w+){0,2}? TABLE(?: IF NOT EXISTS)? (NAME)(?:\\s*\\((_*)\\)(?!\\s*AS\\b))?(.*)");
+  private static final Pattern NEXT_STATEMENT = SqlNames.pattern("\\s(?:CREATE|ALTER TABLE) ");
+  private static final Pattern INHERITS = SqlNames.pattern("\\bINHERITS\\s*\\((_+)\\)");
+  private static final Pattern LIKE = SqlNames.pattern("LIKE (NAME).*");
+
+  private static final Pattern ALTER =
+      SqlNames.pattern("ALTER TABLE(?: IF EXISTS)?(?: ONLY)? (NAME) (.*)");
+  private static final Pattern ADD = SqlNames.pattern("ADD(?: COLUMN)?(?: IF NOT EXISTS)? (.*)");
+
+  /** To pass over one of these might leave a key or a type that no longer holds. */
+  private static final Pattern OTHER_CHANGE =
+      SqlNames.pattern(
+          "(?:DROP|RENAME|MODIFY|CHANGE|ALTER(?: COLUMN)? NAME (?:TYPE|SET DATA|DROP NOT))\\b.*");
 
   /** A partition's rows are those of the table that it is part of. */
   private static final Pattern PARTITION =
@@ -53,20 +53,15 @@ final class CreateTables {
   private static final Pattern BESIDE_THE_POINT =
       SqlNames.pattern(
           "(?:SET|RESET|SELECT|COMMENT|GRANT|REVOKE|COPY|INSERT|REFRESH|DO|BEGIN|END|COMMIT|RETURN|SECURITY|DROP"
-              + "|ALTER(?! TABLE )|ALTER TABLE(?: IF EXISTS)?(?: ONLY)? NAME "
-              + "(?:OWNER|ENABLE|DISABLE|FORCE|CLUSTER|REPLICA|ALTER(?: COLUMN)? NAME (?:ADD GENERATED|SET (?:DEFAULT|STATISTICS|STORAGE|COMPRESSION)))"
-              + "(?!.*,\\s*(?:ADD|DROP|ALTER|RENAME) )"
+              + "|ALTER"
               + "|CREATE(?: OR REPLACE)? (?:UNIQUE|INDEX|SCHEMA|EXTENSION|FUNCTION|PROCEDURE|AGGREGATE|TRIGGER"
               + "|CONSTRAINT|EVENT|SEQUENCE|TYPE|COLLATION|POLICY|RULE|OPERATOR|CAST|STATISTICS|TEXT"
               + "|PUBLICATION|SUBSCRIPTION|SERVER|USER|ROLE|DATABASE))\\b.*");
 
-  private final Map<String, Declaration> tables = new LinkedHashMap<>();
+  private final Map<String, CreatedTable> tables = new LinkedHashMap<>();
   private final Map<String, ViewDefinition> views = new LinkedHashMap<>();
   private final CreatedTypes types = new CreatedTypes();
   private final Consumer<String> notes;
-
-  /** A column gets its type in the end, since an enum may yet gain labels. */
-  private final List<Runnable> typing = new ArrayList<>();
 
   CreateTables(List<Path> files, Consumer<String> notes) {
     this.notes = notes;
@@ -77,7 +72,7 @@ final class CreateTables {
         throw e.inside(file.toString());
       }
     }
-    typing.forEach(Runnable::run);
+
     if (!files.isEmpty() && tables.isEmpty()) {
       throw new InvalidInputException("there is no CREATE TABLE statement")
           .at(files.get(0).toString());
@@ -89,7 +84,7 @@ final class CreateTables {
   }
 
   Collection<Declaration> tables() {
-    return tables.values();
+    return mapAll(tables.values(), table -> table.declaration(types));
   }
 
   Collection<ViewDefinition> views() {
@@ -113,98 +108,66 @@ final class CreateTables {
               query,
               List.of(),
               Optional.empty()));
+    } else if (parts.usePattern(CREATE).matches() || parts.usePattern(ALTER).matches()) {
+      statement.locating(() -> readTable(Clause.of(statement.text())));
     } else if (!types.read(statement.text()) && !parts.usePattern(BESIDE_THE_POINT).matches()) {
-      read(statement.parse());
+      statement.checkSyntax();
     }
   }
 
-  private void read(Statement statement) {
-    if (statement instanceof CreateTable create) {
-      Declaration table = new Declaration(name(create.getTable()), Declaration.Origin.SCRIPT);
-      if (create.getColumnDefinitions() == null) {
-        notes.accept("left out table " + table.name + ", whose statement lists no columns");
-        return;
-      }
-      if (tables.putIfAbsent(Names.fold(table.name), table) != null) {
-        throw new InvalidInputException("table " + table.name + " is created twice");
-      }
-      create.getColumnDefinitions().forEach(column -> column(table, column));
-      orEmpty(create.getIndexes()).forEach(index -> constraint(table, index));
-    } else if (statement instanceof Alter alter
-        && tables.containsKey(Names.fold(name(alter.getTable())))) {
-      alter
-          .getAlterExpressions()
-          .forEach(
-              change ->
-                  alter(requireNonNull(tables.get(Names.fold(name(alter.getTable())))), change));
+  private void readTable(Clause statement) {
+    if (statement.find(NEXT_STATEMENT).isPresent()) {
+      throw new InvalidInputException("the statement lacks its semicolon");
+    }
+    statement.match(CREATE).ifPresent(this::create);
+    statement
+        .match(ALTER)
+        .ifPresent(
+            alter ->
+                find(alter.text(1))
+                    .ifPresent(
+                        table -> alter.get(2).items().forEach(change -> alter(table, change))));
+  }
+
+  private Optional<CreatedTable> find(String name) {
+    return Optional.ofNullable(tables.get(Names.fold(SqlNames.qualified(name))));
+  }
+
+  private CreatedTable known(String name) {
+    return find(name)
+        .orElseThrow(() -> new InvalidInputException("table " + name + " has not been created"));
+  }
+
+  private void create(Clause.Match statement) {
+    CreatedTable table = new CreatedTable(SqlNames.qualified(statement.text(1)));
+    List<Clause> elements = statement.get(2).items();
+    List<Clause> parents =
+        statement.get(3).find(INHERITS).map(found -> found.get(1).items()).orElse(List.of());
+    if (elements.isEmpty() && parents.isEmpty()) {
+      notes.accept("left out table " + table.name + ", whose statement lists no columns");
+      return;
+    }
+    if (tables.putIfAbsent(Names.fold(table.name), table) != null) {
+      throw new InvalidInputException("table " + table.name + " is created twice");
+    }
+    parents.forEach(parent -> table.inheritFrom(known(parent.text())));
+    for (Clause element : elements) {
+      element
+          .match(LIKE)
+          .ifPresentOrElse(
+              like -> table.copyColumnsOf(known(like.text(1))), () -> table.add(element));
     }
   }
 
-  private void alter(Declaration table, AlterExpression change) {
-    if (change.getOperation() == AlterOperation.ADD) {
-      orEmpty(change.getColDataTypeList()).forEach(column -> column(table, column));
-      if (change.getIndex() != null && !NO_PROMISE.matcher(change.toString()).find()) {
-        constraint(table, change.getIndex());
-      }
-    } else if (change.toString().matches("(?is)(.*\\b(DROP|RENAME|TYPE|MODIFY|CHANGE)\\b).*")) {
-      // To pass over it might leave a key or a type that no longer holds.
+  private static void alter(CreatedTable table, Clause change) {
+    if (change.match(OTHER_CHANGE).isPresent()) {
       throw new InvalidInputException(
           "ALTER TABLE "
               + table.name
               + " "
-              + change
+              + change.text()
               + " is not supported; write the table as it is now");
     }
-  }
-
-  private void column(Declaration table, ColumnDefinition column) {
-    String name = MultiPartName.unquote(column.getColumnName());
-    List<String> words = mapAll(orEmpty(column.getColumnSpecs()), Names::fold);
-    boolean promises = !NO_PROMISE.matcher(String.join(" ", words)).find();
-    typing.add(
-        () ->
-            table.columns.add(
-                new Declaration.Field(
-                    name,
-                    types.resolve(column.getColDataType().toString()),
-                    Collections.indexOfSubList(words, List.of("not", "null")) < 0)));
-    if (promises && Collections.indexOfSubList(words, List.of("primary", "key")) >= 0) {
-      table.primaryKey.add(name);
-    }
-    if (promises && column.getForeignKeyReference() != null) {
-      table.foreignKeys.add(
-          new Declaration.Reference(
-              List.of(name),
-              name(column.getForeignKeyReference().getTable()),
-              unquoted(column.getForeignKeyReference().getReferencedColumnNames())));
-    }
-  }
-
-  private static void constraint(Declaration table, Index index) {
-    if (NO_PROMISE.matcher(index.toString()).find()) {
-      return;
-    }
-    if (index instanceof ForeignKeyIndex key) {
-      table.foreignKeys.add(
-          new Declaration.Reference(
-              unquoted(key.getColumnsNames()),
-              name(key.getTable()),
-              unquoted(key.getReferencedColumnNames())));
-    } else if (index.getKind() == Index.Kind.PRIMARY_KEY) {
-      table.primaryKey.addAll(unquoted(index.getColumnsNames()));
-    }
-  }
-
-  private static String name(Table table) {
-    return SqlNames.qualified(
-        Objects.toString(table.getUnquotedSchemaName(), ""), table.getUnquotedName());
-  }
-
-  private static List<String> unquoted(@Nullable List<String> names) {
-    return mapAll(orEmpty(names), MultiPartName::unquote);
-  }
-
-  private static <T> List<T> orEmpty(@Nullable List<T> items) {
-    return items == null ? List.of() : items;
+    change.match(ADD).ifPresent(add -> table.add(add.get(1)));
   }
 }

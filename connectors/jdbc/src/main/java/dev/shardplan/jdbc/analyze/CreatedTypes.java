@@ -21,14 +21,15 @@ final class CreatedTypes {
       "(.+?)(?: (?:COLLATE|DEFAULT|CONSTRAINT|NOT|NULL|CHECK)\\b.*)?";
   private static final Pattern DOMAIN =
       SqlNames.pattern("CREATE DOMAIN (NAME)(?: AS)? " + TYPE_AND_REST);
-  private static final Pattern FIELD = SqlNames.pattern("\\s*(NAME) " + TYPE_AND_REST);
-  private static final Pattern BETWEEN_FIELDS = Pattern.compile(",(?![^(]*\\))");
+  private static final Pattern FIELD = SqlNames.pattern("(NAME) " + TYPE_AND_REST);
+
   private static final Pattern NEW_LABEL =
       SqlNames.pattern(
           "ALTER TYPE (NAME) ADD VALUE(?: IF NOT EXISTS)? (%s)(?: (BEFORE|AFTER) (%1$s))?"
               .formatted(SqlScript.LITERAL));
   private static final Pattern OTHER_CHANGE =
       SqlNames.pattern("ALTER TYPE NAME (?:RENAME|ADD|DROP|ALTER) .*");
+  private static final Pattern INTERVAL = SqlNames.pattern("INTERVAL[\\s(].*");
   private static final Pattern ARRAY = SqlNames.pattern("(.+?)(?:\\s*\\[\\s*\\d*\\s*]| ARRAY)");
 
   private final Map<String, Type> types = new HashMap<>();
@@ -50,9 +51,8 @@ final class CreatedTypes {
       define(parts, resolve(parts.group(2)));
     } else if (parts.usePattern(COMPOSITE).matches()) {
       List<Type.Field> fields =
-          BETWEEN_FIELDS
-              .splitAsStream(parts.group(2))
-              .map(FIELD::matcher)
+          Clause.of(parts.group(2)).items().stream()
+              .map(item -> FIELD.matcher(item.text()))
               .filter(Matcher::matches)
               .map(field -> new Type.Field(SqlNames.last(field.group(1)), resolve(field.group(2))))
               .toList();
@@ -98,6 +98,9 @@ final class CreatedTypes {
     Matcher array = ARRAY.matcher(spelling.strip());
     if (array.matches()) {
       return Type.arrayOf(resolve(array.group(1)));
+    }
+    if (INTERVAL.matcher(spelling.strip()).matches()) {
+      return Type.INTERVAL;
     }
     if (!SqlNames.isName(spelling.strip())) {
       return SourceConnection.typeOf(spelling.strip());

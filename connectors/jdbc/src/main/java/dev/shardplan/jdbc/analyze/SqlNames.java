@@ -5,7 +5,8 @@ import java.util.regex.Pattern;
 
 /** Names as SQL spells them: perhaps quoted, perhaps under a schema. */
 final class SqlNames {
-  private static final Pattern PART = Pattern.compile("\"(?:[^\"]|\"\")++\"|[\\p{L}\\p{M}\\w$]++");
+  private static final Pattern PART =
+      Pattern.compile("\"(?:[^\"]|\"\")++\"|`[^`]++`|[\\p{L}\\p{M}\\w$]++");
   private static final Pattern NAME = Pattern.compile("(?:(?:%s)\\.)*(?:%1$s)".formatted(PART));
 
   private SqlNames() {}
@@ -41,7 +42,7 @@ final class SqlNames {
   private static List<String> parts(String name) {
     return PART.matcher(name)
         .results()
-        .map(part -> part.group().replaceAll("^\"|\"$", "").replace("\"\"", "\""))
+        .map(part -> part.group().replaceAll("^[\"`]|[\"`]$", "").replace("\"\"", "\""))
         .toList();
   }
 }

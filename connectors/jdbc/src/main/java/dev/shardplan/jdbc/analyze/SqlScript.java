@@ -8,22 +8,23 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import net.sf.jsqlparser.statement.Statement;
 
-/**
- * Cuts a script, such as {@code pg_dump} writes, into statements. Most of a dump is of no concern
- * here and beyond the parser, so only those that are wanted get parsed.
- */
+/** Cuts a script, such as {@code pg_dump} writes, into statements. */
 final class SqlScript {
   /** A text literal, quotes included. */
   static final String LITERAL = "'(?:[^']++|'')*+'";
 
+  /** Any literal or quoted name. */
+  static final String QUOTED =
+      "\\b[eE]'(?:[^'\\\\]++|''|\\\\(?s:.))*+'|"
+          + LITERAL
+          + "|\"[^\"]*+\"|`[^`]*+`|(?<![\\w$])(?<tag>\\$\\w*\\$)(?s:.*?)\\k<tag>";
+
   private static final Pattern TOKEN =
       Pattern.compile(
-          "(?<skipped>--[^\\r\\n]*+|/\\*(?s:.*?)\\*/|(?m:^)\\\\[^\\r\\n]*+)"
-              + "|\\b[eE]'(?:[^'\\\\]++|''|\\\\(?s:.))*+'|"
-              + LITERAL
-              + "|\"[^\"]*+\"|(?<![\\w$])(?<tag>\\$\\w*\\$)(?s:.*?)\\k<tag>|(?<end>;|\\z)");
+          "(?<skipped>--[^\\r\\n]*+|/\\*(?s:.*?)\\*/|(?m:^)\\\\[^\\r\\n]*+)|"
+              + QUOTED
+              + "|(?<end>;|\\z)");
 
   private static final Pattern COPY = Pattern.compile("(?is)COPY\\s.*\\sFROM\\s+stdin\\b.*");
   private static final Pattern END_OF_COPY = Pattern.compile("(?m)^\\\\\\.$|\\z");
@@ -34,12 +35,21 @@ final class SqlScript {
    * @param offset where in the script it starts
    */
   record Entry(String text, String script, int offset) {
-    Statement parse() {
+    void checkSyntax() {
       try {
-        return Parser.parse(text).get(0);
+        Parser.parse(text);
       } catch (InvalidInputException e) {
         // Once more from where it stood, so that the error names the script's line.
-        return Parser.parse(blanked(script.substring(0, offset)) + text).get(0);
+        Parser.parse(blanked(script.substring(0, offset)) + text);
+      }
+    }
+
+    /** Runs a step, and puts the statement's first line before its error. */
+    void locating(Runnable step) {
+      try {
+        step.run();
+      } catch (InvalidInputException e) {
+        throw e.inside("line " + script.substring(0, offset + 1).lines().count());
       }
     }
   }
