@@ -5,9 +5,7 @@ import static net.sf.jsqlparser.parser.CCJSqlParserConstants.EOF;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_AS;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_BY;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_CASE;
-import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_CHECK;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_COMMA;
-import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_CONSTRAINT;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_DISTINCT;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_END;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.K_PARTITION;
@@ -19,6 +17,7 @@ import static net.sf.jsqlparser.parser.CCJSqlParserConstants.S_IDENTIFIER;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.S_LONG;
 import static net.sf.jsqlparser.parser.CCJSqlParserConstants.S_QUOTED_IDENTIFIER;
 
+import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.Names;
 import java.util.ArrayList;
@@ -75,13 +74,20 @@ final class Tokens extends CCJSqlParserTokenManager {
   private static final ImmutableSet<String> AFTER_QUERY_OPERAND =
       ImmutableSet.of("union", "intersect", "except", "limit", "offset", "fetch");
 
+  /** Names in PostgreSQL, which the parser reserves for the clauses of other databases. */
+  private static final ImmutableSet<String> RESERVED_ELSEWHERE =
+      ImmutableSet.copyOf(
+          Splitter.on(' ')
+              .split(
+                  "absent csv errors excludes extend file final force import includes number output pivot prior returns"
+                      + " sample script semi settings statement unpivot use verify"));
+
   /** The tokens that are lexed but not yet given out start at {@link #given}. */
   private final List<Token> lexed = new ArrayList<>();
 
   private final TokenLimits limits = new TokenLimits();
   private int given;
   private String last = "";
-  private boolean isInAlter;
 
   /** Whether to look for the rare forms that cost time to find. */
   final boolean isThorough;
@@ -103,7 +109,7 @@ final class Tokens extends CCJSqlParserTokenManager {
     Token next = peek(0);
     given++;
     last = next.image;
-    isInAlter = last.equalsIgnoreCase("alter") || (isInAlter && !last.equals(";"));
+
     return next;
   }
 
@@ -116,8 +122,8 @@ final class Tokens extends CCJSqlParserTokenManager {
     if (last.equalsIgnoreCase("natural") && is(0, "inner")) {
       // The parser forgets the NATURAL when it sees INNER.
       given++;
-    } else if (isInAlter && is(0, "add")) {
-      respellAddition(next);
+    } else if (isThorough && RESERVED_ELSEWHERE.contains(Names.fold(next.image))) {
+      lexed.set(given, at(next, S_IDENTIFIER, next.image));
     } else if (is(0, "grouping") && is(1, "sets") && is(2, "(")) {
       given++;
       lexed.set(given, at(next, S_IDENTIFIER, GROUPING_SETS));
@@ -158,41 +164,6 @@ final class Tokens extends CCJSqlParserTokenManager {
           at(name, K_BY, "BY"),
           at(name, S_IDENTIFIER, EXTENDS + name.image));
     }
-  }
-
-  /**
-   * The parser knows none of the attributes that may end an added constraint. When it is checked
-   * does not matter here, and one that rows may break arrives as {@code CHECK (1)}, which promises
-   * as little.
-   */
-  private void respellAddition(Token add) {
-    int end = 1;
-    for (int depth = 0;
-        peek(end).kind != EOF && (depth > 0 || !(is(end, ",") || is(end, ";")));
-        end++) {
-      depth += is(end, "(") ? 1 : is(end, ")") ? -1 : 0;
-    }
-    if (is(1, "check")
-        || (end > 2
-            && is(end - 2, "not")
-            && (is(end - 1, "valid") || is(end - 1, "enforced"))
-            && (is(1, "constraint") || is(1, "foreign")))) {
-      lexed.subList(given + 1, given + end).clear();
-      insert(
-          1,
-          at(add, K_CONSTRAINT, "CONSTRAINT"),
-          at(add, S_IDENTIFIER, "unread"),
-          at(add, K_CHECK, "CHECK"),
-          at(add, OPENING_BRACKET, "("),
-          at(add, S_LONG, "1"),
-          at(add, CLOSING_BRACKET, ")"));
-      return;
-    }
-    int kept = end > 2 && is(end - 2, "initially") ? end - 2 : end;
-    if (is(kept - 1, "deferrable")) {
-      kept -= is(kept - 2, "not") ? 2 : 1;
-    }
-    lexed.subList(given + kept, given + end).clear();
   }
 
   /** The parser takes FILTER before WITHIN GROUP, and the standard has it after. */
