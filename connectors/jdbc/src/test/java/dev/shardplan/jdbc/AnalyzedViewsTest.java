@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardplan.algebra.catalog.View;
 import dev.shardplan.cluster.Cluster;
+import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.sql.writer.Dialect;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -33,7 +34,8 @@ class AnalyzedViewsTest extends AnalyzerFixture {
     assertThat(rows(cluster, "SELECT * FROM totals"))
         .containsExactlyInAnyOrder("a|2", "b ~~ c|2", "d|2");
 
-    edit(json -> json.withObject("/views/2").put("sql", "SELECT 7 AS id"));
+    int mine = mapAll(cluster.views(), View::name).indexOf("mine");
+    edit(json -> json.withObject("/views/" + mine).put("sql", "SELECT 7 AS id"));
     for (String url : urls) {
       Servers.execute(url, "CREATE OR REPLACE VIEW tagged AS SELECT id, tag FROM t WHERE id < 1");
     }
@@ -59,17 +61,19 @@ class AnalyzedViewsTest extends AnalyzerFixture {
                 "CREATE VIEW called AS SELECT DISTINCT upper(name) FROM t",
                 "CREATE VIEW collated AS SELECT min(name) FROM t",
                 "CREATE VIEW first AS SELECT name FROM t ORDER BY name LIMIT 1",
+                "CREATE TYPE pair AS (a int, b int); CREATE TABLE p AS SELECT ROW(1, NULL)::pair AS v",
+                "CREATE VIEW filled AS SELECT count(*) FROM p WHERE v IS NOT NULL",
                 "CREATE VIEW part AS SELECT n FROM zero",
                 "CREATE VIEW failing AS SELECT 1 / n AS q FROM zero"));
     assertThat(mapAll(cluster.views(), View::name)).containsExactly("other.glad");
-    assertThat(rows(cluster, "SELECT * FROM glad, called, collated, first, part"))
-        .containsExactly("1|mine|a|a|0");
+    assertThat(rows(cluster, "SELECT * FROM glad, called, collated, first, part, filled"))
+        .containsExactly("1|mine|a|a|0|0");
     assertThat(notes).anyMatch(note -> note.startsWith("view failing has no statistics"));
     assertThat(analyze().toJson()).isEqualTo(cluster.toJson());
   }
 
   @Test
-  void aMaterializedViewThatGroupsAcrossShardsIsComputedAnew() throws SQLException {
+  void aMaterializedViewThatMayRestOnSeveralShardsIsComputedAnew() throws SQLException {
     String[] urls =
         shards(
             Dialect.POSTGRESQL,
@@ -77,9 +81,20 @@ class AnalyzedViewsTest extends AnalyzerFixture {
             "CREATE TABLE t AS SELECT :s AS tenant, i % 2 AS kind FROM generate_series(1, 4) r(i)",
             "CREATE MATERIALIZED VIEW by_tenant AS SELECT tenant, count(*) FROM t GROUP BY 1",
             "CREATE MATERIALIZED VIEW by_kind AS SELECT kind, count(*) FROM t GROUP BY 1",
-            "CREATE MATERIALIZED VIEW overall AS SELECT count(*) FROM t");
+            "CREATE MATERIALIZED VIEW overall AS SELECT count(*) FROM t",
+            "CREATE MATERIALIZED VIEW odd AS SELECT tenant FROM t WHERE kind = 1",
+            "CREATE MATERIALIZED VIEW large AS SELECT kind FROM t GROUP BY 1 HAVING count(*) > 2",
+            "CREATE MATERIALIZED VIEW pairs AS SELECT DISTINCT a.tenant AS a, b.tenant AS b FROM t a JOIN t b USING (kind)",
+            "CREATE MATERIALIZED VIEW share AS SELECT tenant, (SELECT count(*) FROM t) AS n FROM t",
+            "CREATE MATERIALIZED VIEW listed AS SELECT json_agg(kind) AS kinds FROM t",
+            "CREATE VIEW on_listed AS SELECT count(*) FROM listed");
     Cluster cluster = analyze(urls);
-    assertThat(cluster.table("by_tenant")).isPresent();
+    assertThat(mapAll(cluster.tables(), ClusterTable::name))
+        .containsExactly("by_tenant", "odd", "t");
+    assertThat(cluster.names()).doesNotContain("listed", "on_listed");
+    assertThat(rows(cluster, "SELECT * FROM large")).containsExactlyInAnyOrder("0", "1");
+    assertThat(rows(cluster, "SELECT * FROM pairs")).hasSize(4);
+    assertThat(rows(cluster, "SELECT DISTINCT n FROM share")).containsExactly("8");
     assertThat(rows(cluster, "SELECT * FROM by_kind, overall"))
         .containsExactlyInAnyOrder("0|4|8", "1|4|8");
     assertThat(analyze(urls).toJson()).isEqualTo(cluster.toJson());

@@ -66,7 +66,7 @@ final class DatabaseCatalog {
       SELECT nspname, relname, (relkind = 'm')::text, pg_get_viewdef(c.oid, true),
         (SELECT string_agg(DISTINCT rn.nspname || chr(30) || r.relname, chr(31))
           FROM pg_depend JOIN pg_class r ON r.oid = refobjid JOIN pg_namespace rn ON rn.oid = r.relnamespace
-          WHERE classid = 'pg_rewrite'::regclass AND objid = w.oid AND refclassid = 'pg_class'::regclass AND r.oid <> c.oid),
+          WHERE classid = 'pg_rewrite'::regclass AND objid = w.oid AND refclassid = 'pg_class'::regclass AND r.oid <> c.oid AND r.relkind <> 'c'),
         CASE
           WHEN EXISTS (SELECT FROM pg_depend d WHERE classid = 'pg_rewrite'::regclass AND objid = w.oid
               AND refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass)
@@ -75,6 +75,8 @@ final class DatabaseCatalog {
           WHEN EXISTS (SELECT FROM pg_depend JOIN pg_class r ON r.oid = refobjid
               WHERE classid = 'pg_rewrite'::regclass AND objid = w.oid AND refclassid = 'pg_class'::regclass AND r.relrowsecurity)
             THEN 'it reads a table with row security'
+          WHEN tree ~ ':argisrow true'
+            THEN 'it tests all fields of a composite value for NULL'
           WHEN pg_get_viewdef(c.oid) ~ ' ONLY '
             THEN 'it leaves out inheriting tables'
           WHEN EXISTS (SELECT FROM pg_collation l WHERE NOT collisdeterministic
@@ -110,7 +112,7 @@ final class DatabaseCatalog {
   private static final String DUCKDB_VIEWS =
       """
       SELECT schema_name, view_name, 'false', regexp_replace(sql, '(?s)^.*? AS ', ''), NULL, NULL
-      FROM duckdb_views() WHERE database_name = current_database() AND NOT internal ORDER BY view_oid
+      FROM duckdb_views() WHERE database_name = current_database() AND NOT internal ORDER BY 1, 2
       """;
 
   /** DuckDB divides, casts and sorts NULLs in its own way, and so do many of its functions. */

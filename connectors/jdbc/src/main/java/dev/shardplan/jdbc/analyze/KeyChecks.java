@@ -83,7 +83,8 @@ final class KeyChecks {
           name
               + " holds in each shard, but several shards share "
               + Findings.count(repeated.get().count(), "value")
-              + Findings.example(table, key, repeated.get().key()));
+              + Findings.example(table, key, repeated.get().key())
+              + ", so a join on it meets the rows of all of them");
     }
   }
 

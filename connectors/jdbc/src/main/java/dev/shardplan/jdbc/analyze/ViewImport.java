@@ -1,7 +1,6 @@
 package dev.shardplan.jdbc.analyze;
 
 import static dev.shardplan.algebra.Immutables.keepIf;
-import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -9,14 +8,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.ShardplanException;
-import dev.shardplan.algebra.expression.Column;
-import dev.shardplan.algebra.logical.Aggregate;
-import dev.shardplan.algebra.logical.Guarantees;
-import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
-import dev.shardplan.algebra.logical.SetOperation;
-import dev.shardplan.algebra.logical.Sort;
-import dev.shardplan.algebra.logical.Window;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.sql.Sql;
@@ -26,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -76,7 +67,9 @@ final class ViewImport {
             ofScripts)
         .forEach(view -> views.putIfAbsent(Names.fold(view.name()), view));
     addAll(keepIf(views.values(), view -> addsNew || wasImported(view.name())));
-    checkMaterialized(scratch);
+    if (checkMaterialized(scratch)) {
+      addAll(keepIf(views.values(), view -> wasImported(view.name())));
+    }
   }
 
   private void addAll(Collection<ViewDefinition> definitions) {
@@ -181,68 +174,34 @@ final class ViewImport {
 
   /**
    * The parts of a materialized view add up to the whole only if no row of it rests on several
-   * shards. One that groups across them is computed anew, as a view.
+   * shards. Any other is computed anew, as a view, or else left out.
+   *
+   * @return whether one was left out
    */
-  private void checkMaterialized(Scratch scratch) {
+  private boolean checkMaterialized(Scratch scratch) {
+    boolean isAnyLeftOut = false;
     for (ViewDefinition view :
         keepIf(databases.materializedViews(), view -> draft.sourcesOf(view.name()).size() > 1)) {
       Cluster cluster = draft.toCluster();
       TableParts parts = new TableParts(cluster.table(view.name()).orElseThrow(), scratch);
       Optional<String> fault = fault(view, cluster);
-      if (fault.isEmpty() && !spansShards(bind(view, cluster), parts)) {
+      if (fault.isEmpty() && ViewParts.addUp(bind(view, cluster), parts)) {
         continue;
       }
-      if (fault.isEmpty() && draft.isNew(view.name())) {
+      String doubt = "materialized view " + view.name() + " may rest on rows of several shards";
+      if (!draft.isNew(view.name())) {
+        notes.accept(
+            doubt + ", but is read as the rows that they hold, since the state has it as a table");
+      } else if (fault.isEmpty()) {
         draft.remove(view.name());
         write(view, enums(cluster));
-        notes.accept(
-            "materialized view "
-                + view.name()
-                + " combines rows of several shards, so it is computed anew, as a view");
+        notes.accept(doubt + ", so it is computed anew, as a view");
       } else {
-        notes.accept(
-            "materialized view "
-                + view.name()
-                + " is read as the rows that its shards hold, "
-                + (fault.isEmpty()
-                    ? "though it combines rows of several shards; remove the table to have it computed anew"
-                    : "which is right only if none of them combines rows of several shards"));
+        draft.remove(view.name());
+        notes.accept(doubt + ", and is left out since it cannot be computed anew: " + fault.get());
+        isAnyLeftOut = true;
       }
     }
-  }
-
-  private static boolean spansShards(LogicalPlan plan, TableParts parts) {
-    if (!combinesRows(plan.root())) {
-      return false;
-    }
-    List<Column> outputs = mapAll(plan.outputs(), LogicalPlan.Output::column);
-    List<Column> key = new ArrayList<>(outputs);
-    for (Column column : outputs) {
-      if (Guarantees.isUnique(plan.root(), Set.copyOf(keepIf(key, other -> other != column)))) {
-        key.remove(column);
-      }
-    }
-    if (key.isEmpty()
-        || !Guarantees.isUnique(plan.root(), Set.copyOf(key))
-        || !hasOnlyGroupings(plan.root())
-        || parts.table.columns().size() != outputs.size()) {
-      return true;
-    }
-    try (KeyCopy groups = KeyCopy.of(parts, mapAll(key, outputs::indexOf))) {
-      return groups.scattered().isPresent();
-    }
-  }
-
-  private static boolean combinesRows(LogicalNode node) {
-    return node instanceof Aggregate
-        || !hasOnlyGroupings(node)
-        || node.inputs().stream().anyMatch(ViewImport::combinesRows);
-  }
-
-  private static boolean hasOnlyGroupings(LogicalNode node) {
-    return !(node instanceof Window
-            || node instanceof SetOperation
-            || (node instanceof Sort sort && sort.dropsRows()))
-        && node.inputs().stream().allMatch(ViewImport::hasOnlyGroupings);
+    return isAnyLeftOut;
   }
 }
