@@ -79,6 +79,10 @@ final class AnalyzeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    return CtrlC.interrupting(this::analyze);
+  }
+
+  private int analyze() {
     Cluster cluster;
     try (ProgressBar progress =
         new ProgressBar(command.commandLine().getErr(), ProgressBar.hasTerminal())) {

@@ -94,10 +94,10 @@ class AnalyzeCommandTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "1,5|numbers are written as",
-        "01/02/2024|dates are written as",
+        "1,5|decimalSeparator=,",
+        "01/02/2024|dateFormat=",
         "NULL|stands for NULL",
-        "1.234|marks thousands",
+        "1.234|groups thousands",
         "1.0|all its values are whole",
         "1e3|read as text",
         "1.2E+11|read as double",
@@ -126,8 +126,13 @@ class AnalyzeCommandTest {
     String before = Files.readString(folder.resolve("c.json"));
     assertThat(analyze(write("bare.csv", "1,x\n2,y\n"))).isEqualTo(2);
     assertThat(err).contains("bare.csv", "where a name belongs");
-    assertThat(analyze(write("t.csv", "a,b\n1,2\nx,3\n"))).isNotZero();
-    assertThat(err).contains("t.csv", "\"x\" does not fit integer");
+    assertThat(
+            analyze(
+                write("t.csv", "a,b\n1,2\nx,3\n"),
+                write("t.sql", "CREATE TABLE u (a integer)"),
+                write("u.csv", "a\n1\nx\n")))
+        .isNotZero();
+    assertThat(err).contains("u.csv", "\"x\" does not fit integer");
     assertThat(analyze("jdbc:postgresql://localhost/db?password=hunter2")).isEqualTo(2);
     assertThat(err).contains("password").doesNotContain("hunter2");
     assertThat(folder.resolve("c.json")).hasContent(before);

@@ -34,7 +34,8 @@ class ProgressBarTest {
     assertThat(lines)
         .endsWith(
             "[                        ] reading t",
-            "[############            ] sampling t",
+            "[########                ] checking keys and placements",
+            "[################        ] sampling t",
             "[########################] done",
             "");
     assertThat(lines)

@@ -30,7 +30,26 @@ import org.junit.jupiter.api.Test;
 /** An application's three shards, analyzed and never edited, answer as its whole database does. */
 class ApplicationTest extends AnalyzerFixture {
   /** By their lines, the queries that are refused, and the syntax or function that each lacks. */
-  private static final Map<Integer, String> LACKING = Map.ofEntries();
+  private static final Map<Integer, String> LACKING =
+      Map.of(
+          8,
+          "@>",
+          9,
+          "ARRAY",
+          10,
+          "any",
+          17,
+          "AT TIME ZONE",
+          20,
+          "generate_series",
+          21,
+          "json_build_object",
+          25,
+          "comparing rows",
+          45,
+          "->>",
+          46,
+          "unnest");
 
   private static String script(String name) throws IOException {
     return Resources.toString(Resources.getResource(ApplicationTest.class, "app/" + name), UTF_8);

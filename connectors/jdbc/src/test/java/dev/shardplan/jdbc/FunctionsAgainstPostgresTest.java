@@ -12,11 +12,9 @@ import dev.shardplan.embedded.EmbeddedExecutor;
 import dev.shardplan.embedded.QueryResult;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.sql.Sql;
-import dev.shardplan.sql.writer.Dialect;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -41,7 +39,11 @@ class FunctionsAgainstPostgresTest {
 
   private static Connection postgres() throws SQLException {
     if (postgres == null) {
-      postgres = Servers.connect(Servers.create(Dialect.POSTGRESQL, Path.of(""), "functions"));
+      // This database orders text by code point, as we do.
+      postgres = Servers.connect(Servers.postgresUrl("postgres"));
+      try (Statement statement = postgres.createStatement()) {
+        statement.execute("SET search_path = pg_temp");
+      }
       Sample.load(postgres);
     }
     return postgres;

@@ -221,7 +221,7 @@ class PostgresTypesTest {
         "'{infinity}'::date[] | date[] | infinity",
         "'{{1},{2}}'::int[] | integer[] | {{1},{2}}",
         "'[0:1]={1,2}'::int[] | integer[] | [0:1]",
-        "'{1.25}'::numeric[] | decimal(3,1)[] | 1.25",
+        "'{1.25}'::numeric[] | decimal(3,1)[] | does not fit column v",
         "0.1::float8 | real | declare it as double",
         "'sad'::mood | enum('ok') | label",
         "'sad'::text | enum('ok') | label",

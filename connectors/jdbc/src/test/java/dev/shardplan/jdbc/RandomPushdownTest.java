@@ -222,8 +222,7 @@ class RandomPushdownTest {
   private ObjectNode placed(String name, int index) throws IOException {
     ObjectNode placement = (ObjectNode) JSON.readTree(PLACEMENTS.get(index).replace('\'', '"'));
     if (placement.has("bounds")) {
-      placement.withArray("bounds").addArray().add(drawn.texts().get(2));
-      placement.withArray("bounds").addArray().add(drawn.texts().get(4));
+      placement.withArray("bounds").add(drawn.texts().get(2)).add(drawn.texts().get(4));
     }
     return table(name).set("placement", placement);
   }

@@ -51,7 +51,6 @@ final class Sample {
         FOLDER, 3, Sources.table("t", COLUMNS).put("rows", 1e9).set("source", source));
   }
 
-  /** Creates the table for as long as the connection is open. */
   static void load(Connection connection) throws SQLException {
     execute(connection, SqlText.of("CREATE TABLE t (" + String.join(", ", COLUMNS) + ")"));
     for (Object[] row : rows()) {
