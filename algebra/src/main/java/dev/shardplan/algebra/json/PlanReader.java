@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.ObjectArrays;
 import dev.shardplan.algebra.InvalidPlanException;
 import dev.shardplan.algebra.Names;
@@ -52,13 +51,6 @@ final class PlanReader {
   private static final String[] NODE_FIELDS = {
     "type", "columns", "machines", "estimate", "base", "head", "input"
   };
-
-  /** What a cluster state's type names stand for now, by what they stood for in older plans. */
-  private static final ImmutableSetMultimap<Type, Type> SUCCESSORS =
-      ImmutableSetMultimap.<Type, Type>builder()
-          .putAll(Type.OPAQUE, Type.UUID, Type.BYTEA, Type.JSONB, Type.opaque("json"), Type.VARCHAR)
-          .put(Type.DOUBLE, Type.REAL)
-          .build();
 
   private final Catalog catalog;
   private final PlanBuilder builder;
@@ -243,7 +235,7 @@ final class PlanReader {
       JsonInput id = read.allowing("name", "column").get("name");
       int position = table.positionOf(read.get("column").text());
       Type stored = table.columns().get(position).type();
-      hasEarlierTypes |= SUCCESSORS.containsEntry(column(id).type(), stored);
+      hasEarlierTypes |= isRefinedTo(column(id).type(), stored);
       positions.put(defined(id, stored), position);
     }
     return new Operator.Scan(
@@ -357,10 +349,20 @@ final class PlanReader {
   /** A column where its values are made. In an older plan it takes their present type. */
   private Column defined(JsonInput id, Type actual) {
     Column declared = column(id);
-    if (hasEarlierTypes && SUCCESSORS.containsEntry(declared.type(), actual)) {
+    if (hasEarlierTypes && isRefinedTo(declared.type(), actual)) {
       columns.put(id.text(), new Column(declared.qualifier(), declared.name(), actual));
     }
     return column(id);
+  }
+
+  /**
+   * Whether a state may now know more of a column than the plan did. An instant that was declared
+   * as a timestamp was read in UTC, so in another zone the plan would mean something else.
+   */
+  private static boolean isRefinedTo(Type planned, Type present) {
+    return (planned.equals(Type.OPAQUE) && !present.equals(Type.OPAQUE))
+        || (planned.equals(Type.DOUBLE) && present.equals(Type.REAL))
+        || (planned.equals(Type.TIMESTAMP) && present.equals(Type.TIMESTAMPTZ));
   }
 
   private ImmutableList<Column> defined(List<JsonInput> ids, List<Column> sources) {

@@ -66,10 +66,7 @@ public record PlanPricer(Topology topology, Settings settings) {
   private Priced price(PlanTree tree, CostModel prices) {
     Planning planning =
         new Planning(
-            topology,
-            settings.withModel(prices).withEstimator(new RetypedColumns(settings.estimator())),
-            NO_SITES,
-            new Progress(() -> false, null));
+            topology, settings.withModel(prices), NO_SITES, new Progress(() -> false, null));
     Rebuilder operators = new Rebuilder(tree, planning);
     operators.rebuild(tree.root());
     Candidate reduced = new ReductionReplay(tree, operators, planning).replay();

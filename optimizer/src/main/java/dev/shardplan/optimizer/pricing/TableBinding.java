@@ -63,7 +63,7 @@ final class TableBinding {
             (column, before) -> {
               int position = table.positionOf(scan.table().columns().get(before).name());
               TableColumn stored = table.columns().get(position);
-              if (!RetypedColumns.canRead(column.type(), stored.type())) {
+              if (stored.type().kind() != column.type().kind()) {
                 throw new TypeMismatchException(
                     "it reads %s.%s as %s, but the column is %s"
                         .formatted(name, stored.name(), column.type(), stored.type()));
