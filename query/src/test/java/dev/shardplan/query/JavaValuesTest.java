@@ -3,19 +3,23 @@ package dev.shardplan.query;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Lists;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.builder.Field;
 import dev.shardplan.algebra.builder.PlanBuilder;
 import dev.shardplan.algebra.builder.Relation;
+import dev.shardplan.algebra.builder.Term;
 import dev.shardplan.algebra.builder.Terms;
 import dev.shardplan.algebra.expression.ScalarFunction;
 import dev.shardplan.algebra.expression.Signature;
+import dev.shardplan.algebra.json.AlgebraJson;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.embedded.EmbeddedExecutor;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.sql.Sql;
 import java.time.Instant;
+import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -87,6 +91,37 @@ class JavaValuesTest {
   void objectsAreSortedAndComeBackAsTheyWere() {
     Relation own = streams.from("own", List.of(PENDING, PAID)).components(Order.class).relation();
     assertThat(read(own.orderBy(STATUS.ascending()))).containsExactly(PAID, PENDING);
+  }
+
+  private record Tick(Instant at, LocalTime clock, List<Instant> all) {
+    static Tick after(long nanos) {
+      return new Tick(
+          NOON.plusNanos(nanos), LocalTime.NOON.plusNanos(nanos), List.of(NOON.plusNanos(nanos)));
+    }
+  }
+
+  @Test
+  void objectsKeepTheirNanoseconds() {
+    List<Tick> ticks = List.of(Tick.after(0), Tick.after(1), Tick.after(999));
+    Relation own = streams.from("own", Lists.reverse(ticks)).components(Tick.class).relation();
+    Term at = Terms.column("at");
+
+    assertThat(
+            streams.stream(
+                streams.from(streams.store(own)).distinct().orderBy(at.ascending()), Tick.class))
+        .containsExactlyElementsOf(ticks);
+    assertThat(streams.stream(own.where(at.eq(NOON.plusNanos(1))), Tick.class))
+        .containsExactly(Tick.after(1));
+    assertThat(read(orders.join(own, Terms.column("placed_at").eq(at)))).containsExactly(PAID);
+  }
+
+  @Test
+  void aConstantWithNanosecondsIsComparedExactlyAndIsNeverStoredRounded() {
+    Relation earlier = orders.where(Terms.column("placed_at").lt(NOON.plusNanos(1)));
+
+    assertThat(read(earlier)).containsExactly(PAID);
+    assertThatThrownBy(() -> AlgebraJson.write(earlier.build()))
+        .hasMessageContaining("holds microseconds");
   }
 
   @Test

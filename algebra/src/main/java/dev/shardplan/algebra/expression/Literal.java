@@ -6,6 +6,7 @@ import dev.shardplan.algebra.type.Type;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.time.temporal.Temporal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -52,8 +53,8 @@ public final class Literal extends Expression {
           : new Literal(new BigDecimal(whole), Type.DECIMAL);
     }
     Type type = JavaClasses.typeOfValue(value);
-    // A timestamp with nanoseconds is still compared exactly.
-    return new Literal(type.equals(Type.TIMESTAMP) ? value : type.fromJava(value), type);
+    // A time with nanoseconds is still compared exactly.
+    return new Literal(value instanceof Temporal ? value : type.fromJava(value), type);
   }
 
   public @Nullable Object value() {

@@ -13,6 +13,7 @@ import dev.shardplan.algebra.type.Citext;
 import dev.shardplan.algebra.type.TimeZones;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Type.Kind;
+import dev.shardplan.algebra.type.Values;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -96,6 +97,7 @@ public final class Typing {
     return Evaluator.constant(instant)
         .filter(constant -> constant.type().kind() == Kind.TIMESTAMPTZ)
         .map(Literal::value)
+        .filter(value -> !Values.hasNanoseconds(value))
         .flatMap(value -> TimeZones.unambiguousLocalTime((Instant) value, instant.type().zone()))
         .map(Literal::of)
         .orElse(null);

@@ -43,6 +43,8 @@ final class ValueJson {
                 (key, item) -> json.set(type.keyType().toText(key), write(item, type.valueType())));
         yield json;
       }
+      // A constant may have nanoseconds, which would be read back rounded.
+      case TIME, TIMESTAMPTZ -> scalar(type.fromJava(value), type);
       default -> scalar(value, type);
     };
   }

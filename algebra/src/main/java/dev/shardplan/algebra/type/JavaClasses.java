@@ -72,6 +72,21 @@ public final class JavaClasses {
         : Object.class;
   }
 
+  /**
+   * As {@link Type#fromJava}, for an object that stays in this process. An instant or a time of day
+   * keeps its nanoseconds, since those of Java's clock have them.
+   */
+  public static Object valueOf(Object object, Type type) {
+    if (object instanceof List<?> items && type.kind() == Type.Kind.ARRAY) {
+      return NestedOperators.ARRAY.<Object>convert(
+          items, (item, i) -> valueOf(item, type.element()));
+    }
+    boolean isHeld =
+        (object instanceof Instant && type.kind() == Type.Kind.TIMESTAMPTZ)
+            || (object instanceof LocalTime && type.equals(Type.TIME));
+    return isHeld ? object : type.fromJava(object);
+  }
+
   /** The type of a constant. A list is an array of the type that its items have in common. */
   public static Type typeOfValue(Object value) {
     if (value instanceof List<?> items) {

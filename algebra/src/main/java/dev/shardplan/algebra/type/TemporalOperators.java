@@ -19,7 +19,7 @@ abstract class TemporalOperators<T extends Comparable<? super T>> extends TypeOp
   static final TypeOperators TIMESTAMP = new Timestamps();
   static final TypeOperators TIMESTAMPTZ = new Instants();
 
-  private static final int NANOS_PER_MICRO = 1000;
+  static final int NANOS_PER_MICRO = 1000;
 
   private final Class<T> valueClass;
   private final byte hashTag;
@@ -57,9 +57,7 @@ abstract class TemporalOperators<T extends Comparable<? super T>> extends TypeOp
   @Override
   @Nullable Object fromJava(Object object, Type type) {
     Object value = converted(object);
-    return valueClass.isInstance(value) && nanos(valueClass.cast(value)) % NANOS_PER_MICRO == 0
-        ? value
-        : null;
+    return valueClass.isInstance(value) && !Values.hasNanoseconds(value) ? value : null;
   }
 
   @Override

@@ -405,7 +405,11 @@ public final class Type {
   public Object fromJava(Object object) {
     Object value = fromJavaOrNull(object);
     if (value == null) {
-      throw new EvaluationException(Values.describe(object) + " does not fit the type " + this);
+      throw new EvaluationException(
+          Values.describe(object)
+              + " does not fit the type "
+              + this
+              + Values.reasonNotToFit(object));
     }
     return value;
   }

@@ -2,6 +2,8 @@ package dev.shardplan.algebra.type;
 
 import com.google.common.base.Ascii;
 import java.math.BigDecimal;
+import java.time.temporal.ChronoField;
+import java.time.temporal.Temporal;
 import java.util.Comparator;
 
 /**
@@ -42,6 +44,18 @@ public final class Values {
   /** A number's value as a decimal; a real or a double gives the digits that it prints with. */
   public static BigDecimal toDecimal(Number number) {
     return NumberOperators.toDecimal(number);
+  }
+
+  /** Whether this is a time that is finer than the microseconds which can be stored or sent. */
+  public static boolean hasNanoseconds(Object value) {
+    return value instanceof Temporal time
+        && time.isSupported(ChronoField.NANO_OF_SECOND)
+        && time.get(ChronoField.NANO_OF_SECOND) % TemporalOperators.NANOS_PER_MICRO != 0;
+  }
+
+  /** Ends the message that a value does not fit a type. */
+  public static String reasonNotToFit(Object value) {
+    return hasNanoseconds(value) ? ", which holds microseconds" : "";
   }
 
   /** Names a value in a message, without printing much of it. */

@@ -1,14 +1,21 @@
 package dev.shardplan.embedded;
 
 import dev.shardplan.algebra.EvaluationException;
+import dev.shardplan.algebra.type.JavaClasses;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Values;
-import java.time.temporal.ChronoField;
-import java.time.temporal.Temporal;
 import org.jspecify.annotations.Nullable;
 
-/** Admits a source's value to a column. Unlike a cast it never rounds or cuts. */
-record ColumnCheck(String name, Type type, boolean nullable) {
+/**
+ * Admits a source's value to a column. Unlike a cast it never rounds or cuts.
+ *
+ * @param isCallers whether the values are the caller's own objects
+ */
+record ColumnCheck(String name, Type type, boolean nullable, boolean isCallers) {
+
+  ColumnCheck(String name, Type type, boolean nullable) {
+    this(name, type, nullable, false);
+  }
 
   /** The value in the class that the column's type names. */
   @Nullable Object admit(@Nullable Object value, String place) {
@@ -20,7 +27,7 @@ record ColumnCheck(String name, Type type, boolean nullable) {
       return null;
     }
     try {
-      return type.fromJava(value);
+      return isCallers ? JavaClasses.valueOf(value, type) : type.fromJava(value);
     } catch (EvaluationException e) {
       throw new InvalidDataException(
               Values.describe(value)
@@ -28,14 +35,8 @@ record ColumnCheck(String name, Type type, boolean nullable) {
                   + name
                   + " of type "
                   + type
-                  + (hasNanoseconds(value) ? ", which holds microseconds" : ""))
+                  + Values.reasonNotToFit(value))
           .at(place);
     }
-  }
-
-  private static boolean hasNanoseconds(Object value) {
-    return value instanceof Temporal time
-        && time.isSupported(ChronoField.NANO_OF_SECOND)
-        && time.get(ChronoField.NANO_OF_SECOND) % 1000 != 0;
   }
 }

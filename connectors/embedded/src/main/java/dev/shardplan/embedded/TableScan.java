@@ -60,7 +60,10 @@ final class TableScan {
     this.outputs = outputs;
     this.checks =
         table.columns().stream()
-            .map(column -> new ColumnCheck(column.name(), column.type(), column.nullable()))
+            .map(
+                column ->
+                    new ColumnCheck(
+                        column.name(), column.type(), column.nullable(), table.belongsToCaller()))
             .toArray(ColumnCheck[]::new);
     this.locates = reads.isSharded() && placement.locatesRows();
   }

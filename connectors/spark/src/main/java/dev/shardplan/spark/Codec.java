@@ -257,9 +257,9 @@ final class Codec implements Serializable {
               : Boxes.box(Values.toDecimal((Number) value));
       case DOUBLE -> ((Number) value).doubleValue();
       case DATE -> Math.toIntExact(((LocalDate) value).toEpochDay());
-      case TIME -> ((LocalTime) value).toNanoOfDay();
+      case TIME -> ((LocalTime) type().fromJava(value)).toNanoOfDay();
       case TIMESTAMP -> DateTimeUtils.localDateTimeToMicros((LocalDateTime) value);
-      case TIMESTAMPTZ -> DateTimeUtils.instantToMicros((Instant) value);
+      case TIMESTAMPTZ -> DateTimeUtils.instantToMicros((Instant) type().fromJava(value));
       case INTERVAL -> interval((Interval) value);
       case UUID ->
           ByteBuffer.allocate(UUID_BYTES)

@@ -89,8 +89,9 @@ final class LiteralWriter {
         case TIMESTAMP -> literal.setPrecisionTimestamp(timestamp((LocalDateTime) value));
         case TIMESTAMPTZ ->
             literal.setPrecisionTimestampTz(
-                timestamp(LocalDateTime.ofInstant((Instant) value, ZoneOffset.UTC)));
-        case TIME -> literal.setTime(((LocalTime) value).getLong(ChronoField.MICRO_OF_DAY));
+                timestamp(LocalDateTime.ofInstant((Instant) type.fromJava(value), ZoneOffset.UTC)));
+        case TIME ->
+            literal.setTime(((LocalTime) type.fromJava(value)).getLong(ChronoField.MICRO_OF_DAY));
         case INTERVAL -> literal.setIntervalDayToSecond(days((Interval) value));
         case UUID -> literal.setUuid(bytes((UUID) value));
         case BYTEA -> literal.setBinary(ByteString.copyFrom((byte[]) value));

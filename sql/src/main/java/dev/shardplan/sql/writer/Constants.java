@@ -3,6 +3,7 @@ package dev.shardplan.sql.writer;
 import com.google.common.io.BaseEncoding;
 import dev.shardplan.algebra.type.Interval;
 import dev.shardplan.algebra.type.Type;
+import dev.shardplan.algebra.type.Values;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -20,6 +21,7 @@ final class Constants {
   private Constants() {}
 
   static SqlText write(Object value, Type type, Dialect dialect) {
+    Declined.unless(!Values.hasNanoseconds(value));
     if (type.equals(Type.BYTEA) && dialect == Dialect.DUCKDB) {
       return SqlText.of("unhex(%s)", text(BaseEncoding.base16().encode((byte[]) value)));
     }
