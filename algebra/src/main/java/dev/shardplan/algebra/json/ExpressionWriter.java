@@ -24,6 +24,7 @@ import dev.shardplan.algebra.expression.Like;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Not;
 import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.expression.Typing;
 import dev.shardplan.algebra.expression.WindowCall;
 import java.math.BigDecimal;
 import java.util.Collection;
@@ -188,8 +189,12 @@ final class ExpressionWriter implements Expression.Visitor<JsonNode> {
     return Json.typed("coalesce").set("expression", writeAll(coalesce.operands()));
   }
 
+  /** A cast of a bare text would be done when it is read, though no row may ever reach it. */
   @Override
   public JsonNode cast(Cast cast) {
-    return on("cast", cast.operand()).put("as", cast.type().toString());
+    Expression operand = cast.operand();
+    boolean isBareText = Typing.isUntyped(operand) && operand.type().isText();
+    return on("cast", isBareText ? new Coalesce(operand.type(), List.of(operand)) : operand)
+        .put("as", cast.type().toString());
   }
 }
