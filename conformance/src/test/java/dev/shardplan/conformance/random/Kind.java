@@ -173,9 +173,9 @@ enum Kind {
     return "CAST(" + expression + " AS " + types.get(0) + ")";
   }
 
-  /** SQL has no way to write a struct's type. */
+  /** SQL has no way to write a struct's type, or a map's. */
   boolean isCastTarget() {
-    return this != STRUCT;
+    return this != STRUCT && this != MAP;
   }
 
   /** A constant of this kind, wherever it stands. */

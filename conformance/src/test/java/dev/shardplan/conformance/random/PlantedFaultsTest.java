@@ -4,21 +4,32 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.EvaluationException;
+import dev.shardplan.algebra.expression.Assignment;
+import dev.shardplan.algebra.expression.Call;
+import dev.shardplan.algebra.expression.Cast;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.ScalarFunction;
+import dev.shardplan.algebra.expression.Signature;
 import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.algebra.logical.Project;
+import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.type.Type;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
-/** The random queries have teeth: they show planted faults by wrong rows alone, with no checker. */
+/** The random queries have teeth: they show planted faults by their results, with no checker. */
 class PlantedFaultsTest {
-  private static final int MOST_SEEDS = 100;
 
   @Test
   void aDroppedSendIsCaught() throws SQLException {
@@ -81,19 +92,78 @@ class PlantedFaultsTest {
                         : node));
   }
 
-  /** Some query must be right without the fault, and wrong with it. */
+  @Test
+  void aSubqueryThatIsSharedByEqualValuesIsCaught() throws SQLException {
+    ScalarFunction sameForEquals =
+        new ScalarFunction(
+            "key_text",
+            Signature.of(Type.VARCHAR, Signature.Parameter.ANY),
+            in -> in.type(0).keyText(in.value(0)));
+    UnaryOperator<Assignment> merge =
+        key ->
+            key.column().name().equals("text") && key.value() instanceof Cast cast
+                ? new Assignment(key.column(), new Call(sameForEquals, cast.operands()))
+                : key;
+    assertCaught(
+        plan ->
+            changing(
+                plan,
+                node ->
+                    node.operator() instanceof Operator.Project project
+                        ? with(
+                            node,
+                            new Operator.Project(mapAll(project.assignments(), merge)),
+                            node.inputs())
+                        : node));
+  }
+
+  @Test
+  void aGuardedSubqueryThatRunsForAllRowsIsCaught() throws SQLException {
+    assertShown(
+        trial -> {
+          LogicalPlan query = trial.query().get();
+          LogicalNode unguarded = Subplans.rewrite(query.root(), PlantedFaultsTest::reachedByAll);
+          try {
+            trial.run(trial.optimizer().optimize(new LogicalPlan(unguarded, query.outputs())));
+            return false;
+          } catch (EvaluationException shown) {
+            return true;
+          }
+        });
+  }
+
+  private static LogicalNode reachedByAll(LogicalNode node) {
+    return node instanceof Project project
+        ? new Project(
+            project.input(),
+            mapAll(
+                project.assignments(),
+                guard ->
+                    guard.column().name().equals("reached")
+                        ? new Assignment(guard.column(), Literal.TRUE)
+                        : guard))
+        : node;
+  }
+
   private static void assertCaught(UnaryOperator<Plan> fault) throws SQLException {
-    try (Referee referee = new Referee()) {
-      for (long seed = 0; seed < MOST_SEEDS; seed++) {
-        Trial.Batch batch = Trial.batch(seed);
-        referee.load(batch);
-        for (Trial trial : batch.trials()) {
+    assertShown(
+        trial -> {
           Plan plan = trial.optimizer().optimize(trial.query().get());
-          List<List<Object>> faulty = trial.run(fault.apply(plan));
-          if (!trial.agree(trial.run(plan), faulty)) {
-            List<List<Object>> expected = referee.answer(trial);
-            assertThat(trial.agree(expected, trial.run(plan))).as(trial.sql()).isTrue();
-            assertThat(trial.agree(expected, faulty)).as(trial.sql()).isFalse();
+          return !trial.agree(trial.run(plan), trial.run(fault.apply(plan)));
+        });
+  }
+
+  /** Some query must show the fault, and be right without it. */
+  private static void assertShown(Predicate<Trial> showsFault) throws SQLException {
+    try (Referee referee = new Referee()) {
+      for (long seed = 0; seed < RandomQueriesTest.SEEDS; seed++) {
+        Trial.Batch batch = Trial.batch(seed);
+        for (Trial trial : batch.trials()) {
+          if (showsFault.test(trial)) {
+            referee.load(batch);
+            assertThat(trial.agree(referee.answer(trial), trial.runEveryWay()))
+                .as(trial.sql())
+                .isTrue();
             return;
           }
         }

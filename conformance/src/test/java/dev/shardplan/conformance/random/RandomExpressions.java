@@ -29,6 +29,9 @@ final class RandomExpressions {
     if (kind == Kind.TEXT && dice.oneIn(2)) {
       return textOfAny(scope, 2);
     }
+    if (kind == Kind.WHOLE && hasDivisor(scope) && dice.oneIn(3)) {
+      return new Value(quotient(leaf(kind, scope).sql(), scope), kind);
+    }
     List<Value> columns = ofKind(kind, scope.own());
     return columns.isEmpty() || dice.oneIn(3) ? value(kind, scope, 2) : dice.pick(columns);
   }
@@ -100,10 +103,18 @@ final class RandomExpressions {
     return Value.of(operation.result(), operation.template(), operands);
   }
 
+  private static boolean hasDivisor(Scope scope) {
+    return !scope.divisors().isEmpty();
+  }
+
+  private String quotient(String dividend, Scope scope) {
+    return "(%s %s %s)"
+        .formatted(dividend, dice.oneOf("/", "%"), dice.pick(scope.divisors()).sql());
+  }
+
   private String whole(String operand, Scope scope, int depth) {
-    List<Value> nonZero = keepIf(concat(scope.own(), scope.outer()), Value::isNonZero);
-    if (!nonZero.isEmpty() && !dice.oneIn(3)) {
-      return "(%s %s %s)".formatted(operand, dice.oneOf("/", "%"), dice.pick(nonZero).sql());
+    if (hasDivisor(scope) && !dice.oneIn(3)) {
+      return quotient(operand, scope);
     }
     String other = leaf(Kind.WHOLE, scope).sql();
     return switch (dice.below(9)) {
@@ -123,10 +134,17 @@ final class RandomExpressions {
     if (depth > 0 && queries.hasRoom() && dice.oneIn(3)) {
       return subqueryTest(scope);
     }
+    if (hasDivisor(scope) && dice.oneIn(3)) {
+      return quotient(leaf(Kind.WHOLE, scope).sql(), scope)
+          + " "
+          + comparator()
+          + " "
+          + leaf(Kind.WHOLE, scope).sql();
+    }
     Value subject = subject(scope, depth);
     Supplier<String> other = () -> value(comparableWith(subject.kind()), scope, depth - 1).sql();
     String not = dice.maybe(3, "NOT ");
-    return switch (dice.below(depth > 0 ? 15 : 9)) {
+    return switch (dice.below(depth > 0 ? 16 : 9)) {
       case 0 -> Referee.nullTested(subject) + " IS " + dice.maybe(2, "NOT ") + "NULL";
       case 1 ->
           "%s IS %sDISTINCT FROM %s".formatted(subject.sql(), dice.maybe(2, "NOT "), other.get());
@@ -162,14 +180,14 @@ final class RandomExpressions {
       case 9, 10, 11 ->
           "(%s OR %s)".formatted(condition(scope, depth - 1), condition(scope, depth - 1));
       case 12 -> "(%s AND %s)".formatted(condition(scope, depth - 1), condition(scope, depth - 1));
-      case 13 -> guards.condition(subject.kind(), scope);
+      case 13, 14 -> guards.condition(dice.oneIn(2) ? Kind.BOOLEAN : subject.kind(), scope);
       default ->
           dice.oneOf("NOT (%s)", "NOT (%s)", "(%s) IS NOT TRUE", "(%s) IS FALSE", "(%s) IS NULL")
               .formatted(condition(scope, depth - 1));
     };
   }
 
-  private String subqueryTest(Scope scope) {
+  String subqueryTest(Scope scope) {
     if (dice.oneIn(3)) {
       return dice.maybe(2, "NOT ")
           + "EXISTS ("
@@ -225,8 +243,10 @@ final class RandomExpressions {
   Value aggregate(Kind kind, Scope scope, boolean allowsDistinct, String over) {
     Scope rows = scope.withoutOuter();
     String distinct = allowsDistinct ? dice.maybe(4, "DISTINCT ") : "";
-    String suffix = (dice.oneIn(6) ? " FILTER (WHERE " + condition(rows, 0) + ")" : "") + over;
-    if (kind == Kind.WHOLE && dice.oneIn(2)) {
+    RandomGuards.Risk risk = dice.oneIn(12) ? guards.risk(kind, rows) : null;
+    String filter = risk != null ? risk.isSafe() : dice.oneIn(6) ? condition(rows, 0) : "";
+    String suffix = (filter.isEmpty() ? "" : " FILTER (WHERE " + filter + ")") + over;
+    if (kind == Kind.WHOLE && risk == null && dice.oneIn(2)) {
       return new Value(
           "count(" + (dice.oneIn(2) ? "*" : distinct + subject(rows, 1).sql()) + ")" + suffix,
           kind);
@@ -239,7 +259,10 @@ final class RandomExpressions {
                 : dice.oneOf("min", "max");
     boolean isSum = function.equals("sum");
     Value call =
-        Value.of(kind, function + "(" + distinct + "%s)", item(kind, rows))
+        Value.of(
+                kind,
+                function + "(" + distinct + "%s)",
+                risk == null ? item(kind, rows) : risk.value())
             .followedBy(suffix)
             .exactIf(isSum && distinct.isEmpty());
     // A sum of bigints is a decimal, whose quotients are not whole.

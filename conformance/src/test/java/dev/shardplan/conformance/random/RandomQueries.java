@@ -40,6 +40,8 @@ final class RandomQueries {
   /** Subqueries that can stand anywhere, to be written a second time. */
   private final List<Query> repeatable = new ArrayList<>();
 
+  private final List<String> assumedNonZero = new ArrayList<>();
+
   RandomQueries(List<RandomTable> tables, List<Kind> featured, Dice dice) {
     this.featured = featured;
     this.dice = dice;
@@ -52,6 +54,20 @@ final class RandomQueries {
 
   boolean hasRoom() {
     return room > 0;
+  }
+
+  RandomTable anyTable() {
+    return dice.pick(tables);
+  }
+
+  /** Draws something that may divide by a table's column, wherever it reads that table. */
+  Value assumingNonZero(RandomTable table, String column, Supplier<Value> draw) {
+    int repeatableBefore = repeatable.size();
+    assumedNonZero.add(table.name() + "." + column);
+    Value value = draw.get();
+    assumedNonZero.remove(assumedNonZero.size() - 1);
+    repeatable.subList(repeatableBefore, repeatable.size()).clear();
+    return value;
   }
 
   Query query() {
@@ -77,7 +93,7 @@ final class RandomQueries {
   /** A subquery that has at most one row. */
   Value scalar(Kind kind, List<Value> outer) {
     room--;
-    RandomTable table = dice.pick(tables);
+    RandomTable table = anyTable();
     if (!table.primaryKey().isEmpty() && dice.oneIn(3)) {
       Source source = aliased(source(table));
       String byKey =
@@ -304,8 +320,8 @@ final class RandomQueries {
   /** A join with USING or NATURAL, whose merged columns have names without a table. */
   private Source joinedByName() {
     room--;
-    RandomTable first = dice.pick(tables);
-    RandomTable second = dice.pick(tables);
+    RandomTable first = anyTable();
+    RandomTable second = anyTable();
     Source left = aliased(source(first));
     Source right = aliased(source(second));
     List<RandomTable.Attribute> common =
@@ -328,7 +344,7 @@ final class RandomQueries {
     if ((hasRoom() || !repeatable.isEmpty()) && dice.oneIn(4)) {
       return derived("", outer);
     }
-    return dice.oneIn(20) ? values() : aliased(source(dice.pick(tables)));
+    return dice.oneIn(20) ? values() : aliased(source(anyTable()));
   }
 
   private Source derived(String keyword, List<Value> outer) {
@@ -347,13 +363,23 @@ final class RandomQueries {
     List<String> rows =
         dice.repeat(
             1, 4, () -> kinds.stream().map(expressions::literal).collect(joining(", ", "(", ")")));
-    Source source = aliased(new Source("(VALUES " + String.join(", ", rows) + ")", columns));
+    Source source =
+        aliased(
+            new Source("(" + Referee.fenced("VALUES " + String.join(", ", rows)) + ")", columns));
     return new Source(source.sql + " (" + Value.list(columns) + ")", source.columns);
   }
 
-  private static Source source(RandomTable table) {
+  private Source source(RandomTable table) {
     return new Source(
-        table.name(), mapAll(table.columns(), column -> new Value(column.name(), column.kind())));
+        table.name(),
+        mapAll(
+            table.columns(),
+            column -> {
+              Value value = new Value(column.name(), column.kind());
+              return assumedNonZero.contains(table.name() + "." + column.name())
+                  ? value.nonZero()
+                  : value;
+            }));
   }
 
   private Source aliased(Source source) {

@@ -1,5 +1,6 @@
 package dev.shardplan.conformance.random;
 
+import static dev.shardplan.algebra.Immutables.mapAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Throwables;
@@ -138,7 +139,7 @@ final class RandomRun {
     }
     if (!actual.isEmpty()) {
       withRows.incrementAndGet();
-      kindsWithRows.addAll(trial.kinds());
+      kindsWithRows.addAll(mapAll(trial.columns(), Value::kind));
     }
     return Verdict.AGREES;
   }

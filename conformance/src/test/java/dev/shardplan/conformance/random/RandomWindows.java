@@ -46,7 +46,7 @@ final class RandomWindows {
    */
   Value byRows(Kind kind, Scope scope) {
     List<Value> order = dice.some(scope.own(), scope.own().size(), scope.own().size());
-    Value argument = expressions.item(kind, scope.withoutOuter());
+    Value argument = Referee.typed(expressions.item(kind, scope.withoutOuter()));
     if (kind == Kind.WHOLE && dice.oneIn(3)) {
       return new Value(
           dice.oneOf("row_number()", "row_number()", "ntile(3)") + over(scope, order, ""), kind);

@@ -93,7 +93,7 @@ final class Referee implements AutoCloseable {
         MOST_ROWS + 1,
         (result, column) -> {
           String text = result.getString(column);
-          return text == null ? null : trial.kinds().get(column - 1).type.fromText(text);
+          return text == null ? null : trial.columns().get(column - 1).kind().type.fromText(text);
         });
   }
 
@@ -131,6 +131,16 @@ final class Referee implements AutoCloseable {
   /** A text that takes the type of what it meets, which in PostgreSQL a struct's cannot. */
   static String untyped(String value, Kind kind) {
     return Kind.quoted(value) + (kind == Kind.STRUCT ? aside("::pair") : "");
+  }
+
+  /** The argument of a function of any type, which in PostgreSQL cannot be a bare text. */
+  static Value typed(Value value) {
+    return value.sql().startsWith("'") ? value.followedBy(aside("::text")) : value;
+  }
+
+  /** A text that PostgreSQL does not compute ahead of the rows, even if it is a constant. */
+  static String unfolded(String text) {
+    return text + aside("|| left(current_user, 0)");
   }
 
   static String restate(String sql) {

@@ -9,6 +9,8 @@ import java.util.function.UnaryOperator;
 
 /** The columns that an expression may read: those of its own query, and of enclosing ones. */
 record Scope(List<Value> own, List<Value> outer) {
+  static final Scope EMPTY = new Scope(List.of(), List.of());
+
   /** What a subquery sees. A name without a table, as USING makes, could be captured there. */
   List<Value> forSubquery() {
     return keepIf(concat(own, outer), column -> column.sql().matches("\\w+\\.\\w+"));
@@ -26,6 +28,10 @@ record Scope(List<Value> own, List<Value> outer) {
   /** The columns whose equal values may be told apart. */
   Scope exact() {
     return new Scope(keepIf(own, Value::isExact), keepIf(outer, Value::isExact));
+  }
+
+  List<Value> divisors() {
+    return keepIf(concat(own, outer), Value::isNonZero);
   }
 
   Scope withoutOuter() {

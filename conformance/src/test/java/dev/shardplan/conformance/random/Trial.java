@@ -36,14 +36,14 @@ import java.util.stream.IntStream;
  *
  * @param sql what the referee runs
  * @param query the same for Shardplan: that text, or builder calls for what SQL lacks
- * @param kinds those of the result's columns
+ * @param columns those of the result
  */
 record Trial(
     Cluster cluster,
     Optimizer optimizer,
     String sql,
     Supplier<LogicalPlan> query,
-    List<Kind> kinds,
+    List<Value> columns,
     boolean isOrdered) {
   static final String UTC = "UTC";
 
@@ -116,7 +116,7 @@ record Trial(
           optimizer,
           sql,
           () -> Sql.parse(sql, cluster),
-          Collections.nCopies(3, Kind.NUMERIC),
+          Collections.nCopies(3, new Value("avg", Kind.NUMERIC).anyOfEquals()),
           false);
     }
     return new Trial(
@@ -124,7 +124,7 @@ record Trial(
         optimizer,
         query.sql(),
         () -> Sql.parse(query.sql(), cluster),
-        mapAll(query.columns(), Value::kind),
+        query.columns(),
         query.isOrdered());
   }
 
@@ -142,7 +142,7 @@ record Trial(
         optimizer,
         sql,
         () -> Sql.relation(dividend, builder).divide(Sql.relation(divisor, builder)).build(),
-        List.of(Kind.WHOLE),
+        List.of(new Value("k", Kind.WHOLE)),
         false);
   }
 
@@ -156,14 +156,18 @@ record Trial(
     return Rows.difference(keys(expected), keys(actual));
   }
 
-  /** Any of several equal values is right. Where it matters which, the query casts it to text. */
   private List<List<Object>> keys(List<List<Object>> rows) {
     return mapAll(
         rows, row -> IntStream.range(0, row.size()).mapToObj(i -> key(i, row.get(i))).toList());
   }
 
-  private Object key(int column, Object value) {
-    Type type = kinds.get(column).type;
+  /** Any of several equal values is right, unless the query decides which it is. */
+  private Object key(int position, Object value) {
+    Value column = columns.get(position);
+    Type type = column.kind().type;
+    if (value != null && column.isExact()) {
+      return type.toText(value);
+    }
     return value == null || type.isNumber() ? value : type.keyText(value);
   }
 
