@@ -8,6 +8,7 @@ import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.builder.Field;
 import dev.shardplan.algebra.builder.PlanBuilder;
 import dev.shardplan.algebra.builder.Relation;
+import dev.shardplan.algebra.builder.Row;
 import dev.shardplan.algebra.builder.Term;
 import dev.shardplan.algebra.builder.Terms;
 import dev.shardplan.algebra.expression.ScalarFunction;
@@ -21,6 +22,7 @@ import dev.shardplan.sql.Sql;
 import java.time.Instant;
 import java.time.LocalTime;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
@@ -91,6 +93,30 @@ class JavaValuesTest {
   void objectsAreSortedAndComeBackAsTheyWere() {
     Relation own = streams.from("own", List.of(PENDING, PAID)).components(Order.class).relation();
     assertThat(read(own.orderBy(STATUS.ascending()))).containsExactly(PAID, PENDING);
+  }
+
+  private record Basket(UUID id, List<Integer> sizes, List<Status> history, List<Order> orders) {}
+
+  @Test
+  void aFieldOfAWiderClassGivesWhatWentIn() {
+    Basket full = new Basket(FIRST, List.of(1, 2), List.of(Status.PAID), List.of(PAID));
+    Relation own = streams.from("own", List.of(full)).components(Basket.class).relation();
+    Row row = streams.stream(streams.from(streams.store(own.distinct()))).findFirst().orElseThrow();
+
+    assertThat((Object) row.get(Field.of("sizes", List.class))).isEqualTo(List.of(1, 2));
+    assertThat((Object) row.get(Field.of("history", Collection.class)))
+        .isEqualTo(List.of(Status.PAID));
+    assertThat(row.get(Field.of("id", Object.class))).isEqualTo(FIRST);
+  }
+
+  @Test
+  void aListOfObjectsIsComparedWithTheEmptyList() {
+    Basket empty = new Basket(SECOND, List.of(), List.of(), List.of());
+    Basket full = new Basket(FIRST, List.of(), List.of(), List.of(PAID));
+    Relation own = streams.from("own", List.of(full, empty)).components(Basket.class).relation();
+
+    assertThat(streams.stream(own.where(Terms.column("orders").eq(List.of())), Basket.class))
+        .containsExactly(empty);
   }
 
   private record Tick(Instant at, LocalTime clock, List<Instant> all) {

@@ -18,10 +18,13 @@ import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.Instant;
+import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,8 +60,12 @@ record JavaType<T>(Class<T> javaClass, Type sqlType, @Nullable JavaType<?> items
 
   /** A value of the class that its SQL type names, in this class. No whole number is cut. */
   @Nullable T fromSql(@Nullable Object value) {
-    if (value == null || (items == null && javaClass.isInstance(value))) {
-      return javaClass.cast(value);
+    if (value == null) {
+      return null;
+    }
+    Object original = JavaClasses.originalOf(value);
+    if (items == null && javaClass.isInstance(original)) {
+      return javaClass.cast(original);
     }
     try {
       return javaClass.cast(converted(value));
@@ -123,12 +130,16 @@ record JavaType<T>(Class<T> javaClass, Type sqlType, @Nullable JavaType<?> items
         || switch (type.kind()) {
           case REAL -> sqlType.equals(Type.DOUBLE);
           case CITEXT -> sqlType.isText();
-          case TIMESTAMPTZ -> sqlType.equals(Type.TIMESTAMPTZ);
+          case TIMESTAMPTZ -> javaClass.isAssignableFrom(Instant.class);
+          case TIME -> javaClass.isAssignableFrom(LocalTime.class);
+          case UUID -> javaClass.isAssignableFrom(UUID.class);
+          case BYTEA -> javaClass.isAssignableFrom(byte[].class);
           case ENUM ->
               javaClass.isEnum()
                   && type.labels().stream()
                       .allMatch(label -> EnumValue.match(label, sqlType.labels()).isPresent());
-          case ARRAY -> items == null ? javaClass == List.class : items.reads(type.element());
+          case ARRAY ->
+              items == null ? javaClass.isAssignableFrom(List.class) : items.reads(type.element());
           case STRUCT -> javaClass == Struct.class;
           case MAP -> javaClass.isAssignableFrom(SortedMap.class);
           // Each value is checked as it is read.

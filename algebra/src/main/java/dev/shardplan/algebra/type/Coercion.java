@@ -32,9 +32,10 @@ final class Coercion {
           : Optional.empty();
     }
     if (first.equals(Type.OPAQUE) || second.equals(Type.OPAQUE)) {
+      // An empty list has no type that other lists could be read as.
       return Optional.of(first.equals(Type.OPAQUE) ? second : first)
           .filter(Coercion::isReadFromOpaque)
-          .map(Type::unlimited);
+          .map(known -> known.contains(Type.NULL::equals) ? Type.OPAQUE : known.unlimited());
     }
     if (first.kind() == Kind.TIMESTAMPTZ && second.kind() == Kind.TIMESTAMPTZ) {
       return Optional.of(first.equals(Type.TIMESTAMPTZ) ? second : first);

@@ -12,10 +12,13 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The SQL types that Java's classes stand for. */
 public final class JavaClasses {
@@ -78,13 +81,19 @@ public final class JavaClasses {
    */
   public static Object valueOf(Object object, Type type) {
     if (object instanceof List<?> items && type.kind() == Type.Kind.ARRAY) {
-      return NestedOperators.ARRAY.<Object>convert(
-          items, (item, i) -> valueOf(item, type.element()));
+      List<@Nullable Object> values = new ArrayList<>(items.size());
+      items.forEach(item -> values.add(item == null ? null : valueOf(item, type.element())));
+      return new CallersList(Collections.unmodifiableList(values), (List<?>) originalOf(items));
     }
     boolean isHeld =
         (object instanceof Instant && type.kind() == Type.Kind.TIMESTAMPTZ)
             || (object instanceof LocalTime && type.equals(Type.TIME));
     return isHeld ? object : type.fromJava(object);
+  }
+
+  /** The list that {@link #valueOf} made this value of, or else the value itself. */
+  public static Object originalOf(Object value) {
+    return value instanceof CallersList list ? list.original() : value;
   }
 
   /** The type of a constant. A list is an array of the type that its items have in common. */
