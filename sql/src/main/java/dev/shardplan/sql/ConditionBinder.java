@@ -205,11 +205,27 @@ final class ConditionBinder {
     if (left.size() == 1) {
       return left.get(0).compare(comparator, right.get(0));
     }
-    refuse("comparing rows by " + comparator.symbol(), comparator.needsOrder());
+    if (comparator.needsOrder()) {
+      return inOrder(left, comparator, right);
+    }
     return Terms.and(
         IntStream.range(0, left.size())
             .mapToObj(i -> left.get(i).compare(comparator, right.get(i)))
             .toList());
+  }
+
+  /** The first pair that differs decides. A bound on the first pair stands alone, for pruning. */
+  private static Term inOrder(List<Term> left, Comparator comparator, List<Term> right) {
+    boolean isLess = comparator == Comparator.LT || comparator == Comparator.LTE;
+    int last = left.size() - 1;
+    Term test = left.get(last).compare(comparator, right.get(last));
+    for (int i = last - 1; i >= 0; i--) {
+      Term rest = test;
+      Term low = (isLess ? left : right).get(i);
+      Term high = (isLess ? right : left).get(i);
+      test = low.once(a -> high.once(b -> a.lte(b).and(a.lt(b).or(rest))));
+    }
+    return test;
   }
 
   private Term in(InExpression in) {

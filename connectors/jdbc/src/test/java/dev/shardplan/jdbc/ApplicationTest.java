@@ -44,8 +44,6 @@ class ApplicationTest extends AnalyzerFixture {
           "generate_series",
           21,
           "json_build_object",
-          25,
-          "comparing rows",
           45,
           "->>",
           46,
