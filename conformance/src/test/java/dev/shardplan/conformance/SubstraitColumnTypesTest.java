@@ -152,6 +152,13 @@ class SubstraitColumnTypesTest {
   }
 
   @Test
+  void aCastThatNoRowReachesDoesNotFail() {
+    check(
+        cluster("integer", "[1]"),
+        "SELECT CASE WHEN v > 1 THEN CAST(lower('B') AS integer) END FROM t");
+  }
+
+  @Test
   void aCitextMatchesInAnyCase() {
     check(cluster("citext", "[\"Ab\"]"), "SELECT v || 'C' FROM t WHERE v LIKE 'aB%'");
   }

@@ -69,11 +69,13 @@ record Written(Expression message, Type type, boolean nullable, @Nullable Litera
     if (converted != null) {
       return literal(converted.value(), other);
     }
+    // A cast of a bare text would fail when it is read, though no row may ever reach it.
+    Written input = value() instanceof String ? when(List.of(of(true), this, this), type) : this;
     return new Written(
         Expression.newBuilder()
             .setCast(
                 Expression.Cast.newBuilder()
-                    .setInput(message)
+                    .setInput(input.message)
                     .setType(TypeWriter.type(other, nullable))
                     .setFailureBehavior(
                         Expression.Cast.FailureBehavior.FAILURE_BEHAVIOR_THROW_EXCEPTION)),
