@@ -70,6 +70,11 @@ class CasesTest {
   }
 
   @TestFactory
+  Stream<DynamicTest> aJoinKeyFailsOnlyForARowThatPassesItsGuard() throws IOException {
+    return casesUnderManyPlans("guarded-keys.jsonl");
+  }
+
+  @TestFactory
   Stream<DynamicTest> anAggregateBelongsToTheQueryWhoseColumnsItReads() throws IOException {
     return casesUnderManyPlans("aggregate-owners.jsonl");
   }

@@ -137,7 +137,8 @@ final class GateSubquery {
     Set<Column> narrowed = new HashSet<>();
     UnaryOperator<Expression> safe =
         conjunct -> {
-          Expression rewritten = withoutFailingKey(conjunct, keys, narrowed);
+          Expression rewritten =
+              withoutFailingKey(conjunct, node.expressions().get(0), keys, narrowed);
           if (conjunct.readsAny(node.freeColumns())) {
             narrowed.addAll(conjunct.columns());
           }
@@ -159,7 +160,10 @@ final class GateSubquery {
    * key for all of its rows.
    */
   private Expression withoutFailingKey(
-      Expression conjunct, Map<LogicalNode, List<Assignment>> keys, Set<Column> narrowed) {
+      Expression conjunct,
+      Expression condition,
+      Map<LogicalNode, List<Assignment>> keys,
+      Set<Column> narrowed) {
     if (!conjunct.canFail() || !Predicates.isJoinKey(conjunct, List.of())) {
       return conjunct;
     }
@@ -178,7 +182,8 @@ final class GateSubquery {
     Map<Expression, Column> columns = new HashMap<>();
     owners.forEach(
         (side, owner) -> {
-          Assignment key = Assignment.of("key", side);
+          Assignment key =
+              Assignment.of("key", GuardFailingKeys.guarded(side, condition, owner.columns()));
           requireNonNull(keys.get(owner)).add(key);
           columns.put(side, key.column());
         });

@@ -53,6 +53,7 @@ public final class Rewriter {
             .add(new Rule("reduce outer joins", ReduceOuterJoins::apply))
             .add(ROTATE_LEFT_JOINS)
             .add(new Rule("push down filters", PushDownFilters::apply))
+            .add(new Rule("guard failing keys", everywhere(GuardFailingKeys::apply)))
             .addAll(mapAll(userRules, rule -> new Rule(rule.getKey(), everywhere(rule.getValue()))))
             .add(new Rule("remove empty inputs", everywhere(RemoveEmptyInputs::apply)))
             .add(new Rule("split distinct aggregates", everywhere(SplitDistinctAggregates::apply)))
