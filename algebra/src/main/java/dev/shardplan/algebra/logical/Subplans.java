@@ -11,11 +11,14 @@ import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.expression.Signature;
 import dev.shardplan.algebra.function.Functions;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /** Walks and copies whole subplans, visiting a shared part once. */
@@ -40,17 +43,33 @@ public final class Subplans {
 
   /** Rewrites from the leaves up. What was shared stays shared. */
   public static LogicalNode rewrite(LogicalNode root, UnaryOperator<LogicalNode> rule) {
-    return rewrite(root, rule, new HashMap<>());
+    return rewrite(root, node -> true, rule, new HashMap<>());
+  }
+
+  /**
+   * Rewrites only the operators that take one of these columns from an enclosing query. A part that
+   * does not may still read them, as a copy of the rows that they come from does.
+   */
+  public static LogicalNode rewriteCorrelated(
+      LogicalNode root, Collection<Column> outer, UnaryOperator<LogicalNode> rule) {
+    return rewrite(
+        root, node -> !Collections.disjoint(node.freeColumns(), outer), rule, new HashMap<>());
   }
 
   private static LogicalNode rewrite(
-      LogicalNode node, UnaryOperator<LogicalNode> rule, Map<LogicalNode, LogicalNode> shared) {
+      LogicalNode node,
+      Predicate<LogicalNode> enters,
+      UnaryOperator<LogicalNode> rule,
+      Map<LogicalNode, LogicalNode> shared) {
+    if (!enters.test(node)) {
+      return node;
+    }
     if (!(node instanceof Rename)) {
-      return rule.apply(node.mapInputs(input -> rewrite(input, rule, shared)));
+      return rule.apply(node.mapInputs(input -> rewrite(input, enters, rule, shared)));
     }
     LogicalNode input = shared.get(node.input());
     if (input == null) {
-      input = rewrite(node.input(), rule, shared);
+      input = rewrite(node.input(), enters, rule, shared);
       shared.put(node.input(), input);
     }
     return rule.apply(node.withInputs(ImmutableList.of(input)));
@@ -59,8 +78,9 @@ public final class Subplans {
   /** The subplan reading other columns of its enclosing query. */
   public static LogicalNode replaceFreeColumns(LogicalNode root, Map<Column, Column> replacements) {
     Mapping mapping = Mapping.renaming(replacements);
-    return rewrite(
+    return rewriteCorrelated(
         root,
+        replacements.keySet(),
         node ->
             Iterables.any(node.freeColumns(), replacements::containsKey)
                 ? node.rebuild(node.inputs(), mapping)

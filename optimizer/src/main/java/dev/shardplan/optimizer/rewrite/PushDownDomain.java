@@ -119,7 +119,8 @@ final class PushDownDomain {
             outer,
             carried,
             new Pushed(Filter.of(reader, toReader.expressions(guards)), toReader.columns(outer)));
-    Pushed right = pushDown.push(Subplans.rewrite(join.right(), pushDown::readShared));
+    Pushed right =
+        pushDown.push(Subplans.rewriteCorrelated(join.right(), outer, pushDown::readShared));
     return join.with(
         new Rename(join.left(), "outer", columns, columns),
         right.node,
