@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Draws one query that has exactly one right answer. */
@@ -179,6 +180,11 @@ final class RandomQueries {
   }
 
   private Query select(List<Value> items, String rest) {
+    return select(items, rest, UnaryOperator.identity());
+  }
+
+  /** The last argument may change the text that follows SELECT and DISTINCT. */
+  private Query select(List<Value> items, String rest, UnaryOperator<String> restate) {
     String distinct = dice.maybe(7, "DISTINCT ");
     List<Value> columns =
         IntStream.range(0, items.size())
@@ -188,7 +194,7 @@ final class RandomQueries {
         IntStream.range(0, items.size())
             .mapToObj(i -> items.get(i).sql() + " AS c" + i)
             .collect(joining(", "));
-    return new Query("SELECT " + distinct + list + " FROM " + rest, columns, false);
+    return new Query("SELECT " + distinct + restate.apply(list + " FROM " + rest), columns, false);
   }
 
   private Query windowed(List<Kind> kinds, String rest, Scope input) {
@@ -237,7 +243,8 @@ final class RandomQueries {
             + (keys.isEmpty()
                 ? ""
                 : " GROUP BY " + (hasSets ? groupingSets(keys) : Value.list(keys)))
-            + having);
+            + having,
+        hasSets ? Referee::groupingSetsApart : UnaryOperator.identity());
   }
 
   private String groupingSets(List<Value> keys) {

@@ -121,6 +121,14 @@ final class Referee implements AutoCloseable {
     return aside("SELECT * FROM (") + query + aside(") AS fenced OFFSET 0");
   }
 
+  /**
+   * The text after SELECT, kept apart from its DISTINCT and ORDER BY. Those would take a key that a
+   * filter fixes for a constant, though a grouping set makes it NULL.
+   */
+  static String groupingSetsApart(String select) {
+    return aside("* FROM (SELECT ") + select + aside(" OFFSET 0) AS sets");
+  }
+
   /** The operand of IS NULL. To PostgreSQL a struct of NULLs is NULL, and here it is not. */
   static String nullTested(Value value) {
     return value.kind() == Kind.STRUCT
