@@ -190,7 +190,9 @@ public final class Optimizer {
                   .plan(rewriter.forms(query, cluster().engine(), fired));
           List<Plan> plans = outcome.plans(query, start);
           // A plan that was found with less memory for each operator may well fit with more.
-          return outcome.model() == settings.model() || progress.hasCutABlock()
+          return outcome.model() == settings.model()
+                  || progress.hasCutABlock()
+                  || !new PlanPricer(topology, settings).canPrice(plans.get(0))
               ? plans
               : concat(List.of(price(plans.get(0))), plans.subList(1, plans.size()));
         });

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.Resources;
 import dev.shardplan.cluster.Cluster;
+import dev.shardplan.cost.CostModel;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.sql.Sql;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.time.LocalDate;
 import java.util.Arrays;
@@ -15,34 +17,39 @@ import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** Random queries whose fault needs their very cluster. */
+/** Random queries whose fault needs their very cluster and costs. */
 class ReplayTest {
   @Test
   void aReductionDoesNotTestBigintsAgainstDoubles() throws IOException {
-    Cluster cluster =
-        Cluster.parse(
-            Resources.toString(
-                Resources.getResource("cases/replayed/bigints-beside-doubles.json"),
-                StandardCharsets.UTF_8));
-    String sql =
-        """
-        SELECT
-          (SELECT x2.k FROM t1 AS x2 FULL JOIN t3 AS x3 ON x2.a = x3.k
-           WHERE (x3.m < -1.0 OR x2.a <> 2) AND x3.k = x1.f ORDER BY 1 LIMIT 1),
-          first_value(DATE '2024-01-03')
-            OVER (ORDER BY x1.s, x1.f, x0.a ROWS BETWEEN 2 PRECEDING AND 2 FOLLOWING),
-          count(*) OVER (PARTITION BY x1.f, x1.s)
-        FROM t2 AS x0
-        JOIN t0 AS x1 ON x0.a <= x1.f OR (x1.s IS NOT NULL AND x0.a BETWEEN x0.a AND x1.k)""";
-    Trial trial =
-        new Trial(
+    assertThat(
+            replay(
+                "bigints-beside-doubles", CostModel.standard(), Kind.WHOLE, Kind.DATE, Kind.WHOLE))
+        .isEqualTo(Collections.nCopies(9, Arrays.asList(null, LocalDate.of(2024, 1, 3), 3L)));
+  }
+
+  @Test
+  void aPlanThatWasFoundIsNotRefusedWhenItIsPricedAgain() throws IOException {
+    CostModel costs = new PerturbedCosts(CostModel.standard(), -8086080998245725773L, 6);
+    assertThat(replay("priced-again", costs, Kind.WHOLE, Kind.MAP, Kind.DECIMAL, Kind.WHOLE))
+        .containsExactly(Arrays.asList(0L, null, new BigDecimal("2.0"), 1L));
+  }
+
+  private static List<List<Object>> replay(String name, CostModel costs, Kind... kinds)
+      throws IOException {
+    Cluster cluster = Cluster.parse(resource(name + ".json"));
+    String sql = resource(name + ".sql");
+    return new Trial(
             cluster,
-            Optimizer.forCluster(cluster),
+            Optimizer.forCluster(cluster).withCostModel(costs),
             sql,
             () -> Sql.parse(sql, cluster),
-            mapAll(List.of(Kind.WHOLE, Kind.DATE, Kind.WHOLE), kind -> new Value("", kind)),
-            false);
-    assertThat(trial.runEveryWay())
-        .isEqualTo(Collections.nCopies(9, Arrays.asList(null, LocalDate.of(2024, 1, 3), 3L)));
+            mapAll(List.of(kinds), kind -> new Value(kind.column, kind)),
+            false)
+        .runEveryWay();
+  }
+
+  private static String resource(String name) throws IOException {
+    return Resources.toString(
+        Resources.getResource("cases/replayed/" + name), StandardCharsets.UTF_8);
   }
 }

@@ -58,6 +58,15 @@ public record PlanPricer(Topology topology, Settings settings) {
         concat(topology.cluster().assumptions(), priced.assumptions));
   }
 
+  /**
+   * Whether the plan has a price at all. One that a search found may not: a tree of joins can be
+   * read as another block than the one that was ordered, and then gets other estimates.
+   */
+  public boolean canPrice(Plan plan) {
+    return Double.isFinite(
+        price(new PlanTree(plan), settings.model()).fragmenter.estimate().seconds());
+  }
+
   private record Priced(Fragmenter fragmenter, Set<String> assumptions) {}
 
   /**
