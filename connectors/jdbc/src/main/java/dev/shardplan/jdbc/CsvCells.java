@@ -202,7 +202,7 @@ record CsvCells(
     return new Form(
         pattern,
         example.replace(".", decimalSeparator),
-        "; for another form set \"decimalSeparator\", \"thousands\" or \"null\"");
+        "; change the type, or for another form set \"decimalSeparator\", \"thousands\" or \"null\"");
   }
 
   private Form timestamp(String pattern, String example) {

@@ -194,6 +194,22 @@ class AnalyzedTypesTest extends AnalyzerFixture {
   }
 
   @Test
+  void aRefreshKeepsTheNanosecondsOfAnAnalyzedTimestamp() throws SQLException, IOException {
+    Servers.execute(
+        "jdbc:duckdb:",
+        "COPY (SELECT '2024-01-01 00:00:00.000000001'::timestamp_ns AS fine) TO '"
+            + folder.resolve("t.parquet")
+            + "'");
+    write(
+        "cluster.json",
+        """
+    {"tables": [{"name": "t", "rows": 1, "source": {"type": "file", "path": "t.parquet"},
+      "columns": [{"name": "fine", "type": "timestamp", "distinct": 1, "nullFraction": 0}]}]}""");
+    assertThat(rows(analyze(), "SELECT fine FROM t"))
+        .containsExactly("2024-01-01 00:00:00.000000001");
+  }
+
+  @Test
   void noDefaultCheckOrOptionHidesAColumnOrAKey() throws IOException {
     Cluster cluster =
         analyze(

@@ -65,6 +65,7 @@ final class Guesses {
     }
     return origin != Declaration.Origin.SCRIPT
         && ((written.equals(Type.DOUBLE) && found.equals(Type.REAL))
-            || (written.equals(Type.TIMESTAMP) && found.kind() == Type.Kind.TIMESTAMPTZ));
+            || (written.equals(Type.TIMESTAMP)
+                && (found.kind() == Type.Kind.TIMESTAMPTZ || found.kind() == Type.Kind.OPAQUE)));
   }
 }

@@ -137,7 +137,7 @@ final class PlacementChecks {
       if (proper != shard && rows++ == 0) {
         first =
             Findings.example(table, placement.columns(), text(key))
-                + ", which is in shard "
+                + "; the first is in shard "
                 + shard
                 + " and belongs in shard "
                 + proper;
