@@ -22,7 +22,7 @@
     </dependency>
     <dependency>
       <groupId>dev.shardplan</groupId>
-      <artifactId>optimizer</artifactId>
+      <artifactId>cluster-specs</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

@@ -16,17 +16,5 @@
       <artifactId>cluster-specs</artifactId>
       <version>${project.version}</version>
     </dependency>
-    <dependency>
-      <groupId>dev.shardplan</groupId>
-      <artifactId>optimizer</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.shardplan</groupId>
-      <artifactId>sql</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 </project>

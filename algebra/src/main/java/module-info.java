@@ -14,6 +14,7 @@ module dev.shardplan.algebra {
   exports dev.shardplan.algebra.json;
   exports dev.shardplan.algebra.logical;
   exports dev.shardplan.algebra.physical;
+  exports dev.shardplan.algebra.text;
   exports dev.shardplan.algebra.type;
 
   uses dev.shardplan.algebra.builder.ViewReader;

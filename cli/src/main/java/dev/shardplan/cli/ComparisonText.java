@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
 import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.physical.Estimate;
+import dev.shardplan.algebra.text.PlanText;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.optimizer.compare.Comparison;
 import dev.shardplan.optimizer.compare.Decision;
@@ -39,7 +40,7 @@ final class ComparisonText {
         + (inexact.isEmpty()
             ? ""
             : "\nNot found by exact search: "
-                + TextTable.printable(String.join("; ", inexact))
+                + PlanText.printable(String.join("; ", inexact))
                 + "\n")
         + PlanText.assumptions(assumptions);
   }
@@ -53,17 +54,16 @@ final class ComparisonText {
 
   private static String table(String title, Comparison comparison) {
     StringBuilder text =
-        new StringBuilder(TextTable.printable(title)).append("\n\n").append(figures(comparison));
+        new StringBuilder(PlanText.printable(title)).append("\n\n").append(figures(comparison));
     List<Comparison.Entry> entries = comparison.entries();
     for (int i = 1; i < entries.size(); i++) {
-      text.append(i == 1 ? "\nAgainst " + TextTable.printable(entries.get(0).label()) + ":\n" : "");
+      text.append(i == 1 ? "\nAgainst " + PlanText.printable(entries.get(0).label()) + ":\n" : "");
       text.append("  ")
-          .append(TextTable.printable(entries.get(i).label()))
+          .append(PlanText.printable(entries.get(i).label()))
           .append(gain(entries.get(i), entries.get(0)))
           .append('\n');
       changes(entries.get(i), entries.get(i - 1))
-          .forEach(
-              change -> text.append("    - ").append(TextTable.printable(change)).append('\n'));
+          .forEach(change -> text.append("    - ").append(PlanText.printable(change)).append('\n'));
     }
     return text.toString();
   }

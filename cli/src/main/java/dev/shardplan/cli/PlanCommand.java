@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.PlanJson;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.text.PlanText;
 import dev.shardplan.cli.report.DotReport;
 import dev.shardplan.cli.report.HtmlReport;
 import dev.shardplan.cluster.Cluster;

@@ -9,7 +9,8 @@ import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
-import dev.shardplan.cli.report.OperatorText;
+import dev.shardplan.algebra.text.OperatorText;
+import dev.shardplan.algebra.text.PlanText;
 import dev.shardplan.embedded.Profile;
 import java.util.Optional;
 

@@ -2,6 +2,7 @@ package dev.shardplan.cli;
 
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.ShardplanException;
+import dev.shardplan.algebra.text.PlanText;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
@@ -65,7 +66,7 @@ public final class Shardplan {
 
   /** Prints an error on one line, and gives the exit status that it calls for. */
   static int report(ShardplanException error, String prefix, PrintWriter err) {
-    err.println(TextTable.printable("error: " + prefix + error.getMessage()));
+    err.println(PlanText.printable("error: " + prefix + error.getMessage()));
     err.flush();
     return error instanceof InvalidInputException ? BAD_INPUT : FAILED;
   }

@@ -2,7 +2,7 @@ package dev.shardplan.cli;
 
 import static dev.shardplan.algebra.Immutables.mapAll;
 
-import com.google.common.base.CharMatcher;
+import dev.shardplan.algebra.text.PlanText;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -22,12 +22,7 @@ final class TextTable {
   }
 
   void add(List<String> cells) {
-    rows.add(mapAll(cells, TextTable::printable));
-  }
-
-  /** Without the control characters that a terminal would obey. */
-  static String printable(String text) {
-    return CharMatcher.javaIsoControl().replaceFrom(text, ' ');
+    rows.add(mapAll(cells, PlanText::printable));
   }
 
   @Override

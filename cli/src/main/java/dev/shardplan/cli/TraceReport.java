@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.json.Json;
+import dev.shardplan.algebra.text.PlanText;
 import dev.shardplan.optimizer.search.Trace;
 import java.util.List;
 
@@ -39,7 +40,7 @@ final class TraceReport {
     return "Rewrites that fired: "
         + (trace.rewrites().isEmpty()
             ? "none"
-            : TextTable.printable(String.join(", ", trace.rewrites())))
+            : PlanText.printable(String.join(", ", trace.rewrites())))
         + "\n\nForms that were priced:\n"
         + variants
         + (trace.searches().isEmpty() ? "" : "\nJoin searches:\n" + searches);

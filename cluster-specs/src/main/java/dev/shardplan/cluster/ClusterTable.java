@@ -97,6 +97,11 @@ public final class ClusterTable implements Table {
     return foreignKeys;
   }
 
+  @Override
+  public int shardCount() {
+    return placement.shards().size();
+  }
+
   public Placement placement() {
     return placement;
   }

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The known hard cases give their rows on Spark, on four placements of the same tables. */
 class SparkCasesTest {
   private static final Path CASES =
-      Path.of(System.getProperty("shardplan.root"), "connectors/embedded/src/test/resources/cases");
+      Path.of(System.getProperty("shardplan.root"), "conformance/src/test/resources/placements");
   private static OnSpark spark;
 
   @BeforeAll

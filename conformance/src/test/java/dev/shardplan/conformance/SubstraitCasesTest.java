@@ -27,7 +27,7 @@ class SubstraitCasesTest {
   @ParameterizedTest
   @ValueSource(strings = {"hashed-on-key", "hashed-unevenly", "ranged", "some-replicated"})
   void casesThatOptimizersGetWrong(String state) throws IOException {
-    Path cases = ROOT.resolve("connectors/embedded/src/test/resources/cases");
+    Path cases = ROOT.resolve("conformance/src/test/resources/placements");
     check(cases.resolve("queries.jsonl"), cases.resolve(state + ".json"))
         .assertWrote(state, 18, 18);
   }

@@ -25,6 +25,11 @@ public interface Table {
   /** The positions of the columns that identify a row and are never NULL; empty if none do. */
   List<Integer> primaryKey();
 
+  /** Into how many parts the rows are divided. The copies of a replicated table are one. */
+  default int shardCount() {
+    return 1;
+  }
+
   /** Whether the rows are objects in the caller's process, which no catalog names. */
   default boolean belongsToCaller() {
     return false;

@@ -10,6 +10,7 @@ import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.text.OperatorText;
 import dev.shardplan.embedded.Profile;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;

@@ -1,0 +1,272 @@
+package dev.shardplan.algebra.text;
+
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.base.CharMatcher;
+import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.Units;
+import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.Assignment;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.ExpressionText;
+import dev.shardplan.algebra.expression.FunctionDefinition;
+import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.expression.WindowCall;
+import dev.shardplan.algebra.json.ColumnNames;
+import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.PhysicalNode;
+import dev.shardplan.algebra.physical.Plan;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Says in one line what an operator does. */
+public final class OperatorText implements Operator.Visitor<OperatorText.Label> {
+  /**
+   * The line, cut where a diagram's box breaks it.
+   *
+   * @param rest what follows the title, with the space or punctuation that joins the two
+   */
+  public record Label(String title, String rest) {
+    public String line() {
+      return title + rest;
+    }
+
+    /** The rest, to stand on its own. */
+    public String detail() {
+      return CharMatcher.anyOf(",: ").trimLeadingFrom(rest);
+    }
+  }
+
+  private final ColumnNames unique = new ColumnNames();
+
+  /** For each column name, the tables whose scans have it. */
+  private final Map<String, Set<String>> owners = new HashMap<>();
+
+  public OperatorText(Plan plan) {
+    for (Fragment fragment : plan.fragments()) {
+      for (PhysicalNode node : fragment.nodes()) {
+        Collection<Column> columns =
+            node.operator() instanceof Operator.Scan scan
+                ? scan.positions().keySet()
+                : node.columns();
+        columns.forEach(
+            column ->
+                owners
+                    .computeIfAbsent(column.name(), unused -> new HashSet<>())
+                    .add(String.valueOf(column.qualifier())));
+      }
+    }
+  }
+
+  /** A stored column goes by its bare name where only one table has that. */
+  private String name(Column column) {
+    if (column.qualifier() == null) {
+      return unique.of(column);
+    }
+    return owners.getOrDefault(column.name(), Set.of()).size() > 1
+        ? column.qualifier() + "." + column.name()
+        : column.name();
+  }
+
+  private String text(Expression expression) {
+    return ExpressionText.of(expression, this::name);
+  }
+
+  private static <T> String list(
+      String lead, Collection<? extends T> items, Function<T, String> text) {
+    return items.isEmpty() ? "" : lead + String.join(", ", mapAll(items, text));
+  }
+
+  private String clause(String lead, Expression condition) {
+    return condition.equals(Literal.TRUE) ? "" : lead + text(condition);
+  }
+
+  private String order(String lead, List<SortKey> keys) {
+    return list(
+        lead,
+        keys,
+        (SortKey key) ->
+            name(key.column())
+                + (key.descending() ? " desc" : "")
+                + (key.nullsFirst() == key.descending()
+                    ? ""
+                    : key.nullsFirst() ? " nulls first" : " nulls last"));
+  }
+
+  private String call(
+      Column result,
+      FunctionDefinition function,
+      String modifier,
+      List<Expression> arguments,
+      Expression filter) {
+    return name(result)
+        + " := "
+        + function.name()
+        + "("
+        + modifier
+        + list("", arguments, this::text)
+        + ")"
+        + clause(" if ", filter);
+  }
+
+  @Override
+  public Label scan(Operator.Scan scan) {
+    int shards = scan.table().shardCount();
+    String read =
+        shards > scan.shards().size()
+            ? " (" + scan.shards().size() + " of " + shards + " shards)"
+            : "";
+    return new Label(
+        "Scan "
+            + scan.table().name()
+            + (scan.alias().equalsIgnoreCase(scan.table().name()) ? "" : " " + scan.alias()),
+        read + clause(" where ", scan.filter()));
+  }
+
+  @Override
+  public Label inlineRows(Operator.InlineRows rows) {
+    return new Label(
+        "Inline " + Units.rows(rows.rows().size()), list(" of ", rows.header(), this::name));
+  }
+
+  @Override
+  public Label filter(Operator.Filter filter) {
+    return new Label("Filter", " " + text(filter.condition()));
+  }
+
+  @Override
+  public Label project(Operator.Project project) {
+    return new Label(
+        "Project",
+        list(
+            " ",
+            project.assignments(),
+            (Assignment assignment) ->
+                name(assignment.column()) + " := " + text(assignment.value())));
+  }
+
+  @Override
+  public Label join(Operator.Join join) {
+    String algorithm =
+        switch (join.algorithm()) {
+          case HASH -> "Hash";
+          case MERGE -> "Merge";
+          case NESTED_LOOP -> "Nested-loop";
+        };
+    return new Label(
+        algorithm + (join.kind() == JoinKind.INNER ? "" : " " + Names.of(join.kind())) + " join",
+        (join.algorithm() == Operator.JoinAlgorithm.MERGE
+                ? ""
+                : ", build " + Names.of(join.build()) + ",")
+            + " on "
+            + text(
+                Junction.and(
+                    concat(
+                        mapAll(join.keys(), Operator.JoinKey::asComparison),
+                        List.of(join.residual()))))
+            + clause(", testing ", join.test())
+            + (join.mark() == null ? "" : ", into " + name(join.mark())));
+  }
+
+  @Override
+  public Label aggregate(Operator.Aggregate aggregate) {
+    String phase =
+        switch (aggregate.phase()) {
+          case COMPLETE -> "Aggregate";
+          case PARTIAL -> "Partial aggregate";
+          case FINAL -> "Final aggregate";
+        };
+    return new Label(
+        phase,
+        list(" by ", aggregate.keys(), this::name)
+            + list(
+                ": ",
+                aggregate.calls(),
+                (AggregateCall call) ->
+                    call(
+                            call.column(),
+                            call.function(),
+                            call.distinct() ? "distinct " : "",
+                            call.arguments(),
+                            call.filter())
+                        + order(" ordered by ", call.order())));
+  }
+
+  @Override
+  public Label window(Operator.Window window) {
+    return new Label(
+        "Window",
+        list(" by ", window.partition(), this::name)
+            + order(" ordered by ", window.order())
+            + list(
+                ": ",
+                window.calls(),
+                (WindowCall call) ->
+                    call(call.column(), call.function(), "", call.arguments(), call.filter())));
+  }
+
+  @Override
+  public Label sort(Operator.Sort sort) {
+    return new Label(
+        sort.limit() == Sort.NO_LIMIT ? "Sort" : "Top " + sort.limit(), order(" by ", sort.keys()));
+  }
+
+  @Override
+  public Label limit(Operator.Limit limit) {
+    return new Label(
+        "Limit " + (limit.limit() == Sort.NO_LIMIT ? "all" : limit.limit()),
+        limit.offset() == 0 ? "" : " after " + limit.offset());
+  }
+
+  @Override
+  public Label union(Operator.Union union) {
+    return new Label("Union all", "");
+  }
+
+  @Override
+  public Label send(Operator.Send send) {
+    return new Label(
+        "Send: " + Names.of(send.routing()).replace('-', ' '),
+        list(" on ", send.keys(), this::text)
+            + " to "
+            + Units.machines(send.targets())
+            + (send.heavy() == null
+                ? ""
+                : list(
+                    send.heavy().replicated() ? ", replicating " : ", spreading ",
+                    send.heavy().values(),
+                    this::text)));
+  }
+
+  @Override
+  public Label receive(Operator.Receive receive) {
+    return new Label("Receive", " from fragment " + receive.fragment());
+  }
+
+  @Override
+  public Label temp(Operator.Temp temp) {
+    return new Label("Temp " + temp.name(), "");
+  }
+
+  @Override
+  public Label tempScan(Operator.TempScan scan) {
+    return new Label("Read the temp", " of fragment " + scan.fragment());
+  }
+
+  @Override
+  public Label pushed(Operator.Pushed pushed) {
+    return new Label("Run in the source", ", shard by shard");
+  }
+}
