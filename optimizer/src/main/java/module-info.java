@@ -4,5 +4,6 @@ module dev.shardplan.optimizer {
 
   exports dev.shardplan.optimizer;
   exports dev.shardplan.optimizer.compare;
+  exports dev.shardplan.optimizer.rule;
   exports dev.shardplan.optimizer.search;
 }

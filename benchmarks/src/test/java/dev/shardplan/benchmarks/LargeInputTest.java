@@ -13,7 +13,6 @@ import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.optimizer.PlanChecker;
-import dev.shardplan.optimizer.rewrite.Rewriter;
 import dev.shardplan.sql.Sql;
 import java.lang.management.ManagementFactory;
 import java.util.List;
@@ -121,9 +120,9 @@ class LargeInputTest {
   }
 
   private static void assertLinear(int size, IntFunction<LogicalPlan> query) {
-    Rewriter rewriter = new Rewriter(List.of());
-    double tenth = allocatedBy(() -> rewriter.forms(query.apply(size / 10), TPCH.engine(), null));
-    assertThat(allocatedBy(() -> rewriter.forms(query.apply(size), TPCH.engine(), null)))
+    Optimizer optimizer = Optimizer.forCluster(TPCH);
+    double tenth = allocatedBy(() -> optimizer.normalize(query.apply(size / 10)));
+    assertThat(allocatedBy(() -> optimizer.normalize(query.apply(size))))
         .isLessThan(MOST_GROWTH * tenth);
   }
 }

@@ -17,15 +17,17 @@ import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.json.ColumnNames;
 import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.Barrier;
+import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.Division;
 import dev.shardplan.algebra.logical.Filter;
+import dev.shardplan.algebra.logical.Foreign;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.Project;
-import dev.shardplan.algebra.logical.Rename;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
@@ -70,7 +72,7 @@ final class AlgebraText implements LogicalNode.Visitor<String> {
   private String whole(LogicalPlan plan) {
     StringBuilder text = new StringBuilder();
     for (LogicalNode node : Subplans.nodes(plan.root())) {
-      if (node instanceof Rename && !shared.containsKey(node.input())) {
+      if (node instanceof CteReference && !shared.containsKey(node.input())) {
         String name = "T" + (shared.size() + 1);
         text.append(applied(name + " ←", node.input().accept(this))).append('\n');
         shared.put(node.input(), name);
@@ -117,14 +119,14 @@ final class AlgebraText implements LogicalNode.Visitor<String> {
   }
 
   @Override
-  public String rename(Rename rename) {
+  public String cteReference(CteReference reference) {
     List<String> columns =
-        IntStream.range(0, rename.sources().size())
-            .mapToObj(i -> renamed(rename.sources().get(i), name(rename.outputs().get(i))))
+        IntStream.range(0, reference.sources().size())
+            .mapToObj(i -> renamed(reference.sources().get(i), name(reference.outputs().get(i))))
             .toList();
     return applied(
-        "ρ[" + rename.name() + ": " + String.join(", ", columns) + "]",
-        requireNonNull(shared.get(rename.input())));
+        "ρ[" + reference.name() + ": " + String.join(", ", columns) + "]",
+        requireNonNull(shared.get(reference.input())));
   }
 
   @Override
@@ -230,6 +232,16 @@ final class AlgebraText implements LogicalNode.Visitor<String> {
             sort.offset() == 0 ? "" : "skip " + sort.offset(),
             sort.limit() == Sort.NO_LIMIT ? "" : "first " + sort.limit()),
         sort);
+  }
+
+  @Override
+  public String barrier(Barrier barrier) {
+    return barrier.input().accept(this);
+  }
+
+  @Override
+  public String foreign(Foreign foreign) {
+    throw foreign.operator().refusal();
   }
 
   private String projected(LogicalNode input, List<Column> columns) {

@@ -1,11 +1,10 @@
 package dev.shardplan.cli;
 
-import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import dev.shardplan.algebra.expression.Expression;
-import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
@@ -14,7 +13,6 @@ import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.Project;
-import dev.shardplan.algebra.logical.Rename;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
@@ -72,9 +70,7 @@ final class LogicalView implements Operator.Visitor<LogicalNode> {
 
   @Override
   public LogicalNode join(Operator.Join join) {
-    Expression condition =
-        Junction.and(
-            concat(mapAll(join.keys(), Operator.JoinKey::asComparison), List.of(join.residual())));
+    Expression condition = join.condition();
     return join.kind() == JoinKind.INNER
         ? new InnerJoin(inputs, condition)
         : new Join(join.kind(), inputs.get(0), inputs.get(1), condition, join.test(), join.mark());
@@ -127,7 +123,7 @@ final class LogicalView implements Operator.Visitor<LogicalNode> {
 
   @Override
   public LogicalNode tempScan(Operator.TempScan scan) {
-    return new Rename(fragments.get(scan.fragment()), "temp", scan.sources(), scan.outputs());
+    return new CteReference(fragments.get(scan.fragment()), "temp", scan.sources(), scan.outputs());
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.shardplan.cluster;
 
+import static dev.shardplan.algebra.Immutables.mapAll;
+
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.catalog.Table;
@@ -28,8 +30,7 @@ public final class ClusterTable implements Table {
   private final ImmutableList<TableColumn> columns;
   private final OptionalDouble rows;
   private final OptionalDouble averageRowBytes;
-  private final ImmutableList<Integer> primaryKey;
-  private final ImmutableList<ForeignKey> foreignKeys;
+  private final TableDefinition definition;
   private final Placement placement;
   private final @Nullable Placement unconfirmedPlacement;
   private final @Nullable Source source;
@@ -51,8 +52,14 @@ public final class ClusterTable implements Table {
     this.columns = columns;
     this.rows = rows;
     this.averageRowBytes = averageRowBytes;
-    this.primaryKey = primaryKey;
-    this.foreignKeys = foreignKeys;
+    this.definition =
+        new TableDefinition(
+            mapAll(
+                columns,
+                column ->
+                    new TableDefinition.Attribute(column.name(), column.type(), column.nullable())),
+            primaryKey,
+            foreignKeys);
     this.placement = isPlacementTrusted ? placement : placement.withoutKey();
     this.unconfirmedPlacement = isPlacementTrusted ? null : placement;
     this.source = source;
@@ -72,7 +79,12 @@ public final class ClusterTable implements Table {
 
   @Override
   public ImmutableList<Integer> primaryKey() {
-    return primaryKey;
+    return definition.primaryKey();
+  }
+
+  /** The table without its statistics and its placement. */
+  public TableDefinition definition() {
+    return definition;
   }
 
   @Override
@@ -94,7 +106,7 @@ public final class ClusterTable implements Table {
   }
 
   public ImmutableList<ForeignKey> foreignKeys() {
-    return foreignKeys;
+    return definition.foreignKeys();
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.shardplan.cluster;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.shardplan.algebra.builder.PlanBuilder;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -14,6 +15,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each fault of a cluster state is reported with its place. */
 class FaultsTest {
+  @Test
+  void aViewSaysWhichModuleItNeeds() {
+    Cluster withView = Cluster.parse("{\"views\": [{\"name\": \"v\", \"sql\": \"SELECT 1\"}]}");
+    assertThatThrownBy(() -> PlanBuilder.over(withView).scan("v"))
+        .hasMessageContaining("dev.shardplan:sql");
+  }
+
   private static void assertRefused(ThrowingCallable reading, String place, String problem) {
     assertThatThrownBy(reading)
         .isInstanceOf(InvalidClusterException.class)

@@ -2,37 +2,31 @@ package dev.shardplan.optimizer;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.mapAll;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Sets;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Limits;
-import dev.shardplan.algebra.ShardplanException;
-import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.rows.RowEstimator;
-import dev.shardplan.optimizer.distribution.Progress;
-import dev.shardplan.optimizer.distribution.Rivals;
-import dev.shardplan.optimizer.distribution.Settings;
+import dev.shardplan.optimizer.context.Progress;
+import dev.shardplan.optimizer.context.Settings;
 import dev.shardplan.optimizer.distribution.Topology;
-import dev.shardplan.optimizer.planner.Outcome;
+import dev.shardplan.optimizer.physical.Alternatives;
 import dev.shardplan.optimizer.planner.PhysicalPlanner;
+import dev.shardplan.optimizer.planner.PlanningResult;
 import dev.shardplan.optimizer.pricing.PlanPricer;
-import dev.shardplan.optimizer.rewrite.Rewriter;
+import dev.shardplan.optimizer.rule.Rule;
 import dev.shardplan.optimizer.search.Hint;
 import dev.shardplan.optimizer.search.Trace;
 import java.time.Duration;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import java.util.function.UnaryOperator;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,17 +48,12 @@ public final class Optimizer {
 
   private final Topology topology;
   private final Settings settings;
-  private final ImmutableList<RewriteRule> rules;
   private final long deadlineNanos;
-  private final Rewriter rewriter;
 
-  private Optimizer(
-      Topology topology, Settings settings, ImmutableList<RewriteRule> rules, long deadlineNanos) {
+  private Optimizer(Topology topology, Settings settings, long deadlineNanos) {
     this.topology = topology;
     this.settings = settings;
-    this.rules = rules;
     this.deadlineNanos = deadlineNanos;
-    this.rewriter = new Rewriter(mapAll(rules, rule -> Map.entry(rule.toString(), checked(rule))));
   }
 
   /** An optimizer with the built-in estimator, cost model and rules. */
@@ -76,13 +65,13 @@ public final class Optimizer {
             CostModel.standard(cluster.engine()),
             DEFAULT_BUDGET,
             true,
+            ImmutableList.of(),
             ImmutableList.of()),
-        ImmutableList.of(),
         NO_DEADLINE);
   }
 
   private Optimizer with(Settings other) {
-    return new Optimizer(topology, other, rules, deadlineNanos);
+    return new Optimizer(topology, other, deadlineNanos);
   }
 
   /** This optimizer with other row estimates. */
@@ -95,9 +84,16 @@ public final class Optimizer {
     return with(settings.withModel(other));
   }
 
-  /** This optimizer with one more rule, which runs after those added before. */
+  /**
+   * This optimizer with one more rule, which runs after those of its kind that were added before.
+   */
+  public Optimizer withRule(Rule rule) {
+    return with(settings.withRule(rule));
+  }
+
+  /** As {@link #withRule(Rule)}, for a lambda. */
   public Optimizer withRule(RewriteRule rule) {
-    return new Optimizer(topology, settings, concat(rules, List.of(rule)), deadlineNanos);
+    return withRule((Rule) rule);
   }
 
   /** This optimizer with one more choice forced. It refuses a query that the hint does not fit. */
@@ -121,7 +117,7 @@ public final class Optimizer {
    */
   public Optimizer withDeadline(Duration limit) {
     checkArgument(!limit.isNegative(), "the deadline cannot be negative");
-    return new Optimizer(topology, settings, rules, TimeUnit.NANOSECONDS.convert(limit));
+    return new Optimizer(topology, settings, TimeUnit.NANOSECONDS.convert(limit));
   }
 
   /**
@@ -137,7 +133,23 @@ public final class Optimizer {
     return topology.cluster();
   }
 
-  /** The cheapest plan for a query that was built over this optimizer's cluster. */
+  /**
+   * The query after the rules that always pay, to be planned under several statistics or
+   * placements.
+   */
+  public NormalizedQuery normalize(LogicalPlan query) {
+    return Limits.withinStack(() -> new NormalizedQuery(query, cluster(), settings.rules()));
+  }
+
+  /** The cheapest plan for a query that this or another optimizer has normalized. */
+  public Plan optimize(NormalizedQuery query) {
+    return plans(() -> query.fitting(cluster(), settings.rules()), progress(() -> false, null))
+        .get(0);
+  }
+
+  /**
+   * The cheapest plan for a query that was built over this cluster, or one with the same schema.
+   */
   public Plan optimize(LogicalPlan query) {
     return optimize(query, () -> false);
   }
@@ -147,7 +159,7 @@ public final class Optimizer {
    * at a {@linkplain #withDeadline deadline}. It is asked often, on the calling thread.
    */
   public Plan optimize(LogicalPlan query, BooleanSupplier isCancelled) {
-    return plans(query, progress(isCancelled, null), null).get(0);
+    return plans(() -> normalize(query), progress(isCancelled, null)).get(0);
   }
 
   /**
@@ -162,37 +174,35 @@ public final class Optimizer {
       throw new InvalidInputException(
           "ask for 1 to " + MOST_ALTERNATIVES + " alternatives, not " + count);
     }
-    return plans(query, progress(() -> false, new Rivals(count)), null);
+    return plans(() -> normalize(query), progress(() -> false, new Alternatives(count)));
   }
 
   /** The plan of {@link #optimize}, with the rewrites that fired and the size of each search. */
   public Trace trace(LogicalPlan query) {
     Progress progress = progress(() -> false, null);
-    Set<String> fired = new LinkedHashSet<>();
-    return progress.trace(plans(query, progress, fired).get(0), fired);
+    Supplier<NormalizedQuery> normalized = Suppliers.memoize(() -> normalize(query));
+    return progress.trace(plans(normalized, progress).get(0), normalized.get().fired());
   }
 
-  private Progress progress(BooleanSupplier isCancelled, @Nullable Rivals rivals) {
+  private Progress progress(BooleanSupplier isCancelled, @Nullable Alternatives alternatives) {
     long start = System.nanoTime();
     return new Progress(
         deadlineNanos == NO_DEADLINE
             ? isCancelled
             : () -> System.nanoTime() - start >= deadlineNanos || isCancelled.getAsBoolean(),
-        rivals);
+        alternatives);
   }
 
-  private List<Plan> plans(LogicalPlan query, Progress progress, @Nullable Set<String> fired) {
+  private List<Plan> plans(Supplier<NormalizedQuery> normalizing, Progress progress) {
     long start = System.nanoTime();
     return Limits.withinStack(
         () -> {
-          Outcome outcome =
-              new PhysicalPlanner(topology, settings, progress)
-                  .plan(rewriter.forms(query, cluster().engine(), fired));
-          List<Plan> plans = outcome.plans(query, start);
+          NormalizedQuery query = normalizing.get();
+          PlanningResult outcome =
+              new PhysicalPlanner(topology, settings, progress).plan(query.formsOn(cluster()));
+          List<Plan> plans = outcome.plans(query.outputs(), start);
           // A plan that was found with less memory for each operator may well fit with more.
-          return outcome.model() == settings.model()
-                  || progress.hasCutABlock()
-                  || !new PlanPricer(topology, settings).canPrice(plans.get(0))
+          return outcome.model() == settings.model() || progress.hasCutABlock()
               ? plans
               : concat(List.of(price(plans.get(0))), plans.subList(1, plans.size()));
         });
@@ -209,19 +219,5 @@ public final class Optimizer {
   public Plan price(Plan plan) {
     return Limits.withinStack(
         () -> new PlanPricer(topology, settings).price(plan, PlanChecker::check));
-  }
-
-  private static UnaryOperator<LogicalNode> checked(RewriteRule rule) {
-    return node -> {
-      LogicalNode rewritten = rule.apply(node);
-      if (!rewritten.columns().containsAll(node.columns())) {
-        throw new ShardplanException(
-            "the rule "
-                + rule
-                + " lost the columns "
-                + Sets.difference(node.columns(), rewritten.columns()));
-      }
-      return rewritten;
-    };
   }
 }

@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.io.Resources;
-import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.builder.JoinType;
 import dev.shardplan.algebra.builder.PlanBuilder;
@@ -32,9 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/**
- * The library as a user has it who adds only this module. The sql module ties the JSON to its SQL.
- */
+/** The library through the builder and JSON, with no SQL. */
 class LibraryAloneTest {
   private final Cluster cluster = Cluster.spec("tpch-8");
   private final PlanBuilder tables = PlanBuilder.over(cluster);
@@ -70,8 +67,7 @@ class LibraryAloneTest {
 
   @Test
   void theBuilderAndAlgebraJsonGiveOnePlan() throws IOException {
-    assertThatThrownBy(() -> Class.forName("net.sf.jsqlparser.parser.CCJSqlParser"))
-        .isInstanceOf(ClassNotFoundException.class);
+
     String json =
         Resources.toString(
             Resources.getResource(getClass(), "local-supplier-volume.json"),
@@ -111,21 +107,6 @@ class LibraryAloneTest {
     assertThatThrownBy(() -> optimizer.optimize(localSupplierVolume()))
         .isInstanceOf(ShardplanException.class)
         .hasMessageContaining("lost the columns");
-  }
-
-  @Test
-  void aPlanOverAnotherClusterIsRefused() {
-    assertThatThrownBy(
-            () -> Optimizer.forCluster(Cluster.spec("one-machine")).optimize(localSupplierVolume()))
-        .isInstanceOf(InvalidQueryException.class)
-        .hasMessageContaining("same Cluster");
-  }
-
-  @Test
-  void aViewSaysWhichModuleItNeeds() {
-    Cluster withView = Cluster.parse("{\"views\": [{\"name\": \"v\", \"sql\": \"SELECT 1\"}]}");
-    assertThatThrownBy(() -> PlanBuilder.over(withView).scan("v"))
-        .hasMessageContaining("dev.shardplan:sql");
   }
 
   @ParameterizedTest

@@ -17,7 +17,6 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.function.Functions;
-import dev.shardplan.algebra.logical.Guarantees;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
@@ -189,7 +188,7 @@ final class Binding {
 
   /** As {@code 100 / count(*)} does, which can then wait until a row asks for it. */
   private static boolean failsOnlyOnItsOneRow(Project project) {
-    return Guarantees.hasExactlyOneRow(project)
+    return project.properties().hasExactlyOneRow()
         && !Iterables.any(project.expressions(), Expression::isVolatile)
         && Subplans.canFailItself(project)
         && !Subplans.canFail(project.input());

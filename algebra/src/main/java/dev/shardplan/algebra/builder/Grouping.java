@@ -19,7 +19,6 @@ import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.function.Aggregates;
 import dev.shardplan.algebra.logical.Aggregate;
-import dev.shardplan.algebra.logical.Guarantees;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Scan;
@@ -200,7 +199,7 @@ final class Grouping {
                 node ->
                     node instanceof Scan
                         && node.columns().contains(column)
-                        && Guarantees.isUnique(node, sets.get(0)));
+                        && node.properties().isKey(sets.get(0)));
   }
 
   private String nameOf(Column column) {

@@ -17,12 +17,12 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Typing;
+import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
-import dev.shardplan.algebra.logical.Rename;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.type.Type;
@@ -73,7 +73,7 @@ final class Joins {
     List<LogicalNode> leaves = new ArrayList<>(1);
     for (Deque<LogicalNode> open = new ArrayDeque<>(List.of(root)); !open.isEmpty(); ) {
       LogicalNode node = open.pop();
-      if (node.inputs().isEmpty() || node instanceof Rename) {
+      if (node.inputs().isEmpty() || node instanceof CteReference) {
         leaves.add(node);
       } else {
         open.addAll(node.inputs());

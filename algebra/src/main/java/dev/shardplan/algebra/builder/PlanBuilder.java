@@ -17,8 +17,8 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.InlineRows;
-import dev.shardplan.algebra.logical.Rename;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.type.Type;
 import java.util.HashMap;
@@ -181,15 +181,15 @@ public final class PlanBuilder {
                     SortKey.columnsOf(shared.order())))
             .asList();
     Effort.current().spend((long) STEPS_OF_A_COLUMN * sources.size());
-    Rename rename = Rename.fresh(shared.node(), name, sources);
+    CteReference reference = CteReference.fresh(shared.node(), name, sources);
     Map<Column, Column> renamed = new HashMap<>();
     for (int i = 0; i < sources.size(); i++) {
-      renamed.put(sources.get(i), rename.outputs().get(i));
+      renamed.put(sources.get(i), reference.outputs().get(i));
     }
     Mapping mapping = Mapping.renaming(renamed);
     return new Relation(
         this,
-        rename,
+        reference,
         Scope.of(
             mapAll(shared.scope().fields(), field -> field.with(mapping.column(field.column())))),
         mapping.order(shared.order()));

@@ -11,6 +11,7 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.WindowCall;
+import dev.shardplan.algebra.logical.ForeignOperator;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.Fragment;
@@ -61,7 +62,11 @@ public final class StructureCheck {
     rules.require(
         endsFragment == (node == rules.fragment().root() && rules.fragment() != plan.result()),
         "each fragment but the last ends in a send or a temp, and they stand nowhere else");
-    rules.require(node.inputs().size() == inputCount(operator), "wrong number of inputs");
+    rules.require(
+        node.inputs().size() == inputCount(operator)
+            || (operator instanceof Operator.Foreign foreign
+                && foreign.operator().scope() == ForeignOperator.Scope.ALL),
+        "wrong number of inputs");
     for (PhysicalNode input : node.inputs()) {
       rules.require(
           operator instanceof Operator.Union
@@ -139,6 +144,9 @@ public final class StructureCheck {
     }
     if (operator instanceof Operator.Union union) {
       return union.outputs();
+    }
+    if (operator instanceof Operator.Foreign foreign) {
+      return concat(foreign.isPerRow() ? readable : foreign.keys(), foreign.results());
     }
     if (operator instanceof Operator.Join join) {
       return join(rules, join, readable);

@@ -1,7 +1,12 @@
 package dev.shardplan.algebra.expression;
 
 import com.google.common.collect.ImmutableSet;
+import dev.shardplan.algebra.EvaluationException;
+import dev.shardplan.algebra.type.Type;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +34,9 @@ public record AggregateFunction(
     /** The order of rows can show in the result, if only through rounding. */
     ORDER_SENSITIVE,
     /** It must see its rows in the order of its first argument, as a percentile must. */
-    NEEDS_SORTED_VALUES
+    NEEDS_SORTED_VALUES,
+    /** Rows whose first argument is NULL count too. Only a foreign function can be so. */
+    SEES_NULLS
   }
 
   /** The running state of one group. */
@@ -60,6 +67,45 @@ public record AggregateFunction(
     this(name, signature, accumulators, ImmutableSet.copyOf(traits), null);
   }
 
+  /** Stands where a foreign function's accumulators would. */
+  private record Foreign(String name, Object handle, Expression onNoRows)
+      implements Supplier<Accumulator> {
+    @Override
+    public Accumulator get() {
+      throw new EvaluationException(
+          "only the engine that owns the function " + name + " can run it");
+    }
+  }
+
+  /**
+   * An aggregate of the engine that runs the plan, which is never evaluated. It is split into
+   * phases only if it is then {@link #decomposedBy} others.
+   *
+   * @param handle the engine's own object, which comes back in the plan
+   * @param onNoRows a constant, or a foreign function of no arguments
+   */
+  public static AggregateFunction foreign(
+      String name,
+      Object handle,
+      Signature signature,
+      Expression onNoRows,
+      ForeignTrait... traits) {
+    Set<Trait> own = EnumSet.noneOf(Trait.class);
+    if (!List.of(traits).contains(ForeignTrait.NULL_STRICT)) {
+      own.add(Trait.SEES_NULLS);
+    }
+    if (!List.of(traits).contains(ForeignTrait.DETERMINISTIC)) {
+      own.add(Trait.ORDER_SENSITIVE);
+    }
+    return new AggregateFunction(
+        name, signature, new Foreign(name, handle, onNoRows), ImmutableSet.copyOf(own), null);
+  }
+
+  /** That of a {@link #foreign} function. */
+  public Optional<Object> handle() {
+    return accumulators instanceof Foreign foreign ? Optional.of(foreign.handle) : Optional.empty();
+  }
+
   public AggregateFunction decomposedBy(Decomposition how) {
     return new AggregateFunction(name, signature, accumulators, traits, how);
   }
@@ -73,6 +119,18 @@ public record AggregateFunction(
     return traits.contains(trait);
   }
 
+  /** What a call of this type gives for a group with no rows, unless that is NULL. */
+  public Optional<Expression> onNoRows(Type type) {
+    Expression value =
+        accumulators instanceof Foreign foreign
+            ? foreign.onNoRows
+            : new Literal(valueOnNoRows(), type);
+    return value instanceof Literal literal && literal.isNull()
+        ? Optional.empty()
+        : Optional.of(value);
+  }
+
+  /** As {@link #onNoRows}, for a function that is not foreign. */
   public @Nullable Object valueOnNoRows() {
     return accumulators.get().result();
   }

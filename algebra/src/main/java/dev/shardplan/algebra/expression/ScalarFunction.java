@@ -1,5 +1,6 @@
 package dev.shardplan.algebra.expression;
 
+import dev.shardplan.algebra.EvaluationException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -20,6 +21,7 @@ public final class ScalarFunction implements FunctionDefinition {
   private final String name;
   private final Signature signature;
   private final Body body;
+  private @Nullable Object handle;
   private boolean strict = true;
   private boolean isVolatile;
   private boolean needsCaller;
@@ -33,8 +35,37 @@ public final class ScalarFunction implements FunctionDefinition {
     this.body = body;
   }
 
+  /**
+   * A function of the engine that runs the plan, which is moved by its traits and never evaluated.
+   * The engine's constants are such functions too, of no arguments. Two with equal handles are one.
+   *
+   * @param handle the engine's own object, which comes back in the plan
+   */
+  public static ScalarFunction foreign(
+      String name, Object handle, Signature signature, ForeignTrait... traits) {
+    List<ForeignTrait> stated = List.of(traits);
+    ScalarFunction function =
+        new ScalarFunction(
+            name,
+            signature,
+            arguments -> {
+              throw new EvaluationException(
+                  "only the engine that owns the function " + name + " can run it");
+            });
+    function.handle = handle;
+    function.strict = stated.contains(ForeignTrait.NULL_STRICT);
+    function.isVolatile = !stated.contains(ForeignTrait.DETERMINISTIC);
+    return stated.contains(ForeignTrait.NEVER_FAILS) ? function.neverFailing() : function;
+  }
+
+  /** That of a {@link #foreign} function. */
+  public Optional<Object> handle() {
+    return Optional.ofNullable(handle);
+  }
+
   private ScalarFunction with(Consumer<ScalarFunction> change) {
     ScalarFunction copy = new ScalarFunction(name, signature, body);
+    copy.handle = handle;
     copy.strict = strict;
     copy.isVolatile = isVolatile;
     copy.needsCaller = needsCaller;
@@ -127,6 +158,20 @@ public final class ScalarFunction implements FunctionDefinition {
 
   @Nullable Object apply(Arguments arguments) {
     return body.apply(arguments);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other
+        || (handle != null
+            && other instanceof ScalarFunction that
+            && handle.equals(that.handle)
+            && name.equals(that.name));
+  }
+
+  @Override
+  public int hashCode() {
+    return name.hashCode();
   }
 
   @Override

@@ -29,6 +29,15 @@ public final class PlanJson {
   /** As {@link #read(String, Catalog)}, from a tree. */
   public static Plan read(JsonNode json, Catalog catalog) {
     return Limits.withinStack(
-        () -> new PlanReader(catalog).read(JsonInput.of(json, InvalidPlanException::new)));
+        () -> {
+          Plan plan = new PlanReader(catalog).read(JsonInput.of(json, InvalidPlanException::new));
+          return new Plan(
+              plan.fragments(),
+              plan.outputs(),
+              plan.estimate(),
+              plan.planning(),
+              plan.assumptions(),
+              OriginsJson.read(json, plan));
+        });
   }
 }

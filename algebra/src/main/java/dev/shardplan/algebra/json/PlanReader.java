@@ -93,6 +93,7 @@ final class PlanReader {
         "outputs",
         "columns",
         "assumptions",
+        "origins",
         "alternatives",
         "trace");
     for (JsonInput column : json.get("columns").items()) {

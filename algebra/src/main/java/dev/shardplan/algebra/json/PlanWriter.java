@@ -42,6 +42,9 @@ final class PlanWriter implements Operator.Visitor<ObjectNode> {
                 Json.object().put("name", output.name()).put("column", names.of(output.column()))));
     json.set("columns", Json.array(names.columns(), this::declaration));
     json.set("assumptions", texts(plan.assumptions()));
+    if (plan.origins().areOf(plan)) {
+      json.set("origins", OriginsJson.write(plan, json.get("fragments")));
+    }
     return json.put("version", PlanJson.VERSION);
   }
 

@@ -11,15 +11,17 @@ import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.Barrier;
+import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.Division;
 import dev.shardplan.algebra.logical.Filter;
+import dev.shardplan.algebra.logical.Foreign;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.Project;
-import dev.shardplan.algebra.logical.Rename;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
@@ -61,10 +63,10 @@ final class RelationWriter implements LogicalNode.Visitor<ObjectNode> {
       }
     }
     for (LogicalNode node : nodes) {
-      if (node instanceof Rename rename) {
+      if (node instanceof CteReference reference) {
         Map<Column, String> fields =
-            sharedFields.computeIfAbsent(rename.input(), unused -> new LinkedHashMap<>());
-        rename
+            sharedFields.computeIfAbsent(reference.input(), unused -> new LinkedHashMap<>());
+        reference
             .sources()
             .forEach(source -> fields.computeIfAbsent(source, unused -> columnNames.claim("c")));
       }
@@ -184,17 +186,17 @@ final class RelationWriter implements LogicalNode.Visitor<ObjectNode> {
   }
 
   @Override
-  public ObjectNode rename(Rename rename) {
-    LogicalNode input = rename.input();
+  public ObjectNode cteReference(CteReference reference) {
+    LogicalNode input = reference.input();
     Map<Column, String> fields = requireNonNull(sharedFields.get(input));
-    String alias = aliases.claim(rename.name().replace('.', '_'));
+    String alias = aliases.claim(reference.name().replace('.', '_'));
     Supplier<ObjectNode> body =
         () -> projection(write(input), fields.values(), ImmutableList.copyOf(fields.keySet()));
     ObjectNode json;
     if (input.freeColumns().isEmpty()) {
       if (!sharedNames.containsKey(input)) {
         ObjectNode relation = body.get();
-        sharedNames.put(input, relationNames.claim(rename.name()));
+        sharedNames.put(input, relationNames.claim(reference.name()));
         definitions.add(
             Json.object().put("name", sharedNames.get(input)).set("relation", relation));
       }
@@ -205,8 +207,11 @@ final class RelationWriter implements LogicalNode.Visitor<ObjectNode> {
       json.putArray("mapping")
           .add(Json.typed("relation-renaming-mapping").put("head", alias).set("base", body.get()));
     }
-    for (int i = 0; i < rename.outputs().size(); i++) {
-      refer(rename.outputs().get(i), alias, requireNonNull(fields.get(rename.sources().get(i))));
+    for (int i = 0; i < reference.outputs().size(); i++) {
+      refer(
+          reference.outputs().get(i),
+          alias,
+          requireNonNull(fields.get(reference.sources().get(i))));
     }
     return json;
   }
@@ -259,6 +264,16 @@ final class RelationWriter implements LogicalNode.Visitor<ObjectNode> {
       inputs.add(projection(write(operation.inputs().get(i)), names, operation.sources().get(i)));
     }
     return json;
+  }
+
+  @Override
+  public ObjectNode barrier(Barrier barrier) {
+    return write(barrier.input());
+  }
+
+  @Override
+  public ObjectNode foreign(Foreign foreign) {
+    throw foreign.operator().refusal();
   }
 
   @Override

@@ -62,6 +62,16 @@ public final class Aggregate extends LogicalNode {
   }
 
   @Override
+  List<LogicalNode> shownInputs() {
+    return inputs();
+  }
+
+  @Override
+  List<?> definition() {
+    return List.of(keys, calls);
+  }
+
+  @Override
   ImmutableSet<Column> deriveColumns() {
     return ImmutableSet.copyOf(concat(keys, mapAll(calls, AggregateCall::column)));
   }

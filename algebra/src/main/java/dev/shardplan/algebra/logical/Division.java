@@ -72,6 +72,16 @@ public final class Division extends LogicalNode {
   }
 
   @Override
+  List<LogicalNode> shownInputs() {
+    return List.of(dividend());
+  }
+
+  @Override
+  List<?> definition() {
+    return List.of(quotient, dividendKeys, divisorKeys);
+  }
+
+  @Override
   ImmutableSet<Column> deriveColumns() {
     return ImmutableSet.copyOf(quotient);
   }

@@ -53,6 +53,16 @@ public final class Filter extends LogicalNode {
   }
 
   @Override
+  List<LogicalNode> shownInputs() {
+    return inputs();
+  }
+
+  @Override
+  List<?> definition() {
+    return List.of(condition);
+  }
+
+  @Override
   ImmutableSet<Column> deriveColumns() {
     return input().columns();
   }

@@ -49,6 +49,11 @@ public final class InlineRows extends LogicalNode {
   }
 
   @Override
+  List<?> definition() {
+    return List.of(header, rows);
+  }
+
+  @Override
   ImmutableSet<Column> deriveColumns() {
     return ImmutableSet.copyOf(header);
   }

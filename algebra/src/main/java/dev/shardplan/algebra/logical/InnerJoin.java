@@ -57,6 +57,16 @@ public final class InnerJoin extends LogicalNode {
   }
 
   @Override
+  List<LogicalNode> shownInputs() {
+    return inputs();
+  }
+
+  @Override
+  List<?> definition() {
+    return List.of(condition);
+  }
+
+  @Override
   ImmutableSet<Column> deriveColumns() {
     ImmutableSet.Builder<Column> all = ImmutableSet.builder();
     inputs().forEach(input -> all.addAll(input.columns()));

@@ -1,15 +1,20 @@
 package dev.shardplan.algebra.logical;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static dev.shardplan.algebra.Immutables.concat;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Mapping;
+import dev.shardplan.algebra.expression.NullAnalysis;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,6 +77,25 @@ public final class Join extends LogicalNode {
     return !Collections.disjoint(left().columns(), right().freeColumns());
   }
 
+  /** Whether no left row can have two matches. */
+  public boolean matchesAtMostOnce() {
+    LogicalProperties matches = right().properties();
+    return matches
+        .dependencies()
+        .isKey(
+            left().columns(),
+            left().columns(),
+            concat(Junction.conjuncts(condition), matches.conjuncts()));
+  }
+
+  /**
+   * Whether {@code a LEFT (b LEFT c ON q) ON p} equals {@code (a LEFT b ON p) LEFT c ON q}: it does
+   * if {@code p} reads nothing of {@code c}, and {@code q} rejects NULLs from {@code b}.
+   */
+  public static boolean areAssociative(Expression p, Expression q, Set<Column> b, Set<Column> c) {
+    return p.isMovable() && q.isMovable() && !p.readsAny(c) && NullAnalysis.rejectsNulls(q, b);
+  }
+
   /** This join of other inputs on another condition. */
   public Join with(LogicalNode newLeft, LogicalNode newRight, Expression newCondition) {
     return new Join(kind, newLeft, newRight, newCondition, test, mark);
@@ -96,6 +120,16 @@ public final class Join extends LogicalNode {
   @Override
   public <R> R accept(Visitor<R> visitor) {
     return visitor.join(this);
+  }
+
+  @Override
+  List<LogicalNode> shownInputs() {
+    return kind == JoinKind.FULL ? List.of() : List.of(left());
+  }
+
+  @Override
+  List<?> definition() {
+    return Arrays.asList(kind, condition, test, mark);
   }
 
   @Override

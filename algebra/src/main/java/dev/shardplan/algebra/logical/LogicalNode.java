@@ -1,7 +1,10 @@
 package dev.shardplan.algebra.logical;
 
+import static dev.shardplan.algebra.Immutables.concat;
+
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
@@ -18,19 +21,22 @@ public abstract sealed class LogicalNode
         InlineRows,
         Filter,
         Project,
-        Rename,
+        CteReference,
         InnerJoin,
         Join,
         Aggregate,
         Window,
         SetOperation,
         Division,
-        Sort {
+        Sort,
+        Barrier,
+        Foreign {
   private final ImmutableList<LogicalNode> inputs;
   private final int depth;
   // Racy but safe: every thread computes the same immutable values.
   private @Nullable ImmutableSet<Column> columns;
   private @Nullable ImmutableSet<Column> freeColumns;
+  private @Nullable LogicalProperties properties;
 
   /** Does something with each kind of operator. */
   public interface Visitor<R> {
@@ -42,7 +48,7 @@ public abstract sealed class LogicalNode
 
     R project(Project project);
 
-    R rename(Rename rename);
+    R cteReference(CteReference reference);
 
     R innerJoin(InnerJoin join);
 
@@ -57,6 +63,10 @@ public abstract sealed class LogicalNode
     R division(Division division);
 
     R sort(Sort sort);
+
+    R barrier(Barrier barrier);
+
+    R foreign(Foreign foreign);
   }
 
   LogicalNode(List<? extends LogicalNode> inputs) {
@@ -107,6 +117,21 @@ public abstract sealed class LogicalNode
     return known;
   }
 
+  /** What the schema says of this operator's rows. */
+  public final LogicalProperties properties() {
+    LogicalProperties known = properties;
+    if (known == null) {
+      known = new LogicalProperties(this);
+      properties = known;
+    }
+    return known;
+  }
+
+  /** Whether this operator may give other rows from the same ones. */
+  public boolean isVolatile() {
+    return Iterables.any(expressions(), Expression::isVolatile);
+  }
+
   /** This operator over rewritten inputs, or this very object if none changed. */
   public final LogicalNode mapInputs(UnaryOperator<LogicalNode> rewrite) {
     LogicalNode[] changed = null;
@@ -126,6 +151,11 @@ public abstract sealed class LogicalNode
     return replacements.equals(inputs) ? this : rebuild(replacements, Mapping.IDENTITY);
   }
 
+  /** This operator with another first input. */
+  public final LogicalNode withInput(LogicalNode first) {
+    return withInputs(concat(List.of(first), inputs.subList(1, inputs.size())));
+  }
+
   /** This operator over other inputs, with every column and expression that it holds mapped. */
   public abstract LogicalNode rebuild(List<LogicalNode> newInputs, Mapping mapping);
 
@@ -135,6 +165,17 @@ public abstract sealed class LogicalNode
   public abstract <R> R accept(Visitor<R> visitor);
 
   abstract ImmutableSet<Column> deriveColumns();
+
+  /** All that the operator holds beside its inputs. */
+  abstract List<?> definition();
+
+  /**
+   * The inputs of which each output row shows one row, unpadded, so that what holds of them holds
+   * here.
+   */
+  List<LogicalNode> shownInputs() {
+    return ImmutableList.of();
+  }
 
   final ImmutableSet<Column> inputColumnsAnd(List<Column> more) {
     return ImmutableSet.<Column>builder().addAll(input().columns()).addAll(more).build();

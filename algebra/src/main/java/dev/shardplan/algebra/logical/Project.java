@@ -44,6 +44,16 @@ public final class Project extends LogicalNode {
   }
 
   @Override
+  List<LogicalNode> shownInputs() {
+    return inputs();
+  }
+
+  @Override
+  List<?> definition() {
+    return assignments;
+  }
+
+  @Override
   ImmutableSet<Column> deriveColumns() {
     return inputColumnsAnd(mapAll(assignments, Assignment::column));
   }

@@ -75,6 +75,11 @@ public final class Scan extends LogicalNode {
   }
 
   @Override
+  List<?> definition() {
+    return List.of(table, positions);
+  }
+
+  @Override
   ImmutableSet<Column> deriveColumns() {
     return positions.keySet();
   }

@@ -53,6 +53,10 @@ public final class SetOperation extends LogicalNode {
     return kind;
   }
 
+  public boolean isBagUnion() {
+    return all && kind == Kind.UNION;
+  }
+
   /** Whether this works on bags, and so keeps duplicates. */
   public boolean all() {
     return all;
@@ -81,6 +85,11 @@ public final class SetOperation extends LogicalNode {
   @Override
   public <R> R accept(Visitor<R> visitor) {
     return visitor.setOperation(this);
+  }
+
+  @Override
+  List<?> definition() {
+    return List.of(kind, all, sources, outputs);
   }
 
   @Override

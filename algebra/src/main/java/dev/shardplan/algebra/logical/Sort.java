@@ -67,6 +67,16 @@ public final class Sort extends LogicalNode {
   }
 
   @Override
+  List<LogicalNode> shownInputs() {
+    return inputs();
+  }
+
+  @Override
+  List<?> definition() {
+    return List.of(keys, offset, limit);
+  }
+
+  @Override
   ImmutableSet<Column> deriveColumns() {
     return input().columns();
   }

@@ -6,6 +6,7 @@ import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Evaluator;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.ForeignTrait;
 import dev.shardplan.algebra.expression.FunctionDefinition;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Mapping;
@@ -64,7 +65,7 @@ public final class Subplans {
     if (!enters.test(node)) {
       return node;
     }
-    if (!(node instanceof Rename)) {
+    if (!(node instanceof CteReference)) {
       return rule.apply(node.mapInputs(input -> rewrite(input, enters, rule, shared)));
     }
     LogicalNode input = shared.get(node.input());
@@ -87,6 +88,35 @@ public final class Subplans {
                 : node);
   }
 
+  /** A rule's result or, if that was only built anew, the subplan that the rule was given. */
+  public static LogicalNode ifChanged(LogicalNode before, LogicalNode after) {
+    return areSame(before, after) ? before : after;
+  }
+
+  /** Whether two subplans have the same operators on the same columns, though built apart. */
+  public static boolean areSame(LogicalNode one, LogicalNode other) {
+    return areSame(one, other, new HashMap<>());
+  }
+
+  private static boolean areSame(
+      LogicalNode one, LogicalNode other, Map<LogicalNode, LogicalNode> same) {
+    if (one == other || same.get(one) == other) {
+      return true;
+    }
+    if (one.getClass() != other.getClass()
+        || one.inputs().size() != other.inputs().size()
+        || !one.definition().equals(other.definition())) {
+      return false;
+    }
+    for (int i = 0; i < one.inputs().size(); i++) {
+      if (!areSame(one.inputs().get(i), other.inputs().get(i), same)) {
+        return false;
+      }
+    }
+    same.put(one, other);
+    return true;
+  }
+
   /** Whether anything in the subplan can end the query with an error. */
   public static boolean canFail(LogicalNode root) {
     return Iterables.any(nodes(root), Subplans::canFailItself);
@@ -94,9 +124,11 @@ public final class Subplans {
 
   /** Whether the operator can end the query with an error, whatever its inputs do. */
   public static boolean canFailItself(LogicalNode node) {
-    return (node instanceof Join join
+    return (node instanceof Foreign foreign
+            && !foreign.operator().traits().contains(ForeignTrait.NEVER_FAILS))
+        || (node instanceof Join join
             && join.kind() == JoinKind.SINGLE
-            && !Guarantees.matchesAtMostOnce(join))
+            && !join.matchesAtMostOnce())
         || Iterables.any(node.expressions(), expression -> folded(expression).canFail())
         || (node instanceof Aggregate aggregate
             && Iterables.any(aggregate.calls(), call -> canFail(call.function(), call.arguments())))
@@ -154,6 +186,6 @@ public final class Subplans {
             call -> call.function().has(AggregateFunction.Trait.ORDER_SENSITIVE))) {
       return false;
     }
-    return !Iterables.any(node.expressions(), Expression::isVolatile);
+    return !node.isVolatile();
   }
 }

@@ -86,6 +86,16 @@ public final class Window extends LogicalNode {
   }
 
   @Override
+  List<LogicalNode> shownInputs() {
+    return inputs();
+  }
+
+  @Override
+  List<?> definition() {
+    return List.of(partition, order, calls);
+  }
+
+  @Override
   ImmutableSet<Column> deriveColumns() {
     return inputColumnsAnd(mapAll(calls, WindowCall::column));
   }

@@ -13,9 +13,11 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Evaluator;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.expression.WindowCall;
+import dev.shardplan.algebra.logical.ForeignOperator;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.type.RowHash;
 import java.util.List;
@@ -61,6 +63,11 @@ public sealed interface Operator {
     R tempScan(TempScan scan);
 
     R pushed(Pushed pushed);
+
+    /** Only an engine that puts such operators into its queries finds them in its plans. */
+    default R foreign(Foreign foreign) {
+      throw foreign.operator().refusal();
+    }
   }
 
   /**
@@ -182,6 +189,11 @@ public sealed interface Operator {
       this(kind, algorithm, build, keys, residual, test, mark, false);
     }
 
+    /** The keys and the residual as one. */
+    public Expression condition() {
+      return Junction.and(concat(mapAll(keys, JoinKey::asComparison), List.of(residual)));
+    }
+
     @Override
     public List<Expression> expressions() {
       return concat(mapAll(keys, JoinKey::asComparison), ImmutableList.of(residual, test));
@@ -287,6 +299,33 @@ public sealed interface Operator {
     @Override
     public <R> R accept(Visitor<R> visitor) {
       return visitor.pushed(this);
+    }
+  }
+
+  /**
+   * The engine's own operator, on rows that its scope has brought together.
+   *
+   * @param results the new columns; beside them it gives its input's if it works row by row, and
+   *     else its keys
+   */
+  record Foreign(
+      ForeignOperator operator,
+      ImmutableList<Column> keys,
+      ImmutableList<Column> arguments,
+      ImmutableList<Column> results)
+      implements Operator {
+    public boolean isPerRow() {
+      return operator.scope() == ForeignOperator.Scope.ROW;
+    }
+
+    @Override
+    public List<Column> expressions() {
+      return concat(keys, arguments);
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.foreign(this);
     }
   }
 

@@ -17,6 +17,11 @@ public record PhysicalNode(
     ImmutableList<Column> columns,
     ImmutableList<String> machines,
     Estimate estimate) {
+  /** Whether this is a semi join that only drops rows early which a join above it would drop. */
+  public boolean isRuntimeFilter() {
+    return operator instanceof Operator.Join join && join.isReduction();
+  }
+
   /** The first input. */
   public PhysicalNode input() {
     return inputs.get(0);

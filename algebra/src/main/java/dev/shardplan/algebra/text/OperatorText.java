@@ -1,6 +1,5 @@
 package dev.shardplan.algebra.text;
 
-import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.base.CharMatcher;
@@ -12,7 +11,6 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.ExpressionText;
 import dev.shardplan.algebra.expression.FunctionDefinition;
-import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.expression.WindowCall;
@@ -171,11 +169,7 @@ public final class OperatorText implements Operator.Visitor<OperatorText.Label> 
                 ? ""
                 : ", build " + Names.of(join.build()) + ",")
             + " on "
-            + text(
-                Junction.and(
-                    concat(
-                        mapAll(join.keys(), Operator.JoinKey::asComparison),
-                        List.of(join.residual()))))
+            + text(join.condition())
             + clause(", testing ", join.test())
             + (join.mark() == null ? "" : ", into " + name(join.mark())));
   }
@@ -263,6 +257,15 @@ public final class OperatorText implements Operator.Visitor<OperatorText.Label> 
   @Override
   public Label tempScan(Operator.TempScan scan) {
     return new Label("Read the temp", " of fragment " + scan.fragment());
+  }
+
+  @Override
+  public Label foreign(Operator.Foreign foreign) {
+    return new Label(
+        "Foreign " + foreign.operator().name(),
+        list(" by ", foreign.keys(), this::name)
+            + list(" of ", foreign.arguments(), this::name)
+            + list(" into ", foreign.results(), this::name));
   }
 
   @Override

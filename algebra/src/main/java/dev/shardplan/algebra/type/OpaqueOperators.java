@@ -46,7 +46,7 @@ final class OpaqueOperators extends TypeOperators {
 
   @Override
   boolean equalValuesAreSame(Type type) {
-    return type.kind() == Type.Kind.NULL;
+    return type.kind() == Type.Kind.NULL || type.states(Type.Foreign::equalValuesAreSame);
   }
 
   @Override
@@ -66,7 +66,9 @@ final class OpaqueOperators extends TypeOperators {
 
   @Override
   int fixedBytes(Type type) {
-    return type.kind() == Type.Kind.NULL ? 1 : super.fixedBytes(type);
+    return type.kind() == Type.Kind.NULL
+        ? 1
+        : type.foreignTraits().map(Type.Foreign::bytes).orElse(super.fixedBytes(type));
   }
 
   @Override

@@ -104,9 +104,35 @@ public final class Type {
   /** One field of a struct. */
   public record Field(String name, Type type) {}
 
+  /**
+   * What an engine states of a type of its own.
+   *
+   * @param handle the engine's own object, which comes back in the plan
+   * @param equalValuesAreSame whether nothing can tell two equal values apart
+   */
+  public record Foreign(
+      Object handle,
+      boolean hasEquality,
+      boolean isOrdered,
+      boolean equalValuesAreSame,
+      int bytes) {
+    public Foreign {
+      checkArgument(hasEquality || !isOrdered, "an ordered type has an equality");
+      checkArgument(bytes > 0, "a value has a width");
+    }
+  }
+
   /** What the kinds that are more than a name and a size declare. */
   private record Details(
-      String name, ImmutableList<String> labels, ImmutableList<Field> parts, ZoneId zone) {
+      String name,
+      ImmutableList<String> labels,
+      ImmutableList<Field> parts,
+      ZoneId zone,
+      @Nullable Foreign foreign) {
+    Details(String name, ImmutableList<String> labels, ImmutableList<Field> parts, ZoneId zone) {
+      this(name, labels, parts, zone, null);
+    }
+
     static final Details NONE =
         new Details("", ImmutableList.of(), ImmutableList.of(), ZoneOffset.UTC);
   }
@@ -207,6 +233,21 @@ public final class Type {
   public static Type opaque(String name) {
     checkArgument(!name.isEmpty(), "an empty name");
     return named(Kind.OPAQUE, name, List.of());
+  }
+
+  /** A type that only the engine which runs the plan has values of, and compares as it states. */
+  public static Type foreign(String name, Foreign traits) {
+    checkArgument(!name.isEmpty(), "an empty name");
+    return new Type(
+        Kind.OPAQUE,
+        0,
+        0,
+        new Details(name, ImmutableList.of(), ImmutableList.of(), ZoneOffset.UTC, traits));
+  }
+
+  /** What was stated of a {@link #foreign} type. */
+  public Optional<Foreign> foreignTraits() {
+    return Optional.ofNullable(details.foreign);
   }
 
   private static void checkDistinct(List<String> names, String owner, String what) {
@@ -333,12 +374,16 @@ public final class Type {
   }
 
   public boolean isOrdered() {
-    return !contains(type -> type.kind == Kind.OPAQUE);
+    return !contains(type -> type.kind == Kind.OPAQUE && !type.states(Foreign::isOrdered));
   }
 
   /** Whether values can be tested for equality, and so be grouped, joined and hashed. */
   public boolean hasEquality() {
-    return !contains(type -> type.kind == Kind.OPAQUE && !type.name().isEmpty());
+    return !contains(
+        type ->
+            type.kind == Kind.OPAQUE
+                && !type.name().isEmpty()
+                && !type.states(Foreign::hasEquality));
   }
 
   /**
@@ -347,6 +392,10 @@ public final class Type {
    */
   public boolean equalValuesAreSame() {
     return !contains(type -> !type.operators().equalValuesAreSame(type));
+  }
+
+  boolean states(Predicate<Foreign> trait) {
+    return details.foreign != null && trait.test(details.foreign);
   }
 
   /** Whether a value of either type may stand in for an equal value of the other. */

@@ -12,8 +12,11 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.Barrier;
+import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.Division;
 import dev.shardplan.algebra.logical.Filter;
+import dev.shardplan.algebra.logical.Foreign;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
@@ -21,7 +24,6 @@ import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.Project;
-import dev.shardplan.algebra.logical.Rename;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
@@ -71,7 +73,7 @@ final class LogicalWriter implements LogicalNode.Visitor<Draft> {
             new HashMap<>());
     for (LogicalNode node : Subplans.nodes(plan.root())) {
       node.expressions().forEach(expression -> expression.forEachColumn(query.used::add));
-      if (node instanceof Rename) {
+      if (node instanceof CteReference) {
         query.readers.add(node.input());
       }
     }
@@ -128,13 +130,23 @@ final class LogicalWriter implements LogicalNode.Visitor<Draft> {
   }
 
   @Override
+  public Draft barrier(Barrier barrier) {
+    return write(barrier.input());
+  }
+
+  @Override
+  public Draft foreign(Foreign foreign) {
+    throw foreign.operator().refusal();
+  }
+
+  @Override
   public Draft division(Division division) {
     throw TypeWriter.refusal("a relational division that is not yet optimized");
   }
 
   @Override
-  public Draft rename(Rename rename) {
-    LogicalNode input = rename.input();
+  public Draft cteReference(CteReference reference) {
+    LogicalNode input = reference.input();
     Draft draft = query.shared.get(input);
     if (draft == null) {
       draft = write(input);
@@ -146,7 +158,7 @@ final class LogicalWriter implements LogicalNode.Visitor<Draft> {
             "a shared subplan that reads an enclosing query, and whose rows may vary,");
       }
     }
-    return draft.rename(rename.sources(), rename.outputs());
+    return draft.rename(reference.sources(), reference.outputs());
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.shardplan.cost.rows;
 
 import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.Comparators;
@@ -16,23 +15,24 @@ import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
+import dev.shardplan.algebra.expression.EquivalenceClasses;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.ExpressionText;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.Barrier;
+import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
-import dev.shardplan.algebra.logical.Rename;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Window;
-import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 
@@ -41,12 +41,13 @@ import java.util.Set;
  * columns. It is the same whatever order the joins are made in, and names a count in {@link
  * Feedback}.
  *
+ * @param equalities each between two columns
  * @param semiJoins the sentence of each semi join, with the facts of the rows that it looks into
  * @param ungrouped the facts before a grouping that came last, and else the facts themselves
  */
 record Derivation(
     ImmutableSet<String> facts,
-    ImmutableList<ImmutableSet<String>> equalColumns,
+    ImmutableList<List<String>> equalities,
     ImmutableMap<String, Set<String>> semiJoins,
     ImmutableSet<String> ungrouped) {
   private static final String UNKNOWN_FACT = "?";
@@ -92,7 +93,8 @@ record Derivation(
     }
     boolean keepsRows =
         node instanceof Project
-            || node instanceof Rename
+            || node instanceof CteReference
+            || node instanceof Barrier
             || node instanceof Window
             || (node instanceof Sort sort && sort.limit() == Sort.NO_LIMIT && sort.offset() == 0);
     return keepsRows ? inputs.get(0) : UNKNOWN;
@@ -104,27 +106,21 @@ record Derivation(
 
   /** All that is said, in order. A semi join with rows that are joined anyway says nothing. */
   ImmutableSortedSet<String> sentences() {
+    EquivalenceClasses<String> classes = new EquivalenceClasses<>();
+    equalities.forEach(ends -> classes.merge(ends.get(0), ends.get(1)));
     return ImmutableSortedSet.<String>naturalOrder()
         .addAll(facts)
-        .addAll(mapAll(equalColumns, equal -> String.join(" = ", ImmutableSortedSet.copyOf(equal))))
+        .addAll(
+            mapAll(classes.all(), equal -> String.join(" = ", ImmutableSortedSet.copyOf(equal))))
         .addAll(Maps.filterValues(semiJoins, source -> !facts.containsAll(source)).keySet())
         .build();
   }
 
   Derivation and(Derivation other) {
     ImmutableSet<String> both = Sets.union(facts, other.facts).immutableCopy();
-    ImmutableList<ImmutableSet<String>> classes = equalColumns;
-    for (ImmutableSet<String> added : other.equalColumns) {
-      ImmutableSet.Builder<String> merged = ImmutableSet.<String>builder().addAll(added);
-      keepIf(classes, equal -> !Collections.disjoint(equal, added)).forEach(merged::addAll);
-      classes =
-          concat(
-              keepIf(classes, equal -> Collections.disjoint(equal, added)),
-              List.of(merged.build()));
-    }
     return new Derivation(
         both,
-        classes,
+        concat(equalities, other.equalities),
         ImmutableMap.<String, Set<String>>builder()
             .putAll(semiJoins)
             .putAll(other.semiJoins)
@@ -143,8 +139,7 @@ record Derivation(
                       && equality.right() instanceof Column
                   ? new Derivation(
                       ImmutableSet.of(),
-                      ImmutableList.of(
-                          ImmutableSet.of(text(equality.left()), text(equality.right()))),
+                      ImmutableList.of(List.of(text(equality.left()), text(equality.right()))),
                       ImmutableMap.of(),
                       ImmutableSet.of())
                   : of(text(conjunct)));

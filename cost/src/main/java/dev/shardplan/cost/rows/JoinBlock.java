@@ -7,14 +7,12 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.expression.Column;
-import dev.shardplan.algebra.expression.Comparison;
+import dev.shardplan.algebra.expression.EquivalenceClasses;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +38,7 @@ public final class JoinBlock {
   private final ImmutableList<ImmutableList<Column>> equalColumns;
   private final ImmutableList<Expression> predicates;
   private final Map<Column, Integer> owners = new HashMap<>();
+  private final EquivalenceClasses<Column> classes = new EquivalenceClasses<>();
   private final long free;
 
   /** The conjuncts are those of the inner joins, and hold of the block's result. */
@@ -59,39 +58,32 @@ public final class JoinBlock {
       }
     }
     this.free = freeMembers;
-    Map<Column, List<Column>> classes = new LinkedHashMap<>();
-    this.predicates = keepIf(conjuncts, conjunct -> !merge(conjunct, classes));
+    this.predicates = keepIf(conjuncts, conjunct -> !merge(conjunct));
     this.equalColumns =
         mapAll(
-            keepIf(classes.entrySet(), entry -> entry.getValue().get(0) == entry.getKey()),
-            entry ->
-                ImmutableList.sortedCopyOf(
-                    Comparator.comparingInt(this::ownerOf), entry.getValue()));
+            classes.all(),
+            equal -> ImmutableList.sortedCopyOf(Comparator.comparingInt(this::ownerOf), equal));
   }
 
   /**
    * Takes an equality of two free members' columns into the classes, if each keeps one column a
    * member.
    */
-  private boolean merge(Expression conjunct, Map<Column, List<Column>> classes) {
-    if (!(conjunct instanceof Comparison equality
-        && equality.isTransitiveEquality()
-        && equality.left() instanceof Column left
-        && equality.right() instanceof Column right)) {
+  private boolean merge(Expression conjunct) {
+    List<Column> ends = EquivalenceClasses.equatedBy(conjunct);
+    if (ends.isEmpty()) {
       return false;
     }
-    List<Column> kept = classes.getOrDefault(left, new ArrayList<>(List.of(left)));
-    List<Column> added = classes.getOrDefault(right, List.of(right));
-    if (kept == added) {
-      return true;
+    if ((membersOf(classOf(ends.get(0))) & membersOf(classOf(ends.get(1)))) == 0
+        && (membersOf(conjunct) & ~free) == 0) {
+      classes.merge(ends.get(0), ends.get(1));
     }
-    if ((membersOf(kept) & membersOf(added)) != 0 || (membersOf(conjunct) & ~free) != 0) {
-      return false;
-    }
-    classes.put(left, kept);
-    kept.addAll(added);
-    added.forEach(column -> classes.put(column, kept));
-    return true;
+    return classes.areEqual(ends.get(0), ends.get(1));
+  }
+
+  /** The column's class among the {@link #equalColumns}, in any order; or else itself alone. */
+  public List<Column> classOf(Column column) {
+    return classes.classOf(column);
   }
 
   public ImmutableList<Member> members() {

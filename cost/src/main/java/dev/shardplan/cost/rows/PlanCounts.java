@@ -7,8 +7,6 @@ import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
-import dev.shardplan.algebra.Immutables;
-import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.Operator;
@@ -41,7 +39,7 @@ final class PlanCounts {
             node.operator() instanceof Operator.Sort
                 || node.operator() instanceof Operator.Aggregate;
         if (node.operator() instanceof Operator.Limit || (cutShort.contains(node) && !readsAll)) {
-          cutShort.addAll(reader.inputs(node));
+          cutShort.addAll(plan.sourcesOf(node));
         }
       }
     }
@@ -70,18 +68,10 @@ final class PlanCounts {
             && aggregate.phase() != Operator.Phase.PARTIAL);
   }
 
-  private List<PhysicalNode> inputs(PhysicalNode node) {
-    if (node.operator() instanceof Operator.Receive receive) {
-      return List.of(plan.fragments().get(receive.fragment()).root());
-    }
-    return node.operator() instanceof Operator.TempScan scan
-        ? List.of(plan.fragments().get(scan.fragment()).root())
-        : node.inputs();
-  }
-
   private Derivation derive(PhysicalNode node) {
     Operator operator = node.operator();
-    List<Derivation> inputs = mapAll(inputs(node), input -> requireNonNull(derivations.get(input)));
+    List<Derivation> inputs =
+        mapAll(plan.sourcesOf(node), input -> requireNonNull(derivations.get(input)));
     if (operator instanceof Operator.Scan scan) {
       return Derivation.scan(scan.table(), scan.alias()).where(List.of(scan.filter()));
     }
@@ -89,14 +79,7 @@ final class PlanCounts {
       return inputs.get(0).where(List.of(filter.condition()));
     }
     if (operator instanceof Operator.Join join) {
-      return inputs
-          .get(0)
-          .join(
-              join.kind(),
-              inputs.get(1),
-              Immutables.<Expression>concat(
-                  mapAll(join.keys(), Operator.JoinKey::asComparison),
-                  List.of(join.residual(), join.test())));
+      return inputs.get(0).join(join.kind(), inputs.get(1), List.of(join.condition(), join.test()));
     }
     if (operator instanceof Operator.Aggregate aggregate) {
       return aggregate.phase() == Operator.Phase.PARTIAL
@@ -106,10 +89,16 @@ final class PlanCounts {
     if (operator instanceof Operator.Union) {
       return Derivation.union(inputs);
     }
-    boolean dropsRows =
-        operator instanceof Operator.Limit
-            || (operator instanceof Operator.Sort sort && sort.limit() != Sort.NO_LIMIT);
-    return inputs.isEmpty() || dropsRows ? Derivation.UNKNOWN : inputs.get(0);
+    boolean keepsRows =
+        operator instanceof Operator.Project
+            || operator instanceof Operator.Window
+            || operator instanceof Operator.Send
+            || operator instanceof Operator.Receive
+            || operator instanceof Operator.Temp
+            || operator instanceof Operator.TempScan
+            || operator instanceof Operator.Pushed
+            || (operator instanceof Operator.Sort sort && sort.limit() == Sort.NO_LIMIT);
+    return keepsRows ? inputs.get(0) : Derivation.UNKNOWN;
   }
 
   private static boolean isPartial(PhysicalNode node) {

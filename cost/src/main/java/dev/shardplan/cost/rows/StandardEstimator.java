@@ -12,12 +12,16 @@ import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.Barrier;
+import dev.shardplan.algebra.logical.CteReference;
+import dev.shardplan.algebra.logical.Division;
 import dev.shardplan.algebra.logical.Filter;
-import dev.shardplan.algebra.logical.Guarantees;
+import dev.shardplan.algebra.logical.Foreign;
 import dev.shardplan.algebra.logical.InlineRows;
+import dev.shardplan.algebra.logical.InnerJoin;
+import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
-import dev.shardplan.algebra.logical.Rename;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
@@ -55,51 +59,67 @@ final class StandardEstimator implements RowEstimator {
   @Override
   public RelationEstimate estimate(
       LogicalNode node, List<RelationEstimate> inputs, Consumer<String> assumptions) {
-    if (node instanceof Scan scan) {
+    return node.accept(new Operators(inputs, assumptions));
+  }
+
+  /** The estimate of each kind of operator, from those of its inputs. */
+  private final class Operators implements LogicalNode.Visitor<RelationEstimate> {
+    private final List<RelationEstimate> inputs;
+    private final Consumer<String> assumptions;
+
+    Operators(List<RelationEstimate> inputs, Consumer<String> assumptions) {
+      this.inputs = inputs;
+      this.assumptions = assumptions;
+    }
+
+    @Override
+    public RelationEstimate scan(Scan scan) {
       ClusterTable table = (ClusterTable) scan.table();
       TableEstimates known = tables.get(table);
       return (known != null ? known : new TableEstimates(table, cluster, popular))
           .of(scan, assumptions);
     }
-    if (node instanceof InlineRows rows) {
+
+    @Override
+    public RelationEstimate inlineRows(InlineRows rows) {
       return inline(rows);
     }
-    if (node instanceof SetOperation union) {
-      return union(union, inputs);
-    }
-    RelationEstimate input = inputs.get(0);
-    if (node instanceof Filter filter) {
-      RelationEstimate kept = FilterEstimates.of(input, filter.condition(), assumptions);
-      return kept.isGuess() && Guarantees.hasAtMostOneRow(filter)
+
+    @Override
+    public RelationEstimate filter(Filter filter) {
+      RelationEstimate kept = FilterEstimates.of(inputs.get(0), filter.condition(), assumptions);
+      return kept.isGuess() && filter.properties().hasAtMostOneRow()
           ? new RelationEstimate(1, kept.columns(), false)
           : kept;
     }
-    if (node instanceof Aggregate aggregate) {
-      return aggregate(aggregate, input);
-    }
-    Map<Column, ColumnEstimate> columns = new HashMap<>(input.columns());
-    if (node instanceof Sort sort) {
-      double rows =
-          RelationEstimate.bounded(Math.min(input.rows() - sort.offset(), (double) sort.limit()));
-      columns.replaceAll((column, before) -> before.sampled(input.rows(), rows / input.rows()));
-      return new RelationEstimate(rows, columns, input.isGuess() && sort.limit() == Sort.NO_LIMIT);
-    }
-    if (node instanceof Project project) {
+
+    @Override
+    public RelationEstimate project(Project project) {
+      Map<Column, ColumnEstimate> columns = new HashMap<>(inputs.get(0).columns());
       project
           .assignments()
           .forEach(
               assignment ->
                   columns.put(
-                      assignment.column(), ExpressionEstimates.of(assignment.value(), input)));
+                      assignment.column(),
+                      ExpressionEstimates.of(assignment.value(), inputs.get(0))));
+      return sameRows(columns);
     }
-    if (node instanceof Rename rename) {
+
+    @Override
+    public RelationEstimate cteReference(CteReference reference) {
       // Another reader may give the input's columns, and one block may join both.
-      columns.clear();
-      for (int i = 0; i < rename.outputs().size(); i++) {
-        columns.put(rename.outputs().get(i), input.column(rename.sources().get(i)));
+      Map<Column, ColumnEstimate> columns = new HashMap<>();
+      for (int i = 0; i < reference.outputs().size(); i++) {
+        columns.put(reference.outputs().get(i), inputs.get(0).column(reference.sources().get(i)));
       }
+      return sameRows(columns);
     }
-    if (node instanceof Window window) {
+
+    @Override
+    public RelationEstimate window(Window window) {
+      RelationEstimate input = inputs.get(0);
+      Map<Column, ColumnEstimate> columns = new HashMap<>(input.columns());
       double partitionRows = input.rows() / input.groups(window.partition());
       window
           .calls()
@@ -110,8 +130,70 @@ final class StandardEstimator implements RowEstimator {
                       ColumnEstimate.unknown(
                           call.column().type(),
                           call.arguments().isEmpty() ? partitionRows : input.rows())));
+      return sameRows(columns);
     }
-    return new RelationEstimate(input.rows(), columns, input.isGuess(), input.sample());
+
+    private RelationEstimate sameRows(Map<Column, ColumnEstimate> columns) {
+      return new RelationEstimate(
+          inputs.get(0).rows(), columns, inputs.get(0).isGuess(), inputs.get(0).sample());
+    }
+
+    @Override
+    public RelationEstimate aggregate(Aggregate aggregate) {
+      return groups(aggregate, inputs.get(0));
+    }
+
+    @Override
+    public RelationEstimate setOperation(SetOperation union) {
+      return union(union, inputs);
+    }
+
+    @Override
+    public RelationEstimate sort(Sort sort) {
+      RelationEstimate input = inputs.get(0);
+      double rows =
+          RelationEstimate.bounded(Math.min(input.rows() - sort.offset(), (double) sort.limit()));
+      Map<Column, ColumnEstimate> columns = new HashMap<>(input.columns());
+      columns.replaceAll((column, before) -> before.sampled(input.rows(), rows / input.rows()));
+      return new RelationEstimate(rows, columns, input.isGuess() && sort.limit() == Sort.NO_LIMIT);
+    }
+
+    @Override
+    public RelationEstimate barrier(Barrier barrier) {
+      return inputs.get(0);
+    }
+
+    @Override
+    public RelationEstimate foreign(Foreign foreign) {
+      double read = Math.max(1, inputs.stream().mapToDouble(RelationEstimate::rows).sum());
+      double rows = RelationEstimate.bounded(read * foreign.operator().growth());
+      Map<Column, ColumnEstimate> columns = new HashMap<>();
+      for (Column column : foreign.columns()) {
+        columns.put(
+            column,
+            foreign.results().contains(column)
+                ? ColumnEstimate.unknown(column.type(), rows)
+                    .guessed(
+                        "the result of " + foreign.operator().name() + " has no distinct count")
+                : inputs.get(0).column(column).sampled(read, rows / read));
+      }
+      return new RelationEstimate(rows, columns, Iterables.any(inputs, RelationEstimate::isGuess));
+    }
+
+    @Override
+    public RelationEstimate innerJoin(InnerJoin join) {
+      throw new IllegalArgumentException("a join is estimated as a block");
+    }
+
+    @Override
+    public RelationEstimate join(Join join) {
+      throw new IllegalArgumentException("a join is estimated as a block");
+    }
+
+    @Override
+    public RelationEstimate division(Division division) {
+      throw new IllegalArgumentException("a division is estimated as the joins that it becomes");
+    }
   }
 
   private static RelationEstimate inline(InlineRows inline) {
@@ -180,7 +262,7 @@ final class StandardEstimator implements RowEstimator {
     return new RelationEstimate(rows, columns, Iterables.any(inputs, RelationEstimate::isGuess));
   }
 
-  private static RelationEstimate aggregate(Aggregate aggregate, RelationEstimate input) {
+  private static RelationEstimate groups(Aggregate aggregate, RelationEstimate input) {
     double rows = input.groups(aggregate.keys());
     Map<Column, ColumnEstimate> columns = new HashMap<>();
     for (Column key : aggregate.keys()) {
@@ -226,7 +308,8 @@ final class StandardEstimator implements RowEstimator {
                     ExpressionEstimates.of(call.arguments().get(0), input),
                     input.rows() / rows,
                     call.column().type()));
-      } else if (call.column().type().isInteger() && call.function().valueOnNoRows() != null) {
+      } else if (call.column().type().isInteger()
+          && call.function().onNoRows(call.column().type()).isPresent()) {
         // It counts. Different counts add up to the input at most, so there are few of them.
         result =
             result.withValues(

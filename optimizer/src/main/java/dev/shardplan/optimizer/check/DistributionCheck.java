@@ -12,6 +12,7 @@ import com.google.common.graph.MutableGraph;
 import dev.shardplan.algebra.check.Rules;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.ForeignTrait;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.JoinKind;
@@ -24,8 +25,8 @@ import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.Engine;
 import dev.shardplan.cluster.Machine;
 import dev.shardplan.cluster.Placement;
-import dev.shardplan.optimizer.distribution.Partitioning;
-import dev.shardplan.optimizer.planner.ShardPruning;
+import dev.shardplan.optimizer.distribution.BucketMap;
+import dev.shardplan.optimizer.distribution.ShardPruning;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -44,10 +45,10 @@ import org.jspecify.annotations.Nullable;
  * Works out where each operator's rows lie, and checks that this is where its reader needs them.
  */
 public final class DistributionCheck {
-  /** A partitioning, and for each part of its key the expressions that hold it. */
-  private record Key(Partitioning partitioning, List<? extends Set<Expression>> parts) {
+  /** A buckets, and for each part of its key the expressions that hold it. */
+  private record Key(BucketMap buckets, List<? extends Set<Expression>> parts) {
     Key map(UnaryOperator<Set<Expression>> change) {
-      return new Key(partitioning, mapAll(parts, change));
+      return new Key(buckets, mapAll(parts, change));
     }
   }
 
@@ -117,6 +118,10 @@ public final class DistributionCheck {
       rows = join(rules, join, inputs.get(0), inputs.get(1));
     } else if (operator instanceof Operator.Union union) {
       rows = union(rules, union, inputs);
+    } else if (operator instanceof Operator.Foreign foreign && inputs.size() != 1) {
+      rules.require(
+          isSingle, "%s needs all its rows on one machine".formatted(foreign.operator().name()));
+      rows = new Rows(true, List.of(), List.of());
     } else {
       rows = unary(rules, inputs.get(0));
     }
@@ -164,8 +169,7 @@ public final class DistributionCheck {
         parts.isEmpty()
             ? List.of()
             : List.of(
-                new Key(
-                    Partitioning.of((ClusterTable) scan.table(), Arrays.asList(readers)), parts)),
+                new Key(BucketMap.of((ClusterTable) scan.table(), Arrays.asList(readers)), parts)),
         List.of());
   }
 
@@ -174,7 +178,7 @@ public final class DistributionCheck {
         send.routing() == Operator.Routing.HASH
             ? List.of(
                 new Key(
-                    Partitioning.hashed(mapAll(send.targets(), machines::get)),
+                    BucketMap.hashed(mapAll(send.targets(), machines::get)),
                     mapAll(send.keys(), Set::of)))
             : List.of();
     return new Rows(send.routing() == Operator.Routing.BROADCAST, keys, send.order(), send.heavy());
@@ -220,12 +224,12 @@ public final class DistributionCheck {
                           own.stream()
                               .filter(
                                   other ->
-                                      other.partitioning.equals(key.partitioning)
+                                      other.buckets.equals(key.buckets)
                                           && other.parts.size() == key.parts.size())
                               .map(
                                   other ->
                                       new Key(
-                                          key.partitioning,
+                                          key.buckets,
                                           IntStream.range(0, key.parts.size())
                                               .mapToObj(
                                                   part ->
@@ -286,7 +290,7 @@ public final class DistributionCheck {
   }
 
   private boolean meet(Key left, Key right, Operator.Join join) {
-    return left.partitioning.equals(right.partitioning)
+    return left.buckets.equals(right.buckets)
         && left.parts.size() == right.parts.size()
         && IntStream.range(0, left.parts.size())
             .allMatch(
@@ -314,6 +318,14 @@ public final class DistributionCheck {
     if (operator instanceof Operator.Project || operator instanceof Operator.Filter) {
       return input;
     }
+    if (operator instanceof Operator.Foreign foreign && foreign.isPerRow()) {
+      rules.require(
+          isSingle
+              || !input.isOnEach
+              || foreign.operator().traits().contains(ForeignTrait.DETERMINISTIC),
+          "it could make the copies of a row differ");
+      return input.withKeys(input.keys);
+    }
     rules.require(
         isSingle || !input.isOnEach, "a replicated input would be counted once for each machine");
     if (operator instanceof Operator.Send send) {
@@ -328,11 +340,21 @@ public final class DistributionCheck {
     List<Column> whole =
         operator instanceof Operator.Window window
             ? window.partition()
-            : operator instanceof Operator.Aggregate aggregate
-                    && aggregate.phase() != Operator.Phase.PARTIAL
-                ? aggregate.keys()
-                : null;
+            : operator instanceof Operator.Foreign foreign
+                ? foreign.keys()
+                : operator instanceof Operator.Aggregate aggregate
+                        && aggregate.phase() != Operator.Phase.PARTIAL
+                    ? aggregate.keys()
+                    : null;
     if (whole == null) {
+      rules.require(
+          operator instanceof Operator.Send
+              || operator instanceof Operator.Temp
+              || operator instanceof Operator.Pushed
+              || operator instanceof Operator.Limit
+              || operator instanceof Operator.Sort
+              || operator instanceof Operator.Aggregate,
+          "nothing is known of where it needs its rows");
       return operator instanceof Operator.Sort sort
           ? new Rows(false, input.keys, sort.keys())
           : input;

@@ -11,9 +11,12 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.json.Json;
+import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.InvalidClusterException;
+import dev.shardplan.optimizer.NormalizedQuery;
+import dev.shardplan.optimizer.Optimizer;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.Function;
@@ -26,7 +29,7 @@ import java.util.function.Function;
  * Comparison growth =
  *     Sweep.of(cluster)
  *         .over("machines.worker.count", List.of(4, 8, 16, 32))
- *         .compare(each -> Optimizer.forCluster(each).optimize(Sql.parse(sql, each)));
+ *         .compare(Sql.parse(sql, cluster));
  * }</pre>
  */
 public final class Sweep {
@@ -134,6 +137,12 @@ public final class Sweep {
     } catch (InvalidInputException e) {
       throw e.inside("with " + Joiner.on(", ").withKeyValueSeparator("=").join(settings));
     }
+  }
+
+  /** A query's best plan on each of the clusters. It is normalized only once. */
+  public Comparison compare(LogicalPlan query) {
+    NormalizedQuery normalized = Optimizer.forCluster(base).normalize(query);
+    return compare(cluster -> Optimizer.forCluster(cluster).optimize(normalized));
   }
 
   /** The plan that the function makes or prices for each of the clusters. */

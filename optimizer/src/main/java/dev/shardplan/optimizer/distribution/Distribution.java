@@ -5,34 +5,37 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 
 /**
- * A layout with the columns that are its key.
+ * A partitioning with the columns that are its key.
  *
- * @param keys for each part of a keyed layout's key, the columns that all hold it
+ * @param keys for each part of a keyed partitioning's key, the columns that all hold it
  */
-public record Distribution(Layout layout, ImmutableList<ImmutableSet<Column>> keys) {
-  /** The layout, with no key known. */
-  public static Distribution of(Layout layout) {
-    return new Distribution(layout.unkeyed(), ImmutableList.of());
+public record Distribution(Partitioning partitioning, ImmutableList<ImmutableSet<Column>> keys) {
+  /** The partitioning, with no key known. */
+  public static Distribution of(Partitioning partitioning) {
+    return new Distribution(partitioning.unkeyed(), ImmutableList.of());
   }
 
-  /** The layout on these keys, or with none if a part of the key has no column. */
-  public static Distribution of(Layout layout, List<ImmutableSet<Column>> keys) {
+  /** The partitioning on these keys, or with none if a part of the key has no column. */
+  public static Distribution of(Partitioning partitioning, List<ImmutableSet<Column>> keys) {
     boolean isKnown =
-        layout.isKeyed() && !keys.isEmpty() && !keys.contains(ImmutableSet.<Column>of());
-    return isKnown ? new Distribution(layout, ImmutableList.copyOf(keys)) : of(layout);
+        partitioning.isKeyed() && !keys.isEmpty() && !keys.contains(ImmutableSet.<Column>of());
+    return isKnown ? new Distribution(partitioning, ImmutableList.copyOf(keys)) : of(partitioning);
   }
 
   /** Whether rows that agree on the columns are sure to be on one machine. */
   public boolean keepsTogether(Collection<Column> columns) {
-    return layout.isSingle()
-        || (layout.isKeyed() && keepIf(keys, key -> Collections.disjoint(key, columns)).isEmpty());
+    return partitioning.isSingle()
+        || (partitioning.isKeyed()
+            && keepIf(keys, key -> Collections.disjoint(key, columns)).isEmpty());
   }
 
   /** This distribution as seen through some output columns, each of which shows a source column. */
@@ -40,7 +43,7 @@ public record Distribution(Layout layout, ImmutableList<ImmutableSet<Column>> ke
     return keys.isEmpty()
         ? this
         : of(
-            layout,
+            partitioning,
             mapAll(
                 keys,
                 key -> {
@@ -52,6 +55,18 @@ public record Distribution(Layout layout, ImmutableList<ImmutableSet<Column>> ke
                   }
                   return shown.build();
                 }));
+  }
+
+  /** That of the inner join of these rows with others that lie beside them. */
+  public Distribution beside(Distribution other) {
+    if (partitioning != other.partitioning || keys.size() != other.keys.size()) {
+      return keys.isEmpty() && !other.keys.isEmpty() ? other : this;
+    }
+    List<ImmutableSet<Column>> both = new ArrayList<>();
+    for (int i = 0; i < keys.size(); i++) {
+      both.add(Sets.union(keys.get(i), other.keys.get(i)).immutableCopy());
+    }
+    return of(partitioning, both);
   }
 
   /** This distribution when only some columns are left. */

@@ -10,7 +10,11 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.MapMaker;
+import com.google.common.collect.Maps;
 import com.google.common.primitives.ImmutableDoubleArray;
+import dev.shardplan.algebra.InvalidPlanException;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
@@ -27,19 +31,38 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** The layouts of one cluster, each worked out once and shared by all queries and threads. */
+/** The partitionings of one cluster, each worked out once and shared by all queries and threads. */
 public final class Topology {
   /**
    * One way to read some shards of a table.
    *
-   * @param stored the layout, with its key if it has one
+   * @param stored the partitioning, with its key if it has one
    * @param loaded the machines that have any of what is read, and their shares of it
    */
-  public record Reading(Layout stored, Layout loaded, ImmutableList<Operator.ShardRead> reads) {}
+  public record Reading(
+      Partitioning stored, Partitioning loaded, ImmutableList<Operator.ShardRead> reads) {
+    /** That of each machine's own copy of a replicated table. */
+    public static Reading ofCopies(Partitioning copies) {
+      return new Reading(copies, copies, copies.copyReads());
+    }
+
+    /**
+     * Where a scan leaves its rows. They are on the table's key only if it gives the key's columns.
+     */
+    public Distribution distribution(Operator.Scan scan, List<Column> columns) {
+      List<Column> key =
+          new Scan(scan.table(), scan.alias(), scan.positions())
+              .columnsAt(((ClusterTable) scan.table()).placement().columns())
+              .orElse(ImmutableList.of());
+      Distribution keyed = Distribution.of(stored, mapAll(key, ImmutableSet::of)).among(columns);
+      return keyed.partitioning().isKeyed() ? keyed : Distribution.of(loaded);
+    }
+  }
 
   /**
    * What is known of a list of shards.
@@ -54,19 +77,21 @@ public final class Topology {
 
   private final Cluster cluster;
 
-  /** By spread or partitioning. Weak, because pruned scans and unions bring ever new spreads. */
-  private final Map<Object, Layout> layouts = new MapMaker().weakValues().makeMap();
+  /** By spread or buckets. Weak, because pruned scans and unions bring ever new spreads. */
+  private final Map<Object, Partitioning> partitionings = new MapMaker().weakValues().makeMap();
 
   private final Map<ClusterTable, ImmutableList<Reading>> tables = new ConcurrentHashMap<>();
-  private final Map<ClusterTable, Optional<Layout>> onPrimaries = new ConcurrentHashMap<>();
+  private final Map<ClusterTable, Optional<Partitioning>> onPrimaries = new ConcurrentHashMap<>();
 
   /** By the identity of a list of shards, which the tables that are laid out alike share. */
   private final Map<List<Placement.Shard>, Shards> shardLists = new MapMaker().weakKeys().makeMap();
 
-  private final Supplier<ImmutableList<Layout>> regions;
+  private final Supplier<ImmutableList<Partitioning>> regions;
+  private final Supplier<Map<String, Machine>> byName;
 
   public Topology(Cluster cluster) {
     this.cluster = cluster;
+    this.byName = Suppliers.memoize(() -> Maps.uniqueIndex(cluster.machines(), Machine::name));
     this.regions =
         Suppliers.memoize(
             () -> {
@@ -81,7 +106,7 @@ public final class Topology {
               return ImmutableSet.copyOf(
                       mapAll(
                           concat(List.of(live), kinds.values()),
-                          machines -> layout(Partitioning.hashed(machines))))
+                          machines -> partitioning(BucketMap.hashed(machines))))
                   .asList();
             });
   }
@@ -91,27 +116,79 @@ public final class Topology {
   }
 
   /** Hashed over all machines that are up and then, if they differ, over each kind of machine. */
-  public ImmutableList<Layout> regions() {
+  public ImmutableList<Partitioning> regions() {
     return regions.get();
   }
 
-  public Layout single(Machine machine) {
-    return layout(Spread.onEach(List.of(machine)));
+  private Machine machine(String name) {
+    Machine machine = byName.get().get(name);
+    if (machine == null) {
+      throw new InvalidPlanException("the plan runs on \"" + name + "\", which the cluster lacks");
+    }
+    return machine;
   }
 
-  public Layout layout(Spread spread) {
-    return layouts.computeIfAbsent(spread, unused -> new Layout(this, spread, null, null));
+  public Partitioning onEach(List<String> machines) {
+    return partitioning(Spread.onEach(ImmutableSet.copyOf(mapAll(machines, this::machine))));
+  }
+
+  /** Where a send leaves its rows. */
+  public Partitioning after(Operator.Send send) {
+    return send.routing() == Operator.Routing.HASH
+        ? partitioning(BucketMap.hashed(mapAll(send.targets(), this::machine)))
+        : onEach(send.targets());
+  }
+
+  /**
+   * The distribution if it is on just these machines, and else its shares, with none for the rest.
+   */
+  public Distribution on(List<String> machines, Distribution distribution) {
+    Spread spread = distribution.partitioning().spread();
+    if (Set.copyOf(spread.names()).equals(Set.copyOf(machines))) {
+      return distribution;
+    }
+    Map<Machine, Double> shares =
+        new HashMap<>(Maps.toMap(mapAll(machines, this::machine), machine -> 0.0));
+    for (int i = 0; i < spread.machines().size(); i++) {
+      shares.replace(spread.machines().get(i), spread.share(i));
+    }
+    return Distribution.of(partitioning(Spread.divided(shares)));
+  }
+
+  /** Where all rows are, of which each of some partitionings has so many. */
+  public Partitioning together(Map<Partitioning, Double> parts) {
+    if (parts.size() == 1) {
+      return parts.keySet().iterator().next();
+    }
+    Map<Machine, Double> rows = new HashMap<>();
+    parts.forEach(
+        (part, count) -> {
+          for (int i = 0; i < part.spread().machines().size(); i++) {
+            rows.merge(
+                part.spread().machines().get(i), count * part.spread().share(i), Double::sum);
+          }
+        });
+    return partitioning(Spread.divided(rows));
+  }
+
+  public Partitioning single(Machine machine) {
+    return partitioning(Spread.onEach(List.of(machine)));
+  }
+
+  public Partitioning partitioning(Spread spread) {
+    return partitionings.computeIfAbsent(
+        spread, unused -> new Partitioning(this, spread, null, null));
   }
 
   /** On one machine a key says nothing, so it is dropped. */
-  public Layout layout(Partitioning partitioning) {
+  public Partitioning partitioning(BucketMap buckets) {
     Map<Machine, Double> shards = new HashMap<>();
-    partitioning.machines().forEach(machine -> shards.merge(machine, 1.0, Double::sum));
-    Layout unkeyed = layout(Spread.divided(shards));
+    buckets.machines().forEach(machine -> shards.merge(machine, 1.0, Double::sum));
+    Partitioning unkeyed = partitioning(Spread.divided(shards));
     return unkeyed.isSingle()
         ? unkeyed
-        : layouts.computeIfAbsent(
-            partitioning, unused -> new Layout(this, unkeyed.spread(), partitioning, unkeyed));
+        : partitionings.computeIfAbsent(
+            buckets, unused -> new Partitioning(this, unkeyed.spread(), buckets, unkeyed));
   }
 
   /** The ways to read a whole table. A replicated one has a single way, on each of its copies. */
@@ -126,13 +203,14 @@ public final class Topology {
             shardsOf(table)
                 .readings
                 .computeIfAbsent(
-                    List.of(table.placement().kind(), Partitioning.of(table, List.of()).function()),
+                    List.of(table.placement().kind(), BucketMap.of(table, List.of()).function()),
                     alike -> wholeReadings(table)));
   }
 
   private ImmutableList<Reading> wholeReadings(ClusterTable table) {
     if (table.placement().kind() == Placement.Kind.REPLICATED) {
-      Layout copies = layout(Spread.onEach(Replicas.liveCopies(table, 0, cluster.down())));
+      Partitioning copies =
+          partitioning(Spread.onEach(Replicas.liveCopies(table, 0, cluster.down())));
       return ImmutableList.of(new Reading(copies, copies, ImmutableList.of()));
     }
     BitSet all = new BitSet();
@@ -143,7 +221,7 @@ public final class Topology {
   /** The ways to read some shards. */
   public ImmutableList<Reading> readings(ClusterTable table, BitSet shards) {
     if (shards.isEmpty()) {
-      Layout anywhere = regions().get(0).singles().get(0);
+      Partitioning anywhere = regions().get(0).singles().get(0);
       return ImmutableList.of(new Reading(anywhere, anywhere, ImmutableList.of()));
     }
     return mapAll(
@@ -151,14 +229,29 @@ public final class Topology {
         machines -> reading(table, shards.stream().toArray(), machines));
   }
 
-  public Reading reading(ClusterTable table, int[] shards, List<Machine> machines) {
+  /** The way that a scan names. */
+  public Reading reading(Operator.Scan scan) {
+    ClusterTable table = (ClusterTable) scan.table();
+    List<String> readers = mapAll(scan.shards(), Operator.ShardRead::machine);
+    if (readers.isEmpty()) {
+      return readings(table, new BitSet()).get(0);
+    }
+    return table.placement().kind() == Placement.Kind.REPLICATED
+        ? Reading.ofCopies(onEach(readers))
+        : reading(
+            table,
+            scan.shards().stream().mapToInt(Operator.ShardRead::shard).toArray(),
+            mapAll(readers, this::machine));
+  }
+
+  private Reading reading(ClusterTable table, int[] shards, List<Machine> machines) {
     Placement placement = table.placement();
     ImmutableDoubleArray rows = shardsOf(table).weights;
     Map<Machine, Double> shares = new HashMap<>();
     for (int i = 0; i < shards.length; i++) {
       shares.merge(machines.get(i), rows.get(shards[i]), Double::sum);
     }
-    Layout loaded = layout(Spread.divided(shares));
+    Partitioning loaded = partitioning(Spread.divided(shares));
     boolean mayKeepKey =
         !placement.columns().isEmpty()
             && !loaded.isSingle()
@@ -172,22 +265,22 @@ public final class Topology {
   }
 
   /**
-   * The table's layout by its key, unless a shard that is not read has its place on a machine that
-   * is down.
+   * The table's partitioning by its key, unless a shard that is not read has its place on a machine
+   * that is down.
    */
-  private Optional<Layout> keyed(ClusterTable table, int[] shards, List<Machine> machines) {
+  private Optional<Partitioning> keyed(ClusterTable table, int[] shards, List<Machine> machines) {
     List<Placement.Shard> all = table.placement().shards();
     boolean readsPrimaries =
         IntStream.range(0, shards.length)
             .allMatch(i -> all.get(shards[i]).primary() == machines.get(i));
-    Supplier<Optional<Layout>> anew =
+    Supplier<Optional<Partitioning>> anew =
         () -> {
           Machine[] owners = mapAll(all, Placement.Shard::primary).toArray(new Machine[0]);
           for (int i = 0; i < shards.length; i++) {
             owners[shards[i]] = machines.get(i);
           }
           return Collections.disjoint(cluster.down(), Arrays.asList(owners))
-              ? Optional.of(layout(Partitioning.of(table, Arrays.asList(owners))))
+              ? Optional.of(partitioning(BucketMap.of(table, Arrays.asList(owners))))
               : Optional.empty();
         };
     return readsPrimaries ? onPrimaries.computeIfAbsent(table, unused -> anew.get()) : anew.get();
@@ -209,7 +302,7 @@ public final class Topology {
   }
 
   /** The relative size of each shard: its stated rows, if all state theirs. */
-  public static double[] weights(Placement placement) {
+  private static double[] weights(Placement placement) {
     boolean allStated = Iterables.all(placement.shards(), shard -> shard.rows().isPresent());
     return placement.shards().stream()
         .mapToDouble(shard -> allStated ? Math.max(1, shard.rows().orElseThrow()) : 1)

@@ -1,7 +1,4 @@
-/**
- * Internal. Where rows can lie, how they move from one such place to another, and the priced pieces
- * that plans are made of.
- */
+/** Internal. Where rows can lie: which shards and copies a scan reads, and where a send can go. */
 @NullMarked
 package dev.shardplan.optimizer.distribution;
 

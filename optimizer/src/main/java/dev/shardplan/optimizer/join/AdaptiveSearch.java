@@ -2,8 +2,8 @@ package dev.shardplan.optimizer.join;
 
 import com.google.common.math.LongMath;
 import dev.shardplan.cost.PriceFloor;
-import dev.shardplan.optimizer.distribution.Progress;
-import dev.shardplan.optimizer.distribution.Rivals;
+import dev.shardplan.optimizer.context.Progress;
+import dev.shardplan.optimizer.physical.Alternatives;
 import dev.shardplan.optimizer.search.Trace;
 import java.util.function.Consumer;
 
@@ -20,7 +20,7 @@ final class AdaptiveSearch {
 
     if (space.graph.hasOneOrder()) {
       Memo memo = new Memo(space, 0);
-      GreedyOrder.search(space, memo, 2, progress);
+      GreedyOperatorOrdering.search(space, memo, 2, progress);
       report.accept(memo.summary(Trace.Method.EXACT));
       return memo;
     }
@@ -34,19 +34,19 @@ final class AdaptiveSearch {
 
   private static long stepsAtMost(JoinGraph graph, int budget, Progress progress) {
     long ofAClique = LongMath.saturatedPow(3, graph.size()) / 2;
-    return ofAClique <= budget ? ofAClique : ExactOrder.steps(graph, budget, progress);
+    return ofAClique <= budget ? ofAClique : DpHyp.steps(graph, budget, progress);
   }
 
   private static boolean exact(SearchSpace space, Memo memo, long steps, Progress progress) {
     if (steps < PAIRS_WORTH_A_BOUND
-        || LeastWork.of(space.graph) < PAIRS_WORTH_A_BOUND
+        || PairCount.of(space.graph) < PAIRS_WORTH_A_BOUND
         || space.model.floor().equals(PriceFloor.NONE)) {
-      return ExactOrder.search(space.graph, memo, set -> true, progress);
+      return DpHyp.search(space.graph, memo, set -> true, progress);
     }
-    DeepeningSearch search = new DeepeningSearch(space, memo, progress);
-    Rivals rivals = progress.rivals();
-    if (rivals != null) {
-      rivals.addSearch(search::widenBy);
+    BestFirstSearch search = new BestFirstSearch(space, memo, progress);
+    Alternatives alternatives = progress.alternatives();
+    if (alternatives != null) {
+      alternatives.addSearch(search::widenBy);
     }
     return search.search();
   }
@@ -54,14 +54,14 @@ final class AdaptiveSearch {
   private static Trace.Method approximate(
       SearchSpace space, Memo memo, int budget, Progress progress) {
     int mostPieces = 2;
-    while (mostPieces < space.graph.size() && IntervalOrder.pairs(mostPieces + 1L) <= budget) {
+    while (mostPieces < space.graph.size() && LinearizedDp.pairs(mostPieces + 1L) <= budget) {
       mostPieces++;
     }
-    GreedyOrder.search(space, memo, mostPieces, progress);
+    GreedyOperatorOrdering.search(space, memo, mostPieces, progress);
     if (mostPieces < space.graph.size() || progress.mustStop()) {
       return Trace.Method.GREEDY;
     }
-    IntervalOrder.search(RankOrder.of(space), space.graph, memo, progress);
+    LinearizedDp.search(Ikkbz.of(space), space.graph, memo, progress);
     return Trace.Method.LINEARIZED;
   }
 }

@@ -12,6 +12,8 @@ import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.cost.rows.JoinBlock;
+import dev.shardplan.cost.rows.RelationEstimate;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -29,14 +31,14 @@ import org.jspecify.annotations.Nullable;
  * own. So is a join with a volatile condition: above a join that repeats its left rows, it would
  * draw anew for each copy.
  */
-record FlatJoins(List<Part> parts, List<Expression> conjuncts) {
+public record FlatJoins(List<Part> parts, List<Expression> conjuncts) {
   /**
    * One relation.
    *
    * @param attachment the join whose right input it is, or null
    * @param leftStart the first of the relations that were written on that join's left
    */
-  record Part(LogicalNode node, @Nullable Join attachment, int leftStart) {
+  public record Part(LogicalNode node, @Nullable Join attachment, int leftStart) {
     Part startingAt(int start) {
       return new Part(node, attachment, start);
     }
@@ -79,6 +81,16 @@ record FlatJoins(List<Part> parts, List<Expression> conjuncts) {
             && dissolves(filter.input()));
   }
 
+  /** The block for an estimator, given the estimate of each relation. */
+  public JoinBlock block(List<RelationEstimate> estimates) {
+    List<JoinBlock.Member> members = new ArrayList<>();
+    parts.forEach(
+        part ->
+            members.add(
+                new JoinBlock.Member(part.node, estimates.get(members.size()), part.attachment)));
+    return new JoinBlock(members, conjuncts);
+  }
+
   void forEachColumnRead(Consumer<Column> action) {
     conjuncts.forEach(conjunct -> conjunct.forEachColumn(action));
     for (Part part : parts) {
@@ -89,7 +101,7 @@ record FlatJoins(List<Part> parts, List<Expression> conjuncts) {
   }
 
   /** The block as one operator, for an estimator to look at. */
-  LogicalNode asOperator() {
+  public LogicalNode asOperator() {
     List<LogicalNode> free = mapAll(keepIf(parts, part -> part.attachment == null), Part::node);
     LogicalNode node = free.size() == 1 ? free.get(0) : new InnerJoin(free, Literal.TRUE);
     for (Part part : parts) {

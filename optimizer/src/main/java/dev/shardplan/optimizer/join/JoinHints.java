@@ -7,8 +7,8 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.LogicalNode;
-import dev.shardplan.algebra.logical.Rename;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.cost.rows.JoinBlock;
@@ -101,11 +101,11 @@ public final class JoinHints {
     List<Integer> byTable = new ArrayList<>();
     for (int member = 0; member < parts.size(); member++) {
       LogicalNode node = parts.get(member).node();
-      while (node.inputs().size() == 1 && !(node instanceof Rename)) {
+      while (node.inputs().size() == 1 && !(node instanceof CteReference)) {
         node = node.input();
       }
       if ((node instanceof Scan scan && isNamed(scan.alias(), name))
-          || (node instanceof Rename reader && isNamed(reader.name(), name))) {
+          || (node instanceof CteReference reader && isNamed(reader.name(), name))) {
         byAlias.add(member);
       } else if (node instanceof Scan scan && isNamed(scan.table().name(), name)) {
         byTable.add(member);

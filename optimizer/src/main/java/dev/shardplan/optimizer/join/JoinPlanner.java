@@ -8,13 +8,9 @@ import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
-import dev.shardplan.algebra.physical.Operator;
-import dev.shardplan.cost.CostModel;
-import dev.shardplan.cost.Spread;
 import dev.shardplan.cost.rows.JoinBlock;
-import dev.shardplan.optimizer.distribution.Candidate;
-import dev.shardplan.optimizer.distribution.Candidates;
-import dev.shardplan.optimizer.distribution.Planning;
+import dev.shardplan.optimizer.context.PlanningContext;
+import dev.shardplan.optimizer.physical.Candidates;
 import dev.shardplan.optimizer.search.Trace;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -22,36 +18,20 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Plans a tree of joins: its order, its algorithms and the movement of its rows, in one search. */
 public final class JoinPlanner {
   /** The budget of each part of a large block, which keeps the work for a relation small. */
-  private static final int PART_BUDGET = (int) IntervalOrder.pairs(16);
+  private static final int PART_BUDGET = (int) LinearizedDp.pairs(16);
 
-  private final Planning planning;
+  private final PlanningContext planning;
   private final BiFunction<LogicalNode, Set<Column>, Candidates> inputs;
 
   /** The function plans any operator for the columns that are needed of it. */
-  public JoinPlanner(Planning planning, BiFunction<LogicalNode, Set<Column>, Candidates> inputs) {
+  public JoinPlanner(
+      PlanningContext planning, BiFunction<LogicalNode, Set<Column>, Candidates> inputs) {
     this.planning = planning;
     this.inputs = inputs;
-  }
-
-  /**
-   * The price of a join whose right input is built, and is on each machine unless there is only
-   * one.
-   */
-  public static Candidate.Price priceAgainstCopy(
-      Spread on, Operator.JoinAlgorithm algorithm, CostModel model) {
-    return JoinStep.fixedPrice(
-        on, algorithm, Operator.Side.RIGHT, on.isSingle() ? null : Operator.Side.RIGHT, model);
-  }
-
-  /** The price of a join, of which one side may be on each machine while the other is divided. */
-  public static Candidate.Price price(
-      Spread on, Operator.Join join, Operator.@Nullable Side copied, CostModel model) {
-    return JoinStep.fixedPrice(on, join.algorithm(), join.build(), copied, model);
   }
 
   /** Whether the operator is the top of a tree of joins. */
@@ -97,12 +77,12 @@ public final class JoinPlanner {
     SearchSpace space = new SearchSpace(flat, members, needed, planning);
     Memo memo = AdaptiveSearch.search(space, budget, planning.progress(), report);
     SubJoin whole = memo.get(space.block.all());
-    if (whole == null || Iterables.all(whole.choices(), choice -> choice.place.isReplicated)) {
+    if (whole == null || Iterables.all(whole.entries(), entry -> entry.distribution.isReplicated)) {
       throw whyNoPlan(space);
     }
     Candidates candidates = new Candidates(space.estimates.whole());
-    WinnerBuilder builder = new WinnerBuilder(space, memo, planning.progress().rivals());
-    whole.choices().forEach(choice -> candidates.offer(builder.build(whole, choice)));
+    WinnerBuilder builder = new WinnerBuilder(space, memo, planning.progress().alternatives());
+    whole.entries().forEach(entry -> candidates.offer(builder.build(whole, entry)));
     return candidates;
   }
 

@@ -16,7 +16,6 @@ import dev.shardplan.cost.Meter;
 import dev.shardplan.cost.PriceFloor;
 import dev.shardplan.cost.Spread;
 import dev.shardplan.cost.rows.JoinBlock;
-import dev.shardplan.optimizer.distribution.Candidate;
 import java.util.EnumSet;
 import org.jspecify.annotations.Nullable;
 
@@ -172,18 +171,19 @@ final class JoinStep {
   }
 
   /**
-   * Where the other input must be to meet a side in this keyed place; null if a key is not equated.
+   * Where the other input must be to meet a side in this keyed distribution; null if a key is not
+   * equated.
    */
-  @Nullable Place beside(Place place, Side side) {
-    if ((place.classBits & ~sharedClasses) == 0) {
-      return place;
+  @Nullable MemoDistribution beside(MemoDistribution distribution, Side side) {
+    if ((distribution.classBits & ~sharedClasses) == 0) {
+      return distribution;
     }
-    return keyCount == Long.bitCount(sharedClasses) ? null : besideByOtherKeys(place, side);
+    return keyCount == Long.bitCount(sharedClasses) ? null : besideByOtherKeys(distribution, side);
   }
 
-  private @Nullable Place besideByOtherKeys(Place place, Side side) {
-    Place other = place.root;
-    for (int number : place.classes) {
+  private @Nullable MemoDistribution besideByOtherKeys(MemoDistribution distribution, Side side) {
+    MemoDistribution other = distribution.root;
+    for (int number : distribution.classes) {
       int key = indexOf(side, number);
       if (key < 0) {
         return null;
@@ -204,14 +204,14 @@ final class JoinStep {
     return -1;
   }
 
-  /** Where a side is when it is hashed to a site on all of its keys. */
-  Place onAllKeys(Place site, Side side) {
+  /** Where a side is when it is hashed to a target on all of its keys. */
+  MemoDistribution onAllKeys(MemoDistribution target, Side side) {
     int[] classes = side == Side.LEFT ? leftClasses : rightClasses;
-    Place place = site.then(classes[0]);
+    MemoDistribution distribution = target.then(classes[0]);
     for (int key = 1; key < keyCount; key++) {
-      place = place.then(classes[key]);
+      distribution = distribution.then(classes[key]);
     }
-    return place;
+    return distribution;
   }
 
   /** Whether something above this join could use rows that are hashed on all of one side's keys. */
@@ -229,19 +229,12 @@ final class JoinStep {
   }
 
   /** The shares of the machines that join the inputs: those of the larger, if its key is skewed. */
-  Spread spreadAt(Place leftAt, Place rightAt) {
+  Spread spreadAt(MemoDistribution leftAt, MemoDistribution rightAt) {
     if (leftAt.isReplicated || rightAt.isReplicated) {
-      return (leftAt.isReplicated ? rightAt : leftAt).layout.spread();
+      return (leftAt.isReplicated ? rightAt : leftAt).partitioning.spread();
     }
     return (left.rows >= right.rows ? leftAt.loadOf(left.members) : rightAt.loadOf(right.members))
-        .layout.spread();
-  }
-
-  /** The side that each machine has in full while the other is divided, or null if neither. */
-  static @Nullable Side copiedSide(Place leftAt, Place rightAt) {
-    return leftAt.isReplicated == rightAt.isReplicated
-        ? null
-        : leftAt.isReplicated ? Side.LEFT : Side.RIGHT;
+        .partitioning.spread();
   }
 
   /** The least price of joining on each machine. */
@@ -290,21 +283,6 @@ final class JoinStep {
       algorithm = other;
       build = otherBuild;
     }
-  }
-
-  static Candidate.Price fixedPrice(
-      Spread on, JoinAlgorithm algorithm, Side build, @Nullable Side copied, CostModel model) {
-    return (inputs, output, meter) -> {
-      JoinShape sizes = new JoinShape();
-      sizes
-          .left()
-          .set(inputs.get(0).output().rows(), inputs.get(0).output().width(), copied == Side.LEFT);
-      sizes
-          .right()
-          .set(inputs.get(1).output().rows(), inputs.get(1).output().width(), copied == Side.RIGHT);
-      sizes.setOutputRows(output.rows());
-      return model.join(on, sizes, algorithm, build, meter);
-    };
   }
 
   Operator.JoinKey key(int index) {

@@ -14,15 +14,15 @@ import com.google.common.collect.Multiset;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
-import dev.shardplan.algebra.logical.Rename;
 import dev.shardplan.cost.rows.JoinBlock;
 import dev.shardplan.cost.rows.JoinEstimates;
 import dev.shardplan.cost.rows.RelationEstimate;
-import dev.shardplan.optimizer.distribution.Candidates;
-import dev.shardplan.optimizer.distribution.Planning;
+import dev.shardplan.optimizer.context.PlanningContext;
+import dev.shardplan.optimizer.physical.Candidates;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -57,7 +57,7 @@ final class LargeBlock {
   private static final int MOST_DISTRIBUTIONS = 8;
 
   private final FlatJoins flat;
-  private final Planning planning;
+  private final PlanningContext planning;
   private final Planner planner;
   private final GreedyTree tree;
   private final Map<Column, Integer> owners = new HashMap<>();
@@ -72,7 +72,7 @@ final class LargeBlock {
       FlatJoins flat,
       List<Candidates> members,
       Set<Column> needed,
-      Planning planning,
+      PlanningContext planning,
       Planner planner) {
     this.flat = flat;
     this.planning = planning;
@@ -101,7 +101,7 @@ final class LargeBlock {
       FlatJoins flat,
       List<Candidates> members,
       Set<Column> needed,
-      Planning planning,
+      PlanningContext planning,
       Planner planner) {
     LargeBlock block = new LargeBlock(flat, members, needed, planning, planner);
     block.addConjuncts();
@@ -203,7 +203,7 @@ final class LargeBlock {
   }
 
   private static LogicalNode narrowed(LogicalNode node, ImmutableList<Column> columns) {
-    return new Rename(node, "", columns, columns);
+    return new CteReference(node, "", columns, columns);
   }
 
   private void join(int left, int right, int joined) {

@@ -9,14 +9,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class Memo {
   private final SearchSpace space;
-  private final Meetings meetings;
+  private final JoinDistributions joins;
   private final SubJoinTable table;
   private final @Nullable SubJoin[] chains;
   private long pairs;
 
   Memo(SearchSpace space, long expectedPairs) {
     this.space = space;
-    this.meetings = new Meetings(space);
+    this.joins = new JoinDistributions(space);
     this.table = new SubJoinTable(space.leaves.size(), expectedPairs);
     this.chains = new SubJoin[space.leaves.size() * space.leaves.size()];
     space.leaves.forEach(table::add);
@@ -54,7 +54,7 @@ final class Memo {
       }
       pairs++;
       boolean hadNoPlan = result.size == 0;
-      meetings.tryAll(one, other, result.rows, result);
+      joins.tryAll(one, other, result.rows, result);
       if (hadNoPlan && result.size > 0) {
         chain(result);
       }
@@ -62,13 +62,13 @@ final class Memo {
   }
 
   /** Offers every plan of a sub-join again, from each pair of known sets that it splits into. */
-  void replay(SubJoin result, Standings standings) {
+  void replay(SubJoin result, PlanSink sink) {
     long first = Long.lowestOneBit(result.members);
     for (SubJoin one : table.all()) {
       if ((one.members & ~result.members) == 0 && (one.members & first) != 0 && one != result) {
         SubJoin other = get(result.members & ~one.members);
         if (other != null && space.graph.canJoin(one.members, other.members)) {
-          meetings.tryAll(one, other, result.rows, standings);
+          joins.tryAll(one, other, result.rows, sink);
         }
       }
     }

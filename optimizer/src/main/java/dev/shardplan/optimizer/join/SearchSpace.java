@@ -8,9 +8,11 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.rows.JoinBlock;
 import dev.shardplan.cost.rows.JoinEstimates;
-import dev.shardplan.optimizer.distribution.Candidate;
-import dev.shardplan.optimizer.distribution.Candidates;
-import dev.shardplan.optimizer.distribution.Planning;
+import dev.shardplan.optimizer.context.PlanningContext;
+import dev.shardplan.optimizer.physical.Candidate;
+import dev.shardplan.optimizer.physical.Candidates;
+import dev.shardplan.optimizer.physical.Pricer;
+import dev.shardplan.optimizer.physical.Skews;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -25,32 +27,32 @@ final class SearchSpace {
   final JoinStep step;
   final JoinHints hints;
   final CostModel model;
+  final Pricer pricer;
+  final Skews skews;
   final boolean shuffleJoins;
-  final Place[] shuffles;
-  final Place[] gathers;
+  final MemoDistribution[] shuffles;
+  final MemoDistribution[] gathers;
   final List<SubJoin> leaves = new ArrayList<>();
 
   final boolean spreadsHeavyKeys;
 
-  private final Place.Places places;
+  private final MemoDistribution.Interner distributions;
   private final long guessed;
 
-  SearchSpace(FlatJoins flat, List<Candidates> members, Set<Column> needed, Planning planning) {
+  SearchSpace(
+      FlatJoins flat, List<Candidates> members, Set<Column> needed, PlanningContext planning) {
 
     this.model = planning.model();
+    this.pricer = planning.pricer();
     this.shuffleJoins = planning.engine().shuffleJoins();
-    List<JoinBlock.Member> described = new ArrayList<>();
+
     long guesses = 0;
     for (int i = 0; i < members.size(); i++) {
-      described.add(
-          new JoinBlock.Member(
-              flat.parts().get(i).node(),
-              members.get(i).estimate(),
-              flat.parts().get(i).attachment()));
+
       guesses |= members.get(i).estimate().isGuess() ? 1L << i : 0;
     }
     guessed = guesses;
-    block = new JoinBlock(described, flat.conjuncts());
+    block = flat.block(mapAll(members, Candidates::estimate));
     estimates = planning.estimate(block);
     keys = new JoinKeys(block, needed);
     graph = new JoinGraph(block, keys, flat.parts());
@@ -61,27 +63,30 @@ final class SearchSpace {
             block, mapAll(members, member -> member.all().get(0).output().columns()), needed);
     step = new JoinStep(block, keys, graph, model, planning.engine());
     spreadsHeavyKeys = planning.engine().skewJoins();
-    int machines = planning.topology().cluster().machines().size();
-    places =
-        new Place.Places(
+    skews = new Skews(block, planning.topology().cluster().machines().size());
+    distributions =
+        new MemoDistribution.Interner(
             keys,
-            planning.sites().gathers(),
-            number -> Skew.of(keys.expressions(number), block, machines));
-    shuffles = mapAll(planning.sites().shuffles(), places::of).toArray(new Place[0]);
-    gathers = mapAll(planning.sites().gathers(), places::of).toArray(new Place[0]);
+            planning.targets().gathers(),
+            number -> skews.of(keys.expressions(number).get(0)));
+    shuffles =
+        mapAll(planning.targets().shuffles(), distributions::of).toArray(new MemoDistribution[0]);
+    gathers =
+        mapAll(planning.targets().gathers(), distributions::of).toArray(new MemoDistribution[0]);
     for (int i = 0; i < members.size(); i++) {
       SubJoin leaf = subJoin(1L << i);
       for (Candidate candidate : members.get(i).all()) {
-        addLeafPlan(leaf, candidate, places.of(candidate.layout()));
+        addLeafPlan(leaf, candidate, distributions.of(candidate.partitioning()));
       }
       leaves.add(leaf);
     }
   }
 
   /**
-   * Records the plan under each place that it can be said to be in: a key may have several names.
+   * Records the plan under each distribution that it can be said to be in: a key may have several
+   * names.
    */
-  private void addLeafPlan(SubJoin leaf, Candidate candidate, Place prefix) {
+  private void addLeafPlan(SubJoin leaf, Candidate candidate, MemoDistribution prefix) {
     List<ImmutableSet<Column>> key = candidate.distribution().keys();
     if (prefix.classes.length < key.size()) {
       // The names of a long key would multiply, so only its first parts get all of theirs.
@@ -92,21 +97,22 @@ final class SearchSpace {
       }
       return;
     }
-    Place place = prefix.usefulAfter(leaf.members);
-    if (leaf.at(place) == null || candidate.cost() < leaf.toBeat(place)) {
-      leaf.improve(place, candidate.cost()).plan = candidate;
+    MemoDistribution distribution = prefix.usefulAfter(leaf.members);
+    if (leaf.at(distribution) == null || candidate.cost() < leaf.toBeat(distribution)) {
+      leaf.improve(distribution, candidate.cost()).plan = candidate;
     }
   }
 
-  int layoutCount() {
-    return places.layoutCount();
+  int partitioningCount() {
+    return distributions.partitioningCount();
   }
 
-  /** A place on each layout in which rows can be joined. */
-  ImmutableSet<Place> sites() {
-    ImmutableSet.Builder<Place> sites = ImmutableSet.<Place>builder().add(shuffles).add(gathers);
-    leaves.forEach(leaf -> leaf.choices().forEach(choice -> sites.add(choice.place.root)));
-    return sites.build();
+  /** A distribution on each partitioning in which rows can be joined. */
+  ImmutableSet<MemoDistribution> targets() {
+    ImmutableSet.Builder<MemoDistribution> targets =
+        ImmutableSet.<MemoDistribution>builder().add(shuffles).add(gathers);
+    leaves.forEach(leaf -> leaf.entries().forEach(entry -> targets.add(entry.distribution.root)));
+    return targets.build();
   }
 
   SubJoin subJoin(long members) {
@@ -116,6 +122,6 @@ final class SearchSpace {
         carried.width(members),
         (members & guessed) != 0,
         keys.openClasses(members),
-        places.numbered());
+        distributions.numbered());
   }
 }

@@ -9,12 +9,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the search knows of one set of members: its size, and its cheapest plan for each place.
+ * What the search knows of one set of members: its size, and its cheapest plan for each
+ * distribution.
  *
  * <p>The search reads costs some hundred times as often as it improves one, and waits mostly for
- * memory. So the costs lie side by side in one array, apart from the choices that explain them.
+ * memory. So the costs lie side by side in one array, apart from the entries that explain them.
  */
-final class SubJoin implements Standings {
+final class SubJoin implements PlanSink {
   private static final double NEVER = Double.POSITIVE_INFINITY;
 
   final long members;
@@ -25,14 +26,15 @@ final class SubJoin implements Standings {
   /** See {@link JoinKeys#openClasses}. */
   final long openClasses;
 
-  /** The places that have a plan, and those plans. The first {@link #size} are in use. */
-  Place[] places = new Place[4];
+  /** The distributions that have a plan, and those plans. The first {@link #size} are in use. */
+  MemoDistribution[] distributions = new MemoDistribution[4];
 
-  Choice[] choices = new Choice[4];
+  MemoEntry[] entries = new MemoEntry[4];
   int size;
 
   /**
-   * Two for each place's number: that of its own plan, and {@link #costAt} if it has been asked.
+   * Two for each distribution's number: that of its own plan, and {@link #costAt} if it has been
+   * asked.
    */
   private double[] costs;
 
@@ -42,9 +44,9 @@ final class SubJoin implements Standings {
   @Nullable SubJoin nextPlanned;
 
   /** The last pass of the exact search in which the set sought partners. */
-  @Nullable ExactOrder lastPass;
+  @Nullable DpHyp lastPass;
 
-  /** See {@link DeepeningSearch#isDue}; not a number if the plans have changed since. */
+  /** See {@link BestFirstSearch#isDue}; not a number if the plans have changed since. */
   double prospect = Double.NaN;
 
   SubJoin(
@@ -53,58 +55,58 @@ final class SubJoin implements Standings {
       double width,
       boolean isGuess,
       long openClasses,
-      int expectedPlaces) {
+      int expectedDistributions) {
     this.openClasses = openClasses;
     this.members = members;
     this.rows = rows;
     this.width = width;
     this.isGuess = isGuess;
-    this.costs = new double[2 * expectedPlaces];
+    this.costs = new double[2 * expectedDistributions];
     Arrays.fill(costs, NEVER);
   }
 
-  List<Choice> choices() {
-    return Arrays.asList(choices).subList(0, size);
+  List<MemoEntry> entries() {
+    return Arrays.asList(entries).subList(0, size);
   }
 
-  @Nullable Choice at(Place place) {
+  @Nullable MemoEntry at(MemoDistribution distribution) {
     for (int i = 0; i < size; i++) {
-      if (places[i] == place) {
-        return choices[i];
+      if (distributions[i] == distribution) {
+        return entries[i];
       }
     }
     return null;
   }
 
-  /** The cost of the plan that leaves the rows in the place, or infinity. */
+  /** The cost of the plan that leaves the rows in the distribution, or infinity. */
   @Override
-  public double toBeat(Place place) {
-    int slot = 2 * place.number;
+  public double toBeat(MemoDistribution distribution) {
+    int slot = 2 * distribution.number;
     return slot < costs.length ? costs[slot] : NEVER;
   }
 
   @Override
-  public Choice improve(Place place, double cost) {
+  public MemoEntry improve(MemoDistribution distribution, double cost) {
     // Only a search that comes back to a set improves one that has already been an input.
     for (int slot = 1; hasBeenAsked && slot < costs.length; slot += 2) {
       costs[slot] = NEVER;
     }
     hasBeenAsked = false;
-    remember(2 * place.numbered(), cost);
-    Choice choice = at(place);
-    if (choice == null) {
-      if (size == places.length) {
-        places = Arrays.copyOf(places, 2 * size);
-        choices = Arrays.copyOf(choices, 2 * size);
+    remember(2 * distribution.numbered(), cost);
+    MemoEntry entry = at(distribution);
+    if (entry == null) {
+      if (size == distributions.length) {
+        distributions = Arrays.copyOf(distributions, 2 * size);
+        entries = Arrays.copyOf(entries, 2 * size);
       }
-      choice = new Choice(place, cost);
-      places[size] = place;
-      choices[size++] = choice;
+      entry = new MemoEntry(distribution, cost);
+      distributions[size] = distribution;
+      entries[size++] = entry;
     }
-    choice.cost = cost;
-    choice.isNew = true;
+    entry.cost = cost;
+    entry.isNew = true;
     prospect = Double.NaN;
-    return choice;
+    return entry;
   }
 
   private void remember(int slot, double cost) {
@@ -116,55 +118,66 @@ final class SubJoin implements Standings {
     costs[slot] = cost;
   }
 
-  /** The least cost of having the rows in a place, by a plan of its own or a send. */
-  double costAt(Place place, CostModel model) {
-    int slot = 2 * place.number + 1;
-    return slot < costs.length && costs[slot] != NEVER ? costs[slot] : findCostAt(place, model);
+  /** The least cost of having the rows in a distribution, by a plan of its own or a send. */
+  double costAt(MemoDistribution distribution, CostModel model) {
+    int slot = 2 * distribution.number + 1;
+    return slot < costs.length && costs[slot] != NEVER
+        ? costs[slot]
+        : findCostAt(distribution, model);
   }
 
-  private double findCostAt(Place place, CostModel model) {
+  private double findCostAt(MemoDistribution distribution, CostModel model) {
     double sent;
-    if (place != place.root && place.loadOf(members) == place) {
-      sent = costAt(place.root, model);
+    if (distribution != distribution.root && distribution.loadOf(members) == distribution) {
+      sent = costAt(distribution.root, model);
     } else {
-      Choice sender = bestSender(place, model);
-      sent = sender == null ? NEVER : costWhenSent(sender, place, model);
+      MemoEntry sender = bestSender(distribution, model);
+      sent = sender == null ? NEVER : costWhenSent(sender, distribution, model);
     }
-    double cost = Math.min(toBeat(place), sent);
-    if (place == place.root || place.number != Place.UNNUMBERED) {
-      remember(2 * place.numbered() + 1, cost);
+    double cost = Math.min(toBeat(distribution), sent);
+    if (distribution == distribution.root || distribution.number != MemoDistribution.UNNUMBERED) {
+      remember(2 * distribution.numbered() + 1, cost);
       hasBeenAsked = true;
     }
     return cost;
   }
 
-  /** The plan from which the rows get to the place most cheaply: its own, or one to send from. */
-  Choice source(Place place, CostModel model) {
-    Choice own = at(place);
-    return own != null && own.cost <= costAt(place, model)
+  /**
+   * The plan from which the rows get to the distribution most cheaply: its own, or one to send
+   * from.
+   */
+  MemoEntry source(MemoDistribution distribution, CostModel model) {
+    MemoEntry own = at(distribution);
+    return own != null && own.cost <= costAt(distribution, model)
         ? own
-        : requireNonNull(bestSender(place, model));
+        : requireNonNull(bestSender(distribution, model));
   }
 
-  /** The plan from which a send to the place is cheapest, or null if there may be no such send. */
-  @Nullable Choice bestSender(Place target, CostModel model) {
-    Choice best = null;
+  /**
+   * The plan from which a send to the distribution is cheapest, or null if there may be no such
+   * send.
+   */
+  @Nullable MemoEntry bestSender(MemoDistribution target, CostModel model) {
+    MemoEntry best = null;
     double least = NEVER;
     for (int i = 0; i < size; i++) {
-      double cost = choices[i].cost < least ? costWhenSent(choices[i], target, model) : NEVER;
+      double cost = entries[i].cost < least ? costWhenSent(entries[i], target, model) : NEVER;
       if (cost < least) {
         least = cost;
-        best = choices[i];
+        best = entries[i];
       }
     }
     return best;
   }
 
   /** The cost of a plan and a send on top of it; infinite if there may be no such send. */
-  double costWhenSent(Choice choice, Place target, CostModel model) {
-    return choice.place.isReplicated || !target.isReachable || (isGuess && target.isReplicated)
+  double costWhenSent(MemoEntry entry, MemoDistribution target, CostModel model) {
+    return entry.distribution.isReplicated
+            || !target.isReachable
+            || (isGuess && target.isReplicated)
         ? NEVER
-        : choice.cost
-            + model.send(choice.place.routeTo(target.loadOf(members)), rows, width, Meter.NONE);
+        : entry.cost
+            + model.send(
+                entry.distribution.routeTo(target.loadOf(members)), rows, width, Meter.NONE);
   }
 }

@@ -8,7 +8,6 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.Ints;
-import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
@@ -16,70 +15,74 @@ import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Operator.Side;
+import dev.shardplan.algebra.physical.Origin;
 import dev.shardplan.cost.Spread;
-import dev.shardplan.optimizer.distribution.Candidate;
-import dev.shardplan.optimizer.distribution.Distribution;
-import dev.shardplan.optimizer.distribution.Output;
-import dev.shardplan.optimizer.distribution.Rivals;
+import dev.shardplan.optimizer.distribution.Partitioning;
+import dev.shardplan.optimizer.physical.Alternatives;
+import dev.shardplan.optimizer.physical.Candidate;
+import dev.shardplan.optimizer.physical.Output;
+import dev.shardplan.optimizer.physical.Pricer;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the memo's choices, which are only numbers and places, into operators. */
+/** Turns the memo's entries, which are only numbers and distributions, into operators. */
 final class WinnerBuilder {
   private final SearchSpace space;
   private final JoinStep step;
   private final Memo memo;
-  private final @Nullable Rivals rivals;
+  private final @Nullable Alternatives alternatives;
   private final Map<SubJoin, Output> outputs = new IdentityHashMap<>();
 
-  WinnerBuilder(SearchSpace space, Memo memo, @Nullable Rivals rivals) {
+  WinnerBuilder(SearchSpace space, Memo memo, @Nullable Alternatives alternatives) {
     this.space = space;
     this.step = space.step;
     this.memo = memo;
-    this.rivals = rivals;
+    this.alternatives = alternatives;
   }
 
-  Candidate build(SubJoin subJoin, Choice choice) {
-    Candidate known = choice.plan;
+  Candidate build(SubJoin subJoin, MemoEntry entry) {
+    Candidate known = entry.plan;
     if (known == null) {
-      Recipe recipe = Recipe.of(choice, subJoin.rows, space);
-      known = join(subJoin, choice.place, recipe);
-      choice.plan = known;
-      if (rivals != null) {
-        int wanted = rivals.wanted();
-        JoinRivals.Priced winner = new JoinRivals.Priced(recipe, choice.cost);
-        rivals.add(known, () -> rivalsOf(subJoin, choice.place, winner, wanted));
+      JoinImplementation implementation = JoinImplementation.of(entry, subJoin.rows, space);
+      known = join(subJoin, entry.distribution, implementation);
+      entry.plan = known;
+      if (alternatives != null) {
+        int wanted = alternatives.wanted();
+        JoinAlternatives.Priced winner = new JoinAlternatives.Priced(implementation, entry.cost);
+        alternatives.add(known, () -> alternativesTo(subJoin, entry.distribution, winner, wanted));
       }
     }
     return known;
   }
 
-  private List<Rivals.Rival> rivalsOf(
-      SubJoin subJoin, Place place, JoinRivals.Priced winner, int wanted) {
+  private List<Alternatives.Alternative> alternativesTo(
+      SubJoin subJoin, MemoDistribution distribution, JoinAlternatives.Priced winner, int wanted) {
     return mapAll(
         keepIf(
-            JoinRivals.cheapest(wanted, subJoin, place, memo, space),
-            other -> !other.recipe().equals(winner.recipe())),
+            JoinAlternatives.cheapest(wanted, subJoin, distribution, memo, space),
+            other -> !other.implementation().equals(winner.implementation())),
         other ->
-            new Rivals.Rival(
-                other.cost() - winner.cost(), () -> join(subJoin, place, other.recipe())));
+            new Alternatives.Alternative(
+                other.cost() - winner.cost(),
+                () -> join(subJoin, distribution, other.implementation())));
   }
 
-  private Candidate join(SubJoin result, Place place, Recipe recipe) {
-    Candidate left = build(recipe.left(), recipe.leftFrom());
-    Candidate right = build(recipe.right(), recipe.rightFrom());
-    step.pointAt(recipe.left(), recipe.right(), result.rows);
+  private Candidate join(
+      SubJoin result, MemoDistribution distribution, JoinImplementation implementation) {
+    Candidate left = build(implementation.left(), implementation.leftFrom());
+    Candidate right = build(implementation.right(), implementation.rightFrom());
+    step.pointAt(implementation.left(), implementation.right(), result.rows);
     Spread on =
-        recipe.spread() == null
-            ? step.spreadAt(recipe.leftAt(), recipe.rightAt())
-            : place.layout.spread();
-    Side copied = JoinStep.copiedSide(recipe.leftAt(), recipe.rightAt());
-    step.chooseAlgorithm(on, copied);
-    Candidate.Price price =
-        JoinStep.fixedPrice(on, step.algorithm, step.build, copied, space.model);
+        implementation.spread() == null
+            ? step.spreadAt(implementation.leftAt(), implementation.rightAt())
+            : distribution.partitioning.spread();
+    step.chooseAlgorithm(
+        on,
+        Pricer.copiedSide(
+            implementation.leftAt().partitioning, implementation.rightAt().partitioning));
     List<Expression> predicates =
         keepIf(
             space.block.predicates(),
@@ -92,15 +95,15 @@ final class WinnerBuilder {
         operator(isInner ? predicates : Junction.conjuncts(step.attachment().condition()));
     List<Candidate> inputs =
         ImmutableList.of(
-            delivered(left, Side.LEFT, recipe, operator),
-            delivered(right, Side.RIGHT, recipe, operator));
+            delivered(left, Side.LEFT, implementation, operator),
+            delivered(right, Side.RIGHT, implementation, operator));
     Output output =
         outputs.computeIfAbsent(
             result,
             unused -> new Output(space.carried.columns(result.members), result.rows, result.width));
-    Distribution distribution = distribution(place, output.columns());
+    Origin origin = new Origin.Join(implementation.left().members, implementation.right().members);
     if (isInner || predicates.isEmpty()) {
-      return new Candidate(operator, inputs, output, distribution, price);
+      return space.pricer.join(operator, inputs, output, origin, space.skews);
     }
     Expression condition = Junction.and(predicates);
     Output unfiltered =
@@ -110,8 +113,10 @@ final class WinnerBuilder {
                 .asList(),
             output.rows(),
             output.width());
-    return new Candidate(operator, inputs, unfiltered, distribution, price)
-        .then(new Operator.Filter(condition), output, Candidate.Price.FREE);
+    return space.pricer.laterPhase(
+        space.pricer.join(operator, inputs, unfiltered, origin, space.skews),
+        new Operator.Filter(condition),
+        output);
   }
 
   private boolean applies(Expression predicate, SubJoin subJoin) {
@@ -144,42 +149,32 @@ final class WinnerBuilder {
         join.kind(), step.algorithm, step.build, keys.build(), residual, test, join.mark());
   }
 
-  private Candidate delivered(Candidate rows, Side side, Recipe recipe, Operator.Join join) {
+  private Candidate delivered(
+      Candidate rows, Side side, JoinImplementation implementation, Operator.Join join) {
     boolean isLeft = side == Side.LEFT;
-    SubJoin input = isLeft ? recipe.left() : recipe.right();
-    Place place = isLeft ? recipe.leftAt() : recipe.rightAt();
-    SpreadJoin spread = recipe.spread();
-    if (spread == null && (isLeft ? recipe.leftFrom() : recipe.rightFrom()).place == place) {
+    SubJoin input = isLeft ? implementation.left() : implementation.right();
+    MemoDistribution distribution = isLeft ? implementation.leftAt() : implementation.rightAt();
+    SkewJoin spread = implementation.spread();
+    if (spread == null
+        && (isLeft ? implementation.leftFrom() : implementation.rightFrom()).distribution
+            == distribution) {
       return rows;
     }
     List<Expression> keys =
         mapAll(
             mapAll(
-                Ints.asList(place.classes), number -> join.keys().get(step.indexOf(side, number))),
+                Ints.asList(distribution.classes),
+                number -> join.keys().get(step.indexOf(side, number))),
             key -> isLeft ? key.left() : key.right());
-    if (spread == null) {
-      return rows.sent(
-          place.layout.send(keys, null),
-          place.layout,
-          place.loadOf(input.members).layout,
-          1,
-          space.model);
-    }
-    Operator.HeavyKeys heavy = spread.side() == side ? spread.spread() : spread.replicated();
-    return rows.sent(
-        place.layout.send(keys, heavy.values().isEmpty() ? null : heavy),
-        place.layout,
-        place.layout,
-        spread.side() == side ? 1 : spread.replicatedRows() / input.rows,
-        space.model);
-  }
-
-  private Distribution distribution(Place place, List<Column> columns) {
-    return Distribution.of(
-        place.layout,
-        mapAll(
-            Ints.asList(place.classes),
-            number ->
-                ImmutableSet.copyOf(keepIf(columns, space.keys.expressions(number)::contains))));
+    Operator.HeavyKeys heavy =
+        spread == null ? null : spread.side() == side ? spread.spread() : spread.replicated();
+    Partitioning target = distribution.partitioning;
+    return space.pricer.sentToJoin(
+        rows,
+        target.send(keys, heavy == null || heavy.values().isEmpty() ? null : heavy),
+        target,
+        space.skews,
+        input.members,
+        spread != null);
   }
 }

@@ -11,16 +11,15 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.Aggregate;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Operator.Phase;
-import dev.shardplan.cost.CostModel;
-import dev.shardplan.cost.Operations;
 import dev.shardplan.cost.Spread;
 import dev.shardplan.cost.rows.RelationEstimate;
-import dev.shardplan.optimizer.distribution.Candidate;
-import dev.shardplan.optimizer.distribution.Candidates;
-import dev.shardplan.optimizer.distribution.Layout;
-import dev.shardplan.optimizer.distribution.Output;
-import dev.shardplan.optimizer.distribution.Planning;
-import dev.shardplan.optimizer.rewrite.AggregatePhases;
+import dev.shardplan.optimizer.context.PlanningContext;
+import dev.shardplan.optimizer.distribution.Partitioning;
+import dev.shardplan.optimizer.normalize.AggregatePhases;
+import dev.shardplan.optimizer.physical.Candidate;
+import dev.shardplan.optimizer.physical.Candidates;
+import dev.shardplan.optimizer.physical.Output;
+import dev.shardplan.optimizer.physical.Pricer;
 import java.util.List;
 
 /**
@@ -28,17 +27,17 @@ import java.util.List;
  * send.
  */
 public final class AggregatePlanner {
-  private final Planning planning;
-  private final CostModel model;
+  private final PlanningContext planning;
+  private final Pricer pricer;
   private final Aggregate aggregate;
   private final Candidates input;
   private final Candidates result;
   private final Output output;
 
   private AggregatePlanner(
-      Planning planning, Aggregate aggregate, Candidates input, List<Column> columns) {
+      PlanningContext planning, Aggregate aggregate, Candidates input, List<Column> columns) {
     this.planning = planning;
-    this.model = planning.model();
+    this.pricer = planning.pricer();
     this.aggregate = aggregate;
     this.input = input;
     this.result = new Candidates(planning.estimate(aggregate, ImmutableList.of(input.estimate())));
@@ -46,31 +45,33 @@ public final class AggregatePlanner {
   }
 
   static Candidates plan(
-      Planning planning, Aggregate aggregate, Candidates input, List<Column> columns) {
+      PlanningContext planning, Aggregate aggregate, Candidates input, List<Column> columns) {
     return new AggregatePlanner(planning, aggregate, input, columns).plan();
   }
 
   private Candidates plan() {
+    Operator whole = new Operator.Aggregate(Phase.COMPLETE, aggregate.keys(), aggregate.calls());
     AggregatePhases phases = null;
-    List<Layout> targets = planning.sites().targetsFor(aggregate.keys());
+    List<Partitioning> targets = planning.targets().targetsFor(aggregate.keys());
     for (Candidate rows : input.unreplicated()) {
       if (rows.distribution().keepsTogether(aggregate.keys())) {
-        result.offer(group(rows, Phase.COMPLETE, aggregate.calls(), output));
+        result.offer(pricer.then(rows, whole, output));
         continue;
       }
       if (phases == null && Iterables.all(aggregate.calls(), AggregateCall::isDecomposable)) {
         phases = AggregatePhases.of(aggregate.calls());
       }
       Candidate partial = phases == null ? null : partial(rows, phases);
-      for (Layout target : targets) {
-        result.offer(
-            group(
-                rows.sentTo(target, aggregate.keys(), model),
-                Phase.COMPLETE,
-                aggregate.calls(),
-                output));
+      for (Partitioning target : targets) {
+        result.offer(pricer.then(pricer.sent(rows, target, aggregate.keys()), whole, output));
         if (phases != null && partial != null) {
-          result.offer(finish(partial.sentTo(target, aggregate.keys(), model), phases));
+          result.offer(
+              pricer.finishGroups(
+                  pricer.sent(partial, target, aggregate.keys()),
+                  aggregate.keys(),
+                  phases,
+                  output,
+                  merged -> Output.of(merged, result.estimate())));
         }
       }
     }
@@ -80,8 +81,8 @@ public final class AggregatePlanner {
   private Candidate partial(Candidate rows, AggregatePhases phases) {
     Operator.Aggregate partial =
         new Operator.Aggregate(Phase.PARTIAL, aggregate.keys(), phases.partial());
-    return group(
-        rows, partial, partialGroups(rows, partial, input.estimate(), result.estimate()), model);
+    return pricer.then(
+        rows, partial, partialGroups(rows, partial, input.estimate(), result.estimate()));
   }
 
   /**
@@ -114,40 +115,5 @@ public final class AggregatePlanner {
         concat(partial.keys(), mapAll(partial.calls(), AggregateCall::column)),
         partialGroups,
         width);
-  }
-
-  private Candidate finish(Candidate partials, AggregatePhases phases) {
-    if (phases.finishing().isEmpty()) {
-      return group(partials, Phase.FINAL, phases.merging(), output);
-    }
-    Output merged =
-        Output.of(
-            concat(aggregate.keys(), mapAll(phases.merging(), AggregateCall::column)),
-            result.estimate());
-    return RowPlanner.project(
-        group(partials, Phase.FINAL, phases.merging(), merged), phases.finishing(), output, model);
-  }
-
-  private Candidate group(
-      Candidate rows, Phase phase, ImmutableList<AggregateCall> calls, Output groups) {
-    return group(rows, new Operator.Aggregate(phase, aggregate.keys(), calls), groups, model);
-  }
-
-  public static Candidate group(
-      Candidate rows, Operator.Aggregate operator, Output groups, CostModel model) {
-    Operations operations = Operations.ofGrouping(operator);
-    return rows.then(
-        operator,
-        groups,
-        (in, out, meter) ->
-            model.aggregate(
-                    rows.spread(),
-                    in.get(0).output().rows(),
-                    operations.plain(),
-                    out.rows(),
-                    out.width(),
-                    meter)
-                + model.evaluateDecimals(
-                    rows.spread(), in.get(0).output().rows(), operations.decimal(), meter));
   }
 }

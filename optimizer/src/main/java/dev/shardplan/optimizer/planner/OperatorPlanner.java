@@ -1,30 +1,48 @@
 package dev.shardplan.optimizer.planner;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.Barrier;
+import dev.shardplan.algebra.logical.CteReference;
+import dev.shardplan.algebra.logical.Division;
 import dev.shardplan.algebra.logical.Filter;
+import dev.shardplan.algebra.logical.Foreign;
 import dev.shardplan.algebra.logical.InlineRows;
+import dev.shardplan.algebra.logical.InnerJoin;
+import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
-import dev.shardplan.algebra.logical.Rename;
+import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.Origin;
+import dev.shardplan.cluster.Caller;
 import dev.shardplan.cost.rows.RelationEstimate;
-import dev.shardplan.optimizer.distribution.Candidate;
-import dev.shardplan.optimizer.distribution.Candidates;
-import dev.shardplan.optimizer.distribution.Output;
-import dev.shardplan.optimizer.distribution.Planning;
-import dev.shardplan.optimizer.distribution.Rivals;
+import dev.shardplan.optimizer.context.PlanningContext;
+import dev.shardplan.optimizer.distribution.Distribution;
+import dev.shardplan.optimizer.distribution.Partitioning;
+import dev.shardplan.optimizer.distribution.TableRead;
 import dev.shardplan.optimizer.join.JoinPlanner;
-import dev.shardplan.optimizer.rewrite.PlannedSizes;
+import dev.shardplan.optimizer.physical.Alternatives;
+import dev.shardplan.optimizer.physical.Candidate;
+import dev.shardplan.optimizer.physical.Candidates;
+import dev.shardplan.optimizer.physical.Output;
+import dev.shardplan.optimizer.physical.Pricer;
+import dev.shardplan.optimizer.rule.RuleContext;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -38,41 +56,43 @@ import org.jspecify.annotations.Nullable;
  * Plans each logical operator for the columns that are needed of it. It remembers what it has
  * planned, so a variant of the query pays only for the operators that it changes.
  */
-final class OperatorPlanner implements PlannedSizes {
-  private final Planning planning;
+final class OperatorPlanner implements RuleContext {
+  private final PlanningContext planning;
+  private final Pricer pricer;
   private final Map<LogicalNode, Candidates> planned = new LinkedHashMap<>();
   private final Map<LogicalNode, Candidate> temps = new HashMap<>();
-  private final LeafPlanner leaves;
   private final JoinPlanner joins;
-  private Survey survey;
+  private QueryInputs inputs;
 
-  /** Those of the surveyed query's operators, from the leaves up; empty until one is asked for. */
+  /** Those of the present query's operators, from the leaves up; empty until one is asked for. */
   private final List<RelationEstimate> estimates = new ArrayList<>();
 
   /** While an operator in the caller's process is planned, the planner of all around it. */
   private @Nullable OperatorPlanner outside;
 
-  OperatorPlanner(Planning planning, Survey survey) {
+  OperatorPlanner(PlanningContext planning, QueryInputs inputs) {
     this.planning = planning;
-    this.survey = survey;
-    this.leaves = new LeafPlanner(planning);
+    this.pricer = planning.pricer();
+    this.inputs = inputs;
     this.joins = new JoinPlanner(planning, this::plan);
   }
 
-  /** The ways to have the surveyed query's result on one machine. */
-  List<Candidate> planResult(Survey query, Set<Column> outputs) {
-    survey = query;
+  /** The ways to have a query's result on one machine. */
+  List<Candidate> planResult(QueryInputs query, Set<Column> outputs) {
+    inputs = query;
     estimates.clear();
     List<Candidate> gathered = new ArrayList<>();
     for (Candidate rows : plan(query.root(), outputs).unreplicated()) {
-      gathered.addAll(
-          rows.layout().isSingle()
-              ? List.of(rows)
-              : mapAll(
-                  planning.sites().gathers(),
-                  machine -> rows.sentTo(machine, ImmutableList.of(), planning.model())));
+      gathered.addAll(together(rows, ImmutableList.of()));
     }
     return gathered;
+  }
+
+  /** The rows where they are, if those with equal keys are on one machine; else sent to be so. */
+  private List<Candidate> together(Candidate rows, List<Column> keys) {
+    return rows.distribution().keepsTogether(keys)
+        ? List.of(rows)
+        : mapAll(planning.targets().targetsFor(keys), target -> pricer.sent(rows, target, keys));
   }
 
   @Override
@@ -86,27 +106,20 @@ final class OperatorPlanner implements PlannedSizes {
     return known == null ? node.columns().asList() : known.all().get(0).output().columns();
   }
 
+  @Override
+  public boolean hasTemps() {
+    return planning.engine().temps();
+  }
+
   /**
    * The estimate of the lowest operator that has the column, or null if it is no logical
    * operator's.
    */
   @Nullable RelationEstimate originOf(Column column) {
     if (estimates.isEmpty()) {
-      addEstimates(survey.root(), new HashSet<>());
+      Subplans.nodes(inputs.root()).forEach(node -> estimateOf(node).ifPresent(estimates::add));
     }
-    for (RelationEstimate estimate : estimates) {
-      if (estimate.columns().containsKey(column)) {
-        return estimate;
-      }
-    }
-    return null;
-  }
-
-  private void addEstimates(LogicalNode node, Set<LogicalNode> seen) {
-    if (seen.add(node)) {
-      node.inputs().forEach(input -> addEstimates(input, seen));
-      estimateOf(node).ifPresent(estimates::add);
-    }
+    return Iterables.find(estimates, estimate -> estimate.columns().containsKey(column), null);
   }
 
   /** The needed columns may include others' than this node's. */
@@ -114,14 +127,11 @@ final class OperatorPlanner implements PlannedSizes {
     List<Column> columns = keepIf(node.columns(), needed::contains);
     Candidates known = planned.get(node);
     if (known == null || !isFor(known, columns)) {
-      known =
-          JoinPlanner.takes(node)
-              ? joins.plan(node, ImmutableSet.copyOf(columns))
-              : planAnew(node, columns);
+      known = node.accept(new Operators(columns));
       planned.put(node, known);
-      Rivals rivals = planning.progress().rivals();
-      if (rivals != null) {
-        rivals.add(known);
+      Alternatives alternatives = planning.progress().alternatives();
+      if (alternatives != null) {
+        alternatives.add(known);
       }
     }
     return known;
@@ -133,68 +143,203 @@ final class OperatorPlanner implements PlannedSizes {
         || (given.size() == columns.size() && new HashSet<>(given).containsAll(columns));
   }
 
-  private Candidates planAnew(LogicalNode node, List<Column> columns) {
-    if (outside != null && node instanceof Sort fence) {
-      return CallerWork.fetched(
-          outside.plan(fence.input(), ImmutableSet.copyOf(columns)), planning);
-    }
-    if (CallerWork.startsAt(node)) {
-      return planAtCaller(node.input(), columns);
-    }
-    TableRead scan = survey.reads().get(node);
-    if (scan != null) {
-      return leaves.scan(scan, node, columns);
-    }
-    if (node instanceof InlineRows rows) {
-      return leaves.inlineRows(rows, columns);
-    }
-    if (node instanceof Rename reader) {
-      return readTemp(reader, columns);
-    }
-    Set<Column> read = new HashSet<>(columns);
-    node.expressions().forEach(expression -> expression.forEachColumn(read::add));
-    if (node instanceof SetOperation union) {
-      return UnionPlanner.plan(
-          planning, union, mapAll(node.inputs(), input -> plan(input, read)), columns);
-    }
-    Candidates input = plan(node.input(), read);
-    if (node instanceof Filter filter) {
-      return RowPlanner.filter(planning, filter, input, columns);
-    }
-    if (node instanceof Project project) {
-      return RowPlanner.project(planning, project, input, columns);
-    }
-    if (node instanceof Aggregate aggregate) {
-      return AggregatePlanner.plan(planning, aggregate, input, columns);
-    }
-    if (node instanceof Window window) {
-      return OrderPlanner.window(planning, window, input, columns);
-    }
-    return OrderPlanner.sort(planning, (Sort) node, input, columns);
-  }
+  /** The plans of each kind of operator, for some of its columns. */
+  private final class Operators implements LogicalNode.Visitor<Candidates> {
+    private final List<Column> columns;
 
-  private Candidates planAtCaller(LogicalNode node, List<Column> columns) {
-    OperatorPlanner inside =
-        new OperatorPlanner(planning.confinedTo(CallerWork.site(planning)), survey);
-    inside.outside = this;
-    return inside.plan(node, ImmutableSet.copyOf(columns));
-  }
+    Operators(List<Column> columns) {
+      this.columns = columns;
+    }
 
-  /** A temp stays where its cheapest plan leaves it. */
-  private Candidates readTemp(Rename reader, List<Column> columns) {
-    Candidates computed =
-        plan(reader.input(), requireNonNull(survey.tempColumns().get(reader.input())));
-    Candidate writer =
-        temps.computeIfAbsent(
-            reader.input(), unused -> computed.cheapest().keptAs(reader.name(), planning.model()));
-    Candidates result =
-        new Candidates(planning.estimate(reader, ImmutableList.of(computed.estimate())));
-    result.offer(
-        writer.readAs(
-            reader.outputs(),
-            reader.sources(),
-            Output.of(columns, result.estimate()),
-            planning.model()));
-    return result;
+    private List<Candidates> inputsOf(LogicalNode node) {
+      Set<Column> read = new HashSet<>(columns);
+      node.expressions().forEach(expression -> expression.forEachColumn(read::add));
+      return mapAll(node.inputs(), input -> plan(input, read));
+    }
+
+    private Candidates noneYet(LogicalNode node, List<Candidates> below) {
+      return new Candidates(planning.estimate(node, mapAll(below, Candidates::estimate)));
+    }
+
+    /** An operator that runs wherever its input is or, if it has keys, wherever equal ones meet. */
+    private Candidates onInput(LogicalNode node, Operator operator, @Nullable List<Column> keys) {
+      List<Candidates> below = inputsOf(node);
+      Candidates result = noneYet(node, below);
+      Output output = Output.of(columns, result.estimate());
+      // The copies of a replicated row must not differ, and only rows are sure to be counted once.
+      boolean takesCopies = keys == null && !node.isVolatile();
+      for (Candidate rows : takesCopies ? below.get(0).all() : below.get(0).unreplicated()) {
+        for (Candidate placed : keys == null ? List.of(rows) : together(rows, keys)) {
+          result.offer(pricer.then(placed, operator, output));
+        }
+      }
+      return result;
+    }
+
+    @Override
+    public Candidates scan(Scan scan) {
+      return ScanPlanner.plan(planning, requireNonNull(inputs.reads().get(scan)), scan, columns);
+    }
+
+    @Override
+    public Candidates inlineRows(InlineRows rows) {
+      Candidates result = noneYet(rows, List.of());
+      Operator operator = new Operator.InlineRows(rows.columns().asList(), rows.rows());
+      Output output = Output.of(columns, result.estimate());
+      planning
+          .targets()
+          .copies()
+          .forEach(copies -> result.offer(pricer.leaf(operator, copies, output)));
+      return result;
+    }
+
+    @Override
+    public Candidates filter(Filter filter) {
+      TableRead read = inputs.reads().get(filter);
+      if (read != null) {
+        return ScanPlanner.plan(planning, read, filter, columns);
+      }
+      return JoinPlanner.takes(filter)
+          ? joins.plan(filter, ImmutableSet.copyOf(columns))
+          : onInput(filter, new Operator.Filter(filter.condition()), null);
+    }
+
+    @Override
+    public Candidates project(Project project) {
+      return onInput(project, new Operator.Project(project.assignments()), null);
+    }
+
+    /** A temp stays where its cheapest plan leaves it. */
+    @Override
+    public Candidates cteReference(CteReference reader) {
+      Candidates computed =
+          plan(reader.input(), requireNonNull(inputs.tempColumns().get(reader.input())));
+      Candidate rows = computed.cheapest();
+      Candidate temp =
+          temps.computeIfAbsent(
+              reader.input(),
+              unused -> pricer.then(rows, new Operator.Temp(reader.name()), rows.output()));
+      Candidates result = noneYet(reader, List.of(computed));
+      result.offer(
+          pricer.then(
+              temp,
+              new Operator.TempScan(Candidate.UNCUT, reader.outputs(), reader.sources()),
+              Output.of(columns, result.estimate())));
+      return result;
+    }
+
+    @Override
+    public Candidates innerJoin(InnerJoin join) {
+      return joins.plan(join, ImmutableSet.copyOf(columns));
+    }
+
+    @Override
+    public Candidates join(Join join) {
+      return joins.plan(join, ImmutableSet.copyOf(columns));
+    }
+
+    @Override
+    public Candidates aggregate(Aggregate aggregate) {
+      return AggregatePlanner.plan(planning, aggregate, inputsOf(aggregate).get(0), columns);
+    }
+
+    @Override
+    public Candidates window(Window window) {
+      return onInput(
+          window,
+          new Operator.Window(window.partition(), window.order(), window.calls()),
+          window.partition());
+    }
+
+    /**
+     * Either each input is at its cheapest, or all lie alike, so that the union keeps their key.
+     */
+    @Override
+    public Candidates setOperation(SetOperation union) {
+      checkArgument(union.isBagUnion(), "only a bag union is left after normalizing");
+      List<Candidates> below = inputsOf(union);
+      Candidates result = noneYet(union, below);
+      Output output = Output.of(columns, result.estimate());
+      Operator operator = new Operator.Union(union.outputs(), union.sources());
+      result.offer(
+          pricer.derive(operator, mapAll(below, Candidates::cheapest), output, Origin.Step.OWN));
+      for (Candidate first : below.get(0).unreplicated()) {
+        Distribution shared = first.distribution().through(union.outputs(), union.sources().get(0));
+        List<Candidate> aligned = new ArrayList<>();
+        for (int i = 0; i < below.size() && aligned.size() == i; i++) {
+          List<Column> sources = union.sources().get(i);
+          below.get(i).all().stream()
+              .filter(rows -> rows.distribution().through(union.outputs(), sources).equals(shared))
+              .findFirst()
+              .ifPresent(aligned::add);
+        }
+        if (aligned.size() == below.size()) {
+          result.offer(pricer.derive(operator, aligned, output, Origin.Step.OWN));
+        }
+      }
+      return result;
+    }
+
+    @Override
+    public Candidates division(Division division) {
+      throw new IllegalArgumentException("no division is left after normalizing");
+    }
+
+    @Override
+    public Candidates sort(Sort sort) {
+      return SortPlanner.plan(planning, sort, inputsOf(sort).get(0), columns);
+    }
+
+    @Override
+    public Candidates barrier(Barrier barrier) {
+      Set<Column> needed = ImmutableSet.copyOf(columns);
+      if (outside != null) {
+        Candidates input = outside.plan(barrier.input(), needed);
+        Candidates fetched = new Candidates(input.estimate());
+        input
+            .unreplicated()
+            .forEach(rows -> fetched.offer(on(planning.targets().gathers().get(0), rows)));
+        return fetched;
+      }
+      if (!CallerBarriers.needsCaller(barrier.input())) {
+        return plan(barrier.input(), needed);
+      }
+      Partitioning caller =
+          planning.topology().single(Caller.machine(planning.topology().cluster()));
+      OperatorPlanner inside = new OperatorPlanner(planning.confinedTo(caller), inputs);
+      inside.outside = OperatorPlanner.this;
+      return inside.plan(barrier.input(), needed);
+    }
+
+    private Candidate on(Partitioning machine, Candidate rows) {
+      return rows.partitioning() == machine ? rows : pricer.sent(rows, machine, ImmutableList.of());
+    }
+
+    @Override
+    public Candidates foreign(Foreign foreign) {
+      Operator operator =
+          new Operator.Foreign(
+              foreign.operator(), foreign.keys(), foreign.arguments(), foreign.results());
+      if (foreign.inputs().size() == 1) {
+        return onInput(foreign, operator, foreign.isPerRow() ? null : foreign.keys());
+      }
+      List<Candidates> below = inputsOf(foreign);
+      Candidates result = noneYet(foreign, below);
+      Output output = Output.of(columns, result.estimate());
+      for (Partitioning machine : planning.targets().gathers()) {
+        List<Candidate> gathered =
+            mapAll(
+                below,
+                input ->
+                    Collections.min(
+                        mapAll(input.unreplicated(), rows -> on(machine, rows)),
+                        Comparator.comparingDouble(Candidate::cost)));
+        result.offer(
+            below.isEmpty()
+                ? pricer.leaf(operator, machine, output)
+                : pricer.derive(operator, gathered, output, Origin.Step.OWN));
+      }
+      return result;
+    }
   }
 }

@@ -9,11 +9,12 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.cost.CostModel;
-import dev.shardplan.optimizer.distribution.Planning;
-import dev.shardplan.optimizer.distribution.Progress;
-import dev.shardplan.optimizer.distribution.Settings;
-import dev.shardplan.optimizer.distribution.Sites;
+import dev.shardplan.optimizer.context.PlanningContext;
+import dev.shardplan.optimizer.context.Progress;
+import dev.shardplan.optimizer.context.Settings;
+import dev.shardplan.optimizer.distribution.ExchangeTargets;
 import dev.shardplan.optimizer.distribution.Topology;
+import dev.shardplan.optimizer.physical.Fragmenter;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -21,15 +22,15 @@ import java.util.Set;
 /** Finds the cheapest fragments for a rewritten query, within the memory of each machine. */
 public record PhysicalPlanner(Topology topology, Settings settings, Progress progress) {
   /** Plans each of the query's forms, by its name in a trace. */
-  public Outcome plan(Map<String, LogicalPlan> forms) {
-    Outcome outcome = null;
+  public PlanningResult plan(Map<String, LogicalPlan> forms) {
+    PlanningResult outcome = null;
     InvalidQueryException refusal = null;
     for (Map.Entry<String, LogicalPlan> form : forms.entrySet()) {
       if (outcome != null && progress.mustStop()) {
         break;
       }
       try {
-        Outcome own = plan(form.getKey(), form.getValue());
+        PlanningResult own = plan(form.getKey(), form.getValue());
         outcome = outcome == null ? own : outcome.or(own);
       } catch (InvalidQueryException unplannable) {
         // Another form may still be within the hints and the engine.
@@ -42,22 +43,23 @@ public record PhysicalPlanner(Topology topology, Settings settings, Progress pro
     return outcome;
   }
 
-  private Outcome plan(String name, LogicalPlan rewritten) {
-    LogicalNode root = CallerWork.fenced(rewritten.root());
-    Survey query = Survey.of(root, topology);
-    Sites sites = query.sites(topology);
+  private PlanningResult plan(String name, LogicalPlan rewritten) {
+    LogicalNode root = CallerBarriers.around(rewritten.root());
+    QueryInputs query = QueryInputs.of(root, topology);
+    ExchangeTargets targets = query.targets(topology);
     Set<Column> outputs =
         ImmutableSet.copyOf(mapAll(rewritten.outputs(), LogicalPlan.Output::column));
-    // A priced rewrite could move a lambda out of its fences.
+    // A priced rewrite could move a lambda past its barriers.
     Settings tried = root == rewritten.root() ? settings : settings.withoutPricedRewrites();
     while (true) {
       VariantSearch search =
-          new VariantSearch(name, query, outputs, new Planning(topology, tried, sites, progress));
+          new VariantSearch(
+              name, query, outputs, new PlanningContext(topology, tried, targets, progress));
       Fragmenter fragments = new Fragmenter(search.best().winner());
       Optional<CostModel> thriftier =
           fragments.fitsInMemory() ? Optional.empty() : tried.model().withLessMemory();
       if (thriftier.isEmpty()) {
-        return new Outcome(search.best(), fragments, search.attempts());
+        return new PlanningResult(search.best(), fragments, search.variants());
       }
       tried = tried.withModel(thriftier.get());
       name = "with less memory for each operator";

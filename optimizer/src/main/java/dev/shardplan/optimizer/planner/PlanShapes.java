@@ -7,8 +7,8 @@ import com.google.common.collect.ImmutableList;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.physical.Operator;
-import dev.shardplan.optimizer.distribution.Candidate;
-import dev.shardplan.optimizer.distribution.Layout;
+import dev.shardplan.optimizer.distribution.Partitioning;
+import dev.shardplan.optimizer.physical.Candidate;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -21,7 +21,7 @@ import java.util.Set;
  * read and sent. The sides of an inner join, and the filters and projections, make no difference.
  */
 final class PlanShapes {
-  private record Shape(Object operator, Layout machines, List<Integer> inputs) {}
+  private record Shape(Object operator, Partitioning machines, List<Integer> inputs) {}
 
   private final Map<Shape, Integer> numbers = new HashMap<>();
   private final Map<Candidate, Integer> shapes = new IdentityHashMap<>();
@@ -54,6 +54,6 @@ final class PlanShapes {
       essence = operator;
     }
     return numbers.computeIfAbsent(
-        new Shape(essence, node.layout().unkeyed(), inputs), unused -> numbers.size());
+        new Shape(essence, node.partitioning().unkeyed(), inputs), unused -> numbers.size());
   }
 }

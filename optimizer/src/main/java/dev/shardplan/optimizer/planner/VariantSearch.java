@@ -1,110 +1,90 @@
 package dev.shardplan.optimizer.planner;
 
-import com.google.common.collect.Iterables;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.LogicalNode;
-import dev.shardplan.optimizer.distribution.Planning;
-import dev.shardplan.optimizer.rewrite.PricedRewrite;
-import dev.shardplan.optimizer.rewrite.ShareRepeatedSubplans;
+import dev.shardplan.optimizer.context.PlanningContext;
+import dev.shardplan.optimizer.normalize.RuleRunner;
+import dev.shardplan.optimizer.priced.PricedRules;
+import dev.shardplan.optimizer.rule.Rule;
 import dev.shardplan.optimizer.search.Trace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
 /**
- * Tries the priced rewrites around the dynamic program, one after the other. Each gives a variant
- * of the best query so far, which is planned in full and kept only if it is cheaper.
+ * Tries the priced rules around the dynamic program, one after the other. Each gives a variant of
+ * the best query so far, which is planned in full and kept only if it is cheaper.
  */
 final class VariantSearch {
-  /** Of the repeated subplans, so many of the largest are tried as temps. */
-  private static final int MOST_SHARING_TRIALS = 4;
-
-  private static final String SHARING = "share repeated subplans";
-
-  private final Planning planning;
+  private final PlanningContext planning;
   private final OperatorPlanner operators;
+  private final RuleRunner runner;
   private final Set<Column> outputs;
-  private final List<Attempt> attempts = new ArrayList<>();
-  private Attempt best;
+  private final List<PlannedVariant> variants = new ArrayList<>();
+  private PlannedVariant best;
 
   /** Plans a query, which has this name in a trace, and its variants. */
-  VariantSearch(String name, Survey query, Set<Column> outputs, Planning planning) {
+  VariantSearch(String name, QueryInputs query, Set<Column> outputs, PlanningContext planning) {
     this.planning = planning;
     this.operators = new OperatorPlanner(planning, query);
+    this.runner = new RuleRunner(planning.settings().rules(), operators);
     this.outputs = outputs;
-    this.best = Attempt.of(query, outputs, operators, planning);
-    attempts.add(best);
+    this.best = PlannedVariant.of(query, outputs, operators, planning);
+    variants.add(best);
     planning.progress().add(new Trace.Variant(name, best.cost(), true));
     if (planning.settings().triesPricedRewrites() && !planning.settings().keepsWrittenOrder()) {
-      tryRewrites();
+      PricedRules.with(planning.settings().rules()).forEach(this::tryRule);
     }
   }
 
-  Attempt best() {
+  PlannedVariant best() {
     return best;
   }
 
-  List<Attempt> attempts() {
-    return attempts;
+  List<PlannedVariant> variants() {
+    return variants;
   }
 
-  private void tryRewrites() {
-    for (PricedRewrite rewrite : PricedRewrite.values()) {
-      if (planning.progress().mustStop()) {
+  private void tryRule(Rule rule) {
+    for (Rule choice :
+        planning.progress().mustStop() ? List.<Rule>of() : rule.choicesIn(best.query().root())) {
+      LogicalNode variant = runner.inQuery(choice, best.query().root());
+      if (variant != best.query().root()) {
+        consider(rule.name(), variant);
+        tryFollowers(rule, variant);
+      }
+    }
+  }
+
+  private void tryFollowers(Rule rule, LogicalNode variant) {
+    for (Rule follower : PricedRules.followersOf(rule)) {
+      LogicalNode both = runner.inQuery(follower, variant);
+      if (both != variant) {
+        consider(rule.name() + ", " + follower.name(), both);
         return;
       }
-      LogicalNode variant = rewrite.apply(best.query().root(), operators);
-      if (variant != best.query().root()) {
-        consider(rewrite.toString(), variant);
-        // A new grouping may pay only because the query already computes the same one.
-        if (rewrite.addsGrouping()) {
-          LogicalNode reusing = PricedRewrite.REUSE_AGGREGATE.apply(variant, operators);
-          if (reusing == variant) {
-            trySharing(rewrite + ", " + SHARING, variant, 1);
-          } else {
-            consider(rewrite + ", " + PricedRewrite.REUSE_AGGREGATE, reusing);
-          }
-        }
-      }
     }
-    trySharing(SHARING, best.query().root(), MOST_SHARING_TRIALS);
   }
 
-  private void trySharing(String name, LogicalNode root, int trials) {
-    if (!planning.engine().temps() || best.query().reads().size() < 2) {
+  private void consider(String name, LogicalNode root) {
+    if (planning.progress().mustStop()) {
       return;
     }
-    for (ShareRepeatedSubplans.Repeat repeat :
-        Iterables.limit(ShareRepeatedSubplans.find(root), trials)) {
-      LogicalNode shared = repeat.sharedIn(root, operators);
-      if (shared != root && consider(name, shared)) {
-        root = shared;
-      }
-    }
-  }
-
-  @CanIgnoreReturnValue
-  private boolean consider(String name, LogicalNode variant) {
-    if (planning.progress().mustStop()) {
-      return false;
-    }
-    Attempt attempt;
+    PlannedVariant variant;
     try {
-      attempt =
-          Attempt.of(
-              best.query().ofVariant(variant, planning.topology()), outputs, operators, planning);
+      variant =
+          PlannedVariant.of(
+              best.query().ofVariant(root, planning.topology()), outputs, operators, planning);
     } catch (InvalidQueryException unplannable) {
       // The query itself has a plan, so only this form of it is beyond the hints or the engine.
-      return false;
+      return;
     }
-    attempts.add(attempt);
-    boolean isCheaper = attempt.cost() < best.cost();
-    planning.progress().add(new Trace.Variant(name, attempt.cost(), isCheaper));
+    variants.add(variant);
+    boolean isCheaper = variant.cost() < best.cost();
+    planning.progress().add(new Trace.Variant(name, variant.cost(), isCheaper));
     if (isCheaper) {
-      best = attempt;
+      best = variant;
     }
-    return isCheaper;
   }
 }

@@ -1,35 +1,35 @@
 package dev.shardplan.optimizer.pricing;
 
-import static dev.shardplan.algebra.Immutables.concat;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.Units;
+import dev.shardplan.algebra.check.Rules;
 import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.Origins;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cost.CostModel;
-import dev.shardplan.optimizer.distribution.Candidate;
-import dev.shardplan.optimizer.distribution.Planning;
-import dev.shardplan.optimizer.distribution.Progress;
-import dev.shardplan.optimizer.distribution.Settings;
-import dev.shardplan.optimizer.distribution.Sites;
+import dev.shardplan.optimizer.context.PlanningContext;
+import dev.shardplan.optimizer.context.Progress;
+import dev.shardplan.optimizer.context.Settings;
+import dev.shardplan.optimizer.distribution.ExchangeTargets;
 import dev.shardplan.optimizer.distribution.Topology;
-import dev.shardplan.optimizer.planner.Fragmenter;
-import dev.shardplan.optimizer.planner.Pushdown;
+import dev.shardplan.optimizer.physical.Candidate;
+import dev.shardplan.optimizer.physical.Fragmenter;
+import dev.shardplan.optimizer.pushdown.Pushdown;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiConsumer;
 
 /** Gives a physical plan the figures that the search would have seen, had it built that plan. */
 public record PlanPricer(Topology topology, Settings settings) {
-  private static final Sites NO_SITES =
-      new Sites(ImmutableList.of(), ImmutableList.of(), ImmutableList.of());
+  private static final ExchangeTargets NO_TARGETS =
+      new ExchangeTargets(ImmutableList.of(), ImmutableList.of(), ImmutableList.of());
 
   /**
    * The estimates that the plan has are ignored. It is checked once its tables are the cluster's.
@@ -37,52 +37,37 @@ public record PlanPricer(Topology topology, Settings settings) {
   public Plan price(Plan given, BiConsumer<Plan, Cluster> checker) {
     Plan plan = TableBinding.to(topology.cluster(), given);
     checker.accept(plan, topology.cluster());
-    PlanTree tree = new PlanTree(plan);
-    Priced priced = price(tree, settings.model());
+    Origins origins = Origins.of(plan);
+    Priced priced = price(plan, origins, settings.model());
     refuseInfinitePrices(priced.fragmenter.fragments());
     // As in planning, operators get less memory each until together they fit.
     for (Optional<CostModel> thriftier = settings.model().withLessMemory();
         !priced.fragmenter.fitsInMemory() && thriftier.isPresent();
         thriftier = thriftier.get().withLessMemory()) {
-      Priced spilling = price(tree, thriftier.get());
+      Priced spilling = price(plan, origins, thriftier.get());
       if (!Double.isFinite(spilling.fragmenter.estimate().seconds())) {
         break;
       }
       priced = spilling;
     }
-    return new Plan(
-        priced.fragmenter.fragments(),
-        plan.outputs(),
-        priced.fragmenter.estimate(),
-        plan.planning(),
-        concat(topology.cluster().assumptions(), priced.assumptions));
+    return priced.fragmenter.plan(plan.outputs(), plan.planning(), priced.assumptions);
   }
 
-  /**
-   * Whether the plan has a price at all. One that a search found may not: a tree of joins can be
-   * read as another block than the one that was ordered, and then gets other estimates.
-   */
-  public boolean canPrice(Plan plan) {
-    return Double.isFinite(
-        price(new PlanTree(plan), settings.model()).fragmenter.estimate().seconds());
-  }
-
-  private record Priced(Fragmenter fragmenter, Set<String> assumptions) {}
+  private record Priced(Fragmenter fragmenter, ImmutableList<String> assumptions) {}
 
   /**
-   * The steps are the planner's own: the operators, then the reductions, then the sources' fees.
+   * The steps are the planner's own: the operators, then the runtime filters, then the sources'
+   * fees.
    */
-  private Priced price(PlanTree tree, CostModel prices) {
-    Planning planning =
-        new Planning(
-            topology, settings.withModel(prices), NO_SITES, new Progress(() -> false, null));
-    Rebuilder operators = new Rebuilder(tree, planning);
-    operators.rebuild(tree.root());
-    Candidate reduced = new ReductionReplay(tree, operators, planning).replay();
+  private Priced price(Plan plan, Origins origins, CostModel prices) {
+    PlanningContext planning =
+        new PlanningContext(
+            topology, settings.withModel(prices), NO_TARGETS, new Progress(() -> false, null));
+    PlanEstimator operators = new PlanEstimator(origins, planning);
+    Candidate reduced = RuntimeFilterReplay.of(plan, operators);
     Candidate charged =
-        charged(
-            reduced, new Pushdown(planning, operators.scans().reads()), new IdentityHashMap<>());
-    return new Priced(new Fragmenter(charged), planning.assumptions());
+        charged(reduced, new Pushdown(planning, operators.reads), new IdentityHashMap<>());
+    return new Priced(new Fragmenter(charged), planning.allAssumptions());
   }
 
   /** Where a source declines its part, that part runs as it stands, as it would in an executor. */
@@ -111,14 +96,13 @@ public record PlanPricer(Topology topology, Settings settings) {
     for (Fragment fragment : fragments) {
       for (PhysicalNode node : fragment.nodes()) {
         if (!Double.isFinite(node.estimate().seconds())) {
-          throw PlanTree.broken(
-              fragment,
-              node,
-              node.operator() instanceof Operator.Join join
-                      && Double.isFinite(node.estimate().rows())
-                  ? "it has no finite price; a build side that is copied to each machine cannot spill, and this one has "
-                      + Units.bytes(join.build().of(node.inputs()).estimate().bytes())
-                  : "it has no finite price");
+          throw new Rules(fragment, node)
+              .broken(
+                  node.operator() instanceof Operator.Join join
+                          && Double.isFinite(node.estimate().rows())
+                      ? "it has no finite price; a build side that is copied to each machine cannot spill, and this one has "
+                          + Units.bytes(join.build().of(node.inputs()).estimate().bytes())
+                      : "it has no finite price");
         }
       }
     }

@@ -1,6 +1,6 @@
 /**
- * Prices a finished plan. It is turned back into the planner's candidates, so that the same
- * estimator and formulas give its figures.
+ * Internal. Estimates a finished plan again, from its origins, and has it priced as the search
+ * would.
  */
 @NullMarked
 package dev.shardplan.optimizer.pricing;

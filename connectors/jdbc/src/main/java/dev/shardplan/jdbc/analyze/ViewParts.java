@@ -5,12 +5,11 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.Aggregate;
+import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.Filter;
-import dev.shardplan.algebra.logical.Guarantees;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.Project;
-import dev.shardplan.algebra.logical.Rename;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.Sort;
 import java.util.ArrayList;
@@ -37,7 +36,7 @@ final class ViewParts {
 
   private static boolean keepsEachRow(LogicalNode node) {
     return node instanceof Project
-        || node instanceof Rename
+        || node instanceof CteReference
         || (node instanceof Sort sort && !sort.dropsRows());
   }
 
@@ -51,12 +50,12 @@ final class ViewParts {
     List<Column> outputs = mapAll(view.outputs(), LogicalPlan.Output::column);
     List<Column> key = new ArrayList<>(outputs);
     for (Column column : outputs) {
-      if (Guarantees.isUnique(view.root(), Set.copyOf(keepIf(key, other -> other != column)))) {
+      if (view.root().properties().isKey(Set.copyOf(keepIf(key, other -> other != column)))) {
         key.remove(column);
       }
     }
     if (key.isEmpty()
-        || !Guarantees.isUnique(view.root(), Set.copyOf(key))
+        || !view.root().properties().isKey(Set.copyOf(key))
         || stored.table.columns().size() != outputs.size()) {
       return false;
     }

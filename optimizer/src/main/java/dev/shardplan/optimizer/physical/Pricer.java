@@ -1,0 +1,491 @@
+package dev.shardplan.optimizer.physical;
+
+import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.Assignment;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.Operator.Side;
+import dev.shardplan.algebra.physical.Origin;
+import dev.shardplan.algebra.physical.PhysicalNode;
+import dev.shardplan.cost.CostModel;
+import dev.shardplan.cost.JoinShape;
+import dev.shardplan.cost.Operations;
+import dev.shardplan.cost.Route;
+import dev.shardplan.cost.Spread;
+import dev.shardplan.optimizer.distribution.Distribution;
+import dev.shardplan.optimizer.distribution.Partitioning;
+import dev.shardplan.optimizer.distribution.Topology;
+import dev.shardplan.optimizer.normalize.AggregatePhases;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Derives where an operator's rows lie, and what it costs, from the operator and its inputs. The
+ * search builds its plans here, a given plan is priced here, and a comparison reads its loads here.
+ *
+ * <p>{@link #derive} serves any operator. The other methods are its cases, for a caller that knows
+ * more than the operator says: how much a scan reads, or which keys of a join are heavy.
+ */
+public record Pricer(Topology topology, CostModel model) {
+  /** What testing one key against a Bloom filter costs, in operations of the cost model. */
+  public static final int OPERATIONS_PER_KEY = 7;
+
+  /**
+   * An operator of a finished plan, on the candidates of its {@linkplain Plan#sourcesOf sources}.
+   */
+  public Candidate derive(PhysicalNode node, List<Candidate> inputs, Output output, Origin origin) {
+    Candidate derived =
+        node.operator().accept(new Derivation(inputs, output, origin, node.machines()));
+    return inputs.size() == 1
+        ? derived
+        : derived.with(output, topology.on(node.machines(), derived.distribution()));
+  }
+
+  /** An operator that runs where its inputs are. */
+  public Candidate derive(Operator operator, List<Candidate> inputs, Output output, Origin origin) {
+    return operator.accept(new Derivation(inputs, output, origin, List.of()));
+  }
+
+  public Candidate then(Candidate input, Operator operator, Output output) {
+    return derive(operator, ImmutableList.of(input), output, Origin.Step.OWN);
+  }
+
+  /** An operator that goes on with the logical operator of its input. */
+  public Candidate laterPhase(Candidate input, Operator operator, Output output) {
+    return derive(operator, ImmutableList.of(input), output, Origin.Step.LATER_PHASE);
+  }
+
+  /**
+   * The phases that follow a partial grouping. The function gives the size of the merged groups.
+   */
+  public Candidate finishGroups(
+      Candidate partials,
+      ImmutableList<Column> keys,
+      AggregatePhases phases,
+      Output output,
+      Function<ImmutableList<Column>, Output> merged) {
+    Operator merging = new Operator.Aggregate(Operator.Phase.FINAL, keys, phases.merging());
+    return phases.finishing().isEmpty()
+        ? laterPhase(partials, merging, output)
+        : laterPhase(
+            laterPhase(
+                partials,
+                merging,
+                merged.apply(concat(keys, mapAll(phases.merging(), AggregateCall::column)))),
+            new Operator.Project(phases.finishing()),
+            output);
+  }
+
+  /** A scan that reads so many rows, of such a width, before its filter. */
+  public Candidate scan(
+      Operator.Scan scan, Topology.Reading reading, double rows, double width, Output output) {
+    Spread load = reading.loaded().spread();
+    Operations filtering = Operations.of(List.of(scan.filter()));
+    return new Candidate(
+        scan,
+        ImmutableList.of(),
+        output,
+        reading.distribution(scan, output.columns()),
+        load,
+        Origin.Step.OWN,
+        (in, out, meter) ->
+            model.scan(load, rows, width, meter) + filtering.price(model, load, rows, meter));
+  }
+
+  /** An operator that gives all its rows on each machine, from no input. */
+  public Candidate leaf(Operator operator, Partitioning copies, Output output) {
+    return new Candidate(
+        operator,
+        ImmutableList.of(),
+        output,
+        Distribution.of(copies),
+        copies.spread(),
+        Origin.Step.OWN,
+        operator instanceof Operator.Foreign foreign
+            ? foreignPrice(foreign, copies.spread())
+            : Price.FREE);
+  }
+
+  /** A scan, or a pushed subplan, with the fee for the rows that leave its source. */
+  public Candidate fetched(Candidate rows, Output leaving) {
+    Spread on = rows.inputs().isEmpty() ? rows.load() : rows.spread();
+    return new Candidate(
+        rows.operator(),
+        rows.inputs(),
+        rows.output(),
+        rows.distribution(),
+        rows.load(),
+        rows.origin(),
+        (in, out, meter) ->
+            rows.price().seconds(in, out, meter)
+                + model.fetch(on, leaving.rows(), leaving.width(), meter));
+  }
+
+  /**
+   * The receive of rows that are gathered or broadcast or, to a keyed target, hashed on the keys.
+   */
+  public Candidate sent(Candidate rows, Partitioning target, List<? extends Expression> keys) {
+    return sent(rows, target.send(keys, null), target);
+  }
+
+  public Candidate sent(Candidate rows, Operator.Send send, Partitioning target) {
+    return receive(sender(rows, send, target, 1, rows.output()), target, rows.output());
+  }
+
+  /**
+   * The receive of one input of a join.
+   *
+   * @param relations those of the block that the rows are of
+   * @param isSkewJoin whether this send, or the other input's, has heavy keys
+   */
+  public Candidate sentToJoin(
+      Candidate rows,
+      Operator.Send send,
+      Partitioning target,
+      Skews skews,
+      long relations,
+      boolean isSkewJoin) {
+    if (send.keys().size() != 1) {
+      return sent(rows, send, target);
+    }
+    Expression key = send.keys().get(0);
+    double traffic = 1;
+    if (isSkewJoin && (send.heavy() == null || send.heavy().replicated())) {
+      double copies =
+          send.heavy() == null
+              ? 0
+              : skews.fractionWith(send.heavy().values(), key) * target.spread().machines().size();
+      // Of rows that are already hashed as the join needs them, only the heavy keys' copies move.
+      traffic = copies + (rows.partitioning() == target && isHashedOn(rows, key, skews) ? 0 : 1);
+    }
+    Partitioning load = isSkewJoin ? target : skews.loadOf(target, key, relations);
+    return receive(sender(rows, send, load, traffic, rows.output()), target, rows.output());
+  }
+
+  /** The load has the target's machines with the shares that they really get. */
+  private Candidate sender(
+      Candidate rows, Operator.Send send, Partitioning load, double traffic, Output output) {
+    Route route = rows.partitioning().routeTo(load);
+    return new Candidate(
+        send,
+        ImmutableList.of(rows),
+        output,
+        rows.distribution(),
+        rows.load(),
+        Origin.Step.OWN,
+        (in, out, meter) -> model.send(route, out.rows() * traffic, out.width(), meter));
+  }
+
+  private static Candidate receive(Candidate sender, Partitioning target, Output output) {
+    Operator.Send send = (Operator.Send) sender.operator();
+    List<ImmutableSet<Column>> keys =
+        mapAll(
+            send.keys(),
+            key ->
+                key instanceof Column column && send.heavy() == null
+                    ? ImmutableSet.of(column)
+                    : ImmutableSet.of());
+    return new Candidate(
+        new Operator.Receive(Candidate.UNCUT),
+        ImmutableList.of(sender),
+        output,
+        Distribution.of(target, keys),
+        target.spread(),
+        Origin.Step.OWN,
+        Price.FREE);
+  }
+
+  /** A join whose inputs have been brought together, within a block that has these skews. */
+  public Candidate join(
+      Operator.Join join, List<Candidate> inputs, Output output, Origin origin, Skews skews) {
+    Candidate left = inputs.get(0);
+    Candidate right = inputs.get(1);
+    Side copied = copiedSide(left.partitioning(), right.partitioning());
+    Candidate staying = copied == Side.LEFT ? right : left;
+    boolean isSkewJoin = left.hasHeavyKeys() || right.hasHeavyKeys();
+    Distribution distribution = staying.distribution();
+    if (isSkewJoin || join.kind() == JoinKind.FULL) {
+      distribution = Distribution.of(staying.partitioning());
+    } else if (copied == null && join.kind() == JoinKind.INNER) {
+      distribution = distribution.beside(right.distribution());
+    }
+    Spread on =
+        copied == null && !isSkewJoin && origin instanceof Origin.Join sides
+            ? busiest(join, inputs, sides, skews)
+            : staying.spread();
+    return new Candidate(
+        join,
+        inputs,
+        output,
+        skews.withEqualKeys(distribution).among(output.columns()),
+        staying.load(),
+        origin,
+        joinPrice(join, on, copied));
+  }
+
+  /** The side that each machine has in full while the other is divided, or null if neither. */
+  public static @Nullable Side copiedSide(Partitioning left, Partitioning right) {
+    return left.isReplicated() == right.isReplicated()
+        ? null
+        : left.isReplicated() ? Side.LEFT : Side.RIGHT;
+  }
+
+  /** The shares of the machines that join the inputs: those of the larger, if its key is skewed. */
+  private static Spread busiest(
+      Operator.Join join, List<Candidate> inputs, Origin.Join sides, Skews skews) {
+    boolean isLeft = inputs.get(0).output().rows() >= inputs.get(1).output().rows();
+    Candidate larger = inputs.get(isLeft ? 0 : 1);
+    for (Operator.JoinKey equality : join.keys()) {
+      Expression key = isLeft ? equality.left() : equality.right();
+      if (isHashedOn(larger, key, skews)) {
+        return skews
+            .loadOf(larger.partitioning(), key, isLeft ? sides.left() : sides.right())
+            .spread();
+      }
+    }
+    return larger.spread();
+  }
+
+  private static boolean isHashedOn(Candidate rows, Expression key, Skews skews) {
+    List<ImmutableSet<Column>> parts = rows.distribution().keys();
+    return parts.size() == 1
+        && key instanceof Column column
+        && !Collections.disjoint(parts.get(0), skews.classOf(column));
+  }
+
+  /**
+   * The search builds on a copied side, so that is the only copy which a cost model is told of. Any
+   * other is sorted or probed in full by each machine, as if all copies were divided among them.
+   */
+  private Price joinPrice(Operator.Join join, Spread on, @Nullable Side copied) {
+    boolean isBuilt = copied == join.build() && join.algorithm() != Operator.JoinAlgorithm.MERGE;
+    int copies =
+        isBuilt || join.algorithm() == Operator.JoinAlgorithm.NESTED_LOOP
+            ? 1
+            : on.machines().size();
+    boolean testsBloomFilter = join.isReduction() && join.keys().isEmpty();
+    return (in, out, meter) -> {
+      JoinShape shape = new JoinShape();
+      for (Side side : List.of(Side.LEFT, Side.RIGHT)) {
+        Output rows = side.of(in).output();
+        (side == Side.LEFT ? shape.left() : shape.right())
+            .set(
+                rows.rows() * (side == copied ? copies : 1),
+                rows.width(),
+                side == copied && isBuilt);
+      }
+      shape.setOutputRows(out.rows());
+      return model.join(on, shape, join.algorithm(), join.build(), meter)
+          + (testsBloomFilter
+              ? model.evaluate(on, in.get(0).output().rows(), OPERATIONS_PER_KEY, meter)
+              : 0);
+    };
+  }
+
+  private Price foreignPrice(Operator.Foreign foreign, Spread on) {
+    return (in, out, meter) ->
+        model.evaluate(
+            on,
+            Math.max(out.rows(), in.stream().mapToDouble(input -> input.output().rows()).sum()),
+            foreign.operator().operations(),
+            meter);
+  }
+
+  private final class Derivation implements Operator.Visitor<Candidate> {
+    private final List<Candidate> inputs;
+    private final Output output;
+    private final Origin origin;
+    private final List<String> machines;
+
+    Derivation(List<Candidate> inputs, Output output, Origin origin, List<String> machines) {
+      this.inputs = inputs;
+      this.output = output;
+      this.origin = origin;
+      this.machines = machines;
+    }
+
+    private Candidate input() {
+      return inputs.get(0);
+    }
+
+    private Candidate inPlace(Operator operator, Price price) {
+      return inPlace(operator, input().distribution(), price);
+    }
+
+    private Candidate inPlace(Operator operator, Distribution distribution, Price price) {
+      return new Candidate(
+          operator,
+          inputs,
+          output,
+          distribution.among(output.columns()),
+          input().load(),
+          origin,
+          price);
+    }
+
+    private Price evaluating(Operator operator) {
+      Operations operations = Operations.of(operator.expressions());
+      Spread on = input().spread();
+      return (in, out, meter) -> operations.price(model, on, in.get(0).output().rows(), meter);
+    }
+
+    @Override
+    public Candidate scan(Operator.Scan scan) {
+      return Pricer.this.scan(scan, topology.reading(scan), output.rows(), output.width(), output);
+    }
+
+    @Override
+    public Candidate inlineRows(Operator.InlineRows rows) {
+      return leaf(rows, topology.onEach(machines), output);
+    }
+
+    /** The filter of a join is priced as a part of it. */
+    @Override
+    public Candidate filter(Operator.Filter filter) {
+      return inPlace(filter, origin == Origin.Step.LATER_PHASE ? Price.FREE : evaluating(filter));
+    }
+
+    @Override
+    public Candidate project(Operator.Project project) {
+      Map<Column, Expression> values = Assignment.asMap(project.assignments());
+      return inPlace(
+          project,
+          input()
+              .distribution()
+              .through(
+                  output.columns(),
+                  mapAll(output.columns(), column -> values.getOrDefault(column, column))),
+          evaluating(project));
+    }
+
+    @Override
+    public Candidate join(Operator.Join join) {
+      return Pricer.this.join(join, inputs, output, origin, Skews.NONE);
+    }
+
+    @Override
+    public Candidate aggregate(Operator.Aggregate aggregate) {
+      Operations operations = Operations.ofGrouping(aggregate);
+      Spread on = input().spread();
+      return inPlace(
+          aggregate,
+          (in, out, meter) ->
+              model.aggregate(
+                      on,
+                      in.get(0).output().rows(),
+                      operations.plain(),
+                      out.rows(),
+                      out.width(),
+                      meter)
+                  + model.evaluateDecimals(
+                      on, in.get(0).output().rows(), operations.decimal(), meter));
+    }
+
+    @Override
+    public Candidate window(Operator.Window window) {
+      Price calls = evaluating(window);
+      Spread on = input().spread();
+      return inPlace(
+          window,
+          (in, out, meter) ->
+              model.sort(on, out.rows(), in.get(0).output().width(), out.rows(), meter)
+                  + calls.seconds(in, out, meter));
+    }
+
+    @Override
+    public Candidate sort(Operator.Sort sort) {
+      Spread on = input().spread();
+      return inPlace(
+          sort,
+          sort.keys().isEmpty()
+              ? Price.FREE
+              : (in, out, meter) ->
+                  model.sort(
+                      on,
+                      in.get(0).output().rows(),
+                      in.get(0).output().width(),
+                      (double) sort.limit(),
+                      meter));
+    }
+
+    @Override
+    public Candidate limit(Operator.Limit limit) {
+      return inPlace(limit, Price.FREE);
+    }
+
+    /** No row moves: each machine gives what it has of each input. */
+    @Override
+    public Candidate union(Operator.Union union) {
+      Set<Distribution> shown = new HashSet<>();
+      Map<Partitioning, Double> rows = new LinkedHashMap<>();
+      for (int i = 0; i < inputs.size(); i++) {
+        Candidate input = inputs.get(i);
+        shown.add(input.distribution().through(union.outputs(), union.sources().get(i)));
+        rows.merge(input.partitioning().unkeyed(), input.output().rows(), Double::sum);
+      }
+      Distribution distribution =
+          shown.size() == 1
+              ? shown.iterator().next().among(output.columns())
+              : Distribution.of(topology.together(rows));
+      return new Candidate(
+          union,
+          inputs,
+          output,
+          distribution,
+          distribution.partitioning().spread(),
+          origin,
+          Price.FREE);
+    }
+
+    @Override
+    public Candidate send(Operator.Send send) {
+      return sender(input(), send, topology.after(send), 1, output);
+    }
+
+    @Override
+    public Candidate receive(Operator.Receive receive) {
+      return Pricer.receive(input(), topology.after((Operator.Send) input().operator()), output);
+    }
+
+    @Override
+    public Candidate temp(Operator.Temp temp) {
+      Spread on = input().spread();
+      return inPlace(temp, (in, out, meter) -> model.write(on, out.rows(), out.width(), meter));
+    }
+
+    @Override
+    public Candidate tempScan(Operator.TempScan scan) {
+      Spread on = input().spread();
+      return inPlace(
+          scan,
+          input().distribution().through(scan.outputs(), scan.sources()),
+          (in, out, meter) -> model.read(on, out.rows(), out.width(), meter));
+    }
+
+    /** See {@link #fetched} for its fee. */
+    @Override
+    public Candidate pushed(Operator.Pushed pushed) {
+      return inPlace(pushed, Price.FREE);
+    }
+
+    @Override
+    public Candidate foreign(Operator.Foreign foreign) {
+      return inputs.isEmpty()
+          ? leaf(foreign, topology.onEach(machines), output)
+          : inPlace(foreign, foreignPrice(foreign, input().spread()));
+    }
+  }
+}

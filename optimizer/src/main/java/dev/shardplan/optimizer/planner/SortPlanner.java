@@ -1,0 +1,79 @@
+package dev.shardplan.optimizer.planner;
+
+import com.google.common.collect.ImmutableList;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.optimizer.context.PlanningContext;
+import dev.shardplan.optimizer.distribution.Partitioning;
+import dev.shardplan.optimizer.physical.Candidate;
+import dev.shardplan.optimizer.physical.Candidates;
+import dev.shardplan.optimizer.physical.Output;
+import dev.shardplan.optimizer.physical.Pricer;
+import java.util.List;
+
+/** Plans a sort or a limit, whose result is on one machine. */
+public final class SortPlanner {
+  private final Pricer pricer;
+  private final Sort sort;
+  private final Output output;
+
+  private SortPlanner(Pricer pricer, Sort sort, Output output) {
+    this.pricer = pricer;
+    this.sort = sort;
+    this.output = output;
+  }
+
+  /** Each machine may first sort, and send only the rows that can matter. */
+  static Candidates plan(
+      PlanningContext planning, Sort sort, Candidates input, List<Column> columns) {
+    Candidates result = new Candidates(planning.estimate(sort, ImmutableList.of(input.estimate())));
+    Pricer pricer = planning.pricer();
+    SortPlanner planner = new SortPlanner(pricer, sort, Output.of(columns, result.estimate()));
+    for (Candidate rows : input.unreplicated()) {
+      if (rows.partitioning().isSingle()) {
+        result.offer(planner.onOneMachine(rows));
+        continue;
+      }
+      Candidate first = planner.firstRows(rows, rows.output());
+      for (Partitioning machine : planning.targets().gathers()) {
+        Candidate merged = pricer.sent(first, machine.merging(sort.keys()), machine);
+        result.offer(sort.dropsRows() ? planner.limit(merged, first != rows) : merged);
+        result.offer(planner.onOneMachine(pricer.sent(rows, machine, ImmutableList.of())));
+      }
+    }
+    return result;
+  }
+
+  private Candidate onOneMachine(Candidate rows) {
+    if (sort.keys().isEmpty()) {
+      return limit(rows, false);
+    }
+    return sort.offset() > 0
+        ? limit(firstRows(rows, rows.output()), true)
+        : firstRows(rows, output);
+  }
+
+  /** Each machine's first rows, as many as the offset and the limit together. */
+  private Candidate firstRows(Candidate rows, Output shape) {
+    if (sort.keys().isEmpty() && sort.end() == Sort.NO_LIMIT) {
+      return rows;
+    }
+    return pricer.then(
+        rows,
+        sort.keys().isEmpty()
+            ? new Operator.Limit(0, sort.end())
+            : new Operator.Sort(sort.keys(), sort.end()),
+        shape.withRows(rowsKept(rows, sort.end())));
+  }
+
+  /** How many rows are left when each machine keeps so many. */
+  public static double rowsKept(Candidate rows, long most) {
+    return Math.min(rows.output().rows(), (double) most * rows.spread().machines().size());
+  }
+
+  private Candidate limit(Candidate rows, boolean isLaterPhase) {
+    Operator limit = new Operator.Limit(sort.offset(), sort.limit());
+    return isLaterPhase ? pricer.laterPhase(rows, limit, output) : pricer.then(rows, limit, output);
+  }
+}

@@ -1,0 +1,260 @@
+package dev.shardplan.optimizer.pricing;
+
+import static dev.shardplan.algebra.Immutables.mapAll;
+
+import com.google.common.collect.ImmutableList;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.logical.CteReference;
+import dev.shardplan.algebra.logical.Filter;
+import dev.shardplan.algebra.logical.Foreign;
+import dev.shardplan.algebra.logical.InlineRows;
+import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Project;
+import dev.shardplan.algebra.logical.SetOperation;
+import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.Origin;
+import dev.shardplan.algebra.physical.Origins;
+import dev.shardplan.algebra.physical.PhysicalNode;
+import dev.shardplan.cost.rows.RelationEstimate;
+import dev.shardplan.optimizer.context.PlanningContext;
+import dev.shardplan.optimizer.distribution.TableRead;
+import dev.shardplan.optimizer.physical.Candidate;
+import dev.shardplan.optimizer.physical.Candidates;
+import dev.shardplan.optimizer.physical.Output;
+import dev.shardplan.optimizer.planner.ScanPlanner;
+import dev.shardplan.optimizer.planner.SortPlanner;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Estimates and prices each operator of a plan from its origin, as if there were no runtime
+ * filters.
+ */
+final class PlanEstimator {
+  /**
+   * An operator as the planner would have held it.
+   *
+   * @param logical the operator that gives the same rows, which is what an estimator reads
+   */
+  record Estimated(LogicalNode logical, RelationEstimate estimate, Candidate candidate) {
+    Estimated with(Candidate other) {
+      return new Estimated(logical, estimate, other);
+    }
+
+    /** These rows with only some of their columns. */
+    Output narrowedTo(ImmutableList<Column> columns) {
+      Output all = candidate.output();
+      return all.columns().equals(columns)
+          ? all
+          : new Output(columns, all.rows(), estimate.width(columns));
+    }
+  }
+
+  final Origins origins;
+  final PlanningContext planning;
+
+  /** Those of all scans so far. */
+  final List<TableRead> reads = new ArrayList<>();
+
+  private final Map<PhysicalNode, Estimated> done = new IdentityHashMap<>();
+  private final Map<Column, RelationEstimate> lowest = new HashMap<>();
+
+  PlanEstimator(Origins origins, PlanningContext planning) {
+    this.origins = origins;
+    this.planning = planning;
+  }
+
+  /** The estimate of the lowest operator that has the column. */
+  @Nullable RelationEstimate originOf(Column column) {
+    return lowest.get(column);
+  }
+
+  @CanIgnoreReturnValue
+  Estimated of(PhysicalNode given) {
+    PhysicalNode node = origins.unfiltered(given);
+    Estimated known = done.get(node);
+    return known != null ? known : remember(node, node.operator().accept(new Operators(node)));
+  }
+
+  @CanIgnoreReturnValue
+  Estimated remember(PhysicalNode node, Estimated estimated) {
+    done.put(node, estimated);
+    node.columns().forEach(column -> lowest.putIfAbsent(column, estimated.estimate));
+    return estimated;
+  }
+
+  /** The operator on its inputs, with an output of this size. */
+  Candidate priced(PhysicalNode node, Output output) {
+    return planning
+        .pricer()
+        .derive(
+            node,
+            mapAll(origins.inputsOf(node), input -> of(input).candidate),
+            output,
+            origins.originOf(node));
+  }
+
+  private final class Operators implements Operator.Visitor<Estimated> {
+    private final PhysicalNode node;
+    private final boolean isLaterPhase;
+
+    Operators(PhysicalNode node) {
+      this.node = node;
+      this.isLaterPhase = origins.originOf(node) == Origin.Step.LATER_PHASE;
+    }
+
+    private List<Estimated> inputs() {
+      return mapAll(origins.inputsOf(node), PlanEstimator.this::of);
+    }
+
+    private LogicalNode below() {
+      return inputs().get(0).logical;
+    }
+
+    private Estimated as(LogicalNode logical) {
+      RelationEstimate estimate = planning.estimate(logical, mapAll(inputs(), Estimated::estimate));
+      return new Estimated(logical, estimate, priced(node, Output.of(node.columns(), estimate)));
+    }
+
+    private Estimated sameRows() {
+      Estimated input = inputs().get(0);
+      return input.with(priced(node, input.narrowedTo(node.columns())));
+    }
+
+    @Override
+    public Estimated scan(Operator.Scan scan) {
+      TableRead read = TableRead.of(scan, planning.topology());
+      reads.add(read);
+      LogicalNode logical = Filter.of(read.scan(), Junction.conjuncts(scan.filter()));
+      Candidates ways = ScanPlanner.plan(planning, read, read.readings(), logical, node.columns());
+      Candidate way = ways.all().get(0);
+      return new Estimated(
+          logical,
+          ways.estimate(),
+          way.with(way.output(), planning.topology().on(node.machines(), way.distribution())));
+    }
+
+    @Override
+    public Estimated inlineRows(Operator.InlineRows rows) {
+      return as(new InlineRows(rows.header(), rows.rows()));
+    }
+
+    @Override
+    public Estimated filter(Operator.Filter filter) {
+      return isLaterPhase
+          ? BlockEstimator.of(node, PlanEstimator.this)
+          : as(new Filter(below(), filter.condition()));
+    }
+
+    @Override
+    public Estimated project(Operator.Project project) {
+      return isLaterPhase
+          ? GroupingEstimator.of(node, PlanEstimator.this)
+          : as(new Project(below(), project.assignments()));
+    }
+
+    @Override
+    public Estimated join(Operator.Join join) {
+      return BlockEstimator.of(node, PlanEstimator.this);
+    }
+
+    @Override
+    public Estimated aggregate(Operator.Aggregate aggregate) {
+      return GroupingEstimator.of(node, PlanEstimator.this);
+    }
+
+    @Override
+    public Estimated window(Operator.Window window) {
+      return as(new Window(below(), window.partition(), window.order(), window.calls()));
+    }
+
+    @Override
+    public Estimated sort(Operator.Sort sort) {
+      return firstRows(new Sort(below(), sort.keys(), 0, sort.limit()));
+    }
+
+    @Override
+    public Estimated limit(Operator.Limit limit) {
+      PhysicalNode first = isLaterPhase ? origins.earlierPhase(node) : node;
+      Estimated all = of(first.input());
+      List<SortKey> keys = first.operator() instanceof Operator.Sort sort ? sort.keys() : List.of();
+      Sort whole = new Sort(all.logical, keys, limit.offset(), limit.limit());
+      if (!isLaterPhase) {
+        return firstRows(whole);
+      }
+      RelationEstimate estimate = planning.estimate(whole, List.of(all.estimate));
+      return new Estimated(whole, estimate, priced(node, Output.of(node.columns(), estimate)));
+    }
+
+    /**
+     * Each machine's first rows are only a step towards the first of all, which alone are
+     * estimated.
+     */
+    private Estimated firstRows(Sort sort) {
+      Estimated input = inputs().get(0);
+      Estimated whole =
+          input.candidate.partitioning().isSingle() || !sort.dropsRows() ? as(sort) : input;
+      return whole != input && sort.keys().isEmpty()
+          ? whole
+          : whole.with(
+              priced(
+                  node,
+                  input
+                      .narrowedTo(node.columns())
+                      .withRows(SortPlanner.rowsKept(input.candidate, sort.limit()))));
+    }
+
+    @Override
+    public Estimated union(Operator.Union union) {
+      return as(
+          SetOperation.unionAll(
+              mapAll(inputs(), Estimated::logical), union.sources(), union.outputs()));
+    }
+
+    @Override
+    public Estimated send(Operator.Send send) {
+      return sameRows();
+    }
+
+    @Override
+    public Estimated receive(Operator.Receive receive) {
+      return sameRows();
+    }
+
+    @Override
+    public Estimated temp(Operator.Temp temp) {
+      return sameRows();
+    }
+
+    @Override
+    public Estimated tempScan(Operator.TempScan scan) {
+      String name = ((Operator.Temp) inputs().get(0).candidate.operator()).name();
+      return as(new CteReference(below(), name, scan.sources(), scan.outputs()));
+    }
+
+    @Override
+    public Estimated pushed(Operator.Pushed pushed) {
+      return sameRows();
+    }
+
+    @Override
+    public Estimated foreign(Operator.Foreign foreign) {
+      return as(
+          new Foreign(
+              foreign.operator(),
+              mapAll(inputs(), Estimated::logical),
+              foreign.keys(),
+              foreign.arguments(),
+              foreign.results()));
+    }
+  }
+}
