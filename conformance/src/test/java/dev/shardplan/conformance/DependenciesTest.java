@@ -4,6 +4,7 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPac
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -76,5 +77,23 @@ class DependenciesTest {
   @Test
   void noPackagesUseEachOther() {
     slices().matching("dev.shardplan.(**)").should().beFreeOfCycles().check(PRODUCT);
+  }
+
+  /** That is what lets one normalized query serve every cluster with the same tables. */
+  @Test
+  void normalizingReadsNoStatisticsOrPlacement() {
+    assertThat(
+            PRODUCT.that(resideInAPackage("..optimizer.normalize")).stream()
+                .flatMap(rule -> rule.getAccessesFromSelf().stream())
+                .filter(
+                    access ->
+                        access
+                            .getTargetOwner()
+                            .getPackageName()
+                            .matches("dev.shardplan.(cluster|cost).*"))
+                .map(access -> access.getTargetOwner().getSimpleName() + "." + access.getName()))
+        .isNotEmpty()
+        .allMatch(
+            member -> member.matches("ClusterTable.definition|(TableDefinition|ForeignKey)\\..*"));
   }
 }

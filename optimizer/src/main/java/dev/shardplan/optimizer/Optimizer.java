@@ -198,11 +198,11 @@ public final class Optimizer {
     return Limits.withinStack(
         () -> {
           NormalizedQuery query = normalizing.get();
-          PlanningResult outcome =
+          PlanningResult result =
               new PhysicalPlanner(topology, settings, progress).plan(query.formsOn(cluster()));
-          List<Plan> plans = outcome.plans(query.outputs(), start);
+          List<Plan> plans = result.plans(query.outputs(), start);
           // A plan that was found with less memory for each operator may well fit with more.
-          return outcome.model() == settings.model() || progress.hasCutABlock()
+          return result.model() == settings.model()
               ? plans
               : concat(List.of(price(plans.get(0))), plans.subList(1, plans.size()));
         });

@@ -1,5 +1,7 @@
 package dev.shardplan.optimizer;
 
+import static dev.shardplan.algebra.Immutables.mapAll;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -10,13 +12,19 @@ import dev.shardplan.algebra.json.PlanJson;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
+import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.sql.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WorkloadsTest {
   @ParameterizedTest
@@ -59,5 +67,42 @@ class WorkloadsTest {
         PlanJson.write(Optimizer.forCluster(cluster).optimize(AlgebraJson.read(algebra, cluster)))
             .without("planning");
     assertThat(fromAlgebra).isEqualTo(fromSql);
+  }
+
+  /** Names that sort the other way round, as the letters are mirrored. */
+  @ParameterizedTest
+  @ValueSource(strings = {"tpch", "tpcds"})
+  void theNamesOfTablesDoNotChangeAPrice(String workload) throws IOException {
+    Path folder = Planned.workload(workload);
+    String state = Files.readString(folder.resolve("cluster.json"));
+    Cluster cluster = Cluster.parse(state);
+    Pattern names =
+        Pattern.compile(
+            cluster.tables().stream()
+                .map(ClusterTable::name)
+                .collect(joining("|", "(?i)\\b(", ")\\b")));
+    UnaryOperator<String> renamed =
+        text -> names.matcher(text).replaceAll(name -> mirrored(name.group()));
+    Cluster other = Cluster.parse(renamed.apply(state));
+    for (Path file : Planned.files(folder.resolve("queries"), ".sql")) {
+      String script = Files.readString(file);
+      assertThat(seconds(renamed.apply(script), other))
+          .as("%s", file.getFileName())
+          .isEqualTo(seconds(script, cluster));
+    }
+  }
+
+  private static String mirrored(String name) {
+    return name.toLowerCase(Locale.ROOT)
+        .chars()
+        .mapToObj(
+            letter -> Character.toString(Character.isLetter(letter) ? 'a' + 'z' - letter : letter))
+        .collect(joining());
+  }
+
+  private static List<Double> seconds(String script, Cluster cluster) {
+    return mapAll(
+        Sql.parseScript(script, cluster),
+        query -> Optimizer.forCluster(cluster).optimize(query.get()).estimate().seconds());
   }
 }

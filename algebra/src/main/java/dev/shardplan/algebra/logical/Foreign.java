@@ -6,7 +6,6 @@ import static dev.shardplan.algebra.Immutables.concat;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.expression.Column;
-import dev.shardplan.algebra.expression.ForeignTrait;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.expression.Typing;
 import java.util.List;
@@ -68,7 +67,7 @@ public final class Foreign extends LogicalNode {
 
   @Override
   public boolean isVolatile() {
-    return !operator.traits().contains(ForeignTrait.DETERMINISTIC);
+    return !operator.isDeterministic();
   }
 
   @Override

@@ -45,6 +45,10 @@ public record ForeignOperator(
     this(name, handle, scope, ImmutableSet.copyOf(traits), 1, 10);
   }
 
+  public boolean isDeterministic() {
+    return traits.contains(ForeignTrait.DETERMINISTIC);
+  }
+
   public ForeignOperator expecting(double otherGrowth, int otherOperations) {
     return new ForeignOperator(name, handle, scope, traits, otherGrowth, otherOperations);
   }

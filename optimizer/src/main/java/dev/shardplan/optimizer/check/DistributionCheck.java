@@ -12,7 +12,6 @@ import com.google.common.graph.MutableGraph;
 import dev.shardplan.algebra.check.Rules;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
-import dev.shardplan.algebra.expression.ForeignTrait;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.JoinKind;
@@ -320,9 +319,7 @@ public final class DistributionCheck {
     }
     if (operator instanceof Operator.Foreign foreign && foreign.isPerRow()) {
       rules.require(
-          isSingle
-              || !input.isOnEach
-              || foreign.operator().traits().contains(ForeignTrait.DETERMINISTIC),
+          isSingle || !input.isOnEach || foreign.operator().isDeterministic(),
           "it could make the copies of a row differ");
       return input.withKeys(input.keys);
     }

@@ -1,9 +1,7 @@
 package dev.shardplan.optimizer.context;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.physical.Plan;
-import dev.shardplan.cost.rows.JoinBlock;
 import dev.shardplan.optimizer.physical.Alternatives;
 import dev.shardplan.optimizer.search.Trace;
 import java.util.ArrayList;
@@ -39,14 +37,6 @@ public final class Progress {
 
   public boolean isExact() {
     return isExact;
-  }
-
-  /**
-   * Whether a block was too large to estimate as one, so that only this search can give its
-   * figures.
-   */
-  public boolean hasCutABlock() {
-    return Iterables.any(searches, search -> search.relations() > JoinBlock.MOST_MEMBERS);
   }
 
   public @Nullable Alternatives alternatives() {

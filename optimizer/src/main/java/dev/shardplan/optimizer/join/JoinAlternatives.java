@@ -40,7 +40,7 @@ final class JoinAlternatives implements PlanSink {
     for (MemoEntry way : alternatives.ways) {
       JoinImplementation best = JoinImplementation.of(way, result.rows, space);
       double joining = way.cost - best.inputsCost(space.model);
-      boolean isFixed = way.spread != null;
+      boolean isFixed = way.skewJoin != null;
       for (MemoEntry left :
           isFixed || way.stays == Side.LEFT ? List.of(best.leftFrom()) : best.left().entries()) {
         for (MemoEntry right :

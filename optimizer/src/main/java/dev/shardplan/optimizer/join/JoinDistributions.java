@@ -140,15 +140,15 @@ final class JoinDistributions {
         offer(leftAt, rightAt, null, inputs, result);
       }
       if (space.spreadsHeavyKeys && step.keyCount == 1 && step.kind != JoinKind.FULL) {
-        spread(leftAt, rightAt, Side.LEFT, result);
+        trySkewJoin(leftAt, rightAt, Side.LEFT, result);
         if (step.kind == JoinKind.INNER) {
-          spread(leftAt, rightAt, Side.RIGHT, result);
+          trySkewJoin(leftAt, rightAt, Side.RIGHT, result);
         }
       }
     }
   }
 
-  private void spread(
+  private void trySkewJoin(
       MemoDistribution leftAt, MemoDistribution rightAt, Side side, PlanSink result) {
     SubJoin heavy = side == Side.LEFT ? step.left : step.right;
     MemoDistribution heavyAt = side == Side.LEFT ? leftAt : rightAt;
@@ -157,7 +157,7 @@ final class JoinDistributions {
     }
     SubJoin other = side == Side.LEFT ? step.right : step.left;
     MemoDistribution distribution = leftAt.unkeyed();
-    SkewJoin spread =
+    SkewJoin skewJoin =
         SkewJoin.cheapest(
             space,
             side,
@@ -166,12 +166,12 @@ final class JoinDistributions {
             other,
             side == Side.LEFT ? rightAt : leftAt,
             room(distribution, result));
-    if (spread != null) {
-      double cost = spread.cost() + step.price(distribution.partitioning.spread(), null);
+    if (skewJoin != null) {
+      double cost = skewJoin.cost() + step.price(distribution.partitioning.spread(), null);
       if (cost < result.toBeat(distribution)) {
         MemoEntry entry = result.improve(distribution, cost);
         entry.joins(step, leftAt, rightAt, null);
-        entry.spread = spread;
+        entry.skewJoin = skewJoin;
       }
     }
   }

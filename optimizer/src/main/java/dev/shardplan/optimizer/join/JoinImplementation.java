@@ -17,7 +17,7 @@ record JoinImplementation(
     SubJoin right,
     MemoEntry rightFrom,
     MemoDistribution rightAt,
-    @Nullable SkewJoin spread) {
+    @Nullable SkewJoin skewJoin) {
   /** The cheapest implementation for an entry. It leaves the step pointing at the join. */
   static JoinImplementation of(MemoEntry entry, double rows, SearchSpace space) {
     SubJoin left = requireNonNull(entry.left);
@@ -25,16 +25,16 @@ record JoinImplementation(
     space.step.pointAt(left, right, rows);
     MemoDistribution leftAt = named(requireNonNull(entry.leftAt), Side.LEFT, space.step);
     MemoDistribution rightAt = named(requireNonNull(entry.rightAt), Side.RIGHT, space.step);
-    SkewJoin spread = entry.spread;
-    if (spread != null) {
+    SkewJoin skewJoin = entry.skewJoin;
+    if (skewJoin != null) {
       return new JoinImplementation(
           left,
-          spread.sender(Side.LEFT),
+          skewJoin.sender(Side.LEFT),
           leftAt,
           right,
-          spread.sender(Side.RIGHT),
+          skewJoin.sender(Side.RIGHT),
           rightAt,
-          spread);
+          skewJoin);
     }
     return new JoinImplementation(
         left,
@@ -57,13 +57,13 @@ record JoinImplementation(
   }
 
   JoinImplementation from(MemoEntry otherLeft, MemoEntry otherRight) {
-    return new JoinImplementation(left, otherLeft, leftAt, right, otherRight, rightAt, spread);
+    return new JoinImplementation(left, otherLeft, leftAt, right, otherRight, rightAt, skewJoin);
   }
 
   /** The cost of both inputs where they are joined. */
   double inputsCost(CostModel model) {
-    return spread != null
-        ? spread.cost()
+    return skewJoin != null
+        ? skewJoin.cost()
         : cost(left, leftFrom, leftAt, model) + cost(right, rightFrom, rightAt, model);
   }
 

@@ -56,7 +56,7 @@ final class MemoDistribution {
   /** The same for all distributions of one partitioning. */
   final int partitioningNumber;
 
-  private final Interner distributions;
+  private final Interner interner;
   private @Nullable MemoDistribution[] longer = new MemoDistribution[0];
   private @Nullable MemoDistribution unkeyed;
   private @Nullable MemoDistribution onEach;
@@ -91,10 +91,10 @@ final class MemoDistribution {
     }
   }
 
-  private MemoDistribution(Interner distributions, Partitioning partitioning) {
-    this.distributions = distributions;
+  private MemoDistribution(Interner interner, Partitioning partitioning) {
+    this.interner = interner;
     this.partitioning = partitioning;
-    partitioningNumber = distributions.roots.size();
+    partitioningNumber = interner.roots.size();
     classes = new int[0];
     classBits = 0;
     shorter = this;
@@ -105,7 +105,7 @@ final class MemoDistribution {
     isSingle = partitioning.isSingle();
     isReplicated = partitioning.isReplicated();
     isReachable = partitioning.isReachable();
-    isGatherTarget = distributions.gatherTargets.contains(partitioning);
+    isGatherTarget = interner.gatherTargets.contains(partitioning);
     double cores = 0;
     for (Spread.Group group : partitioning.spread().groups()) {
       int own = group.hardware().cores();
@@ -117,14 +117,14 @@ final class MemoDistribution {
   }
 
   private MemoDistribution(MemoDistribution shorter, int lastClass) {
-    distributions = shorter.distributions;
+    interner = shorter.interner;
     partitioning = shorter.partitioning;
     partitioningNumber = shorter.partitioningNumber;
     classes = Ints.concat(shorter.classes, new int[] {lastClass});
     classBits = shorter.classBits | JoinKeys.bitOf(lastClass);
     this.shorter = shorter;
-    users = distributions.keys.users(lastClass);
-    isNeededAbove = distributions.keys.isNeededAbove(lastClass);
+    users = interner.keys.users(lastClass);
+    isNeededAbove = interner.keys.isNeededAbove(lastClass);
     root = shorter.root;
     isSingle = false;
     isReplicated = false;
@@ -133,7 +133,7 @@ final class MemoDistribution {
     perCore = shorter.perCore;
     skews =
         classes.length == 1 && isReachable
-            ? distributions.skews.apply(lastClass).toArray(NO_SKEWS)
+            ? interner.skews.apply(lastClass).toArray(NO_SKEWS)
             : NO_SKEWS;
     loads = new MemoDistribution[skews.length];
     long skewed = 0;
@@ -146,7 +146,7 @@ final class MemoDistribution {
   /** The number, which is given now if the distribution has none. */
   int numbered() {
     if (number == UNNUMBERED) {
-      number = distributions.numbered++;
+      number = interner.numbered++;
     }
     return number;
   }
@@ -204,7 +204,7 @@ final class MemoDistribution {
     }
     MemoDistribution load = loads[index];
     if (load == null) {
-      load = distributions.of(skews[index].loadOn(partitioning));
+      load = interner.of(skews[index].loadOn(partitioning));
       loads[index] = load;
     }
     return load;
@@ -212,21 +212,21 @@ final class MemoDistribution {
 
   MemoDistribution unkeyed() {
     if (unkeyed == null) {
-      unkeyed = distributions.of(partitioning.unkeyed());
+      unkeyed = interner.of(partitioning.unkeyed());
     }
     return unkeyed;
   }
 
   MemoDistribution onEach() {
     if (onEach == null) {
-      onEach = distributions.of(partitioning.onEach());
+      onEach = interner.of(partitioning.onEach());
     }
     return onEach;
   }
 
   Route routeTo(MemoDistribution target) {
     if (target.partitioningNumber >= root.routes.length) {
-      root.routes = Arrays.copyOf(root.routes, distributions.roots.size());
+      root.routes = Arrays.copyOf(root.routes, interner.roots.size());
     }
     Route route = root.routes[target.partitioningNumber];
     if (route == null) {

@@ -32,7 +32,7 @@ final class MemoEntry {
   /** The input, if any, that must be there by a plan of its own, and not by a send. */
   @Nullable Side stays;
 
-  @Nullable SkewJoin spread;
+  @Nullable SkewJoin skewJoin;
 
   MemoEntry(MemoDistribution distribution, double cost) {
     this.distribution = distribution;
@@ -47,6 +47,6 @@ final class MemoEntry {
     this.leftAt = leftAt;
     this.rightAt = rightAt;
     stays = staying;
-    spread = null;
+    skewJoin = null;
   }
 }

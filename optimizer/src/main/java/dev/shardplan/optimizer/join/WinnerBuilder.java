@@ -76,7 +76,7 @@ final class WinnerBuilder {
     Candidate right = build(implementation.right(), implementation.rightFrom());
     step.pointAt(implementation.left(), implementation.right(), result.rows);
     Spread on =
-        implementation.spread() == null
+        implementation.skewJoin() == null
             ? step.spreadAt(implementation.leftAt(), implementation.rightAt())
             : distribution.partitioning.spread();
     step.chooseAlgorithm(
@@ -154,7 +154,7 @@ final class WinnerBuilder {
     boolean isLeft = side == Side.LEFT;
     SubJoin input = isLeft ? implementation.left() : implementation.right();
     MemoDistribution distribution = isLeft ? implementation.leftAt() : implementation.rightAt();
-    SkewJoin spread = implementation.spread();
+    SkewJoin spread = implementation.skewJoin();
     if (spread == null
         && (isLeft ? implementation.leftFrom() : implementation.rightFrom()).distribution
             == distribution) {

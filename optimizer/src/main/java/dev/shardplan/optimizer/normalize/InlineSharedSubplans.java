@@ -14,6 +14,7 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.PickedValues;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -87,16 +87,17 @@ public final class Normalizer implements RuleContext {
    */
   public record Result(ImmutableMap<String, LogicalPlan> forms, ImmutableList<String> fired) {}
 
-  private Normalizer(LogicalPlan query, List<Rule> usersRules, boolean hasTemps) {
+  private Normalizer(
+      LogicalNode query, List<Column> outputs, List<Rule> usersRules, boolean hasTemps) {
     this.hasTemps = hasTemps;
     this.onEachStage = concat(concat(BEFORE_USERS_RULES, usersRules), AFTER_USERS_RULES);
     this.runner = new RuleRunner(usersRules, this);
-    this.root = Map.entry(query.root(), mapAll(query.outputs(), LogicalPlan.Output::column));
+    this.root = Map.entry(query, outputs);
   }
 
   public static Result normalize(LogicalPlan query, List<Rule> usersRules, boolean hasTemps) {
-    Normalizer normalizer = new Normalizer(query, usersRules, hasTemps);
-    List<Column> outputs = normalizer.root.getValue();
+    List<Column> outputs = mapAll(query.outputs(), LogicalPlan.Output::column);
+    Normalizer normalizer = new Normalizer(query.root(), outputs, usersRules, hasTemps);
     LogicalNode unnested =
         normalizer.apply(ON_THE_QUERY, normalizer.runner::inQuery, query.root(), outputs);
     List<LogicalPlan> forms =
@@ -112,6 +113,15 @@ public final class Normalizer implements RuleContext {
                 "the query with shared subplans as temps",
                 forms.get(1)),
         ImmutableList.copyOf(normalizer.fired));
+  }
+
+  /**
+   * A query that was normalized before, and that a user's priced rule has changed. Its temps stay.
+   */
+  public static LogicalNode again(
+      LogicalNode root, List<Column> outputs, List<Rule> usersRules, boolean hasTemps) {
+    return new Normalizer(root, outputs, keepIf(usersRules, rule -> !rule.isPriced()), hasTemps)
+        .rewriteStages(root, outputs);
   }
 
   @Override

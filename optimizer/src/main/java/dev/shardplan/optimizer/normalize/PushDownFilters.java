@@ -151,6 +151,10 @@ public final class PushDownFilters implements LogicalNode.Visitor<LogicalNode> {
 
   @Override
   public LogicalNode foreign(Foreign foreign) {
+    // One that samples or numbers its rows would treat them otherwise if it saw fewer.
+    if (foreign.isVolatile()) {
+      return passing(foreign, conjunct -> false);
+    }
     return foreign.isPerRow()
         ? passing(foreign, conjunct -> conjunct.readsOnly(foreign.input().columns()))
         : passingKeys(foreign, foreign.keys());

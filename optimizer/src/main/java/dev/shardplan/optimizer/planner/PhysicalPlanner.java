@@ -23,24 +23,24 @@ import java.util.Set;
 public record PhysicalPlanner(Topology topology, Settings settings, Progress progress) {
   /** Plans each of the query's forms, by its name in a trace. */
   public PlanningResult plan(Map<String, LogicalPlan> forms) {
-    PlanningResult outcome = null;
+    PlanningResult best = null;
     InvalidQueryException refusal = null;
     for (Map.Entry<String, LogicalPlan> form : forms.entrySet()) {
-      if (outcome != null && progress.mustStop()) {
+      if (best != null && progress.mustStop()) {
         break;
       }
       try {
         PlanningResult own = plan(form.getKey(), form.getValue());
-        outcome = outcome == null ? own : outcome.or(own);
+        best = best == null ? own : best.or(own);
       } catch (InvalidQueryException unplannable) {
         // Another form may still be within the hints and the engine.
         refusal = unplannable;
       }
     }
-    if (outcome == null) {
+    if (best == null) {
       throw requireNonNull(refusal);
     }
-    return outcome;
+    return best;
   }
 
   private PlanningResult plan(String name, LogicalPlan rewritten) {

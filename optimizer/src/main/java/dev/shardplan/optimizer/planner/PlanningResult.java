@@ -58,6 +58,6 @@ public final class PlanningResult {
         finalist ->
             finalist
                 .fragments()
-                .plan(outputs, planning, finalist.attempt().planning().allAssumptions()));
+                .plan(outputs, planning, finalist.variant().planning().allAssumptions()));
   }
 }

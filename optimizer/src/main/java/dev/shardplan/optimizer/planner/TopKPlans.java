@@ -32,11 +32,11 @@ final class TopKPlans {
   private static final double ROUNDING = 1 - 1e-12;
 
   /** A plan that will be shown. */
-  record Finalist(PlannedVariant attempt, Fragmenter fragments) {}
+  record Finalist(PlannedVariant variant, Fragmenter fragments) {}
 
   /** A plan to be, in which only operators from a position on may be replaced further. */
   private record Entry(
-      double cost, int order, PlannedVariant attempt, Supplier<Candidate> plan, int position) {}
+      double cost, int order, PlannedVariant variant, Supplier<Candidate> plan, int position) {}
 
   private final Alternatives alternatives;
   private final PlannedVariant best;
@@ -72,10 +72,10 @@ final class TopKPlans {
 
   private List<Finalist> fromKnownAlternatives(List<PlannedVariant> variants) {
     queue.clear();
-    for (PlannedVariant attempt : variants) {
+    for (PlannedVariant variant : variants) {
       for (Candidate start :
-          ImmutableSet.copyOf(concat(List.of(attempt.reduced()), attempt.searched()))) {
-        queue.add(new Entry(start.costWithTemps(), entries++, attempt, () -> start, 0));
+          ImmutableSet.copyOf(concat(List.of(variant.reduced()), variant.searched()))) {
+        queue.add(new Entry(start.costWithTemps(), entries++, variant, () -> start, 0));
       }
     }
     PlanShapes shapes = new PlanShapes();
@@ -93,9 +93,9 @@ final class TopKPlans {
       reached = next.cost;
       Candidate plan = next.plan.get();
       if (Double.isFinite(next.cost) && shapes.add(plan)) {
-        Fragmenter fragments = new Fragmenter(next.attempt.finish(plan, least));
+        Fragmenter fragments = new Fragmenter(next.variant.finish(plan, least));
         if (fragments.estimate().seconds() >= least && (!mustFit || fragments.fitsInMemory())) {
-          found.add(new Finalist(next.attempt, fragments));
+          found.add(new Finalist(next.variant, fragments));
         }
       }
       if (found.size() < wanted) {
@@ -115,7 +115,7 @@ final class TopKPlans {
             new Entry(
                 entry.cost + alternative.extraCost(),
                 entries++,
-                entry.attempt,
+                entry.variant,
                 () ->
                     plan.rewrite(
                         (node, rebuilt) -> node == replaced ? alternative.plan().get() : rebuilt),

@@ -4,6 +4,7 @@ import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.optimizer.context.PlanningContext;
+import dev.shardplan.optimizer.normalize.Normalizer;
 import dev.shardplan.optimizer.normalize.RuleRunner;
 import dev.shardplan.optimizer.priced.PricedRules;
 import dev.shardplan.optimizer.rule.Rule;
@@ -51,10 +52,20 @@ final class VariantSearch {
         planning.progress().mustStop() ? List.<Rule>of() : rule.choicesIn(best.query().root())) {
       LogicalNode variant = runner.inQuery(choice, best.query().root());
       if (variant != best.query().root()) {
-        consider(rule.name(), variant);
+        consider(rule.name(), normalized(rule, variant));
         tryFollowers(rule, variant);
       }
     }
+  }
+
+  /**
+   * Ours leave a query normalized. A user's need not push its filters down or prune its columns.
+   */
+  private LogicalNode normalized(Rule rule, LogicalNode variant) {
+    List<Rule> usersRules = planning.settings().rules();
+    return usersRules.contains(rule)
+        ? Normalizer.again(variant, List.copyOf(outputs), usersRules, operators.hasTemps())
+        : variant;
   }
 
   private void tryFollowers(Rule rule, LogicalNode variant) {

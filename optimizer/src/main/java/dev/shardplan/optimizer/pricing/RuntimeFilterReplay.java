@@ -3,6 +3,7 @@ package dev.shardplan.optimizer.pricing;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.Sets;
+import dev.shardplan.algebra.check.RuntimeFilterLink;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.function.KeyFilters;

@@ -27,7 +27,7 @@ record KeyLineage(
     Candidate node,
     Column column,
     double costAbove) {
-  /** A trail ends here, or the work on a join of thousands of tables would be quadratic. */
+  /** A lineage ends here, or the work on a join of thousands of tables would be quadratic. */
   private static final int MOST_STEPS = 100;
 
   static KeyLineage start(Candidate join, int side, Column key) {
@@ -62,7 +62,9 @@ record KeyLineage(
             || operator instanceof Operator.Send
             || operator instanceof Operator.Filter
             || operator instanceof Operator.Project
-            || (operator instanceof Operator.Foreign foreign && !foreign.results().contains(column))
+            || (operator instanceof Operator.Foreign foreign
+                && foreign.operator().isDeterministic()
+                && !foreign.results().contains(column))
             || (operator instanceof Operator.Aggregate aggregate
                 && aggregate.keys().contains(column))
             || (operator instanceof Operator.Window window && window.partition().contains(column));

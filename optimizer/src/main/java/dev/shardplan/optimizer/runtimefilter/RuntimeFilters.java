@@ -21,9 +21,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Semi-join and Bloom-filter runtime filter. At each join, the keys of one input are collected, and
- * the rows of the other that cannot match are dropped as far down as that pays: below its sends,
- * its other joins and its groupings.
+ * Chooses runtime filters. At each join, the keys of one input are collected, and the rows of the
+ * other that cannot match are dropped as far down as that pays: below its sends, its other joins
+ * and its groupings.
  *
  * <p>Joins are visited from the top, so an input that has been reduced passes the runtime filter on
  * to its own partners. The work is done on the winner of the search, whose order it keeps; every
@@ -176,7 +176,7 @@ public final class RuntimeFilters {
     }
   }
 
-  /** Trails cross equalities, so they can end at a double and a number that it would round. */
+  /** Lineages cross equalities, so they can end at a double and a number that it would round. */
   private static boolean areComparable(Column source, Column target) {
     return Comparison.equal(source, target).isTransitiveEquality();
   }

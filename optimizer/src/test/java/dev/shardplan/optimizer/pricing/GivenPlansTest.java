@@ -17,6 +17,7 @@ import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.text.PlanText;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.optimizer.Warehouse;
@@ -191,6 +192,28 @@ class GivenPlansTest {
     Plan plan = Optimizer.forCluster(CLUSTER).withSearchBudget(0).optimize(Sql.parse(sql, CLUSTER));
 
     assertThat(priced(CLUSTER, plan).estimate().seconds())
-        .isCloseTo(plan.estimate().seconds(), withinPercentage(25));
+        .isCloseTo(plan.estimate().seconds(), withinPercentage(1e-6));
+  }
+
+  @Test
+  void nestedLeftJoinsCostWhatTheSearchSaw() {
+    String sql =
+        "SELECT max(o.note), max(l.size) FROM orders o LEFT JOIN (customers c LEFT JOIN lands l ON l.id = c.land AND l.size < 5) ON o.customer = c.id LEFT JOIN lands k ON k.id = l.size";
+    for (Plan plan : Optimizer.forCluster(CLUSTER).alternatives(Sql.parse(sql, CLUSTER), 20)) {
+      assertThat(priced(CLUSTER, plan).estimate().seconds())
+          .isCloseTo(plan.estimate().seconds(), withinPercentage(1e-6));
+    }
+  }
+
+  @Test
+  void aPlanWithoutOriginsIsCompletedFromItsOperators() {
+    Plan plan =
+        plan(
+            CLUSTER,
+            "SELECT l.size, avg(o.id) FROM orders o JOIN customers c ON o.customer = c.id JOIN lands l ON c.land = l.id WHERE l.size < 9 GROUP BY 1 ORDER BY 2 LIMIT 3");
+    ObjectNode json = PlanJson.write(plan);
+    assertThat(json.remove("origins")).isNotNull();
+    assertThat(PlanText.of(priced(CLUSTER, PlanJson.read(json, CLUSTER))))
+        .isEqualTo(PlanText.of(plan));
   }
 }

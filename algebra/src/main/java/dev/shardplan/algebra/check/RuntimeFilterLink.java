@@ -1,11 +1,10 @@
-package dev.shardplan.optimizer.pricing;
+package dev.shardplan.algebra.check;
 
 import static dev.shardplan.algebra.Immutables.keepIf;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
-import dev.shardplan.algebra.check.Rules;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.physical.Operator;
@@ -30,14 +29,14 @@ import org.jspecify.annotations.Nullable;
  * @param target the column that is tested
  * @param depth how far the join that it serves is from the result
  */
-record RuntimeFilterLink(
+public record RuntimeFilterLink(
     ImmutableList<PhysicalNode> path, PhysicalNode source, Column key, Column target, int depth) {
-  PhysicalNode test() {
+  public PhysicalNode test() {
     return path.get(path.size() - 1);
   }
 
   /** Those of the upper joins first, which is the order in which they are made. */
-  static List<RuntimeFilterLink> allOf(Plan plan, Origins origins) {
+  public static List<RuntimeFilterLink> allOf(Plan plan, Origins origins) {
     List<RuntimeFilterLink> links = new ArrayList<>();
     find(
         plan.result().root(),

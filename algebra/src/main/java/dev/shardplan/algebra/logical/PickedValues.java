@@ -1,4 +1,4 @@
-package dev.shardplan.optimizer.normalize;
+package dev.shardplan.algebra.logical;
 
 import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
@@ -14,16 +14,6 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.function.Aggregates;
-import dev.shardplan.algebra.logical.Aggregate;
-import dev.shardplan.algebra.logical.CteReference;
-import dev.shardplan.algebra.logical.Division;
-import dev.shardplan.algebra.logical.EqualValues;
-import dev.shardplan.algebra.logical.Foreign;
-import dev.shardplan.algebra.logical.LogicalNode;
-import dev.shardplan.algebra.logical.Project;
-import dev.shardplan.algebra.logical.SetOperation;
-import dev.shardplan.algebra.logical.Subplans;
-import dev.shardplan.algebra.logical.Window;
 import dev.shardplan.algebra.type.Type;
 import java.util.Collections;
 import java.util.HashSet;
