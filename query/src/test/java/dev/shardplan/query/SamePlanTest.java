@@ -15,7 +15,9 @@ import dev.shardplan.algebra.builder.Terms;
 import dev.shardplan.algebra.builder.TypedTerms;
 import dev.shardplan.algebra.json.AlgebraJson;
 import dev.shardplan.algebra.json.Json;
+import dev.shardplan.algebra.logical.Barrier;
 import dev.shardplan.algebra.logical.Division;
+import dev.shardplan.algebra.logical.Foreign;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.SetOperation;
@@ -214,7 +216,8 @@ class SamePlanTest {
 
   @Test
   void theQueriesCoverEveryOtherOperator() {
-    Set<Class<?>> used = new HashSet<>(Set.of(Division.class));
+    // No front end makes a barrier or a foreign operator.
+    Set<Class<?>> used = new HashSet<>(Set.of(Division.class, Barrier.class, Foreign.class));
     queries()
         .forEach(
             query ->

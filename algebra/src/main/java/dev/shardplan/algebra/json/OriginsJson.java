@@ -86,7 +86,8 @@ final class OriginsJson {
     } else if (json.isNumber()) {
       hasher.putFloat(json.floatValue());
     } else {
-      hasher.putUnencodedChars(json.asText());
+      // An editor may have saved a name in another normal form.
+      hasher.putUnencodedChars(Names.fold(json.asText()));
     }
   }
 }
