@@ -13,7 +13,10 @@ import dev.shardplan.algebra.builder.Order;
 import dev.shardplan.algebra.builder.Over;
 import dev.shardplan.algebra.builder.Term;
 import dev.shardplan.algebra.builder.Terms;
+import dev.shardplan.algebra.expression.Cast;
+import dev.shardplan.algebra.expression.Coalesce;
 import dev.shardplan.algebra.expression.Comparison;
+import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Frame;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.type.Type;
@@ -175,7 +178,7 @@ final class TermReader {
       case "between" ->
           base(json, "low", "high").between(read(json.get("low")), read(json.get("high")));
       case "like" -> base(json, "head").like(read(json.get("head")));
-      case "cast" -> base(json, "as").cast(json.get("as").type());
+      case "cast" -> base(json, "as").cast(json.get("as").type()).map(TermReader::unwrapped);
       case "case" -> caseWhen(json.allowing("type", "branch", "else"));
       case "call" -> invocation(json).term();
       case "exists" ->
@@ -184,6 +187,15 @@ final class TermReader {
           Terms.scalar(subqueries.apply(json.allowing("type", "relation").get("relation")));
       default -> comparison(json, type);
     };
+  }
+
+  /** Takes off the COALESCE that kept the cast of a text from being done on reading. */
+  private static Expression unwrapped(Expression value) {
+    return value instanceof Cast cast
+            && cast.operand() instanceof Coalesce wrapper
+            && wrapper.operands().size() == 1
+        ? new Cast(wrapper.operands().get(0), cast.type())
+        : value;
   }
 
   private Term in(Term value, JsonInput json) {

@@ -113,7 +113,11 @@ class ExecutorContractTest {
                 .flatMap(ExecutorContractTest::operators)
                 .<Class<?>>map(Object::getClass)
                 .distinct())
-        .containsExactlyInAnyOrder(Operator.class.getPermittedSubclasses());
+        // A foreign operator has no JSON.
+        .containsExactlyInAnyOrderElementsOf(
+            keepIf(
+                List.of(Operator.class.getPermittedSubclasses()),
+                kind -> kind != Operator.Foreign.class));
   }
 
   private static Stream<Operator> operators(Plan plan) {
