@@ -6,8 +6,10 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.Ints;
+import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
@@ -17,6 +19,7 @@ import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Operator.Side;
 import dev.shardplan.algebra.physical.Origin;
 import dev.shardplan.cost.Spread;
+import dev.shardplan.optimizer.distribution.Distribution;
 import dev.shardplan.optimizer.distribution.Partitioning;
 import dev.shardplan.optimizer.physical.Alternatives;
 import dev.shardplan.optimizer.physical.Candidate;
@@ -70,7 +73,28 @@ final class WinnerBuilder {
                 () -> join(subJoin, distribution, other.implementation())));
   }
 
+  /**
+   * A plan may happen to lie on more keys than its entry says. The block's reader must not rest on
+   * those, as the entry's alternatives need not have them.
+   */
   private Candidate join(
+      SubJoin result, MemoDistribution distribution, JoinImplementation implementation) {
+    Candidate join = derived(result, distribution, implementation);
+    return result.members != space.block.all()
+        ? join
+        : join.with(
+            join.output(),
+            Distribution.of(
+                    distribution.partitioning,
+                    mapAll(
+                        Ints.asList(distribution.classes),
+                        number ->
+                            ImmutableSet.copyOf(
+                                Iterables.filter(space.keys.expressions(number), Column.class))))
+                .among(join.output().columns()));
+  }
+
+  private Candidate derived(
       SubJoin result, MemoDistribution distribution, JoinImplementation implementation) {
     Candidate left = build(implementation.left(), implementation.leftFrom());
     Candidate right = build(implementation.right(), implementation.rightFrom());
@@ -154,8 +178,8 @@ final class WinnerBuilder {
     boolean isLeft = side == Side.LEFT;
     SubJoin input = isLeft ? implementation.left() : implementation.right();
     MemoDistribution distribution = isLeft ? implementation.leftAt() : implementation.rightAt();
-    SkewJoin spread = implementation.skewJoin();
-    if (spread == null
+    SkewJoin skewJoin = implementation.skewJoin();
+    if (skewJoin == null
         && (isLeft ? implementation.leftFrom() : implementation.rightFrom()).distribution
             == distribution) {
       return rows;
@@ -167,7 +191,9 @@ final class WinnerBuilder {
                 number -> join.keys().get(step.indexOf(side, number))),
             key -> isLeft ? key.left() : key.right());
     Operator.HeavyKeys heavy =
-        spread == null ? null : spread.side() == side ? spread.spread() : spread.replicated();
+        skewJoin == null
+            ? null
+            : skewJoin.side() == side ? skewJoin.spread() : skewJoin.replicated();
     Partitioning target = distribution.partitioning;
     return space.pricer.sentToJoin(
         rows,
@@ -175,6 +201,6 @@ final class WinnerBuilder {
         target,
         space.skews,
         input.members,
-        spread != null);
+        skewJoin != null);
   }
 }
