@@ -46,6 +46,10 @@ final class Binding {
   private final Steps steps = new Steps();
   private final Map<Expression, Column> computed = new HashMap<>();
   private final Guards guards = new Guards(steps);
+
+  /** The columns that it and its subqueries have named. */
+  private final Set<Column> named = new HashSet<>();
+
   private Map<String, Expression> aliases = ImmutableMap.of();
   private boolean takesWindows;
 
@@ -119,6 +123,9 @@ final class Binding {
     for (Binding query = this; query != null; query = query.builder.enclosing()) {
       Scope.Field field = query.scope.find(qualifier, name);
       if (field != null) {
+        for (Binding around = this; around != null; around = around.builder.enclosing()) {
+          around.named.add(field.column());
+        }
         return field.column();
       }
       Expression aliased =
@@ -214,8 +221,11 @@ final class Binding {
     Binding trial = new Binding(builder, scope, "an aggregate");
     Set<Column> read = new HashSet<>();
     resolution.apply(trial).forEach(expression -> read.addAll(expression.columns()));
+    trial.named.addAll(read);
     trial.steps.list().forEach(step -> read.addAll(step.freeColumns()));
     read.removeAll(trial.steps.produced());
+    // A common table expression that a subquery reads may have named outer columns of its own.
+    read.retainAll(trial.named);
     return read.isEmpty() || Iterables.any(read, scope::has) ? null : enclosing;
   }
 

@@ -97,9 +97,10 @@ public record RuntimeFilterLink(
       }
     }
     throw new Rules(
-            Iterables.find(
-                plan.fragments(),
-                fragment -> Iterables.any(fragment.nodes(), node -> node == test)),
+            keepIf(
+                    plan.fragments(),
+                    fragment -> Iterables.any(fragment.nodes(), node -> node == test))
+                .get(0),
             test)
         .broken(
             "a reduction is a semi join of one column with keys that are collected from the other input of a join above it");

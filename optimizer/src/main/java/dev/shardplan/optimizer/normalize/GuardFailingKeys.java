@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.Iterables;
+import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Case;
 import dev.shardplan.algebra.expression.Cast;
@@ -11,6 +12,7 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.InList;
+import dev.shardplan.algebra.expression.IsNull;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Mapping;
@@ -18,8 +20,12 @@ import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Project;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -54,10 +60,40 @@ final class GuardFailingKeys {
                         ? conjunct.mapOperands(
                             side -> guarded(side, tests, columnsBeside(side, join)))
                         : conjunct));
-    return guarded.equals(condition)
+    List<LogicalNode> inputs = new ArrayList<>(join.inputs());
+    Expression result = guarded.substitute(computeAboveJoins(guarded, inputs));
+    return result.equals(condition)
         ? join
-        : join.rebuild(
-            join.inputs(), Mapping.ofExpressions(value -> value == condition ? guarded : value));
+        : join.rebuild(inputs, Mapping.ofExpressions(value -> value == condition ? result : value));
+  }
+
+  /** The search could put an input's own semi join off, but it moves nothing past a projection. */
+  private static Map<Expression, Column> computeAboveJoins(
+      Expression condition, List<LogicalNode> inputs) {
+    Map<Expression, Column> computed = new HashMap<>();
+    for (Expression test :
+        keepIf(Junction.conjuncts(condition), test -> Predicates.isJoinKey(test, inputs))) {
+      for (Expression key :
+          keepIf(
+              test.operands(), key -> ImpliedFilters.withoutOverflow(new IsNull(key)).canFail())) {
+        inputs.replaceAll(
+            input ->
+                key.readsOnly(input.columns()) && !computed.containsKey(key) && hasJoin(input)
+                    ? new Project(
+                        input,
+                        List.of(
+                            new Assignment(
+                                computed.computeIfAbsent(
+                                    key, unused -> new Column("key", key.type())),
+                                key)))
+                    : input);
+      }
+    }
+    return computed;
+  }
+
+  private static boolean hasJoin(LogicalNode node) {
+    return node instanceof Join || (node instanceof Filter && hasJoin(node.input()));
   }
 
   private static Set<Column> columnsBeside(Expression key, LogicalNode join) {
