@@ -13,16 +13,23 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Typing;
+import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.InnerJoin;
+import dev.shardplan.algebra.logical.Join;
+import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.algebra.type.Type;
+import dev.shardplan.cluster.Cluster;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.optimizer.PlanChecker;
 import dev.shardplan.optimizer.rule.Rule;
+import dev.shardplan.optimizer.rule.RuleContext;
 import dev.shardplan.optimizer.search.Trace;
 import dev.shardplan.sql.Sql;
 import java.util.List;
@@ -93,6 +100,7 @@ class OwnRulesTest {
 
   @Test
   void aRuleThatBreaksThePlanIsNamed() {
+    assertRefused(node -> null, "gave null");
     assertRefused(node -> scan("orders"), "lost the columns");
     assertRefused(node -> new Filter(node, new Column("stray", Type.BOOLEAN)), "reads the columns");
     assertRefused(node -> new Filter(node, column(node, "total")), "no truth value");
@@ -106,5 +114,79 @@ class OwnRulesTest {
           .isInstanceOf(ShardplanException.class)
           .hasMessageContainingAll("the rule broken", fault);
     }
+  }
+
+  /** Reads the report, or a join, a second time to ask whether it has rows. */
+  private static LogicalNode shared(LogicalNode node, RuleContext context) {
+    if (!(node instanceof InnerJoin
+        || (node instanceof Scan scan && scan.table().name().equals("report")))) {
+      return node;
+    }
+    List<Column> columns = node.columns().asList();
+    return new Join(
+        JoinKind.SEMI,
+        new CteReference(node, "all", columns, columns),
+        CteReference.fresh(node, "any", List.of()),
+        Literal.TRUE);
+  }
+
+  @Test
+  void aRuleMayShareASubplanThatReadsATemp() {
+    Plan plan =
+        trace(
+                Rule.normalizing("share", OwnRulesTest::shared),
+                "WITH w AS (SELECT id, random() AS r FROM customers) SELECT a.r, b.r FROM w a JOIN w b ON a.id = b.id")
+            .plan();
+
+    assertThat(Shop.all(plan, Operator.Scan.class)).hasSize(1);
+    assertThat(Shop.all(plan, Operator.Temp.class)).hasSize(2);
+  }
+
+  @Test
+  void whatARuleSharesIsCopiedOnAnEngineWithoutTemps() {
+    Cluster cluster =
+        Cluster.parse(Shop.JSON.replaceFirst("\\{", "{\"engine\": {\"temps\": false},"));
+    for (Rule rule :
+        List.of(
+            Rule.normalizing("share", OwnRulesTest::shared),
+            Rule.priced("share", OwnRulesTest::shared))) {
+      Plan plan =
+          Optimizer.forCluster(cluster)
+              .withRule(rule)
+              .optimize(Sql.parse("SELECT name FROM report", cluster));
+
+      PlanChecker.check(plan, cluster);
+      assertThat(Shop.all(plan, Operator.Temp.class)).isEmpty();
+    }
+  }
+
+  @Test
+  void aReferenceMayShowOneColumnTwice() {
+    Scan orders = scan("orders");
+    Column total = column(orders, "total");
+    CteReference twice = CteReference.fresh(orders, "twice", List.of(total, total));
+    Plan plan =
+        Optimizer.forCluster(CLUSTER)
+            .optimize(
+                new LogicalPlan(
+                    twice,
+                    mapAll(twice.outputs(), output -> new LogicalPlan.Output("total", output))));
+
+    PlanChecker.check(plan, CLUSTER);
+    assertThat(plan.result().root().columns()).containsAll(twice.outputs());
+  }
+
+  @Test
+  void theTablesThatAPricedRuleAddsAreThoseOfTheOptimizersCluster() {
+    Cluster smaller = Cluster.parse(Shop.JSON.replace("\"count\": 4", "\"count\": 2"));
+    Plan plan =
+        Optimizer.forCluster(smaller)
+            .withRule(COMPUTE_REPORT)
+            .optimize(
+                Sql.parse("SELECT max(name), sum(total) FROM report WHERE country = 7", smaller));
+
+    assertThat(Shop.joinTree(plan)).isEqualTo("(customers orders)");
+    assertThat(Shop.all(plan, Operator.Scan.class))
+        .allMatch(scan -> scan.table() == smaller.table(scan.table().name()).orElseThrow());
   }
 }

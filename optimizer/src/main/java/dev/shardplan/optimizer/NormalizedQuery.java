@@ -4,18 +4,14 @@ import static dev.shardplan.algebra.Immutables.keepIf;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
-import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
-import dev.shardplan.algebra.logical.Scan;
-import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.cluster.Cluster;
-import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.optimizer.normalize.Normalizer;
+import dev.shardplan.optimizer.planner.ScanBinding;
 import dev.shardplan.optimizer.rule.Rule;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /**
  * A query after the rules that always pay. Those rest on the schema alone, so any optimizer whose
@@ -63,31 +59,7 @@ public final class NormalizedQuery {
   }
 
   private static LogicalPlan onTablesOf(Cluster cluster, LogicalPlan plan) {
-    LogicalNode root =
-        Subplans.rewrite(
-            plan.root(), node -> node instanceof Scan scan ? onTableOf(cluster, scan) : node);
+    LogicalNode root = ScanBinding.to(cluster, plan.root());
     return root == plan.root() ? plan : new LogicalPlan(root, plan.outputs());
-  }
-
-  private static Scan onTableOf(Cluster cluster, Scan scan) {
-    String name = scan.table().name();
-    ClusterTable own = cluster.table(name).orElse(null);
-    if (scan.table() == own
-        || (scan.table().belongsToCaller()
-            && scan.table() instanceof ClusterTable objects
-            && cluster.machines().contains(objects.placement().shards().get(0).primary()))) {
-      return scan;
-    }
-    if (own == null || !(scan.table() instanceof ClusterTable built) || built.belongsToCaller()) {
-      throw new InvalidQueryException(
-          "the table \"" + name + "\" is not of this optimizer's cluster");
-    }
-    Optional<String> difference = built.definition().differenceFrom(own.definition());
-    if (difference.isPresent()) {
-      throw new InvalidQueryException(
-          "the table \"%s\" differs in %s from the one that the query was built over; build the query again"
-              .formatted(name, difference.get()));
-    }
-    return new Scan(own, scan.alias(), scan.positions());
   }
 }

@@ -10,11 +10,14 @@ import com.google.common.collect.Multiset;
 import com.google.common.math.LongMath;
 import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.UnsupportedQueryException;
+import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.PickedValues;
+import dev.shardplan.algebra.logical.Project;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +51,11 @@ public final class InlineSharedSubplans {
     }
     LogicalNode inlined = inline(withTemps, repeatable::contains);
     return hasTemps ? List.of(inlined, withTemps) : List.of(withoutTemps(inlined));
+  }
+
+  /** The variant with temps, if the engine has them. */
+  static LogicalNode withTemps(LogicalNode root, boolean hasTemps) {
+    return hasTemps ? inlineSingleReaders(root) : variants(root, false).get(0);
   }
 
   private static LogicalNode withoutTemps(LogicalNode root) {
@@ -142,16 +150,19 @@ public final class InlineSharedSubplans {
   public static LogicalNode copyFor(CteReference reader) {
     Map<Column, Column> copies =
         new HashMap<>(Maps.toMap(reader.input().freeColumns(), column -> column));
+    List<Assignment> repeats = new ArrayList<>();
     for (int i = 0; i < reader.sources().size(); i++) {
-      copies.put(reader.sources().get(i), reader.outputs().get(i));
+      Column first = copies.putIfAbsent(reader.sources().get(i), reader.outputs().get(i));
+      if (first != null) {
+        repeats.add(new Assignment(reader.outputs().get(i), first));
+      }
     }
     UnaryOperator<Column> copy = column -> copies.computeIfAbsent(column, Column::copy);
-    return copy(
-        reader.input(),
+    Mapping mapping =
         new Mapping(
             copy,
-            expression -> expression.substitute(Maps.toMap(expression.columns(), copy::apply))),
-        new HashMap<>());
+            expression -> expression.substitute(Maps.toMap(expression.columns(), copy::apply)));
+    return Project.of(copy(reader.input(), mapping, new HashMap<>()), repeats);
   }
 
   private static LogicalNode copy(

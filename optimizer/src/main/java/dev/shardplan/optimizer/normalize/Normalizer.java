@@ -8,7 +8,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.LogicalNode;
@@ -31,11 +30,13 @@ import java.util.function.UnaryOperator;
  * Applies the rules that always pay, in order.
  *
  * <p>After the first two, a CTE reference that is left marks a temp. The query is then a set of
- * <em>stages</em>, one for each temp and one for the result, and the rules see one stage at a time,
+ * <em>stages</em>, one for each temp and one for the result, and our rules see one stage at a time,
  * with the references as its leaves.
  */
 public final class Normalizer implements RuleContext {
   private static final Rule ROTATE_LEFT_JOINS = rule("rotate left joins", RotateLeftJoins::apply);
+  private static final Rule PUSH_DOWN_FILTERS =
+      rule("push down filters", PushDownFilters::apply).atRoot();
 
   private static final ImmutableList<Rule> ON_THE_QUERY =
       ImmutableList.of(
@@ -49,7 +50,7 @@ public final class Normalizer implements RuleContext {
           rule("lift projections", LiftProjections::apply),
           rule("reduce outer joins", ReduceOuterJoins::apply).atRoot(),
           ROTATE_LEFT_JOINS,
-          rule("push down filters", PushDownFilters::apply).atRoot(),
+          PUSH_DOWN_FILTERS,
           rule("guard failing keys", GuardFailingKeys::apply));
 
   private static final ImmutableList<Rule> AFTER_USERS_RULES =
@@ -60,8 +61,10 @@ public final class Normalizer implements RuleContext {
           // A filter or a projection that stood between two left joins may be gone by now.
           ROTATE_LEFT_JOINS);
 
+  private static final ImmutableList<Rule> ON_EACH_STAGE =
+      concat(BEFORE_USERS_RULES, AFTER_USERS_RULES);
+
   private final boolean hasTemps;
-  private final List<Rule> onEachStage;
   private final RuleRunner runner;
   private final Set<String> fired = new LinkedHashSet<>();
 
@@ -74,9 +77,7 @@ public final class Normalizer implements RuleContext {
 
   /** Ours, in their order. */
   public static List<Rule> rules() {
-    return ImmutableSet.copyOf(
-            Iterables.concat(ON_THE_QUERY, BEFORE_USERS_RULES, AFTER_USERS_RULES))
-        .asList();
+    return ImmutableSet.copyOf(concat(ON_THE_QUERY, ON_EACH_STAGE)).asList();
   }
 
   /**
@@ -90,7 +91,6 @@ public final class Normalizer implements RuleContext {
   private Normalizer(
       LogicalNode query, List<Column> outputs, List<Rule> usersRules, boolean hasTemps) {
     this.hasTemps = hasTemps;
-    this.onEachStage = concat(concat(BEFORE_USERS_RULES, usersRules), AFTER_USERS_RULES);
     this.runner = new RuleRunner(usersRules, this);
     this.root = Map.entry(query, outputs);
   }
@@ -103,7 +103,7 @@ public final class Normalizer implements RuleContext {
     List<LogicalPlan> forms =
         mapAll(
             InlineSharedSubplans.variants(unnested, hasTemps),
-            form -> new LogicalPlan(normalizer.rewriteStages(form, outputs), query.outputs()));
+            form -> new LogicalPlan(normalizer.rewrite(form, outputs), query.outputs()));
     return new Result(
         forms.size() == 1
             ? ImmutableMap.of("the query", forms.get(0))
@@ -115,13 +115,11 @@ public final class Normalizer implements RuleContext {
         ImmutableList.copyOf(normalizer.fired));
   }
 
-  /**
-   * A query that was normalized before, and that a user's priced rule has changed. Its temps stay.
-   */
+  /** A query that was normalized before, and that a user's priced rule has changed. */
   public static LogicalNode again(
       LogicalNode root, List<Column> outputs, List<Rule> usersRules, boolean hasTemps) {
     return new Normalizer(root, outputs, keepIf(usersRules, rule -> !rule.isPriced()), hasTemps)
-        .rewriteStages(root, outputs);
+        .rewrite(InlineSharedSubplans.withTemps(root, hasTemps), outputs);
   }
 
   @Override
@@ -154,8 +152,21 @@ public final class Normalizer implements RuleContext {
     return node;
   }
 
+  /** A user's rules see the whole query, since they may share subplans and so change its stages. */
+  private LogicalNode rewrite(LogicalNode form, List<Column> outputs) {
+    if (runner.usersRules().isEmpty()) {
+      return rewriteStages(ON_EACH_STAGE, form, outputs);
+    }
+    LogicalNode pushed = rewriteStages(BEFORE_USERS_RULES, form, outputs);
+    LogicalNode changed = apply(runner.usersRules(), runner::inQuery, pushed, outputs);
+    return rewriteStages(
+        AFTER_USERS_RULES,
+        changed == pushed ? pushed : InlineSharedSubplans.withTemps(changed, hasTemps),
+        outputs);
+  }
+
   /** Readers go first, because they decide which of a temp's rows and columns are needed. */
-  private LogicalNode rewriteStages(LogicalNode form, List<Column> outputs) {
+  private LogicalNode rewriteStages(List<Rule> rules, LogicalNode form, List<Column> outputs) {
     Set<LogicalNode> stages = new LinkedHashSet<>();
     addStages(form, stages);
     Map<LogicalNode, List<Column>> needed = new HashMap<>(Map.of(form, outputs));
@@ -164,14 +175,14 @@ public final class Normalizer implements RuleContext {
     for (LogicalNode stage : ImmutableList.copyOf(stages).reverse()) {
       if (needed.containsKey(stage)) {
         LogicalNode node =
-            apply(onEachStage, runner::inStage, filters.filtered(stage), needed.get(stage));
+            apply(rules, runner::inStage, filters.filtered(stage), needed.get(stage));
         forEachReader(
             node,
             reader ->
                 needed
                     .computeIfAbsent(reader.input(), unused -> new ArrayList<>())
                     .addAll(reader.sources()));
-        if (stages.size() > 1) {
+        if (stages.size() > 1 && rules.contains(PUSH_DOWN_FILTERS)) {
           filters.addReadersIn(node);
         }
         rewritten.put(stage, node);

@@ -25,6 +25,7 @@ final class RuleCheck {
   private RuleCheck() {}
 
   static void check(Rule rule, LogicalNode before, LogicalNode after, List<Column> needed) {
+    require(after != null, rule, "gave null in place of an operator");
     List<Column> lost = keepIf(needed, column -> !after.columns().contains(column));
     require(lost.isEmpty(), rule, "lost the columns " + lost);
     Set<Column> unknown = Sets.difference(after.freeColumns(), before.freeColumns());

@@ -12,6 +12,7 @@ import dev.shardplan.optimizer.search.Trace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /**
  * Tries the priced rules around the dynamic program, one after the other. Each gives a variant of
@@ -52,19 +53,19 @@ final class VariantSearch {
         planning.progress().mustStop() ? List.<Rule>of() : rule.choicesIn(best.query().root())) {
       LogicalNode variant = runner.inQuery(choice, best.query().root());
       if (variant != best.query().root()) {
-        consider(rule.name(), normalized(rule, variant));
+        consider(rule.name(), () -> normalized(rule, variant));
         tryFollowers(rule, variant);
       }
     }
   }
 
-  /**
-   * Ours leave a query normalized. A user's need not push its filters down or prune its columns.
-   */
+  /** Ours leave a query normalized. A user's need not, and may read another cluster's tables. */
   private LogicalNode normalized(Rule rule, LogicalNode variant) {
     List<Rule> usersRules = planning.settings().rules();
     return usersRules.contains(rule)
-        ? Normalizer.again(variant, List.copyOf(outputs), usersRules, operators.hasTemps())
+        ? ScanBinding.to(
+            planning.topology().cluster(),
+            Normalizer.again(variant, List.copyOf(outputs), usersRules, operators.hasTemps()))
         : variant;
   }
 
@@ -72,13 +73,13 @@ final class VariantSearch {
     for (Rule follower : PricedRules.followersOf(rule)) {
       LogicalNode both = runner.inQuery(follower, variant);
       if (both != variant) {
-        consider(rule.name() + ", " + follower.name(), both);
+        consider(rule.name() + ", " + follower.name(), () -> both);
         return;
       }
     }
   }
 
-  private void consider(String name, LogicalNode root) {
+  private void consider(String name, Supplier<LogicalNode> root) {
     if (planning.progress().mustStop()) {
       return;
     }
@@ -86,9 +87,12 @@ final class VariantSearch {
     try {
       variant =
           PlannedVariant.of(
-              best.query().ofVariant(root, planning.topology()), outputs, operators, planning);
+              best.query().ofVariant(root.get(), planning.topology()),
+              outputs,
+              operators,
+              planning);
     } catch (InvalidQueryException unplannable) {
-      // The query itself has a plan, so only this form of it is beyond the hints or the engine.
+      // The query itself has a plan, so only this form of it is beyond the hints or the cluster.
       return;
     }
     variants.add(variant);

@@ -1,0 +1,41 @@
+package dev.shardplan.optimizer.planner;
+
+import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Scan;
+import dev.shardplan.algebra.logical.Subplans;
+import dev.shardplan.cluster.Cluster;
+import dev.shardplan.cluster.ClusterTable;
+import java.util.Optional;
+
+/** Makes a query read one cluster's own tables, with their statistics and placement. */
+public final class ScanBinding {
+  private ScanBinding() {}
+
+  public static LogicalNode to(Cluster cluster, LogicalNode root) {
+    return Subplans.rewrite(
+        root, node -> node instanceof Scan scan ? onTableOf(cluster, scan) : node);
+  }
+
+  private static Scan onTableOf(Cluster cluster, Scan scan) {
+    String name = scan.table().name();
+    ClusterTable own = cluster.table(name).orElse(null);
+    if (scan.table() == own
+        || (scan.table().belongsToCaller()
+            && scan.table() instanceof ClusterTable objects
+            && cluster.machines().contains(objects.placement().shards().get(0).primary()))) {
+      return scan;
+    }
+    if (own == null || !(scan.table() instanceof ClusterTable built) || built.belongsToCaller()) {
+      throw new InvalidQueryException(
+          "the table \"" + name + "\" is not of this optimizer's cluster");
+    }
+    Optional<String> difference = built.definition().differenceFrom(own.definition());
+    if (difference.isPresent()) {
+      throw new InvalidQueryException(
+          "the table \"%s\" differs in %s from the one that the query was built over; build the query again"
+              .formatted(name, difference.get()));
+    }
+    return new Scan(own, scan.alias(), scan.positions());
+  }
+}
