@@ -15,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.AggregateFunction;
+import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
@@ -37,8 +38,11 @@ import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.Origins;
+import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.algebra.text.PlanText;
 import dev.shardplan.algebra.type.Type;
@@ -49,6 +53,7 @@ import dev.shardplan.optimizer.PlanChecker;
 import dev.shardplan.sql.Sql;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
 /** An engine's own functions, aggregates, types and operators move as far as their traits allow. */
@@ -289,5 +294,122 @@ class ForeignPartsTest {
         .hasMessageContaining("the foreign operator model");
     assertThatThrownBy(() -> EmbeddedExecutor.forCluster(CLUSTER).run(whole))
         .hasMessageContaining("the foreign operator model");
+  }
+
+  private static AggregateFunction only(ForeignTrait... traits) {
+    return AggregateFunction.foreign(
+        "only_one",
+        HANDLE,
+        Signature.likeFirst(Parameter.ANY),
+        new Literal(null, Type.BIGINT),
+        traits);
+  }
+
+  private static boolean isBelow(Plan plan, PhysicalNode node, Predicate<Operator> test) {
+    return Iterables.any(
+        plan.sourcesOf(node), input -> test.test(input.operator()) || isBelow(plan, input, test));
+  }
+
+  private static List<PhysicalNode> foreignGroupings(Plan plan) {
+    return keepIf(
+        plan.nodes(),
+        node ->
+            node.operator() instanceof Operator.Aggregate grouping
+                && Iterables.any(grouping.calls(), call -> call.function().handle().isPresent()));
+  }
+
+  @Test
+  void anAggregateThatCanFailGetsOnlyTheQuerysGroups() {
+    for (String sql :
+        List.of(
+            "SELECT (SELECT only_one(total) FROM orders WHERE customer = c.id) FROM customers c",
+            "SELECT name, only_one(total) FROM orders JOIN customers c ON c.id = customer GROUP BY name")) {
+      Plan plan = plan(sql, only(DETERMINISTIC).mergedByItself());
+
+      assertThat(foreignGroupings(plan))
+          .as(sql)
+          .isNotEmpty()
+          .allMatch(
+              node ->
+                  isBelow(
+                      plan,
+                      node,
+                      operator -> operator instanceof Operator.Join join && !join.isReduction()));
+    }
+  }
+
+  @Test
+  void anAggregateThatIsNotDeterministicIsComputedForEachRowOfTheOuterQuery() {
+    for (String subquery :
+        List.of(
+            "only_one(total) FROM orders WHERE customer = c.country",
+            "only_one(total) OVER () FROM orders WHERE id = c.country")) {
+      String sql = "SELECT (SELECT " + subquery + ") FROM customers c";
+
+      assertThat(PlanText.of(plan(sql, only(NEVER_FAILS)))).contains("row_number");
+      assertThat(PlanText.of(plan(sql, only(DETERMINISTIC, NEVER_FAILS))))
+          .doesNotContain("row_number");
+    }
+  }
+
+  @Test
+  void onlyADeterministicAggregateIsSharedByTwoSubqueries() {
+    String sql =
+        "SELECT (SELECT only_one(total) FROM orders), (SELECT only_one(total) FROM orders)";
+
+    assertThat(foreignGroupings(plan(sql, only(DETERMINISTIC)))).hasSize(1);
+    assertThat(foreignGroupings(plan(sql, only()))).hasSize(2);
+  }
+
+  @Test
+  void anOperatorsColumnsAreEachMadeOnce() {
+    Scan orders = scan("orders");
+    List<Column> total = List.of(column(orders, "total"));
+
+    assertThatThrownBy(
+            () ->
+                new Foreign(
+                    new ForeignOperator("mask", HANDLE, Scope.ROW),
+                    List.of(orders),
+                    List.of(),
+                    total,
+                    total))
+        .hasMessage("each result of mask must be a new column");
+    assertThatThrownBy(
+            () ->
+                new Foreign(
+                    new ForeignOperator("zip", HANDLE, Scope.ALL),
+                    List.of(orders, orders),
+                    List.of(),
+                    total,
+                    List.of()))
+        .hasMessageContaining("two inputs of zip have the same columns");
+  }
+
+  @Test
+  void noInputOfAnOperatorThatCanFailHasRowsUntilItsSubqueryIsReached() {
+    Scan countries = scan("countries");
+    Assignment reached = Assignment.of("reached", is(column(countries, "code"), 7));
+    Foreign zip =
+        new Foreign(
+            new ForeignOperator("zip", HANDLE, Scope.ALL, DETERMINISTIC),
+            List.of(scan("orders"), scan("customers")),
+            List.of(),
+            List.of(),
+            List.of(new Column("score", Type.DOUBLE)));
+    Plan plan =
+        plan(
+            new Join(
+                JoinKind.SINGLE, new Project(countries, List.of(reached)), zip, reached.column()),
+            zip.results().get(0));
+
+    assertThat(
+            Iterables.find(plan.nodes(), node -> node.operator() instanceof Operator.Foreign)
+                .inputs())
+        .hasSize(2)
+        .allMatch(
+            input ->
+                Origins.of(plan).unsent(input).operator() instanceof Operator.Join gate
+                    && gate.kind() == JoinKind.SEMI);
   }
 }

@@ -5,9 +5,12 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.FunctionDefinition;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.expression.Typing;
 import java.util.ArrayList;
@@ -41,6 +44,26 @@ public final class Aggregate extends LogicalNode {
 
   public ImmutableList<AggregateCall> calls() {
     return calls;
+  }
+
+  @Override
+  public boolean isVolatile() {
+    return super.isVolatile() || Iterables.any(calls, call -> isVolatile(call.function()));
+  }
+
+  /**
+   * One of ours may follow the order of its rows. A foreign one that is not deterministic may do
+   * anything.
+   */
+  static boolean isVolatile(FunctionDefinition function) {
+    return function instanceof AggregateFunction aggregate
+        && aggregate.handle().isPresent()
+        && aggregate.has(AggregateFunction.Trait.ORDER_SENSITIVE);
+  }
+
+  /** Whether its functions may be given groups that the query would have spared them. */
+  public boolean hasMovableFunctions() {
+    return Iterables.all(calls, call -> call.function().handle().isEmpty());
   }
 
   @Override

@@ -5,10 +5,13 @@ import static dev.shardplan.algebra.Immutables.concat;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.expression.Typing;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** A {@link ForeignOperator} on its inputs. It promises nothing of the rows that it gives. */
 public final class Foreign extends LogicalNode {
@@ -37,6 +40,17 @@ public final class Foreign extends LogicalNode {
     checkArgument(
         (operator.scope() == ForeignOperator.Scope.GROUP) != keys.isEmpty(),
         "%s has keys if, and only if, it works on groups",
+        operator.name());
+    Set<Column> seen = new HashSet<>();
+    inputs.forEach(
+        input ->
+            checkArgument(
+                Iterables.all(input.columns(), seen::add),
+                "two inputs of %s have the same columns; read one through a CteReference",
+                operator.name()));
+    checkArgument(
+        Iterables.all(results, seen::add),
+        "each result of %s must be a new column",
         operator.name());
     keys.forEach(key -> Typing.checkEquality(key, "group by"));
     this.operator = operator;

@@ -5,6 +5,7 @@ import static dev.shardplan.algebra.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Frame;
@@ -62,6 +63,12 @@ public final class Window extends LogicalNode {
 
   public ImmutableList<WindowCall> calls() {
     return calls;
+  }
+
+  @Override
+  public boolean isVolatile() {
+    return super.isVolatile()
+        || Iterables.any(calls, call -> Aggregate.isVolatile(call.function()));
   }
 
   @Override

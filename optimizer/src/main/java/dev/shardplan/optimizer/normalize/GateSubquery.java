@@ -14,6 +14,7 @@ import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.logical.Aggregate;
 import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.Filter;
+import dev.shardplan.algebra.logical.Foreign;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
@@ -95,18 +96,24 @@ final class GateSubquery {
   }
 
   private LogicalNode behindGate(LogicalNode node) {
-    if (node.inputs().isEmpty()
-        || !Collections.disjoint(node.freeColumns(), outer)
-        || isBehindGate(node.input())) {
+    if (!Collections.disjoint(node.freeColumns(), outer)) {
       return node;
     }
+    return node instanceof Foreign || node.inputs().size() < 2
+        ? node.mapInputs(this::throughGate)
+        : node.withInput(throughGate(node.input()));
+  }
+
+  private LogicalNode throughGate(LogicalNode rows) {
+    if (isBehindGate(rows)) {
+      return rows;
+    }
     isUsed = true;
-    return node.withInput(
-        new Join(
-            JoinKind.SEMI,
-            node.input(),
-            CteReference.fresh(gate, "gate", gate.columns().asList()),
-            Literal.TRUE));
+    return new Join(
+        JoinKind.SEMI,
+        rows,
+        CteReference.fresh(gate, "gate", gate.columns().asList()),
+        Literal.TRUE);
   }
 
   private boolean isBehindGate(LogicalNode node) {

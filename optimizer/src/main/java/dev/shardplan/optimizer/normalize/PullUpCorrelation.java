@@ -175,7 +175,10 @@ final class PullUpCorrelation {
    */
   private @Nullable Aggregate pullThrough(Aggregate aggregate) {
     int first = pulled.size();
-    LogicalNode input = isIndifferent(aggregate) ? pull(aggregate.input()) : null;
+    LogicalNode input =
+        isIndifferent(aggregate) && aggregate.hasMovableFunctions()
+            ? pull(aggregate.input())
+            : null;
     if (input == null) {
       return null;
     }

@@ -99,7 +99,7 @@ final class AggregateBeforeJoin {
    * Groups one input early or, before lookups, all inputs but those that only add columns by a key.
    */
   static LogicalNode apply(LogicalNode node, RuleContext context, boolean beforeLookups) {
-    if (!(node instanceof Aggregate aggregate)) {
+    if (!(node instanceof Aggregate aggregate) || !aggregate.hasMovableFunctions()) {
       return node;
     }
     List<Assignment> computed =

@@ -37,9 +37,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One subplan that has the rows of two (after Bruno and others, "Computation Reuse via
- * CommonSubplan", 2022). It has the first one's columns, and each one's rows are those that pass
- * its filter.
+ * One subplan that has the rows of two (after Bruno and others, "Computation Reuse via Fusion",
+ * 2022). It has the first one's columns, and each one's rows are those that pass its filter.
  *
  * @param second the fused column for each of the second subplan's
  */
@@ -58,11 +57,9 @@ record CommonSubplan(
    */
   static @Nullable CommonSubplan of(LogicalNode first, LogicalNode second) {
     for (LogicalNode node : List.of(first, second)) {
-      if (!Iterables.all(
-          node.expressions(),
-          node instanceof Aggregate
-              ? expression -> !expression.isVolatile()
-              : Expression::isMovable)) {
+      if (node instanceof Aggregate
+          ? node.isVolatile()
+          : !Iterables.all(node.expressions(), Expression::isMovable)) {
         return null;
       }
     }
