@@ -8,7 +8,8 @@ import dev.shardplan.algebra.expression.Mapping;
 import java.util.List;
 
 /**
- * The input's rows as they are. No filter, join or grouping moves from one side of it to the other.
+ * The input's rows as they are. No rule moves a filter, a join or a grouping across it, though a
+ * runtime filter may pass.
  */
 public final class Barrier extends LogicalNode {
   public Barrier(LogicalNode input) {

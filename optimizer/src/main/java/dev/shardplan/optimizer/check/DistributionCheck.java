@@ -44,7 +44,7 @@ import org.jspecify.annotations.Nullable;
  * Works out where each operator's rows lie, and checks that this is where its reader needs them.
  */
 public final class DistributionCheck {
-  /** A buckets, and for each part of its key the expressions that hold it. */
+  /** A map of buckets, and for each part of its key the expressions that hold it. */
   private record Key(BucketMap buckets, List<? extends Set<Expression>> parts) {
     Key map(UnaryOperator<Set<Expression>> change) {
       return new Key(buckets, mapAll(parts, change));

@@ -198,7 +198,7 @@ final class Outline {
     } else if (operator instanceof Operator.Temp) {
       temps.put(node, rows);
     } else if (operator instanceof Operator.TempScan scan && readers.add(scan.fragment(), 1) == 1) {
-      // A temp with one reader only keeps rows for a reduction, which is told as such.
+      // A temp with one reader only keeps rows for a runtime filter, which is told as such.
       add(
           rows.subject(Decision.Kind.TEMP),
           "computes " + rows + " once, into a temp",
