@@ -4,4 +4,5 @@ module dev.shardplan.cost {
 
   exports dev.shardplan.cost;
   exports dev.shardplan.cost.rows;
+  exports dev.shardplan.cost.rows.guesses;
 }

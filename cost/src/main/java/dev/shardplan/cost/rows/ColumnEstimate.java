@@ -75,10 +75,25 @@ public record ColumnEstimate(
    * What filters on a table's other columns suggest about the keys that are left.
    *
    * @param fraction the least fraction of the rows that the tests of any one column kept
-   * @param outliers how many rows an upper bound cut from the long tail of a column
    */
-  public record Focus(double fraction, double outliers) {
-    public static final Focus NONE = new Focus(1, 0);
+  public record Focus(double fraction) {
+    public static final Focus NONE = new Focus(1);
+
+    /**
+     * @deprecated No estimate reads the outliers.
+     */
+    @Deprecated
+    public Focus(double fraction, double outliers) {
+      this(fraction);
+    }
+
+    /**
+     * @deprecated Outliers are not counted, so this is 0.
+     */
+    @Deprecated
+    public double outliers() {
+      return 0;
+    }
   }
 
   /** A column of which only the type is known, so that every row may differ. */
@@ -135,10 +150,7 @@ public record ColumnEstimate(
         nullFraction,
         width,
         distribution,
-        focus == Focus.NONE
-            ? more
-            : new Focus(
-                Math.min(focus.fraction, more.fraction), Math.max(focus.outliers, more.outliers)),
+        more.fraction < focus.fraction ? more : focus,
         origin,
         guess);
   }
@@ -176,23 +188,6 @@ public record ColumnEstimate(
   /** Whether about every row of its table has a value of its own. */
   boolean isKey() {
     return guess == null && domain >= NEARLY_ALL * origin.rows * present();
-  }
-
-  /**
-   * How many times more rows than the average a value has if somebody asks for it by name. Where a
-   * stored column's frequencies are unknown they are taken to follow Zipf's law, and values to be
-   * asked for as often as they occur; the typical one of d values then has 1 / (sqrt(d) ln d) of
-   * the rows that repeat a value.
-   */
-  double popularity() {
-    if (guess != null
-        || distribution.storedName() == null
-        || !distribution.common().isEmpty()
-        || domain < FEWEST_SKEWED_VALUES) {
-      return 1;
-    }
-    return Math.max(
-        1, Math.sqrt(domain) / Math.log(domain) * (1 - domain / (origin.rows * present())));
   }
 
   /** Whether this stored column repeats many values, and is not known to do so evenly. */

@@ -1,5 +1,6 @@
 package dev.shardplan.cost.rows;
 
+import dev.shardplan.cost.rows.guesses.Guess;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -8,17 +9,12 @@ import java.util.stream.IntStream;
 
 /** The selectivity of one class of equal columns, for each set of the members that have one. */
 final class EqualColumns {
-  /** A key is much wider than a column that spans no more than this share of it. */
-  private static final double NARROW = 0.5;
-
-  /** Allows for a filter that reaches a little beyond the range that it aims at. */
-  private static final double OVERSHOOT = 1.25;
-
-  /** A test that keeps no more keys than this picks them by hand. */
-  private static final double MOST_PICKED = 20;
+  /** However its keys lie, a filter that keeps this much has at most twice its share of matches. */
+  private static final double MILD_FILTER = 0.5;
 
   private final long members;
   private final List<ColumnEstimate> columns;
+  private final Guess guess;
   private final LongToDoubleFunction selectivity;
 
   /** The members' samples that know their matches in this class. */
@@ -30,10 +26,12 @@ final class EqualColumns {
       List<ColumnEstimate> columns,
       List<FanOuts.Links> sampled,
       KeyOverlap.Cache overlaps,
+      Guess guess,
       Consumer<String> assumptions) {
     this.members = members;
     this.columns = columns;
     this.sampled = sampled;
+    this.guess = guess;
     List<Double> domains = Selectivity.keyDomains(columns, assumptions);
     if (columns.size() > SubsetMemo.MOST_MEMBERS) {
       List<KeySelectivity.Part> parts = new ArrayList<>();
@@ -82,59 +80,30 @@ final class EqualColumns {
               .mapToObj(columns::get)
               .toList();
       return Math.exp(logarithms / witnesses)
-          * aim(set)
+          * guessedLift(set)
           * FanOuts.overlapOfFilters(sampled, set, present);
     }
-    double fraction = overlap.chance(subset, outliersCut(set));
+    double fraction = overlap.chance(subset);
     for (int rest = subset; rest != 0; rest &= rest - 1) {
       fraction *= columns.get(Integer.numberOfTrailingZeros(rest)).present();
     }
-    return Math.min(1, fraction * aim(set));
+    return Math.min(1, fraction * guessedLift(set));
   }
 
-  /**
-   * How many times likelier a filtered key is to be matched than chance has it. A calendar of two
-   * centuries, filtered to one year, is joined to five years of sales: nobody asks for a year
-   * without sales. So a test that keeps few enough keys to fit into the range of the other columns
-   * is taken to aim there. One that keeps more, such as every Monday, is not. And keys that are
-   * picked by hand tend to be popular ones.
-   */
-  double aim(long set) {
+  /** How many times likelier than by chance the keys that a filter keeps are guessed to match. */
+  double guessedLift(long set) {
     int subset = SubsetMemo.compress(set, members);
-    double aim = 1;
+    double lift = 1;
     for (int rest = subset; rest != 0; rest &= rest - 1) {
       int index = Integer.numberOfTrailingZeros(rest);
       ColumnEstimate key = columns.get(index);
-      if (key.focus().fraction() < NARROW && key.isKey() && !isSeenInSample(index, set)) {
-        double share = narrowestShare(key, subset & ~(1 << index));
-        if (share <= NARROW && key.focus().fraction() <= OVERSHOOT * share) {
-          aim = Math.max(aim, 1 / Math.max(share, key.focus().fraction()));
-        } else if (key.focus().fraction() * key.domain() <= MOST_PICKED) {
-          aim = Math.max(aim, Math.min(1 / key.focus().fraction(), popularity(subset)));
-        }
+      double kept = key.focus().fraction();
+      if (kept < MILD_FILTER && key.isKey() && !isSeenInSample(index, set)) {
+        lift =
+            Math.max(lift, guess.ofFilteredKey(kept, narrowestShare(key, subset & ~(1 << index))));
       }
     }
-    return aim;
-  }
-
-  /** A key whose row is an outlier in some count or amount tends to be a popular one. */
-  private double outliersCut(long set) {
-    double most = 0;
-    for (int rest = SubsetMemo.compress(set, members); rest != 0; rest &= rest - 1) {
-      int index = Integer.numberOfTrailingZeros(rest);
-      if (columns.get(index).isKey() && !isSeenInSample(index, set)) {
-        most = Math.max(most, columns.get(index).focus().outliers());
-      }
-    }
-    return most;
-  }
-
-  private double popularity(int subset) {
-    double most = 1;
-    for (int rest = subset; rest != 0; rest &= rest - 1) {
-      most = Math.max(most, columns.get(Integer.numberOfTrailingZeros(rest)).popularity());
-    }
-    return most;
+    return lift;
   }
 
   private boolean isSeenInSample(int index, long set) {

@@ -10,6 +10,7 @@ import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Not;
 import dev.shardplan.algebra.expression.NullAnalysis;
+import dev.shardplan.cost.rows.guesses.Guess;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -22,12 +23,11 @@ import java.util.function.Consumer;
  * statistics; a sample, if there is one, tells how the tests of different columns go together.
  */
 final class FilterEstimates {
-  private static final double SAME_FRACTION = 0.001;
 
   private FilterEstimates() {}
 
   static RelationEstimate of(
-      RelationEstimate input, Expression condition, Consumer<String> assumptions) {
+      RelationEstimate input, Expression condition, Guess guess, Consumer<String> assumptions) {
     Map<ImmutableSet<Column>, List<Expression>> groups = new LinkedHashMap<>();
     for (Expression conjunct : Junction.conjuncts(condition)) {
       groups.computeIfAbsent(conjunct.columns(), unused -> new ArrayList<>()).add(conjunct);
@@ -38,7 +38,7 @@ final class FilterEstimates {
     Map<Column, Double> keptOf = new LinkedHashMap<>();
     double fraction = 1;
     double focus = 1;
-    double outliers = 0;
+
     double allPresent = 1;
     double leastPresent = 1;
     for (Map.Entry<ImmutableSet<Column>, List<Expression>> group : groups.entrySet()) {
@@ -53,8 +53,7 @@ final class FilterEstimates {
         focus = Math.min(focus, kept);
         if (NullAnalysis.rejectsNulls(Junction.and(tests), group.getKey())) {
           narrowed.put(column, narrow(before, column, tests, kept));
-          outliers =
-              Math.max(outliers, input.rows() * before.present() * tailCut(before, column, tests));
+
           allPresent *= before.present();
           leastPresent = Math.min(leastPresent, before.present());
         } else if (tests.get(0) instanceof IsNull) {
@@ -62,14 +61,10 @@ final class FilterEstimates {
         }
       }
     }
-    // Without a sample to show it, NULLs are taken to come together, as those of a row's optional
-    // parts do.
     fraction *=
-        sample == null
-            ? leastPresent / Math.max(allPresent, Double.MIN_NORMAL) / subtypeShare(keptOf, input)
-            : sample.correlation();
+        sample == null ? guess.ofRejectedNulls(allPresent, leastPresent) : sample.correlation();
     double rows = RelationEstimate.bounded(input.rows() * Math.min(fraction, focus));
-    ColumnEstimate.Focus others = new ColumnEstimate.Focus(focus, outliers);
+    ColumnEstimate.Focus others = new ColumnEstimate.Focus(focus);
     Map<Column, ColumnEstimate> columns = new HashMap<>(input.columns());
     for (Map.Entry<Column, ColumnEstimate> entry : columns.entrySet()) {
       Double kept = keptOf.get(entry.getKey());
@@ -82,38 +77,6 @@ final class FilterEstimates {
     }
     return new RelationEstimate(
         rows, columns, input.isGuess(), sample == null ? null : sample.rows());
-  }
-
-  /**
-   * The fraction kept by a test that picks just the rows in which another tested column is not
-   * NULL, as the kind of a row does for the columns of that kind; 1 if there is none. It shows in
-   * that the two fractions are the same.
-   */
-  private static double subtypeShare(Map<Column, Double> keptOf, RelationEstimate input) {
-    for (Map.Entry<Column, Double> kind : keptOf.entrySet()) {
-      double kept = kind.getValue();
-      if (input.column(kind.getKey()).nullFraction() == 0) {
-        for (Column other : keptOf.keySet()) {
-          double present = input.column(other).present();
-          if (Math.abs(kept - present) < SAME_FRACTION * present * (1 - present)) {
-            return kept;
-          }
-        }
-      }
-    }
-    return 1;
-  }
-
-  /** The fraction of a long-tailed column's rows that lie above the tests' upper bound. */
-  private static double tailCut(ColumnEstimate before, Column column, List<Expression> tests) {
-    double cut = 0;
-    for (Expression test : before.distribution().hasLongTail() ? tests : List.<Expression>of()) {
-      ValueRange range = ValueRange.of(test);
-      if (range != null && range.high() != null && test.operands().contains(column)) {
-        cut = Math.max(cut, 1 - before.distribution().fractionIn(range, before.domain()));
-      }
-    }
-    return cut;
   }
 
   /** A column after tests of it alone, which no NULL passes. */

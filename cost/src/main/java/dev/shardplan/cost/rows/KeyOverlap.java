@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.primitives.Doubles;
 import dev.shardplan.algebra.type.NumberLine;
 import dev.shardplan.algebra.type.Values;
+import dev.shardplan.cost.rows.guesses.Guess;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -30,14 +31,6 @@ final class KeyOverlap {
   /** A bare range that is emptier than this may be stretched by an outlier, and is ignored. */
   private static final double LEAST_DENSITY = 0.01;
 
-  /** The share of the outliers that are taken to be among the most popular values. */
-  private static final double POPULAR_OUTLIERS = 0.3;
-
-  /**
-   * The variance of a popularity, of mean 1, that skewed columns share among their unlisted values.
-   */
-  private static final double SHARED_VARIANCE = 0.4;
-
   /** One column. */
   record Side(ValueDistribution distribution, double domain, boolean mayBeSkewed) {}
 
@@ -46,11 +39,16 @@ final class KeyOverlap {
     private static final int MOST_ENTRIES = 4096;
 
     private final Map<List<Side>, KeyOverlap> known = new ConcurrentHashMap<>();
+    private final Guess guess;
+
+    Cache(Guess guess) {
+      this.guess = guess;
+    }
 
     KeyOverlap of(List<Side> sides) {
       KeyOverlap overlap = known.get(sides);
       if (overlap == null) {
-        overlap = new KeyOverlap(sides);
+        overlap = new KeyOverlap(sides, guess);
         if (Iterables.all(sides, side -> side.distribution.storedName() != null)) {
           if (known.size() >= MOST_ENTRIES) {
             known.clear();
@@ -63,18 +61,20 @@ final class KeyOverlap {
   }
 
   private final List<Side> sides;
+  private final Guess guess;
 
   /** By side and cell: the number of values, and the fraction of the rows that hold each. */
   private final double[][] values;
 
   private final double[][] frequencies;
 
-  /** For each cell of one value, its place among them by popularity, from 1. */
-  private final double[] ranks;
+  /** How many of the first cells hold one common value each. */
+  private final int commonCells;
 
   private final SubsetMemo chances;
 
-  private KeyOverlap(List<Side> sides) {
+  private KeyOverlap(List<Side> sides, Guess guess) {
+    this.guess = guess;
     this.sides = sides;
     Set<Object> common = new TreeSet<>(Values.ORDER);
     sides.forEach(side -> common.addAll(side.distribution.common()));
@@ -85,29 +85,13 @@ final class KeyOverlap {
     for (int side = 0; side < sides.size(); side++) {
       fillRest(side, common.size(), cuts, fillCommon(side, common));
     }
-    ranks = ranks(common.size());
-    chances = new SubsetMemo((1L << sides.size()) - 1, subset -> compute(subset, 0));
+    commonCells = common.size();
+    chances = new SubsetMemo((1L << sides.size()) - 1, this::compute);
   }
 
-  /**
-   * The chance for some of the sides, as bits.
-   *
-   * @param lost how many keys a filter has taken away as outliers, which thins out the popular
-   *     values
-   */
-  double chance(int subset, double lost) {
-    return lost > 0 && ranks.length > 0 ? compute(subset, lost) : chances.get(subset);
-  }
-
-  /** Orders the common values by the sum of their frequencies. */
-  private double[] ranks(int count) {
-    double[] sums = new double[count];
-    Arrays.setAll(sums, cell -> Arrays.stream(frequencies).mapToDouble(side -> side[cell]).sum());
-    double[] sorted = sums.clone();
-    Arrays.sort(sorted);
-    return Arrays.stream(sums)
-        .map(frequency -> count - Arrays.binarySearch(sorted, frequency))
-        .toArray();
+  /** The chance for some of the sides, as bits. */
+  double chance(int subset) {
+    return chances.get(subset);
   }
 
   /** All sides' bounds in order, or none unless each side's rest can be placed. */
@@ -206,21 +190,17 @@ final class KeyOverlap {
     }
   }
 
-  /** The n-th moment of a gamma distribution, for n skewed sides. */
-  private double sharedSkew(long subset) {
-    double moment = 1;
+  private int skewedSides(long subset) {
     int skewed = 0;
     for (long rest = subset; rest != 0; rest &= rest - 1) {
-      if (sides.get(Long.numberOfTrailingZeros(rest)).mayBeSkewed) {
-        moment *= 1 + SHARED_VARIANCE * skewed++;
-      }
+      skewed += sides.get(Long.numberOfTrailingZeros(rest)).mayBeSkewed ? 1 : 0;
     }
-    return moment;
+    return skewed;
   }
 
-  private double compute(long subset, double lost) {
+  private double compute(long subset) {
     double chance = 0;
-    double skew = sharedSkew(subset);
+    double skew = guess.ofUnlistedValues(skewedSides(subset));
     for (int cell = 0; cell < values[0].length; cell++) {
       double fewest = Double.POSITIVE_INFINITY;
       double product = 1;
@@ -229,12 +209,7 @@ final class KeyOverlap {
         fewest = values[side][cell] < fewest ? values[side][cell] : fewest;
         product *= frequencies[side][cell];
       }
-      chance +=
-          fewest
-              * product
-              * (cell < ranks.length
-                  ? ranks[cell] / (ranks[cell] + POPULAR_OUTLIERS * lost)
-                  : skew);
+      chance += fewest * product * (cell < commonCells ? 1 : skew);
     }
     double smallest = Double.POSITIVE_INFINITY;
     double even = 1;

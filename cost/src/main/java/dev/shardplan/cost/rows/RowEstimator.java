@@ -2,6 +2,8 @@ package dev.shardplan.cost.rows;
 
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.cluster.Cluster;
+import dev.shardplan.cost.rows.guesses.Guess;
+import dev.shardplan.cost.rows.guesses.Guesses;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -12,7 +14,12 @@ import java.util.function.Consumer;
 public interface RowEstimator {
   /** The built-in estimator, on the statistics of the cluster's tables. */
   static RowEstimator standard(Cluster cluster) {
-    return new StandardEstimator(cluster);
+    return standard(cluster, Guesses.STANDARD);
+  }
+
+  /** The built-in estimator with other guesses than {@link Guesses#STANDARD}, or with none. */
+  static RowEstimator standard(Cluster cluster, List<Guess> guesses) {
+    return new StandardEstimator(cluster, new Guesses(guesses));
   }
 
   /**

@@ -180,7 +180,7 @@ final class Selectivity {
   private double equalTo(ColumnEstimate column, Object value) {
     double fraction = column.distribution().fractionEqualTo(value, column.domain());
     if (column.guess() == null || column.distribution().indexOf(value) >= 0) {
-      return value instanceof String ? fraction * column.popularity() : fraction;
+      return fraction;
     }
     assumptions.accept(column.guess() + ": assumed that an equality keeps a tenth of the rows");
     return Math.max(fraction, UNKNOWN_EQUALITY);

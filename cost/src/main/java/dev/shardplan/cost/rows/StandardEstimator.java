@@ -28,6 +28,7 @@ import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Window;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
+import dev.shardplan.cost.rows.guesses.Guess;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -35,25 +36,29 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** The built-in estimates. Columns are independent, but for what keys, ranges and samples say. */
+/**
+ * The built-in estimates. Columns are independent, but for what keys, ranges, samples and guesses
+ * say.
+ */
 final class StandardEstimator implements RowEstimator {
   /** A count is taken to range from 1 to this many times its mean. */
   private static final double SPREAD_OF_COUNTS = 4;
 
   private final Cluster cluster;
-  private final PopularKeys popular;
+  private final Guess guess;
   private final ImmutableMap<ClusterTable, TableEstimates> tables;
-  private final KeyOverlap.Cache overlaps = new KeyOverlap.Cache();
+  private final KeyOverlap.Cache overlaps;
 
-  StandardEstimator(Cluster cluster) {
+  StandardEstimator(Cluster cluster, Guess guess) {
     this.cluster = cluster;
-    popular = new PopularKeys(cluster);
-    tables = Maps.toMap(cluster.tables(), table -> new TableEstimates(table, cluster, popular));
+    this.guess = guess;
+    overlaps = new KeyOverlap.Cache(guess);
+    tables = Maps.toMap(cluster.tables(), table -> new TableEstimates(table, cluster));
   }
 
   @Override
   public JoinEstimates estimate(JoinBlock block, Consumer<String> assumptions) {
-    return new StandardJoinEstimates(block, overlaps, assumptions);
+    return new StandardJoinEstimates(block, overlaps, guess, assumptions);
   }
 
   @Override
@@ -76,8 +81,7 @@ final class StandardEstimator implements RowEstimator {
     public RelationEstimate scan(Scan scan) {
       ClusterTable table = (ClusterTable) scan.table();
       TableEstimates known = tables.get(table);
-      return (known != null ? known : new TableEstimates(table, cluster, popular))
-          .of(scan, assumptions);
+      return (known != null ? known : new TableEstimates(table, cluster)).of(scan, assumptions);
     }
 
     @Override
@@ -87,7 +91,8 @@ final class StandardEstimator implements RowEstimator {
 
     @Override
     public RelationEstimate filter(Filter filter) {
-      RelationEstimate kept = FilterEstimates.of(inputs.get(0), filter.condition(), assumptions);
+      RelationEstimate kept =
+          FilterEstimates.of(inputs.get(0), filter.condition(), guess, assumptions);
       return kept.isGuess() && filter.properties().hasAtMostOneRow()
           ? new RelationEstimate(1, kept.columns(), false)
           : kept;

@@ -13,6 +13,7 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.type.Type;
+import dev.shardplan.cost.rows.guesses.Guess;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -56,11 +57,14 @@ final class StandardJoinEstimates implements JoinEstimates {
   private final EqualColumns[] classes;
   private final FanOuts[] fanOuts;
   private final KeyOverlap.Cache overlaps;
+  private final Guess guess;
   private final List<CompositeKey> compositeKeys = new ArrayList<>();
   private final long[] predicateMembers;
   private final double[] predicateFractions;
 
-  StandardJoinEstimates(JoinBlock block, KeyOverlap.Cache overlaps, Consumer<String> assumptions) {
+  StandardJoinEstimates(
+      JoinBlock block, KeyOverlap.Cache overlaps, Guess guess, Consumer<String> assumptions) {
+    this.guess = guess;
     this.overlaps = overlaps;
     this.block = block;
     this.assumptions = assumptions;
@@ -95,6 +99,7 @@ final class StandardJoinEstimates implements JoinEstimates {
               mapAll(equal, product::column),
               FanOuts.inClass(sampled, i),
               overlaps,
+              guess,
               assumptions);
     }
     findCompositeKeys();
@@ -225,9 +230,14 @@ final class StandardJoinEstimates implements JoinEstimates {
     if (leftKeys.size() == 1 && !isNullSafe) {
       EqualColumns pair =
           new EqualColumns(
-              BOTH, List.of(leftKeys.get(0), rightKeys.get(0)), List.of(), overlaps, assumptions);
+              BOTH,
+              List.of(leftKeys.get(0), rightKeys.get(0)),
+              List.of(),
+              overlaps,
+              guess,
+              assumptions);
       matches = pair.among(BOTH) * ownRows[member] * residual;
-      matched = Math.min(Math.min(leftPresent, matches), matched * pair.aim(BOTH));
+      matched = Math.min(Math.min(leftPresent, matches), matched * pair.guessedLift(BOTH));
     }
     matchedFractions[member] = matched;
     factors[member] =

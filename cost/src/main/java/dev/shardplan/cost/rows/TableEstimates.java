@@ -37,11 +37,11 @@ final class TableEstimates {
 
   private final @Nullable SampleIndex sample;
 
-  TableEstimates(ClusterTable table, Cluster cluster, PopularKeys popular) {
+  TableEstimates(ClusterTable table, Cluster cluster) {
     this.table = table;
     rows = RelationEstimate.bounded(table.rows().orElse(UNKNOWN_ROWS));
     for (int position = 0; position < table.columns().size(); position++) {
-      columns.add(column(position, cluster, popular));
+      columns.add(column(position, cluster));
     }
     for (ForeignKey key : table.foreignKeys()) {
       double referenced = cluster.table(key.referencedTable()).orElseThrow().rows().orElse(rows);
@@ -85,25 +85,20 @@ final class TableEstimates {
         sample == null ? null : new SampledRows(sample, scan.positions()));
   }
 
-  private ColumnEstimate column(int position, Cluster cluster, PopularKeys popular) {
+  private ColumnEstimate column(int position, Cluster cluster) {
     TableColumn column = table.columns().get(position);
     ColumnStatistics statistics = column.statistics();
     double nullFraction =
         column.nullable() ? statistics.nullFraction().orElse(UNKNOWN_NULL_FRACTION) : 0;
     OptionalDouble known = distinct(table, position, rows, cluster);
     double distinct = Math.max(1, Math.min(known.orElse(rows), rows));
-    boolean repeats = known.isEmpty() || distinct < rows * (1 - nullFraction) / 2;
+
     return new ColumnEstimate(
         distinct,
         distinct,
         nullFraction,
         width(table, column, assumed -> assumedWidths.put(position, assumed)),
-        ValueDistribution.stored(
-            table.name(),
-            column,
-            repeats && statistics.mostCommon().isEmpty()
-                ? popular.among(statistics)
-                : statistics.mostCommon()),
+        ValueDistribution.stored(table.name(), column),
         ColumnEstimate.Focus.NONE,
         new ColumnEstimate.Origin(rows),
         known.isPresent()

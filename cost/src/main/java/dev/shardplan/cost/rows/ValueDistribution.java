@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * equal only to itself.
  */
 public final class ValueDistribution {
-  private static final double LONG_TAIL = 0.2;
+
   private static final Object[] NO_VALUES = {};
   private static final double[] NO_FRACTIONS = {};
 
@@ -63,7 +63,7 @@ public final class ValueDistribution {
     greatestFraction = greatest;
   }
 
-  static ValueDistribution stored(String table, TableColumn column, List<CommonValue> mostCommon) {
+  static ValueDistribution stored(String table, TableColumn column) {
     ColumnStatistics statistics = column.statistics();
     List<Object> bounds = statistics.histogram();
     if (bounds.size() < 2 && statistics.min() != null && statistics.max() != null) {
@@ -72,7 +72,7 @@ public final class ValueDistribution {
     }
     return of(
         storedName(table, column.name()),
-        column.type().isOrdered() ? mostCommon : List.of(),
+        column.type().isOrdered() ? statistics.mostCommon() : List.of(),
         1 - statistics.nullFraction().orElse(0),
         bounds);
   }
@@ -179,14 +179,6 @@ public final class ValueDistribution {
 
   boolean knowsOrder() {
     return bounds.length > 0 || common.length > 0;
-  }
-
-  /** Whether these are numbers whose highest tenth spans most of their range. */
-  boolean hasLongTail() {
-    int last = bounds.length - 1;
-    return last > 1
-        && bounds[0] instanceof Number
-        && NumberLine.share(bounds[0], bounds[last * 9 / 10], bounds[last]) < LONG_TAIL;
   }
 
   /** The fraction of the most common value, or 0 if none is listed. */

@@ -11,6 +11,8 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.cluster.Cluster;
+import dev.shardplan.cost.rows.guesses.Guess;
+import dev.shardplan.cost.rows.guesses.Guesses;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,11 +25,15 @@ final class Estimating {
   final List<String> assumptions = new ArrayList<>();
 
   Estimating(String... tables) {
+    this(Guesses.STANDARD, tables);
+  }
+
+  Estimating(List<Guess> guesses, String... tables) {
     cluster =
         Cluster.parse(
             ("{'machines': [{'name': 'm'}], 'tables': [" + String.join(",", tables) + "]}")
                 .replace('\'', '"'));
-    estimator = RowEstimator.standard(cluster);
+    estimator = RowEstimator.standard(cluster, guesses);
   }
 
   static String table(String name, long rows, String... columns) {

@@ -32,14 +32,6 @@ class FilterEstimatesTest {
                   0,
                   99,
                   "'mostCommon': [{'value': 0, 'fraction': 0.9}], 'histogram': [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 99]"),
-              integers(
-                  "kind",
-                  2,
-                  1,
-                  2,
-                  "'mostCommon': [{'value': 1, 'fraction': 0.3}, {'value': 2, 'fraction': 0.7}]"),
-              "{'name': 'a', 'type': 'integer', 'nullFraction': 0.7, 'min': 0, 'max': 9}",
-              "{'name': 'b', 'type': 'integer', 'nullFraction': 0.9, 'min': 0, 'max': 9}",
               "{'name': 'day', 'type': 'date', 'nullable': false, 'distinct': 2406, 'min': '1992-01-01', 'max': '1998-08-02'}",
               "{'name': 'phone', 'type': 'varchar', 'nullable': false, 'distinct': 1000000}",
               "{'name': 'word', 'type': 'varchar', 'nullable': false, 'distinct': 1000000, 'histogram': ['a', 'b', 'ca', 'cb', 'cc', 'cd', 'e', 'f', 'g', 'h']}"));
@@ -65,14 +57,6 @@ class FilterEstimatesTest {
     RelationEstimate both =
         shop.of(shop.scan("t").where(column("n").lte(500)).where(column("n").gt(400)));
     assertThat(both.rows()).isCloseTo(100_000, withinPercentage(2));
-  }
-
-  @Test
-  void nullsComeTogetherAndWithTheKindOfRow() {
-    assertThat(shop.rows("t", column("a").gte(0).and(column("b").gte(0))))
-        .isCloseTo(100_000, withinPercentage(1));
-    assertThat(shop.rows("t", column("a").gte(0).and(column("kind").eq(1))))
-        .isCloseTo(300_000, withinPercentage(1));
   }
 
   @Test
