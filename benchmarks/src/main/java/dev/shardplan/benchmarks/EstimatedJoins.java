@@ -11,9 +11,11 @@ import dev.shardplan.cost.rows.RowEstimator;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.sql.Sql;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -47,6 +49,18 @@ record EstimatedJoins(JoinBlock block, JoinEstimates estimates) {
     return Collections.max(
         of(sql, optimizer, estimator),
         Comparator.comparingInt(joins -> joins.block.members().size()));
+  }
+
+  /** The q-errors of queries that have one block each, given with their true rows. */
+  static QErrors errors(
+      Collection<Map.Entry<String, Double>> truths, Optimizer optimizer, RowEstimator estimator) {
+    QErrors errors = new QErrors();
+    for (Map.Entry<String, Double> truth : truths) {
+      errors.add(
+          largest(truth.getKey(), optimizer, estimator).estimates().whole().rows(),
+          truth.getValue());
+    }
+    return errors;
   }
 
   /** The table that a member reads, if it is no more than a filtered table. */

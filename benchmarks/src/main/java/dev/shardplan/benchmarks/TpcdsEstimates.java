@@ -18,11 +18,7 @@ import dev.shardplan.cost.rows.RowEstimator;
 import dev.shardplan.optimizer.Optimizer;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -44,42 +40,29 @@ public final class TpcdsEstimates {
 
   public static void main(String[] arguments) throws IOException, SQLException {
     Map<String, Double> truths = new HashMap<>();
-    try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
-        Statement duckDb = connection.createStatement()) {
+    try (DuckDbTables duckDb = new DuckDbTables()) {
       for (String state : arguments) {
         Cluster cluster = Cluster.load(Path.of(state));
-        for (ClusterTable table : cluster.tables()) {
-          Path file =
-              cluster.directory().resolve(table.source().orElseThrow().json().get("path").text());
-          duckDb.execute(
-              "CREATE OR REPLACE VIEW "
-                  + table
-                  + " AS FROM read_parquet('"
-                  + file.toString().replace("'", "''")
-                  + "')");
-        }
-        RowEstimator standard = RowEstimator.standard(cluster);
-        for (RowEstimator estimator :
-            List.of(standard, new DistinctCounts(standard, /* inFilters= */ false))) {
-          QErrors errors = new QErrors();
-          for (Map.Entry<String, Double> join : estimates(cluster, estimator).entrySet()) {
-            if (!truths.containsKey(join.getKey())) {
-              truths.put(join.getKey(), count(duckDb, join.getKey()));
-            }
-            errors.add(join.getValue(), requireNonNull(truths.get(join.getKey())));
-          }
-          System.out.printf(
-              "%s, %s:%n%s%n",
-              state, estimator == standard ? "Shardplan" : "distinct counts in joins", errors);
-        }
+        duckDb.attach(cluster);
+        GuessEffects.Joins joins =
+            estimator -> {
+              QErrors errors = new QErrors();
+              for (Map.Entry<String, Double> join : estimates(cluster, estimator).entrySet()) {
+                if (!truths.containsKey(join.getKey())) {
+                  truths.put(join.getKey(), duckDb.number(join.getKey()));
+                }
+                errors.add(join.getValue(), requireNonNull(truths.get(join.getKey())));
+              }
+              return errors;
+            };
+        RowEstimator textbook =
+            new DistinctCounts(RowEstimator.standard(cluster), /* inFilters= */ false);
+        System.out.printf(
+            "%s:%n%s%n%s%n",
+            state,
+            GuessEffects.of(cluster, joins),
+            joins.errors(textbook).labelled("Distinct counts in joins"));
       }
-    }
-  }
-
-  private static double count(Statement duckDb, String sql) throws SQLException {
-    try (ResultSet result = duckDb.executeQuery(sql)) {
-      result.next();
-      return result.getDouble(1);
     }
   }
 
