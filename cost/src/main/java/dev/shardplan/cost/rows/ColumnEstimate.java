@@ -76,6 +76,7 @@ public record ColumnEstimate(
    *
    * @param fraction the least fraction of the rows that the tests of any one column kept
    */
+  @SuppressWarnings("InlineMeSuggester") // The module does not depend on the annotation.
   public record Focus(double fraction) {
     public static final Focus NONE = new Focus(1);
 
