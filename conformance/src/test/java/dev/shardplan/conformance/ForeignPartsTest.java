@@ -339,6 +339,16 @@ class ForeignPartsTest {
   }
 
   @Test
+  void anAggregateThatNeverFailsMayGroupBeforeAJoin() {
+    String sql =
+        "SELECT name, only_one(total) FROM orders JOIN customers c ON c.id = customer GROUP BY name";
+    Plan plan = plan(sql, only(DETERMINISTIC, NEVER_FAILS).mergedByItself());
+
+    assertThat(foreignGroupings(plan))
+        .anyMatch(node -> !isBelow(plan, node, Operator.Join.class::isInstance));
+  }
+
+  @Test
   void anAggregateThatIsNotDeterministicIsComputedForEachRowOfTheOuterQuery() {
     for (String subquery :
         List.of(

@@ -36,7 +36,9 @@ public record AggregateFunction(
     /** It must see its rows in the order of its first argument, as a percentile must. */
     NEEDS_SORTED_VALUES,
     /** Rows whose first argument is NULL count too. Only a foreign function can be so. */
-    SEES_NULLS
+    SEES_NULLS,
+    /** It may raise an error of its own. Only a foreign function is marked so. */
+    CAN_FAIL
   }
 
   /** The running state of one group. */
@@ -96,6 +98,9 @@ public record AggregateFunction(
     }
     if (!List.of(traits).contains(ForeignTrait.DETERMINISTIC)) {
       own.add(Trait.ORDER_SENSITIVE);
+    }
+    if (!List.of(traits).contains(ForeignTrait.NEVER_FAILS)) {
+      own.add(Trait.CAN_FAIL);
     }
     return new AggregateFunction(
         name, signature, new Foreign(name, handle, onNoRows), ImmutableSet.copyOf(own), null);

@@ -37,7 +37,8 @@ public final class ScalarFunction implements FunctionDefinition {
 
   /**
    * A function of the engine that runs the plan, which is moved by its traits and never evaluated.
-   * The engine's constants are such functions too, of no arguments. Two with equal handles are one.
+   * The engine's constants are such functions too, of no arguments. Two with equal names and
+   * handles are one, so each overload needs a handle of its own.
    *
    * @param handle the engine's own object, which comes back in the plan
    */

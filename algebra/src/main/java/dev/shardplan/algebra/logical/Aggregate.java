@@ -63,7 +63,10 @@ public final class Aggregate extends LogicalNode {
 
   /** Whether its functions may be given groups that the query would have spared them. */
   public boolean hasMovableFunctions() {
-    return Iterables.all(calls, call -> call.function().handle().isEmpty());
+    return !Iterables.any(
+        calls,
+        call ->
+            call.function().has(AggregateFunction.Trait.CAN_FAIL) || isVolatile(call.function()));
   }
 
   @Override

@@ -137,10 +137,13 @@ public final class Subplans {
   }
 
   /**
-   * A function of many rows declares no errors. Those of ours are a count of rows below 1, and a
+   * Only a foreign function of many rows declares errors. Ours are a count of rows below 1, and a
    * percentile's fraction outside 0 to 1.
    */
   private static boolean canFail(FunctionDefinition function, List<Expression> arguments) {
+    if (function instanceof AggregateFunction aggregate && aggregate.handle().isPresent()) {
+      return aggregate.has(AggregateFunction.Trait.CAN_FAIL);
+    }
     if (!Functions.standard().contains(function)) {
       return true;
     }
