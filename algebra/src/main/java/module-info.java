@@ -1,4 +1,5 @@
 /** Types, expressions, logical and physical operators, their JSON, and the plan builder. */
+@SuppressWarnings("module") // The modules that may use its helpers are built after it.
 module dev.shardplan.algebra {
   requires transitive com.fasterxml.jackson.databind;
   requires transitive com.google.common;
@@ -11,6 +12,17 @@ module dev.shardplan.algebra {
   exports dev.shardplan.algebra.check;
   exports dev.shardplan.algebra.expression;
   exports dev.shardplan.algebra.function;
+  exports dev.shardplan.algebra.internal to
+      dev.shardplan.cli,
+      dev.shardplan.cluster,
+      dev.shardplan.cost,
+      dev.shardplan.embedded,
+      dev.shardplan.jdbc,
+      dev.shardplan.optimizer,
+      dev.shardplan.query,
+      dev.shardplan.spark,
+      dev.shardplan.sql,
+      dev.shardplan.substrait;
   exports dev.shardplan.algebra.json;
   exports dev.shardplan.algebra.logical;
   exports dev.shardplan.algebra.physical;

@@ -1,4 +1,4 @@
-/** The errors that every module reports, and the few helpers that they all share. */
+/** The errors that every module reports, and the limits, names and units that they share. */
 @NullMarked
 package dev.shardplan.algebra;
 

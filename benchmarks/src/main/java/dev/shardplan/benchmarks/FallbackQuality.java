@@ -1,7 +1,7 @@
 package dev.shardplan.benchmarks;
 
 import static com.google.common.base.Preconditions.checkState;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ImmutableSet;

@@ -1,6 +1,6 @@
 package dev.shardplan.benchmarks;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cost.rows.RowEstimator;

@@ -1,6 +1,6 @@
 package dev.shardplan.benchmarks;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.math.Quantiles;
 import com.sun.management.ThreadMXBean;

@@ -1,6 +1,6 @@
 package dev.shardplan.benchmarks;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.optimizer.Optimizer;

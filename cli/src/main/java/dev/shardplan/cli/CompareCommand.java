@@ -1,6 +1,6 @@
 package dev.shardplan.cli;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableMap;
 import dev.shardplan.algebra.json.Json;

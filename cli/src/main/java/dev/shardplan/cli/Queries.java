@@ -1,14 +1,14 @@
 package dev.shardplan.cli;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.ShardplanException;
-import dev.shardplan.algebra.TextFiles;
 import dev.shardplan.algebra.UnknownNameException;
 import dev.shardplan.algebra.catalog.Catalog;
+import dev.shardplan.algebra.internal.TextFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;

@@ -1,15 +1,15 @@
 package dev.shardplan.cli;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
-import dev.shardplan.algebra.TextFiles;
 import dev.shardplan.algebra.builder.PlanBuilder;
 import dev.shardplan.algebra.catalog.Catalog;
+import dev.shardplan.algebra.internal.TextFiles;
 import dev.shardplan.algebra.json.AlgebraJson;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.PlanJson;

@@ -1,6 +1,6 @@
 package dev.shardplan.cli;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.algebra.text.PlanText;
 import java.util.ArrayList;

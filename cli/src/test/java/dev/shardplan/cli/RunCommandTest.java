@@ -1,6 +1,6 @@
 package dev.shardplan.cli;
 
-import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.concat;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;

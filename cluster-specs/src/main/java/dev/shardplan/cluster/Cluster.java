@@ -1,7 +1,7 @@
 package dev.shardplan.cluster;
 
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,11 +10,11 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
-import dev.shardplan.algebra.TextFiles;
 import dev.shardplan.algebra.catalog.Catalog;
 import dev.shardplan.algebra.catalog.View;
 import dev.shardplan.algebra.expression.FunctionDefinition;
 import dev.shardplan.algebra.function.Functions;
+import dev.shardplan.algebra.internal.TextFiles;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.JsonInput;
 import dev.shardplan.cluster.adapter.Adapters;

@@ -1,7 +1,7 @@
 package dev.shardplan.cluster;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.Names;

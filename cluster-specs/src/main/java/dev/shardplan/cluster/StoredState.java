@@ -3,7 +3,7 @@ package dev.shardplan.cluster;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.InvalidInputException;
-import dev.shardplan.algebra.TextFiles;
+import dev.shardplan.algebra.internal.TextFiles;
 import dev.shardplan.algebra.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;

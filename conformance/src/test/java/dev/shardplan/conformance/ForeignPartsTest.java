@@ -1,10 +1,10 @@
 package dev.shardplan.conformance;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
-import static dev.shardplan.algebra.Immutables.mapAll;
 import static dev.shardplan.algebra.expression.ForeignTrait.DETERMINISTIC;
 import static dev.shardplan.algebra.expression.ForeignTrait.NEVER_FAILS;
 import static dev.shardplan.algebra.expression.ForeignTrait.NULL_STRICT;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static dev.shardplan.conformance.Shop.CLUSTER;
 import static dev.shardplan.conformance.Shop.all;
 import static dev.shardplan.conformance.Shop.below;

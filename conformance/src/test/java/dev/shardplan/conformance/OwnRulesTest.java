@@ -1,6 +1,6 @@
 package dev.shardplan.conformance;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static dev.shardplan.conformance.Shop.CLUSTER;
 import static dev.shardplan.conformance.Shop.column;
 import static dev.shardplan.conformance.Shop.scan;

@@ -1,6 +1,6 @@
 package dev.shardplan.conformance;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;

@@ -1,6 +1,6 @@
 package dev.shardplan.conformance;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;

@@ -1,7 +1,7 @@
 package dev.shardplan.conformance;
 
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;

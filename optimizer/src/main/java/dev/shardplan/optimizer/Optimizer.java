@@ -1,7 +1,7 @@
 package dev.shardplan.optimizer;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.concat;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;

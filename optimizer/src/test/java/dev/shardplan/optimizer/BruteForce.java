@@ -1,8 +1,8 @@
 package dev.shardplan.optimizer;
 
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.keepIf;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.physical.Operator.JoinAlgorithm;

@@ -1,6 +1,6 @@
 package dev.shardplan.optimizer;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static dev.shardplan.algebra.physical.Operator.Routing.BROADCAST;
 import static dev.shardplan.algebra.physical.Operator.Routing.GATHER;
 import static dev.shardplan.algebra.physical.Operator.Routing.HASH;

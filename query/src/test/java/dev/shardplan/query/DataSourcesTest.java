@@ -1,7 +1,7 @@
 package dev.shardplan.query;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.builder.Terms.column;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.query.Bookshop.TABLES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

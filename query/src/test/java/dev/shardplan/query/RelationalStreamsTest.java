@@ -1,9 +1,9 @@
 package dev.shardplan.query;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.builder.TypedTerms.computing;
 import static dev.shardplan.algebra.builder.TypedTerms.matching;
 import static dev.shardplan.algebra.builder.TypedTerms.sum;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.query.Bookshop.STREAMS;
 import static dev.shardplan.query.Bookshop.TABLES;
 import static dev.shardplan.query.Bookshop.rows;

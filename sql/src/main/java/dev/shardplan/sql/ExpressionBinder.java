@@ -1,10 +1,9 @@
 package dev.shardplan.sql;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static dev.shardplan.sql.Syntax.refuse;
 
 import com.google.common.base.CharMatcher;
-import dev.shardplan.algebra.Effort;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
@@ -14,6 +13,7 @@ import dev.shardplan.algebra.builder.Terms;
 import dev.shardplan.algebra.expression.Cast;
 import dev.shardplan.algebra.expression.Evaluator;
 import dev.shardplan.algebra.expression.Typing;
+import dev.shardplan.algebra.internal.Effort;
 import dev.shardplan.algebra.type.Type;
 import java.util.List;
 import java.util.Locale;

@@ -1,16 +1,16 @@
 package dev.shardplan.sql;
 
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static dev.shardplan.sql.Syntax.orEmpty;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
-import dev.shardplan.algebra.Effort;
 import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.builder.Term;
+import dev.shardplan.algebra.internal.Effort;
 import java.util.ArrayList;
 import java.util.List;
 import net.sf.jsqlparser.expression.Expression;

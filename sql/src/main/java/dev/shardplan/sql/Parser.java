@@ -2,7 +2,7 @@ package dev.shardplan.sql;
 
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Limits;
-import dev.shardplan.algebra.TextFiles;
+import dev.shardplan.algebra.internal.TextFiles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -1,6 +1,6 @@
 package dev.shardplan.sql;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static dev.shardplan.sql.Syntax.orEmpty;
 
 import dev.shardplan.algebra.builder.PlanBuilder;

@@ -1,13 +1,13 @@
 package dev.shardplan.sql;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
-import dev.shardplan.algebra.Effort;
 import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.builder.PlanBuilder;
 import dev.shardplan.algebra.builder.Relation;
 import dev.shardplan.algebra.builder.Term;
 import dev.shardplan.algebra.catalog.Catalog;
+import dev.shardplan.algebra.internal.Effort;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import java.util.List;
 import java.util.function.Supplier;

@@ -1,11 +1,10 @@
 package dev.shardplan.algebra.builder;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
-import dev.shardplan.algebra.Effort;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.UnknownNameException;
@@ -17,6 +16,7 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.function.Functions;
+import dev.shardplan.algebra.internal.Effort;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;

@@ -1,6 +1,6 @@
 package dev.shardplan.algebra.builder;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashMultiset;

@@ -1,7 +1,7 @@
 package dev.shardplan.algebra.builder;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;

@@ -1,13 +1,12 @@
 package dev.shardplan.algebra.builder;
 
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.keepIf;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
-import dev.shardplan.algebra.Effort;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Coalesce;
@@ -17,6 +16,7 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Typing;
+import dev.shardplan.algebra.internal.Effort;
 import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;

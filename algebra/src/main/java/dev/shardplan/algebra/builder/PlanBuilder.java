@@ -1,12 +1,11 @@
 package dev.shardplan.algebra.builder;
 
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
-import dev.shardplan.algebra.Effort;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.UnknownNameException;
@@ -17,6 +16,7 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.internal.Effort;
 import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.Scan;

@@ -1,7 +1,7 @@
 package dev.shardplan.algebra.builder;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.InvalidQueryException;

@@ -1,6 +1,6 @@
 package dev.shardplan.algebra.catalog;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.UnknownNameException;

@@ -1,6 +1,6 @@
 package dev.shardplan.algebra.check;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;

@@ -1,6 +1,6 @@
 package dev.shardplan.algebra.expression;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.ShardplanException;

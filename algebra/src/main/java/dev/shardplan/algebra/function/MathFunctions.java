@@ -1,6 +1,5 @@
 package dev.shardplan.algebra.function;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
 import static dev.shardplan.algebra.expression.Signature.Parameter.DECIMAL;
 import static dev.shardplan.algebra.expression.Signature.Parameter.DOUBLE;
 import static dev.shardplan.algebra.expression.Signature.Parameter.INTEGER;
@@ -8,6 +7,7 @@ import static dev.shardplan.algebra.function.Definitions.isConstant;
 import static dev.shardplan.algebra.function.Definitions.require;
 import static dev.shardplan.algebra.function.Definitions.safeIf;
 import static dev.shardplan.algebra.function.Definitions.total;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.algebra.expression.Arguments;
 import dev.shardplan.algebra.expression.ScalarFunction;

@@ -1,6 +1,6 @@
 package dev.shardplan.algebra.function;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.expression.Cast;
@@ -16,6 +16,7 @@ import dev.shardplan.algebra.type.Type.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 
 /** How well arguments fit a signature, and their conversion to it. */
 final class Overloads {

@@ -2,12 +2,12 @@ package dev.shardplan.algebra.json;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.shardplan.algebra.Effort;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.builder.PlanBuilder;
 import dev.shardplan.algebra.catalog.Catalog;
+import dev.shardplan.algebra.internal.Effort;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import java.util.Arrays;

@@ -22,7 +22,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Limits;
-import dev.shardplan.algebra.TextFiles;
+import dev.shardplan.algebra.internal.TextFiles;
 import dev.shardplan.algebra.type.Type;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,7 +1,7 @@
 package dev.shardplan.algebra.json;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;

@@ -1,10 +1,9 @@
 package dev.shardplan.algebra.json;
 
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.shardplan.algebra.Effort;
 import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
@@ -19,6 +18,7 @@ import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Frame;
 import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.internal.Effort;
 import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
 import java.util.EnumSet;

@@ -1,6 +1,6 @@
 package dev.shardplan.algebra.logical;
 
-import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.concat;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;

@@ -1,7 +1,7 @@
 package dev.shardplan.algebra.logical;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.concat;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;

@@ -1,7 +1,7 @@
 package dev.shardplan.algebra.logical;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;

@@ -1,6 +1,6 @@
 package dev.shardplan.algebra.text;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.base.CharMatcher;
 import dev.shardplan.algebra.Names;

@@ -1,13 +1,14 @@
 package dev.shardplan.algebra.type;
 
-import dev.shardplan.algebra.Immutables;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.internal.Immutables;
 import dev.shardplan.algebra.type.Type.Kind;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 

@@ -1,6 +1,6 @@
 package dev.shardplan.algebra.type;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.Primitives;

@@ -3,7 +3,7 @@ package dev.shardplan.algebra.type;
 import com.google.common.base.Preconditions;
 import com.google.common.hash.Hasher;
 import dev.shardplan.algebra.EvaluationException;
-import dev.shardplan.algebra.Immutables;
+import dev.shardplan.algebra.internal.Immutables;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,12 +1,12 @@
 package dev.shardplan.algebra.json;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
 import static dev.shardplan.algebra.builder.Terms.call;
 import static dev.shardplan.algebra.builder.Terms.column;
 import static dev.shardplan.algebra.builder.Terms.count;
 import static dev.shardplan.algebra.builder.Terms.exists;
 import static dev.shardplan.algebra.builder.Terms.not;
 import static dev.shardplan.algebra.builder.Terms.scalar;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

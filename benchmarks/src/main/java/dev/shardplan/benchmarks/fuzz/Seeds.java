@@ -1,11 +1,11 @@
 package dev.shardplan.benchmarks.fuzz;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.InvalidQueryException;
-import dev.shardplan.algebra.TextFiles;
+import dev.shardplan.algebra.internal.TextFiles;
 import dev.shardplan.algebra.json.AlgebraJson;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.PlanJson;

@@ -1,7 +1,7 @@
 package dev.shardplan.benchmarks.fuzz;
 
 import static com.google.common.base.Preconditions.checkState;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;

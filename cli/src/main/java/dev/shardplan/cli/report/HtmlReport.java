@@ -1,6 +1,6 @@
 package dev.shardplan.cli.report;
 
-import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.concat;
 import static j2html.TagCreator.a;
 import static j2html.TagCreator.article;
 import static j2html.TagCreator.each;

@@ -1,6 +1,6 @@
 package dev.shardplan.cli.report;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static dev.shardplan.cli.report.Html.card;
 import static dev.shardplan.cli.report.Html.figureCell;
 import static dev.shardplan.cli.report.Html.figureHeading;

@@ -1,6 +1,6 @@
 package dev.shardplan.cluster.files;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 
 import dev.shardplan.algebra.InvalidInputException;
 import java.io.IOException;

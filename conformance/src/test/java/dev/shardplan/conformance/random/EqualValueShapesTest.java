@@ -1,8 +1,8 @@
 package dev.shardplan.conformance.random;
 
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.keepIf;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardplan.algebra.json.Json;

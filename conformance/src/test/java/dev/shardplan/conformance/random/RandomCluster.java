@@ -1,7 +1,7 @@
 package dev.shardplan.conformance.random;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;

@@ -1,7 +1,7 @@
 package dev.shardplan.conformance.random;
 
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 
 import java.util.List;
 import java.util.function.Predicate;

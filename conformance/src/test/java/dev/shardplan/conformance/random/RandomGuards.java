@@ -1,6 +1,6 @@
 package dev.shardplan.conformance.random;
 
-import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.concat;
 
 import java.util.List;
 

@@ -1,6 +1,6 @@
 package dev.shardplan.conformance.random;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardplan.algebra.logical.LogicalPlan;

@@ -1,6 +1,6 @@
 package dev.shardplan.embedded;
 
-import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.concat;
 
 import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.expression.Column;

@@ -1,6 +1,6 @@
 package dev.shardplan.embedded;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.InvalidPlanException;

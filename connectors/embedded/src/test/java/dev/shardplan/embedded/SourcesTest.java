@@ -1,7 +1,7 @@
 package dev.shardplan.embedded;
 
 import static com.google.common.base.Preconditions.checkState;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static dev.shardplan.embedded.Plans.ALL;
 import static dev.shardplan.embedded.Plans.FIRST;
 import static dev.shardplan.embedded.Plans.aggregate;

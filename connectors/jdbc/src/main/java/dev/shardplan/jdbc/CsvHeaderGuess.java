@@ -1,7 +1,7 @@
 package dev.shardplan.jdbc;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static dev.shardplan.jdbc.CsvOptions.setting;
 
 import dev.shardplan.algebra.InvalidInputException;

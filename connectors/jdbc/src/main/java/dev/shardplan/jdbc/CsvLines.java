@@ -5,7 +5,7 @@ import com.google.common.base.Strings;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
-import dev.shardplan.algebra.TextFiles;
+import dev.shardplan.algebra.internal.TextFiles;
 import dev.shardplan.cluster.files.DataFile;
 import dev.shardplan.jdbc.CsvOptions.Compression;
 import dev.shardplan.sql.writer.SqlText;

@@ -1,8 +1,8 @@
 package dev.shardplan.jdbc;
 
 import static com.google.common.base.Preconditions.checkState;
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;

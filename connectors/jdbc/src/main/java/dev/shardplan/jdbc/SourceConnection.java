@@ -1,7 +1,7 @@
 package dev.shardplan.jdbc;
 
 import static com.google.common.base.Preconditions.checkState;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;

@@ -1,8 +1,8 @@
 package dev.shardplan.jdbc;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 

@@ -1,8 +1,8 @@
 package dev.shardplan.spark;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static dev.shardplan.algebra.Immutables.keepIf;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.physical.Operator;

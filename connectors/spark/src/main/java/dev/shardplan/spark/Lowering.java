@@ -1,6 +1,6 @@
 package dev.shardplan.spark;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static dev.shardplan.spark.Scala.seq;
 import static java.util.Objects.requireNonNull;
 

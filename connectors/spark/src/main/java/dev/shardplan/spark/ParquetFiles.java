@@ -1,7 +1,7 @@
 package dev.shardplan.spark;
 
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.spark.Scala.list;
 
 import dev.shardplan.algebra.InvalidInputException;

@@ -1,6 +1,6 @@
 package dev.shardplan.spark;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static dev.shardplan.spark.Scala.list;
 import static java.util.stream.Collectors.joining;
 

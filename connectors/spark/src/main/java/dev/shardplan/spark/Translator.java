@@ -1,7 +1,7 @@
 package dev.shardplan.spark;
 
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static dev.shardplan.spark.Scala.seq;
 
 import com.google.common.collect.Streams;

@@ -1,7 +1,7 @@
 package dev.shardplan.substrait;
 
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.builder.Select;

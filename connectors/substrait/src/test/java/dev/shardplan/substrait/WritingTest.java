@@ -1,6 +1,6 @@
 package dev.shardplan.substrait;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static dev.shardplan.substrait.Plans.CLUSTER;
 import static dev.shardplan.substrait.Plans.rows;
 import static java.util.stream.Collectors.joining;

@@ -1,6 +1,6 @@
 package dev.shardplan.cost.rows;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;

@@ -1,12 +1,12 @@
 package dev.shardplan.cost.rows;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSortedSet;
 import dev.shardplan.algebra.InvalidInputException;
-import dev.shardplan.algebra.TextFiles;
+import dev.shardplan.algebra.internal.TextFiles;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.JsonInput;
 import dev.shardplan.algebra.physical.PhysicalNode;

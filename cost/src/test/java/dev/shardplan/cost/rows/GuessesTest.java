@@ -1,7 +1,7 @@
 package dev.shardplan.cost.rows;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
 import static dev.shardplan.algebra.builder.Terms.column;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.cost.rows.Estimating.integers;
 import static dev.shardplan.cost.rows.Estimating.table;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,6 +1,6 @@
 package dev.shardplan.optimizer.check;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.algebra.check.Rules;
 import dev.shardplan.algebra.function.KeyFilters;

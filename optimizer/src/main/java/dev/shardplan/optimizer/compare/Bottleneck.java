@@ -1,7 +1,7 @@
 package dev.shardplan.optimizer.compare;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.Units;

@@ -1,9 +1,9 @@
 package dev.shardplan.optimizer.compare;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.keepIf;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;

@@ -1,7 +1,7 @@
 package dev.shardplan.optimizer.compare;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;

@@ -1,6 +1,6 @@
 package dev.shardplan.optimizer.compare;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;

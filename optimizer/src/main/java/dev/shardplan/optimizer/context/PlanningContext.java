@@ -1,6 +1,6 @@
 package dev.shardplan.optimizer.context;
 
-import static dev.shardplan.algebra.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.concat;
 
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.logical.LogicalNode;

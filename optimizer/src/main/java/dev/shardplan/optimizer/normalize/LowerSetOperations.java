@@ -1,7 +1,7 @@
 package dev.shardplan.optimizer.normalize;
 
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Assignment;

@@ -1,6 +1,6 @@
 package dev.shardplan.optimizer.normalize;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Column;

@@ -1,7 +1,7 @@
 package dev.shardplan.optimizer.normalize;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashMultimap;

@@ -1,6 +1,6 @@
 package dev.shardplan.optimizer.normalize;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;

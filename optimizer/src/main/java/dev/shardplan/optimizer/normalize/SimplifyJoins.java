@@ -1,7 +1,7 @@
 package dev.shardplan.optimizer.normalize;
 
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;

@@ -1,7 +1,7 @@
 package dev.shardplan.optimizer.physical;
 
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Ordering;

@@ -1,8 +1,8 @@
 package dev.shardplan.optimizer.planner;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static dev.shardplan.algebra.Immutables.keepIf;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;

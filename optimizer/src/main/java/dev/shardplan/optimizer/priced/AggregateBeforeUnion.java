@@ -1,7 +1,7 @@
 package dev.shardplan.optimizer.priced;
 
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;

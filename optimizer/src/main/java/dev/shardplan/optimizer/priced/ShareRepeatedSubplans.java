@@ -1,7 +1,7 @@
 package dev.shardplan.optimizer.priced;
 
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSet;

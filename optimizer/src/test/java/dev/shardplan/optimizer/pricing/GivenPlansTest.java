@@ -1,6 +1,6 @@
 package dev.shardplan.optimizer.pricing;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.optimizer.Warehouse.CLUSTER;
 import static dev.shardplan.optimizer.Warehouse.JOIN;
 import static dev.shardplan.optimizer.Warehouse.plan;

@@ -1,6 +1,6 @@
 package dev.shardplan.sql.writer;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.algebra.type.Type;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.shardplan.benchmarks.spark;
 
-import static dev.shardplan.algebra.Immutables.concat;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.cli.Calibration;

@@ -1,7 +1,7 @@
 package dev.shardplan.benchmarks.spark;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.Maps;
 import dev.shardplan.algebra.Names;

@@ -1,6 +1,7 @@
 package dev.shardplan.jdbc.analyze;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.jdbc.SourceConnection;

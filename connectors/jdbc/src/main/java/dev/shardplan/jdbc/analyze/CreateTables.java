@@ -1,10 +1,10 @@
 package dev.shardplan.jdbc.analyze;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
-import dev.shardplan.algebra.TextFiles;
+import dev.shardplan.algebra.internal.TextFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;

@@ -1,6 +1,6 @@
 package dev.shardplan.jdbc.analyze;
 
-import static dev.shardplan.algebra.Immutables.mapAll;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.cluster.ClusterTable;
 import java.util.List;

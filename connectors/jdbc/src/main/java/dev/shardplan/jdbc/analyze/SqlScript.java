@@ -2,7 +2,7 @@ package dev.shardplan.jdbc.analyze;
 
 import com.google.common.base.CharMatcher;
 import dev.shardplan.algebra.InvalidInputException;
-import dev.shardplan.algebra.TextFiles;
+import dev.shardplan.algebra.internal.TextFiles;
 import dev.shardplan.sql.Parser;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.shardplan.jdbc.analyze;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.cluster.ClusterTable;

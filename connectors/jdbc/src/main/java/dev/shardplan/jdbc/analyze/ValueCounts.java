@@ -1,6 +1,6 @@
 package dev.shardplan.jdbc.analyze;
 
-import static dev.shardplan.algebra.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;

@@ -1,5 +1,6 @@
-package dev.shardplan.algebra;
+package dev.shardplan.algebra.internal;
 
+import dev.shardplan.algebra.InvalidInputException;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;

@@ -1,5 +1,6 @@
-package dev.shardplan.algebra;
+package dev.shardplan.algebra.internal;
 
+import dev.shardplan.algebra.Limits;
 import java.util.function.Supplier;
 
 /**

@@ -1,4 +1,4 @@
-package dev.shardplan.algebra;
+package dev.shardplan.algebra.internal;
 
 import com.google.common.collect.ImmutableList;
 import java.util.Arrays;
