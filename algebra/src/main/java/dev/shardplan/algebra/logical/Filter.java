@@ -33,6 +33,16 @@ public final class Filter extends LogicalNode {
     return condition.equals(Literal.TRUE) ? input : new Filter(input, condition);
   }
 
+  /** The input of a filter; any other operator is its own. */
+  public static LogicalNode inputOf(LogicalNode node) {
+    return node instanceof Filter ? node.input() : node;
+  }
+
+  /** The condition of a filter, and TRUE for any other operator. */
+  public static Expression conditionOf(LogicalNode node) {
+    return node instanceof Filter filter ? filter.condition : Literal.TRUE;
+  }
+
   public Expression condition() {
     return condition;
   }

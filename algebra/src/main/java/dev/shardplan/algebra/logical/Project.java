@@ -23,6 +23,16 @@ public final class Project extends LogicalNode {
     return assignments.isEmpty() ? input : new Project(input, assignments);
   }
 
+  /** The input of a projection; any other operator is its own. */
+  public static LogicalNode inputOf(LogicalNode node) {
+    return node instanceof Project ? node.input() : node;
+  }
+
+  /** The assignments of a projection, and none for any other operator. */
+  public static List<Assignment> assignmentsOf(LogicalNode node) {
+    return node instanceof Project project ? project.assignments : List.of();
+  }
+
   public ImmutableList<Assignment> assignments() {
     return assignments;
   }

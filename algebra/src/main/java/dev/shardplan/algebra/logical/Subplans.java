@@ -191,4 +191,15 @@ public final class Subplans {
     }
     return !node.isVolatile();
   }
+
+  /** For each column of these operators, the position of the one that gives it. */
+  public static Map<Column, Integer> ownersOfColumns(List<LogicalNode> nodes) {
+    Map<Column, Integer> owners = new HashMap<>();
+    for (int i = 0; i < nodes.size(); i++) {
+      for (Column column : nodes.get(i).columns()) {
+        owners.put(column, i);
+      }
+    }
+    return owners;
+  }
 }

@@ -20,7 +20,7 @@ public record TableRead(
     Scan scan, Expression filter, ImmutableList<Topology.Reading> readings, double fraction) {
   /** The read of a scan, or of a filter that stands on one; null for any other operator. */
   public static @Nullable TableRead of(LogicalNode top, Topology topology) {
-    if (!((top instanceof Filter ? top.input() : top) instanceof Scan scan)) {
+    if (!(Filter.inputOf(top) instanceof Scan scan)) {
       return null;
     }
     ClusterTable table = (ClusterTable) scan.table();

@@ -71,29 +71,23 @@ final class GuardFailingKeys {
   private static Map<Expression, Column> computeAboveJoins(
       Expression condition, List<LogicalNode> inputs) {
     Map<Expression, Column> computed = new HashMap<>();
-    for (Expression test :
-        keepIf(Junction.conjuncts(condition), test -> Predicates.isJoinKey(test, inputs))) {
+    for (Expression test : Junction.conjuncts(condition)) {
       for (Expression key :
-          keepIf(
-              test.operands(), key -> ImpliedFilters.withoutOverflow(new IsNull(key)).canFail())) {
-        inputs.replaceAll(
-            input ->
-                key.readsOnly(input.columns()) && !computed.containsKey(key) && hasJoin(input)
-                    ? new Project(
-                        input,
-                        List.of(
-                            new Assignment(
-                                computed.computeIfAbsent(
-                                    key, unused -> new Column("key", key.type())),
-                                key)))
-                    : input);
+          Predicates.isJoinKey(test, inputs) ? test.operands() : List.<Expression>of()) {
+        int side =
+            Iterables.indexOf(inputs, input -> key.readsOnly(input.columns()) && hasJoin(input));
+        if (side >= 0 && ImpliedFilters.withoutOverflow(new IsNull(key)).canFail()) {
+          Assignment assignment = Assignment.of("key", key);
+          computed.put(key, assignment.column());
+          inputs.set(side, new Project(inputs.get(side), List.of(assignment)));
+        }
       }
     }
     return computed;
   }
 
   private static boolean hasJoin(LogicalNode node) {
-    return node instanceof Join || (node instanceof Filter && hasJoin(node.input()));
+    return Filter.inputOf(node) instanceof Join;
   }
 
   private static Set<Column> columnsBeside(Expression key, LogicalNode join) {

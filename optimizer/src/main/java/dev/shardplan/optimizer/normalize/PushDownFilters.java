@@ -241,12 +241,7 @@ public final class PushDownFilters implements LogicalNode.Visitor<LogicalNode> {
     if (all.contains(Literal.FALSE)) {
       return InlineRows.empty(join.columns());
     }
-    Map<Column, Integer> owners = new HashMap<>();
-    for (int i = 0; i < inputs.size(); i++) {
-      for (Column column : inputs.get(i).columns()) {
-        owners.put(column, i);
-      }
-    }
+    Map<Column, Integer> owners = Subplans.ownersOfColumns(inputs);
     infer(all, inputs, owners);
 
     List<List<Expression>> pushed = mapAll(inputs, input -> new ArrayList<>());

@@ -23,10 +23,10 @@ import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Scan;
+import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.ForeignKey;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +35,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,7 +49,7 @@ final class RemoveKeyJoins {
   private final List<@Nullable LogicalNode> inputs;
   private final List<Expression> conjuncts;
   private final EquivalenceClasses<Column> classes;
-  private final Map<Column, Integer> owners = new HashMap<>();
+  private final Map<Column, Integer> owners;
 
   /** The positions of the conjuncts that read each column. */
   private final SetMultimap<Column, Integer> readers = HashMultimap.create();
@@ -62,15 +63,9 @@ final class RemoveKeyJoins {
     inputs = new ArrayList<>(join.inputs());
     conjuncts = new ArrayList<>(Junction.conjuncts(join.condition()));
     classes = EquivalenceClasses.of(conjuncts);
-    for (int i = 0; i < inputs.size(); i++) {
-      untried.add(i);
-      for (Column column : join.inputs().get(i).columns()) {
-        owners.put(column, i);
-        if (needed.contains(column)) {
-          standsFor.put(column, column);
-        }
-      }
-    }
+    owners = Subplans.ownersOfColumns(inputs);
+    IntStream.range(0, inputs.size()).forEach(untried::add);
+    keepIf(join.columns(), needed::contains).forEach(column -> standsFor.put(column, column));
     for (int i = 0; i < conjuncts.size(); i++) {
       for (Column column : conjuncts.get(i).columns()) {
         readers.put(column, i);
@@ -175,9 +170,7 @@ final class RemoveKeyJoins {
 
   private @Nullable Scan scanOf(Column column) {
     LogicalNode input = inputs.get(requireNonNull(owners.get(column)));
-    return (input instanceof Filter filter ? filter.input() : input) instanceof Scan scan
-        ? scan
-        : null;
+    return Filter.inputOf(input) instanceof Scan scan ? scan : null;
   }
 
   /**

@@ -28,6 +28,7 @@ import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Scan;
+import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.cost.rows.RelationEstimate;
 import dev.shardplan.optimizer.normalize.AggregatePhases;
 import dev.shardplan.optimizer.rule.RuleContext;
@@ -35,7 +36,6 @@ import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -102,9 +102,8 @@ final class AggregateBeforeJoin {
     if (!(node instanceof Aggregate aggregate) || !aggregate.hasMovableFunctions()) {
       return node;
     }
-    List<Assignment> computed =
-        node.input() instanceof Project project ? project.assignments() : List.of();
-    LogicalNode joins = computed.isEmpty() ? node.input() : node.input().input();
+    List<Assignment> computed = Project.assignmentsOf(node.input());
+    LogicalNode joins = Project.inputOf(node.input());
     RelationEstimate joined = context.estimateOf(joins).orElse(null);
     if (joined == null
         || !(joins instanceof InnerJoin || joins instanceof Join || joins instanceof Filter)) {
@@ -160,7 +159,7 @@ final class AggregateBeforeJoin {
     mayBeReused |=
         node instanceof Join semi
             && !semi.kind().keepsRight()
-            && ReuseAggregate.unfiltered(semi.right()) instanceof Aggregate;
+            && Filter.inputOf(semi.right()) instanceof Aggregate;
     if (node.input().columns().containsAll(aggregated)) {
       LogicalNode input = within(node.input());
       return input == null ? null : node.withInput(input);
@@ -229,12 +228,7 @@ final class AggregateBeforeJoin {
 
   /** Peels off each unfiltered table that is joined to one other input, by its key. */
   private List<LogicalNode> withoutLookups(List<LogicalNode> inputs, List<Expression> conjuncts) {
-    Map<Column, Integer> owners = new HashMap<>();
-    for (int i = 0; i < inputs.size(); i++) {
-      for (Column column : inputs.get(i).columns()) {
-        owners.put(column, i);
-      }
-    }
+    Map<Column, Integer> owners = Subplans.ownersOfColumns(inputs);
     SetMultimap<Integer, Expression> links = LinkedHashMultimap.create();
     conjuncts.forEach(
         conjunct -> conjunct.forEachColumn(column -> links.put(owners.get(column), conjunct)));

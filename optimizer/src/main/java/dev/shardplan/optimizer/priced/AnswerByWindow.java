@@ -54,7 +54,7 @@ final class AnswerByWindow {
 
   static LogicalNode apply(LogicalNode node, RuleContext context) {
     for (LogicalNode input : node instanceof InnerJoin ? node.inputs() : List.<LogicalNode>of()) {
-      LogicalNode below = input instanceof Project ? input.input() : input;
+      LogicalNode below = Project.inputOf(input);
       if (below instanceof Aggregate grouping
           && !grouping.keys().isEmpty()
           && Iterables.all(

@@ -103,17 +103,12 @@ record CommonSubplan(
   }
 
   private static @Nullable CommonSubplan projections(LogicalNode first, LogicalNode second) {
-    CommonSubplan below =
-        of(
-            first instanceof Project ? first.input() : first,
-            second instanceof Project ? second.input() : second);
+    CommonSubplan below = of(Project.inputOf(first), Project.inputOf(second));
     if (below == null) {
       return null;
     }
-    List<Assignment> assignments =
-        new ArrayList<>(first instanceof Project project ? project.assignments() : List.of());
-    for (Assignment assignment :
-        second instanceof Project project ? project.assignments() : List.<Assignment>of()) {
+    List<Assignment> assignments = new ArrayList<>(Project.assignmentsOf(first));
+    for (Assignment assignment : Project.assignmentsOf(second)) {
       Expression value = below.secondMapping().expression(assignment.value());
       Assignment fused =
           assignments.stream()
@@ -130,19 +125,13 @@ record CommonSubplan(
   }
 
   private static @Nullable CommonSubplan filters(LogicalNode first, LogicalNode second) {
-    CommonSubplan below =
-        of(
-            first instanceof Filter ? first.input() : first,
-            second instanceof Filter ? second.input() : second);
+    CommonSubplan below = of(Filter.inputOf(first), Filter.inputOf(second));
     if (below == null) {
       return null;
     }
-    List<Expression> one =
-        first instanceof Filter filter ? Junction.conjuncts(filter.condition()) : List.of();
+    List<Expression> one = Junction.conjuncts(Filter.conditionOf(first));
     List<Expression> other =
-        second instanceof Filter filter
-            ? Junction.conjuncts(below.secondMapping().expression(filter.condition()))
-            : List.of();
+        Junction.conjuncts(below.secondMapping().expression(Filter.conditionOf(second)));
     Expression onlyOne = Junction.and(keepIf(one, Predicate.not(other::contains)));
     Expression onlyOther = Junction.and(keepIf(other, Predicate.not(one::contains)));
     Expression either =

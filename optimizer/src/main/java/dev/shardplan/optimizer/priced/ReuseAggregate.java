@@ -49,10 +49,10 @@ final class ReuseAggregate {
   static LogicalNode apply(LogicalNode node) {
     if (!(node instanceof Join join)
         || (join.kind() != JoinKind.SEMI && join.kind() != JoinKind.ANTI)
-        || !(unfiltered(join.right()) instanceof Aggregate asked)
+        || !(Filter.inputOf(join.right()) instanceof Aggregate asked)
         || asked.keys().isEmpty()
         || !join.condition().isMovable()
-        || !conditionOf(join.right()).isMovable()) {
+        || !Filter.conditionOf(join.right()).isMovable()) {
       return node;
     }
     ReuseAggregate rewrite = new ReuseAggregate(join, asked);
@@ -70,7 +70,8 @@ final class ReuseAggregate {
             common.secondFilter(),
             common
                 .secondMapping()
-                .expression(Junction.and(concat(tests, List.of(conditionOf(join.right()))))));
+                .expression(
+                    Junction.and(concat(tests, List.of(Filter.conditionOf(join.right()))))));
     return PushDownFilters.apply(
         Filter.of(
             left,
@@ -78,14 +79,6 @@ final class ReuseAggregate {
                 join.kind() == JoinKind.SEMI
                     ? matches
                     : new Comparison(Comparison.Comparator.DISTINCT, matches, Literal.TRUE))));
-  }
-
-  static LogicalNode unfiltered(LogicalNode node) {
-    return node instanceof Filter ? node.input() : node;
-  }
-
-  private static Expression conditionOf(LogicalNode node) {
-    return node instanceof Filter filter ? filter.condition() : Literal.TRUE;
   }
 
   /** The left input with one of its groupings fused with the asked one, or null if none can be. */
@@ -118,7 +111,7 @@ final class ReuseAggregate {
 
   private @Nullable LogicalNode fuse(LogicalNode host, List<Expression> hostEqualities) {
     CommonSubplan fused =
-        unfiltered(host) instanceof Aggregate grouping && conditionOf(host).isMovable()
+        Filter.inputOf(host) instanceof Aggregate grouping && Filter.conditionOf(host).isMovable()
             ? CommonSubplan.of(grouping, asked)
             : null;
     if (fused == null) {
@@ -134,7 +127,7 @@ final class ReuseAggregate {
       }
     }
     common = fused;
-    return Filter.of(fused.node(), List.of(fused.firstFilter(), conditionOf(host)));
+    return Filter.of(fused.node(), List.of(fused.firstFilter(), Filter.conditionOf(host)));
   }
 
   private boolean isKnownEquality(Expression conjunct) {
