@@ -1,6 +1,5 @@
 package dev.shardplan.algebra.expression;
 
-
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;

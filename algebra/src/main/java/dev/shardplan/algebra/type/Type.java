@@ -1,6 +1,5 @@
 package dev.shardplan.algebra.type;
 
-
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;

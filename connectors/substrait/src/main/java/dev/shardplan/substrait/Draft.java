@@ -1,6 +1,5 @@
 package dev.shardplan.substrait;
 
-
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.algebra.InvalidPlanException;

@@ -1,6 +1,5 @@
 package dev.shardplan.jdbc.analyze;
 
-
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.algebra.type.Type;
