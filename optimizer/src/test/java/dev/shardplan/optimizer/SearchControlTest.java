@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
@@ -85,6 +86,15 @@ class SearchControlTest {
       assertThat(search.relations()).isEqualTo(3_000);
       assertThat(search.pairs()).isLessThan(3_000 * 100);
     }
+  }
+
+  @Test
+  void aDeepPlanIsPricedAgainOnASmallStack() throws Exception {
+    Plan plan = OPTIMIZER.optimize(tree(1_000, i -> i - 1));
+    FutureTask<Plan> priced = new FutureTask<>(() -> OPTIMIZER.price(plan));
+    new Thread(null, priced, "small stack", 256 * 1024).start();
+
+    assertThat(priced.get().fragments()).hasSameSizeAs(plan.fragments());
   }
 
   @Test

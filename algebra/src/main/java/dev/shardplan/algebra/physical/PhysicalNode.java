@@ -26,4 +26,9 @@ public record PhysicalNode(
   public PhysicalNode input() {
     return inputs.get(0);
   }
+
+  /** Another operator in this one's place. */
+  public PhysicalNode with(Operator other, ImmutableList<PhysicalNode> newInputs) {
+    return new PhysicalNode(other, newInputs, columns, machines, estimate);
+  }
 }

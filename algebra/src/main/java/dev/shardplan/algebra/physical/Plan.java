@@ -4,7 +4,9 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import dev.shardplan.algebra.logical.LogicalPlan;
+import java.util.IdentityHashMap;
 import java.util.List;
 
 /**
@@ -72,6 +74,20 @@ public record Plan(
       node = sourcesOf(node).get(0);
     }
     return node;
+  }
+
+  /** This plan with fragments of the same shape, whose operators take over the origins. */
+  public Plan withFragments(ImmutableList<Fragment> others) {
+    Plan plain = new Plan(others, outputs, estimate, planning, assumptions);
+    if (!origins.areOf(this)) {
+      return plain;
+    }
+    IdentityHashMap<PhysicalNode, Origin> moved = new IdentityHashMap<>();
+    Streams.forEachPair(
+        plain.nodes().stream(),
+        nodes().stream(),
+        (node, before) -> moved.put(node, origins.originOf(before)));
+    return new Plan(others, outputs, estimate, planning, assumptions, new Origins(others, moved));
   }
 
   /** The fragment that gives the result. */

@@ -20,6 +20,7 @@ import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Origin;
 import dev.shardplan.algebra.physical.Origins;
 import dev.shardplan.algebra.physical.PhysicalNode;
+import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cost.rows.RelationEstimate;
 import dev.shardplan.optimizer.context.PlanningContext;
 import dev.shardplan.optimizer.distribution.TableRead;
@@ -76,6 +77,20 @@ final class PlanEstimator {
   /** The estimate of the lowest operator that has the column. */
   @Nullable RelationEstimate originOf(Column column) {
     return lowest.get(column);
+  }
+
+  /** From the lowest block up, since a plan can be as deep as its query has tables. */
+  void estimateAll(Plan plan) {
+    for (PhysicalNode node : plan.nodes()) {
+      if (origins.originOf(node) instanceof Origin.Join sides) {
+        for (int side = 0; side < 2; side++) {
+          if (Long.bitCount(side == 0 ? sides.left() : sides.right()) == 1) {
+            of(origins.unsent(origins.inputsOf(node).get(side)));
+          }
+        }
+      }
+    }
+    of(plan.result().root());
   }
 
   @CanIgnoreReturnValue

@@ -1,7 +1,5 @@
 package dev.shardplan.optimizer.pricing;
 
-import static dev.shardplan.algebra.internal.Immutables.mapAll;
-
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.check.Rules;
@@ -20,9 +18,7 @@ import dev.shardplan.optimizer.distribution.Topology;
 import dev.shardplan.optimizer.physical.Candidate;
 import dev.shardplan.optimizer.physical.Fragmenter;
 import dev.shardplan.optimizer.pushdown.Pushdown;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 
@@ -65,31 +61,19 @@ public record PlanPricer(Topology topology, Settings settings) {
             topology, settings.withModel(prices), NO_TARGETS, new Progress(() -> false, null));
     PlanEstimator operators = new PlanEstimator(origins, planning);
     Candidate reduced = RuntimeFilterReplay.of(plan, operators);
-    Candidate charged =
-        charged(reduced, new Pushdown(planning, operators.reads), new IdentityHashMap<>());
+    Pushdown sources = new Pushdown(planning, operators.reads);
+    Candidate charged = reduced.rewrite((before, node) -> charged(before, node, sources));
     return new Priced(new Fragmenter(charged), planning.allAssumptions());
   }
 
   /** Where a source declines its part, that part runs as it stands, as it would in an executor. */
-  private static Candidate charged(
-      Candidate node, Pushdown sources, Map<Candidate, Candidate> done) {
-    Candidate result = done.get(node);
-    if (result == null) {
-      Optional<Candidate> pushed =
-          node.operator() instanceof Operator.Pushed
-              ? sources.pushed(node.input())
-              : Optional.empty();
-      result =
-          node.operator() instanceof Operator.Scan scan
-              ? sources.fetching(node, scan)
-              : pushed.orElseGet(
-                  () ->
-                      node.with(
-                          mapAll(node.inputs(), input -> charged(input, sources, done)),
-                          node.output()));
-      done.put(node, result);
+  private static Candidate charged(Candidate before, Candidate node, Pushdown sources) {
+    if (node.operator() instanceof Operator.Scan scan) {
+      return sources.fetching(node, scan);
     }
-    return result;
+    return node.operator() instanceof Operator.Pushed
+        ? sources.pushed(before.input()).orElse(node)
+        : node;
   }
 
   private static void refuseInfinitePrices(List<Fragment> fragments) {

@@ -1,5 +1,6 @@
 package dev.shardplan.optimizer.pricing;
 
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.Sets;
@@ -53,9 +54,11 @@ final class RuntimeFilterReplay {
   /** The whole plan. */
   static Candidate of(Plan plan, PlanEstimator operators) {
     List<RuntimeFilterLink> links = RuntimeFilterLink.allOf(plan, operators.origins);
-    operators.of(plan.result().root());
+    operators.estimateAll(plan);
     RuntimeFilterReplay replay = new RuntimeFilterReplay(plan, operators);
     links.forEach(replay::replay);
+    keepIf(plan.nodes(), node -> operators.origins.originOf(node) instanceof Origin.Join)
+        .forEach(replay::build);
     return replay.build(plan.result().root());
   }
 

@@ -2,23 +2,18 @@ package dev.shardplan.optimizer.pricing;
 
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Streams;
 import dev.shardplan.algebra.TypeMismatchException;
 import dev.shardplan.algebra.UnknownNameException;
 import dev.shardplan.algebra.check.Rules;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.Operator;
-import dev.shardplan.algebra.physical.Origin;
-import dev.shardplan.algebra.physical.Origins;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.TableColumn;
-import java.util.IdentityHashMap;
 
 /**
  * Points a plan's scans at a cluster's own tables, which are found by name, as are their columns.
@@ -30,44 +25,23 @@ final class TableBinding {
    * Each operator of the result is an object of its own, even if the plan has one in two places.
    */
   static Plan to(Cluster cluster, Plan plan) {
-    ImmutableList<Fragment> fragments =
+    return plan.withFragments(
         mapAll(
-            plan.fragments(),
-            fragment -> new Fragment(fragment.id(), bound(fragment.root(), fragment, cluster)));
-    Plan bound =
-        new Plan(fragments, plan.outputs(), plan.estimate(), plan.planning(), plan.assumptions());
-    if (!plan.origins().areOf(plan)) {
-      return bound;
-    }
-    IdentityHashMap<PhysicalNode, Origin> origins = new IdentityHashMap<>();
-    Streams.forEachPair(
-        bound.nodes().stream(),
-        plan.nodes().stream(),
-        (node, before) -> origins.put(node, plan.origins().originOf(before)));
-    return new Plan(
-        fragments,
-        plan.outputs(),
-        plan.estimate(),
-        plan.planning(),
-        plan.assumptions(),
-        new Origins(fragments, origins));
+            plan.fragments(), fragment -> new Fragment(fragment.id(), bound(fragment, cluster))));
   }
 
-  private static PhysicalNode bound(PhysicalNode node, Fragment fragment, Cluster cluster) {
-    Operator operator = node.operator();
-    if (operator instanceof Operator.Scan scan && !scan.table().belongsToCaller()) {
-      try {
-        operator = bound(scan, cluster);
-      } catch (UnknownNameException | TypeMismatchException e) {
-        throw new Rules(fragment, node).broken(e.problem());
-      }
+  private static PhysicalNode bound(Fragment fragment, Cluster cluster) {
+    return fragment.rewrite((node, inputs) -> node.with(bound(node, fragment, cluster), inputs));
+  }
+
+  private static Operator bound(PhysicalNode node, Fragment fragment, Cluster cluster) {
+    try {
+      return node.operator() instanceof Operator.Scan scan && !scan.table().belongsToCaller()
+          ? bound(scan, cluster)
+          : node.operator();
+    } catch (UnknownNameException | TypeMismatchException e) {
+      throw new Rules(fragment, node).broken(e.problem());
     }
-    return new PhysicalNode(
-        operator,
-        mapAll(node.inputs(), input -> bound(input, fragment, cluster)),
-        node.columns(),
-        node.machines(),
-        node.estimate());
   }
 
   private static Operator.Scan bound(Operator.Scan scan, Cluster cluster) {
