@@ -104,6 +104,12 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <configuration>
+            <compilerArgs>
+              <!-- Otherwise a new JVM generates code for each form of concatenation that it meets. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
+          </configuration>
           <executions>
             <execution>
               <id>default-testCompile</id>
@@ -217,6 +223,7 @@
                   <compilerArgs>
                     <arg>-Xlint:all,-processing,-classfile</arg>
                     <arg>-Werror</arg>
+                    <arg>-XDstringConcat=inline</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <!-- Operators and columns are compared by identity on purpose. -->

@@ -331,14 +331,15 @@ public class SmallExecutor {
 
   private static Object total(AggregateCall call, List<Row> group) {
     AggregateFunction.Accumulator total = call.function().accumulators().get();
+    boolean seesNulls = call.function().has(AggregateFunction.Trait.SEES_NULLS);
     Set<List<Object>> seen = new HashSet<>();
     group.stream()
         .sorted(order(call.order()))
         .filter(row -> holds(call.filter(), row))
         .map(row -> values(call.arguments(), row))
-        .filter(values -> values.isEmpty() || values.get(0) != null)
+        .filter(values -> values.isEmpty() || values.get(0) != null || seesNulls)
         .filter(values -> !call.distinct() || seen.add(keyOf(values)))
-        .forEach(values -> total.add(new Arguments(values.toArray())));
+        .forEach(values -> total.add(new Arguments(values.toArray(), call.arguments())));
     return total.result();
   }
 

@@ -60,6 +60,18 @@ enum LargeInput {
       addTable(state, "wide", size);
     }
   },
+  GROUPING_KEYS(10_000) {
+    @Override
+    String sql(int size) {
+      String keys = list(size, ", ", i -> i % 2 == 0 ? "c" + i : "c" + i + " + 1");
+      return "SELECT " + keys + ", count(*) FROM wide GROUP BY " + keys;
+    }
+
+    @Override
+    void grow(ObjectNode state, int size) {
+      addTable(state, "wide", size);
+    }
+  },
   /** Each reads the one before twice. */
   DOUBLING_CTES(30) {
     @Override

@@ -14,6 +14,7 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.ExpressionText;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.json.ColumnNames;
 import dev.shardplan.algebra.logical.Aggregate;
@@ -22,17 +23,21 @@ import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.Division;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Foreign;
+import dev.shardplan.algebra.logical.Generate;
+import dev.shardplan.algebra.logical.GenericLimit;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.Project;
+import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.algebra.logical.WorkingTable;
 import dev.shardplan.algebra.physical.Plan;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -237,6 +242,41 @@ final class AlgebraText implements LogicalNode.Visitor<String> {
   @Override
   public String barrier(Barrier barrier) {
     return barrier.input().accept(this);
+  }
+
+  @Override
+  public String genericLimit(GenericLimit limit) {
+    return unary(
+        "τ",
+        parts(
+            order(limit.keys()),
+            "offset " + text(limit.slice().offset()),
+            "limit " + text(limit.slice().limit())),
+        limit);
+  }
+
+  @Override
+  public String generate(Generate generate) {
+    TableCall call = generate.call();
+    return unary(
+        "μ",
+        call(
+            call.function() + "(" + list(call.arguments(), this::text) + ")",
+            Literal.TRUE,
+            call.value()),
+        generate);
+  }
+
+  @Override
+  public String recursion(Recursion recursion) {
+    return applied(
+        "fix[" + recursion.label() + (recursion.all() ? "" : "; distinct") + "]",
+        recursion.union().accept(this));
+  }
+
+  @Override
+  public String workingTable(WorkingTable table) {
+    return printable(table.label() + "(" + list(table.outputs(), this::name) + ")");
   }
 
   @Override

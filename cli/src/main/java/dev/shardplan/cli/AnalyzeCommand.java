@@ -28,7 +28,7 @@ final class AnalyzeCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "SOURCE",
       description =
-          "A CSV or Parquet file, a folder or glob of them, a .sql file of CREATE TABLE statements, or a JDBC URL. Several URLs are shards of the same tables. With none, the output's own sources are read.")
+          "A CSV or Parquet file, a folder or glob of them, an SQL script such as pg_dump or mysqldump writes, or a JDBC URL. Several URLs are shards of the same tables. With none, the output's own sources are read.")
   private List<String> sources = new ArrayList<>();
 
   @Option(

@@ -1,6 +1,7 @@
 package dev.shardplan.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.CharMatcher;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.JsonInput;
@@ -69,15 +70,28 @@ final class Assignments {
     return sweep.points();
   }
 
+  /** Braces hold the text of a document or an array, unless they give a constant its type. */
+  private static JsonNode parameter(String text) {
+    if (!text.startsWith("{")) {
+      return value("--param", text);
+    }
+    try {
+      JsonNode object = value("--param", text);
+      return object.has("as") && object.has("value") ? object : Json.value(text);
+    } catch (InvalidInputException notJson) {
+      return Json.value(text);
+    }
+  }
+
   /** The {@code --param} options, as query JSON takes them. */
   static Map<String, @Nullable Object> parameters(List<String> assignments) {
     Map<String, @Nullable Object> parameters = new LinkedHashMap<>();
     for (String assignment : assignments) {
       Map.Entry<String, String> parts = split("--param", assignment);
-      JsonInput json = JsonInput.of(value("--param", parts.getValue()), InvalidInputException::new);
+      JsonInput json = JsonInput.of(parameter(parts.getValue()), InvalidInputException::new);
       try {
         parameters.put(
-            parts.getKey(),
+            CharMatcher.anyOf("$:").trimLeadingFrom(parts.getKey()),
             json.node().isArray()
                 ? json.items().stream().map(item -> item.literal().value()).toList()
                 : json.literal().value());

@@ -6,6 +6,8 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.logical.Aggregate;
 import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.Filter;
+import dev.shardplan.algebra.logical.Generate;
+import dev.shardplan.algebra.logical.GenericLimit;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
@@ -13,10 +15,12 @@ import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.Project;
+import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.algebra.logical.WorkingTable;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -99,6 +103,40 @@ final class LogicalView implements Operator.Visitor<LogicalNode> {
             && sort.limit() - limit.offset() >= limit.limit()
         ? new Sort(sort.input(), sort.keys(), limit.offset(), limit.limit())
         : new Sort(inputs.get(0), List.of(), limit.offset(), limit.limit());
+  }
+
+  /** The first phase is shown only where no later one follows. */
+  @Override
+  public LogicalNode genericLimit(Operator.GenericLimit limit) {
+    return !limit.isFirstPhase()
+            && inputs.get(0) instanceof GenericLimit first
+            && first.slice().equals(limit.slice())
+        ? first
+        : new GenericLimit(inputs.get(0), limit.keys(), limit.slice());
+  }
+
+  @Override
+  public LogicalNode generate(Operator.Generate generate) {
+    return new Generate(inputs.get(0), generate.call());
+  }
+
+  @Override
+  public LogicalNode loop(Operator.Loop loop) {
+    return new Recursion(
+        loop.label(),
+        loop.all(),
+        new SetOperation(
+            SetOperation.Kind.UNION, true, inputs, loop.union().sources(), loop.union().outputs()));
+  }
+
+  @Override
+  public LogicalNode workingScan(Operator.WorkingScan scan) {
+    return new WorkingTable(scan.label(), scan.outputs());
+  }
+
+  @Override
+  public LogicalNode materialize(Operator.Materialize materialize) {
+    return inputs.get(0);
   }
 
   @Override

@@ -76,7 +76,8 @@ final class Queries {
   @Option(
       names = "--param",
       paramLabel = "NAME=VALUE",
-      description = "A parameter of query JSON: a number, true, false, null, a [list] or text.")
+      description =
+          "A parameter's value: a number, true, false, null, a [list] or text. The name of $1, and of the first ?, is 1.")
   private List<String> parameters = new ArrayList<>();
 
   /**
@@ -99,7 +100,7 @@ final class Queries {
     }
     Map<String, @Nullable Object> values = Assignments.parameters(parameters);
     if (!values.isEmpty()) {
-      requireReaders(values.keySet());
+      requireReaders(values.keySet(), catalog);
     }
     List<String> labels = Labels.of(mapAll(sources, QuerySource::name));
     for (int i = 0; i < sources.size(); i++) {
@@ -124,10 +125,10 @@ final class Queries {
     }
   }
 
-  private void requireReaders(Set<String> given) {
+  private void requireReaders(Set<String> given, Catalog catalog) {
     Set<String> known = new LinkedHashSet<>();
     try {
-      sources.forEach(source -> known.addAll(source.parameterNames()));
+      sources.forEach(source -> known.addAll(source.parameterNames(catalog)));
     } catch (InvalidInputException unreadable) {
       // That query may be a reader. It is reported when its turn comes.
       return;

@@ -1,9 +1,12 @@
 package dev.shardplan.cli;
 
 import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.expression.Parameter;
+import dev.shardplan.algebra.expression.ParameterValues;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.optimizer.Optimizer;
+import java.util.Set;
 
 /**
  * One query or physical plan of a command line.
@@ -13,11 +16,35 @@ import dev.shardplan.optimizer.Optimizer;
  */
 record Query(String name, String label, Query.Content content) {
   /** What a file holds. */
-  sealed interface Content {}
+  sealed interface Content {
+    Set<Parameter> parameters();
 
-  record Logical(LogicalPlan plan) implements Content {}
+    Content bind(ParameterValues values);
+  }
 
-  record Physical(Plan plan) implements Content {}
+  record Logical(LogicalPlan plan) implements Content {
+    @Override
+    public Set<Parameter> parameters() {
+      return plan.parameters();
+    }
+
+    @Override
+    public Content bind(ParameterValues values) {
+      return new Logical(plan.bind(values));
+    }
+  }
+
+  record Physical(Plan plan) implements Content {
+    @Override
+    public Set<Parameter> parameters() {
+      return plan.parameters();
+    }
+
+    @Override
+    public Content bind(ParameterValues values) {
+      return new Physical(plan.bind(values));
+    }
+  }
 
   /** A query's cheapest plan, or a physical plan checked and priced as it stands. */
   Plan planWith(Optimizer optimizer) {

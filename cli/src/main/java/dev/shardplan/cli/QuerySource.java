@@ -9,6 +9,8 @@ import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.builder.PlanBuilder;
 import dev.shardplan.algebra.catalog.Catalog;
+import dev.shardplan.algebra.expression.Parameter;
+import dev.shardplan.algebra.expression.ParameterValues;
 import dev.shardplan.algebra.internal.TextFiles;
 import dev.shardplan.algebra.json.AlgebraJson;
 import dev.shardplan.algebra.json.Json;
@@ -17,6 +19,7 @@ import dev.shardplan.query.json.QueryJson;
 import dev.shardplan.sql.Sql;
 import dev.shardplan.substrait.Substrait;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -35,6 +38,17 @@ record QuerySource(String name, Supplier<String> text) {
 
   /** Each query is bound when it is asked for, so that a fault in one spares the others. */
   List<Supplier<Query.Content>> parse(Catalog catalog, Map<String, @Nullable Object> parameters) {
+    return mapAll(
+        asWritten(catalog, parameters),
+        query ->
+            () ->
+                parameters.isEmpty()
+                    ? query.get()
+                    : query.get().bind(ParameterValues.of(parameters)));
+  }
+
+  private List<Supplier<Query.Content>> asWritten(
+      Catalog catalog, Map<String, @Nullable Object> parameters) {
     if (isSubstraitBytes()) {
       return List.of(() -> new Query.Logical(Substrait.read(Path.of(name), catalog)));
     }
@@ -44,12 +58,14 @@ record QuerySource(String name, Supplier<String> text) {
             Sql.parseScript(text.get(), catalog), query -> () -> new Query.Logical(query.get()));
   }
 
-  List<String> parameterNames() {
-    return isSubstraitBytes() || !isJson()
-        ? List.of()
-        : documents().stream()
-            .flatMap(document -> QueryJson.parameterNames(document.get()).stream())
-            .toList();
+  List<String> parameterNames(Catalog catalog) {
+    List<String> names = new ArrayList<>();
+    if (!isSubstraitBytes() && isJson()) {
+      documents().forEach(document -> names.addAll(QueryJson.parameterNames(document.get())));
+    }
+    asWritten(catalog, Map.of())
+        .forEach(query -> names.addAll(mapAll(query.get().parameters(), Parameter::name)));
+    return names;
   }
 
   private boolean isSubstraitBytes() {

@@ -1,11 +1,16 @@
 package dev.shardplan.cli;
 
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+
+import com.google.common.base.Splitter;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.text.PlanText;
+import dev.shardplan.sql.SqlSyntaxException;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -17,17 +22,18 @@ import picocli.CommandLine.Command;
     description = "A cost-based query optimizer for clusters.",
     mixinStandardHelpOptions = true,
     scope = CommandLine.ScopeType.INHERIT,
-    version = "shardplan 0.1.0-SNAPSHOT",
-    subcommands = {
-      PlanCommand.class,
-      CompareCommand.class,
-      RunCommand.class,
-      AnalyzeCommand.class,
-      CalibrateCommand.class
-    })
+    version = "shardplan 0.1.0-SNAPSHOT")
 public final class Shardplan {
   static final int FAILED = 1;
   static final int BAD_INPUT = 2;
+
+  private static final List<Class<?>> SUBCOMMANDS =
+      List.of(
+          PlanCommand.class,
+          CompareCommand.class,
+          RunCommand.class,
+          AnalyzeCommand.class,
+          CalibrateCommand.class);
 
   private final InputStream standardInput;
 
@@ -45,9 +51,10 @@ public final class Shardplan {
   }
 
   static int execute(InputStream in, PrintWriter out, PrintWriter err, String... arguments) {
+    CommandLine line = new CommandLine(new Shardplan(in));
+    subcommandsFor(arguments).forEach(line::addSubcommand);
     int status =
-        new CommandLine(new Shardplan(in))
-            .setOut(out)
+        line.setOut(out)
             .setErr(err)
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExpandAtFiles(false)
@@ -64,9 +71,28 @@ public final class Shardplan {
     return status;
   }
 
-  /** Prints an error on one line, and gives the exit status that it calls for. */
+  /** Reading each one's options slows the start, so one that is named stands alone. */
+  private static List<Class<?>> subcommandsFor(String[] arguments) {
+    List<Class<?>> named =
+        keepIf(
+            SUBCOMMANDS,
+            command ->
+                arguments.length > 0
+                    && command.getAnnotation(Command.class).name().equals(arguments[0]));
+    return named.isEmpty() ? SUBCOMMANDS : named;
+  }
+
+  /**
+   * Prints an error on one line, above any excerpt of SQL, and gives the exit status that it calls
+   * for.
+   */
   static int report(ShardplanException error, String prefix, PrintWriter err) {
-    err.println(PlanText.printable("error: " + prefix + error.getMessage()));
+    String message = "error: " + prefix + error.getMessage();
+    List<String> lines =
+        error instanceof SqlSyntaxException
+            ? Splitter.onPattern("\n(?=([^\n]*\n)? *\\^\\z)").splitToList(message)
+            : List.of(message);
+    lines.forEach(line -> err.println(PlanText.printable(line)));
     err.flush();
     return error instanceof InvalidInputException ? BAD_INPUT : FAILED;
   }

@@ -107,7 +107,6 @@ class PlanCommandTest {
       quoteCharacter = '`',
       textBlock =
           """
-      tpch-8 | SELEC 1 | error: --sql: line 1, column 1: syntax error at "SELEC"
       tpch-8 | SELECT 1 FROM ordrs | error: --sql: line 1, column 15: unknown table "ordrs"; the nearest is "orders"
       tpch-8 | SELECT 1 FROM orders WHERE o_orderdate = 5 | error: --sql: line 1, column 28: cannot compare o_orderdate (date) and 5 (integer)
       tpch8 | SELECT 1 | error: unknown ready-made spec "tpch8"; the nearest is "tpch-8"
@@ -116,6 +115,20 @@ class PlanCommandTest {
   void badInputGivesOneLineAndStatusTwo(String cluster, String sql, String message) {
     assertThat(plan("", "--cluster", cluster, "--sql", sql))
         .isEqualTo(new Command(2, "", message + "\n"));
+  }
+
+  @Test
+  void aSyntaxErrorShowsItsLineWithACaret() {
+    assertThat(plan("", "--cluster", "tpch-8", "--sql", "SELECT 1\nFROM orders ORDER 1"))
+        .isEqualTo(
+            new Command(
+                2,
+                "",
+                """
+                error: --sql: line 2, column 19: syntax error at "1"; expected BY
+                  FROM orders ORDER 1
+                                    ^
+                """));
   }
 
   @Test

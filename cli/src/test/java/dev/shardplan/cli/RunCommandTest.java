@@ -11,9 +11,11 @@ import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.Writer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class RunCommandTest {
   private static final String SHOP =
@@ -48,6 +50,44 @@ class RunCommandTest {
             "Chloé |   NULL",
             "(3 rows)",
             "");
+  }
+
+  @Test
+  void parametersBindSqlAndItsStoredGenericPlan(@TempDir Path folder) throws IOException {
+    String sql = "SELECT name FROM customers WHERE name = ANY(?) ORDER BY name DESC LIMIT ?";
+    Path generic = folder.resolve("generic.json");
+    Files.writeString(generic, Command.run(sql, "plan", "-c", SHOP, "-f", "json", "-").out());
+    for (String query : List.of("-", generic.toString())) {
+      Command bound =
+          Command.run(
+              sql,
+              "run",
+              "-c",
+              SHOP,
+              "-f",
+              "csv",
+              "--param",
+              "1=['Ada', 'Bo']",
+              "--param",
+              "$2=1",
+              query);
+      assertThat(bound.out().lines()).as(bound.err()).containsExactly("\"name\"", "\"Bo\"");
+      Command unbound = Command.run(sql, "run", "-c", SHOP, query);
+      assertThat(unbound.status()).isEqualTo(2);
+      assertThat(unbound.err()).contains("needs a value for", "$1", "$2");
+    }
+  }
+
+  @Test
+  void aParameterInBracesIsADocumentOrAnArray() {
+    assertThat(
+            lines(
+                "-f", "csv",
+                "--sql", "SELECT (:doc::jsonb ->> 'a')::int, 2 = ANY(:ids), :day::date + 1",
+                "--param", "doc={\"a\": 7}",
+                "--param", "ids={1,2}",
+                "--param", "day={value: '2024-02-28', as: 'date'}"))
+        .endsWith("7,true,2024-02-29");
   }
 
   @Test

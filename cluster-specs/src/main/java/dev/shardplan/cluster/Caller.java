@@ -59,6 +59,7 @@ public final class Caller {
         OptionalDouble.empty(),
         ImmutableList.of(),
         ImmutableList.of(),
+        ImmutableList.of(),
         new Placement(
             Placement.Kind.SINGLE,
             ImmutableList.of(),

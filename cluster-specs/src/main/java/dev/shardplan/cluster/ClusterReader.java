@@ -64,6 +64,7 @@ final class ClusterReader {
         "tables",
         "views",
         "schemas",
+        "functions",
         "engine",
         "down");
     json.optional("description").ifPresent(JsonInput::text);
@@ -86,6 +87,7 @@ final class ClusterReader {
     }
     declarations.views.forEach(
         view -> add(relations, view.view().name(), view.view(), view.place()));
+    Functions declaredFunctions = DeclaredFunctions.read(json.list("functions"), reader.queryZone);
     List<FunctionDefinition> functions = concat(declarations.functions, origin.addedFunctions());
     return new Cluster(
         origin,
@@ -96,7 +98,7 @@ final class ClusterReader {
         relations,
         concat(machines.assumptions(), reader.assumptions),
         reader.queryZone,
-        functions.isEmpty() ? Functions.standard() : Functions.standard().with(functions));
+        functions.isEmpty() ? declaredFunctions : declaredFunctions.with(functions));
   }
 
   private String declare(DeclaredTable table) {
@@ -172,6 +174,7 @@ final class ClusterReader {
         rowBytes,
         primaryKey,
         mapAll(json.list("foreignKeys"), key -> foreignKey(key, columns, table.prefix())),
+        mapAll(json.list("indexes"), index -> index(index, columns)),
         placement,
         isTrusted(placement, table, columns),
         source,
@@ -268,6 +271,17 @@ final class ClusterReader {
     return source != null && source.type().equals("inline")
         ? OptionalDouble.of(source.json().node().path("rows").size())
         : OptionalDouble.empty();
+  }
+
+  private static TableIndex index(JsonInput json, List<TableColumn> columns) {
+    JsonInput listed = json.allowing("columns", "unique", "method").get("columns");
+    boolean unique = json.flag("unique", false);
+    return new TableIndex(
+        unique
+            ? ColumnReader.key(listed, columns)
+            : ColumnReader.positions(listed, mapAll(columns, TableColumn::name)),
+        unique,
+        json.optional("method").map(method -> Names.fold(method.name())).orElse(TableIndex.BTREE));
   }
 
   private ForeignKey foreignKey(JsonInput json, List<TableColumn> columns, String schema) {

@@ -21,6 +21,7 @@ public final class ClusterTable implements Table {
           "columns",
           "primaryKey",
           "foreignKeys",
+          "indexes",
           "broken",
           "placement",
           "source",
@@ -31,6 +32,7 @@ public final class ClusterTable implements Table {
   private final OptionalDouble rows;
   private final OptionalDouble averageRowBytes;
   private final TableDefinition definition;
+  private final ImmutableList<TableIndex> indexes;
   private final Placement placement;
   private final @Nullable Placement unconfirmedPlacement;
   private final @Nullable Source source;
@@ -44,6 +46,7 @@ public final class ClusterTable implements Table {
       OptionalDouble averageRowBytes,
       ImmutableList<Integer> primaryKey,
       ImmutableList<ForeignKey> foreignKeys,
+      ImmutableList<TableIndex> indexes,
       Placement placement,
       boolean isPlacementTrusted,
       @Nullable Source source,
@@ -62,6 +65,7 @@ public final class ClusterTable implements Table {
             foreignKeys);
     this.placement = isPlacementTrusted ? placement : placement.withoutKey();
     this.unconfirmedPlacement = isPlacementTrusted ? null : placement;
+    this.indexes = indexes;
     this.source = source;
     this.sample = sample;
     this.level = levelOf(placement, source);
@@ -107,6 +111,11 @@ public final class ClusterTable implements Table {
 
   public ImmutableList<ForeignKey> foreignKeys() {
     return definition.foreignKeys();
+  }
+
+  /** Its indexes and unique constraints, beside the primary key. */
+  public ImmutableList<TableIndex> indexes() {
+    return indexes;
   }
 
   @Override

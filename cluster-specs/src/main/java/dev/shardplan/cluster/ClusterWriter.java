@@ -19,7 +19,9 @@ final class ClusterWriter {
           "views",
           "columns",
           "foreignKeys",
+          "indexes",
           "schemas",
+          "functions",
           "matches",
           "rows");
 

@@ -15,6 +15,7 @@ import dev.shardplan.algebra.physical.Operator;
  * @param temps whether it can keep rows for several readers
  * @param storedPartitioning whether it can use a table's placement to join or group without a send
  * @param skewJoins whether its hash sends can spread and replicate heavy keys
+ * @param rounds after so many rounds, a recursion that still gives rows fails
  * @param rates measured rates; the others keep their defaults
  */
 public record Engine(
@@ -25,7 +26,13 @@ public record Engine(
     boolean temps,
     boolean storedPartitioning,
     boolean skewJoins,
+    int rounds,
     ImmutableMap<Rate, Double> rates) {
+  private static final int USUAL_ROUNDS = 100_000;
+
+  /** Each round is a job of its own there. */
+  private static final int ROUNDS_ON_SPARK = 1_000;
+
   /** An engine that can run any plan, as the embedded one can. */
   public static final Engine GENERIC =
       new Engine(
@@ -47,6 +54,7 @@ public record Engine(
           true,
           true,
           false,
+          ROUNDS_ON_SPARK,
           ImmutableMap.of());
 
   /**
@@ -98,6 +106,28 @@ public record Engine(
     Rate(double usual) {
       this.usual = usual;
     }
+  }
+
+  /** One with the usual limit on rounds. */
+  public Engine(
+      ImmutableSet<Operator.JoinAlgorithm> joins,
+      ImmutableSet<JoinKind> buildLeft,
+      boolean shuffleJoins,
+      boolean bloomFilters,
+      boolean temps,
+      boolean storedPartitioning,
+      boolean skewJoins,
+      ImmutableMap<Rate, Double> rates) {
+    this(
+        joins,
+        buildLeft,
+        shuffleJoins,
+        bloomFilters,
+        temps,
+        storedPartitioning,
+        skewJoins,
+        USUAL_ROUNDS,
+        rates);
   }
 
   public double seconds(Rate rate) {

@@ -33,6 +33,7 @@ final class EngineJson {
         "temps",
         "storedPartitioning",
         "skewJoins",
+        "rounds",
         "rates");
     Engine base = json.optional("profile").map(EngineJson::profile).orElse(Engine.GENERIC);
     return new Engine(
@@ -43,6 +44,9 @@ final class EngineJson {
         json.flag("temps", base.temps()),
         json.flag("storedPartitioning", base.storedPartitioning()),
         json.flag("skewJoins", base.skewJoins()),
+        json.optional("rounds")
+            .map(most -> most.integer(1, Integer.MAX_VALUE))
+            .orElse(base.rounds()),
         json.optional("rates").map(rates -> rates(rates, base)).orElse(base.rates()));
   }
 
@@ -54,7 +58,8 @@ final class EngineJson {
         .put("bloomFilters", engine.bloomFilters())
         .put("temps", engine.temps())
         .put("storedPartitioning", engine.storedPartitioning())
-        .put("skewJoins", engine.skewJoins());
+        .put("skewJoins", engine.skewJoins())
+        .put("rounds", engine.rounds());
     ObjectNode rates = json.putObject("rates");
     engine.rates().forEach((rate, seconds) -> rates.put(Names.of(rate), seconds));
     return json;

@@ -80,6 +80,21 @@ class CasesTest {
   }
 
   @TestFactory
+  Stream<DynamicTest> aRecursionGivesTheRowsOfAllItsRounds() throws IOException {
+    return casesUnderManyPlans("recursion.jsonl");
+  }
+
+  @TestFactory
+  Stream<DynamicTest> aTableFunctionGivesItsRowsWhereverItStands() throws IOException {
+    return casesUnderManyPlans("table-functions.jsonl");
+  }
+
+  @TestFactory
+  Stream<DynamicTest> tiesAreKeptAndExcludedAsAsked() throws IOException {
+    return casesUnderManyPlans("ties.jsonl");
+  }
+
+  @TestFactory
   Stream<DynamicTest> aRewriteDoesToAValueOnlyWhatItsTypeAllows() throws IOException {
     return casesUnderManyPlans("types.jsonl");
   }

@@ -62,11 +62,16 @@ public final class OnSpark implements AutoCloseable {
     };
   }
 
-  /** Spark has a tree for each temp, for each Bloom filter and for the result. */
+  /**
+   * Spark has a tree for each temp, each Bloom filter and the result, and for a loop's anchor and
+   * what its rounds share. The trees of a round are gone when it ends.
+   */
   private void assertSameSteps(Plan plan, List<SparkPlan> trees) {
     List<List<String>> planned = new ArrayList<>();
     for (Fragment fragment : plan.fragments()) {
-      if (fragment == plan.result() || fragment.root().operator() instanceof Operator.Temp) {
+      if (fragment == plan.result()
+          || (fragment.root().operator() instanceof Operator.Temp
+              && plan.workingTablesOf(fragment.root()).isEmpty())) {
         planned.add(steps(fragment.root(), plan, planned));
       }
     }
@@ -98,6 +103,11 @@ public final class OnSpark implements AutoCloseable {
     Operator operator = node.operator();
     if (operator instanceof Operator.Receive receive) {
       return steps(plan.fragments().get(receive.fragment()).root(), plan, trees);
+    }
+    if (operator instanceof Operator.Loop) {
+      addInvariants(node.inputs().get(1), plan, trees);
+      trees.add(steps(node.input(), plan, trees));
+      return List.of("temp");
     }
     if (operator instanceof Operator.Join join
         && join.residual() instanceof Call call
@@ -159,6 +169,17 @@ public final class OnSpark implements AutoCloseable {
               hash.buildSide() == BuildLeft$.MODULE$));
     }
     return steps;
+  }
+
+  private static void addInvariants(PhysicalNode node, Plan plan, List<List<String>> trees) {
+    for (PhysicalNode source : plan.sourcesOf(node)) {
+      boolean isInvariant = plan.workingTablesOf(source).isEmpty();
+      if (isInvariant && node.operator() instanceof Operator.Materialize) {
+        trees.add(steps(source, plan, trees));
+      } else if (!(isInvariant && node.operator() instanceof Operator.TempScan)) {
+        addInvariants(source, plan, trees);
+      }
+    }
   }
 
   private static String join(boolean hashes, boolean buildsLeft) {

@@ -1,6 +1,7 @@
 package dev.shardplan.conformance;
 
 import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -14,11 +15,13 @@ import com.google.common.io.Resources;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
+import dev.shardplan.conformance.random.Referee;
 import dev.shardplan.embedded.EmbeddedExecutor;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.optimizer.PlanChecker;
 import dev.shardplan.sql.Sql;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -28,20 +31,21 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** SQLite's select tests give their recorded results on three machines. See docs/testing.md. */
+/**
+ * SQLite's select and random tests give their recorded results on three machines. See
+ * docs/testing.md.
+ */
 class SqlLogicTest {
   /** One query in so many is run. */
   private static final int STRIDE = Integer.getInteger("shardplan.sqllogic.stride", 20);
 
+  /** How many of each kind of random script are read. */
+  private static final int SCRIPTS = Integer.getInteger("shardplan.sqllogic.scripts", 1);
+
   @ParameterizedTest
   @CsvSource({"select1, 1000", "select2, 1000", "select3, 3320", "select4, 2832", "select5, 732"})
   void queriesGiveTheirRecordedResults(String file, int count) throws IOException, SQLException {
-    List<String> records =
-        Splitter.onPattern("\n\n+")
-            .trimResults()
-            .splitToList(
-                Resources.toString(
-                    Resources.getResource("test/" + file + ".test"), StandardCharsets.UTF_8));
+    List<String> records = records(file);
     Cluster cluster = load(keepIf(records, record -> record.startsWith("statement ok")));
     List<String> queries = keepIf(records, record -> record.startsWith("query"));
     assertThat(queries).hasSize(count);
@@ -49,6 +53,101 @@ class SqlLogicTest {
     for (int i = 0; i < count; i += STRIDE) {
       String record = queries.get(i);
       assertThatCode(() -> check(record, optimizer)).as(record).doesNotThrowAnyException();
+    }
+  }
+
+  /**
+   * Where we do not give the recorded result, PostgreSQL must not either, and must give ours or
+   * fail.
+   */
+  @ParameterizedTest
+  @CsvSource({"aggregates, 130", "expr, 120", "groupby, 14", "select, 127"})
+  void randomQueriesGiveTheirRecordedResults(String kind, int scripts)
+      throws IOException, SQLException {
+    List<String> differences = new ArrayList<>();
+    int recorded = 0;
+    int others = 0;
+    int overflows = 0;
+    try (Referee referee = new Referee()) {
+      for (int script = 0; script < Math.min(scripts, SCRIPTS); script++) {
+        List<String> records = records("random/" + kind + "/slt_good_" + script);
+        List<String> statements = keepIf(records, record -> record.startsWith("statement ok"));
+        Optimizer optimizer = Optimizer.forCluster(load(statements));
+        referee.database().execute("DROP TABLE IF EXISTS tab0, tab1, tab2");
+        for (String statement : statements) {
+          referee.database().execute(statement.substring(statement.indexOf('\n')));
+        }
+        List<String> queries =
+            keepIf(
+                mapAll(records, record -> record.replaceAll("(?m)^skipif .*\n", "")),
+                record -> record.startsWith("query"));
+        for (int i = 0; i < queries.size(); i += STRIDE) {
+          Query query = Query.of(queries.get(i));
+          Outcome ours = Outcome.ours(query.sql, optimizer);
+          if (query.isAnsweredBy(ours)) {
+            recorded++;
+            continue;
+          }
+          others++;
+          Outcome theirs = Outcome.theirs(query.sql, referee.database());
+          // PostgreSQL tries the cheapest conjunct first, and so may never reach one that
+          // overflows.
+          if (!theirs.fails() && ours.toString().endsWith("is out of range for integer")) {
+            overflows++;
+          } else if (!theirs.fails() && !ours.agreesWith(theirs)) {
+            differences.add(query.sql + " gives " + ours + ", not " + theirs);
+          }
+        }
+      }
+    }
+
+    assertThat(differences).isEmpty();
+    assertThat(recorded).isGreaterThan(20 * others);
+    assertThat(overflows).isLessThanOrEqualTo(recorded / 10_000);
+  }
+
+  private static List<String> records(String file) throws IOException {
+    return Splitter.onPattern("\n\n+")
+        .trimResults()
+        .splitToList(
+            Resources.toString(
+                    Resources.getResource("test/" + file + ".test"), StandardCharsets.UTF_8)
+                .replace("\r", ""));
+  }
+
+  /** A record of a query, with the result that it must give. */
+  private record Query(String header, String sql, String expected) {
+    static Query of(String record) {
+      String header = record.substring(0, record.indexOf('\n'));
+      List<String> parts =
+          Splitter.on("\n----").trimResults().splitToList(record.substring(header.length()));
+      return new Query(header, parts.get(0), parts.get(1));
+    }
+
+    /** The random scripts record each value as a whole number. */
+    boolean isAnsweredBy(Outcome outcome) {
+      return !outcome.fails()
+          && expected.equals(
+              written(
+                  mapAll(
+                      outcome.rows(),
+                      row ->
+                          mapAll(
+                              row,
+                              value ->
+                                  value.equals("NULL")
+                                      ? value
+                                      : new BigDecimal(value).toBigInteger().toString()))));
+    }
+
+    String written(List<List<String>> rows) {
+      Stream<String> cells =
+          (header.contains("rowsort")
+                  ? Ordering.<String>natural().lexicographical().sortedCopy(rows)
+                  : rows)
+              .stream().flatMap(List::stream);
+      List<String> values = (header.contains("valuesort") ? cells.sorted() : cells).toList();
+      return expected.contains("values hashing to") ? digest(values) : String.join("\n", values);
     }
   }
 
@@ -96,23 +195,14 @@ class SqlLogicTest {
   }
 
   private static void check(String record, Optimizer optimizer) {
-    String header = record.substring(0, record.indexOf('\n'));
-    List<String> parts =
-        Splitter.on("\n----").trimResults().splitToList(record.substring(header.length()));
-    Plan plan = optimizer.optimize(Sql.parse(parts.get(0), optimizer.cluster()));
+    Query query = Query.of(record);
+    Plan plan = optimizer.optimize(Sql.parse(query.sql, optimizer.cluster()));
     PlanChecker.check(plan, optimizer.cluster());
     List<List<String>> rows = new ArrayList<>();
     for (List<Object> row : EmbeddedExecutor.forCluster(optimizer.cluster()).run(plan).rows()) {
       rows.add(row.stream().map(value -> Objects.toString(value, "NULL")).toList());
     }
-    if (header.contains("rowsort")) {
-      rows.sort(Ordering.<String>natural().lexicographical());
-    }
-    Stream<String> cells = rows.stream().flatMap(List::stream);
-    List<String> values = (header.contains("valuesort") ? cells.sorted() : cells).toList();
-    String expected = parts.get(1);
-    assertThat(expected.contains("values hashing to") ? digest(values) : String.join("\n", values))
-        .isEqualTo(expected);
+    assertThat(query.written(rows)).isEqualTo(query.expected);
   }
 
   @SuppressWarnings("deprecation") // The files record MD5.

@@ -5,7 +5,9 @@ import com.google.common.primitives.Ints;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.expression.Call;
+import dev.shardplan.algebra.expression.Declaration;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.FunctionDefinition;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.type.Type;
@@ -26,7 +28,10 @@ public record Operations(int plain, int decimal) {
     int decimal = 0;
     for (Expression expression : expressions) {
       all += expression.equals(Literal.TRUE) ? 0 : expression.size();
-      decimal += expression.size() > LARGEST_WALKED ? 0 : decimalCalls(expression);
+      if (expression.size() <= LARGEST_WALKED) {
+        decimal += decimalCalls(expression);
+        all += declaredExtra(expression);
+      }
     }
     return new Operations(Ints.saturatedCast(all - decimal), decimal);
   }
@@ -41,6 +46,7 @@ public record Operations(int plain, int decimal) {
       } else {
         plain++;
       }
+      plain += extra(call.function());
       for (Expression argument : call.arguments()) {
         if (!argument.operands().isEmpty()) {
           Operations computing = of(List.of(argument));
@@ -67,6 +73,19 @@ public record Operations(int plain, int decimal) {
 
   private static boolean fitsALong(Type decimal) {
     return !decimal.equals(Type.DECIMAL) && decimal.precision() <= DIGITS_IN_A_LONG;
+  }
+
+  private static long declaredExtra(Expression expression) {
+    long extra = expression instanceof Call call ? extra(call.function()) : 0;
+    for (Expression operand : expression.operands()) {
+      extra += declaredExtra(operand);
+    }
+    return extra;
+  }
+
+  /** What a declared function costs beyond the one operation of any call. */
+  private static int extra(FunctionDefinition function) {
+    return Declaration.of(function).map(declared -> declared.cost() - 1).orElse(0);
   }
 
   private static int decimalCalls(Expression expression) {

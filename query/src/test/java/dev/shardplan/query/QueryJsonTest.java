@@ -92,7 +92,6 @@ class QueryJsonTest {
       {from: 'books', select: 'staff.last_name'} => $.select: "staff" is ambiguous: expected one of [translator, editor]
       {from: 'books', where: {'author.home': 'NO'}, select: 'last_name'} => $.select: unknown column "last_name"
       {from: 'books', where: {title: {gt: 1}}} => $.where.title: cannot compare title (varchar) and 1
-      {from: 'books', where: {id: {param: 'x'}}} => $.where.id.param: unknown parameter "x"
       {from: 'books', where: {id: {param: 'x'}}, params: {x: [1]}} => $.where.id.param: expected a parameter that is one value
       {from: 'books', select: {n: {summ: 'id'}}} => $.select.n: unknown function "summ"
       {from: 'books', select: {n: {min: 'id', max: 'id'}}} => $.select.n: expected exactly one operator or function

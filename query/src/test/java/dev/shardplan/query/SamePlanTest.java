@@ -13,6 +13,7 @@ import dev.shardplan.algebra.builder.Over;
 import dev.shardplan.algebra.builder.Relation;
 import dev.shardplan.algebra.builder.Terms;
 import dev.shardplan.algebra.builder.TypedTerms;
+import dev.shardplan.algebra.expression.ParameterValues;
 import dev.shardplan.algebra.json.AlgebraJson;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.logical.Barrier;
@@ -25,6 +26,7 @@ import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.sql.Sql;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -214,6 +216,34 @@ class SamePlanTest {
                     "{type: 'division', base: {field: ['book_id', 'shop'], selection: 'sales'}, head: {field: 'shop', selection: 'sales'}}")));
   }
 
+  private static Relation countingToThree() {
+    Field<Integer> n = Field.of("n", Integer.class);
+    return TABLES
+        .oneRow()
+        .generate("generate_series", List.of(Terms.of(1), Terms.of(1)), "n", null, false)
+        .recursively("r", true, r -> r.where(n.lt(3)).select(Terms.call("+", n, 1).as("n")))
+        .limit(Terms.parameter("most"), Terms.of(null));
+  }
+
+  @Test
+  void aRecursionWhichQueryJsonLacksGivesTheSameRowsInTheOtherThree() {
+    for (LogicalPlan query :
+        List.of(
+            countingToThree().build(),
+            Sql.parse(
+                "WITH RECURSIVE r(n) AS (SELECT * FROM generate_series(1, 1) UNION ALL SELECT n + 1 FROM r WHERE n < 3) SELECT n FROM r LIMIT :most",
+                Bookshop.CLUSTER),
+            algebra(
+                """
+                {type: "limit", count: {type: "parameter", name: "most"}, base: {type: "recursion", name: "r", all: true,
+                 base: {type: "generate", function: "generate_series", argument: [1, 1], value: "n"},
+                 head: {field: [{name: "n", expression: {type: "call", function: "+", argument: ["n", 1]}}], selection:
+                   {type: "selection", table: {type: "shared", name: "r"}, condition: {type: "lt", base: "n", head: 3}}}}}"""))) {
+      assertThat(Bookshop.rows(query.bind(ParameterValues.of(Map.of("most", 9)))))
+          .isEqualTo("1; 2; 3");
+    }
+  }
+
   @Test
   void theQueriesCoverEveryOtherOperator() {
     // No front end makes a barrier or a foreign operator.
@@ -223,6 +253,7 @@ class SamePlanTest {
             query ->
                 Subplans.nodes(query.java.build().root())
                     .forEach(node -> used.add(node.getClass())));
+    Subplans.nodes(countingToThree().build().root()).forEach(node -> used.add(node.getClass()));
     assertThat(used).containsExactlyInAnyOrder(LogicalNode.class.getPermittedSubclasses());
   }
 }

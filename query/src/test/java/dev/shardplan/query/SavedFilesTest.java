@@ -203,7 +203,7 @@ class SavedFilesTest {
   void aFaultIsRefusedWithItsPlace(String clean, String faulty, String message) {
     assertThatThrownBy(() -> Sql.parse(SQL, Cluster.parse(STATE.replace(clean, faulty))))
         .isInstanceOf(InvalidInputException.class)
-        .hasMessage(message);
+        .satisfies(error -> assertThat(error.getMessage().lines()).first().isEqualTo(message));
   }
 
   @Test

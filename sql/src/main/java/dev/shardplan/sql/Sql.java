@@ -1,17 +1,17 @@
 package dev.shardplan.sql;
 
-import static dev.shardplan.algebra.internal.Immutables.mapAll;
-
-import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.builder.PlanBuilder;
 import dev.shardplan.algebra.builder.Relation;
 import dev.shardplan.algebra.builder.Term;
 import dev.shardplan.algebra.catalog.Catalog;
-import dev.shardplan.algebra.internal.Effort;
 import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.sql.binder.QueryBinder;
+import dev.shardplan.sql.binder.ResultNames;
+import dev.shardplan.sql.parser.Script;
+import dev.shardplan.sql.tree.Statement;
 import java.util.List;
 import java.util.function.Supplier;
-import net.sf.jsqlparser.statement.Statement;
+import java.util.stream.IntStream;
 
 /** Reads SELECT statements, with PostgreSQL's meaning. */
 public final class Sql {
@@ -28,20 +28,24 @@ public final class Sql {
 
   /** One statement as a relation, to build on further. */
   public static Relation relation(String sql, PlanBuilder builder) {
-    List<Statement> statements = Parser.parse(sql);
-    if (statements.size() > 1) {
-      throw new SqlSyntaxException("expected one statement, but found " + statements.size());
-    }
-    return bind(statements.get(0), builder);
+    return bind(soleStatement(sql).statement(0), builder);
+  }
+
+  /** Its names stay in lower case, as those of a subquery do. */
+  static Relation view(String sql, PlanBuilder builder) {
+    return QueryBinder.bind(soleStatement(sql).statement(0), builder);
   }
 
   /**
-   * The statements of a script. Each is bound when it is asked for, so that one error stops no
+   * The statements of a script. Each is read when it is asked for, so that one error stops no
    * other.
    */
   public static List<Supplier<LogicalPlan>> parseScript(String sql, Catalog catalog) {
-    return mapAll(
-        Parser.parse(sql), statement -> () -> bind(statement, PlanBuilder.over(catalog)).build());
+    Script script = new Script(sql, SqlSyntaxException::new);
+    return IntStream.range(0, script.size())
+        .<Supplier<LogicalPlan>>mapToObj(
+            index -> () -> bind(script.statement(index), PlanBuilder.over(catalog)).build())
+        .toList();
   }
 
   /**
@@ -49,17 +53,18 @@ public final class Sql {
    * builder.
    */
   public static Term expression(String sql) {
-    return Effort.onQuery(
-        () ->
-            new ExpressionBinder(QueryBinder.forStatement(), List.of())
-                .bind(Parser.parseExpression(sql)));
+    return QueryBinder.bind(soleStatement(sql).expression());
+  }
+
+  private static Script soleStatement(String sql) {
+    Script script = new Script(sql, SqlSyntaxException::new);
+    if (script.size() > 1) {
+      throw new SqlSyntaxException("expected one statement, but found " + script.size());
+    }
+    return script;
   }
 
   private static Relation bind(Statement statement, PlanBuilder builder) {
-    if (!(statement instanceof net.sf.jsqlparser.statement.select.Select select)) {
-      throw new UnsupportedQueryException(
-          "the statement " + Syntax.nameOf(statement) + ", which is no SELECT,");
-    }
-    return Effort.onQuery(() -> QueryBinder.forStatement().bind(select, builder));
+    return ResultNames.asWrittenIn(statement.query(), QueryBinder.bind(statement, builder));
   }
 }

@@ -11,6 +11,6 @@ public final class SqlViewReader implements ViewReader {
 
   @Override
   public Relation read(String sql, PlanBuilder builder) {
-    return Sql.relation(sql, builder);
+    return Sql.view(sql, builder);
   }
 }

@@ -1,5 +1,5 @@
 /**
- * SQL text to logical plans, on JSqlParser's syntax tree and the one plan builder. Start at {@link
+ * SQL text to logical plans, through a syntax tree and the one plan builder. Start at {@link
  * dev.shardplan.sql.Sql}.
  */
 @NullMarked

@@ -1,10 +1,12 @@
 package dev.shardplan.algebra.builder;
 
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.UnknownNameException;
@@ -15,6 +17,7 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.internal.Effort;
 import dev.shardplan.algebra.logical.Join;
@@ -52,6 +55,7 @@ final class Binding {
 
   private Map<String, Expression> aliases = ImmutableMap.of();
   private boolean takesWindows;
+  private boolean resolvesKeys;
 
   /** A binding for a clause that takes no aggregates; the clause is named in errors. */
   Binding(PlanBuilder builder, Scope scope, String clause) {
@@ -93,6 +97,14 @@ final class Binding {
     takesWindows = true;
   }
 
+  /** A key of a grouping may call a table function, though an aggregate may not. */
+  Expression resolveKey(Term key) {
+    resolvesKeys = true;
+    Expression value = key.resolve(this);
+    resolvesKeys = false;
+    return value;
+  }
+
   /** Lets later terms use these names, where no column has them. */
   void allowAliases(Map<String, Expression> byFoldedName) {
     aliases = byFoldedName;
@@ -119,29 +131,66 @@ final class Binding {
   }
 
   /** The column of this name here or, failing that, in the nearest enclosing query. */
-  Expression lookUp(@Nullable String qualifier, String name) {
+  Expression lookUp(Term.Named named) {
+    Expression found = find(named);
+    if (found == null) {
+      throw unknown(named);
+    }
+    return found;
+  }
+
+  @Nullable Expression find(Term.Named named) {
+    Expression inOtherCase = null;
     for (Binding query = this; query != null; query = query.builder.enclosing()) {
-      Scope.Field field = query.scope.find(qualifier, name);
-      if (field != null) {
-        for (Binding around = this; around != null; around = around.builder.enclosing()) {
-          around.named.add(field.column());
-        }
-        return field.column();
+      Scope.Field field = query.scope.find(named.qualifier(), named.name());
+      if (field != null && (!named.heedsCase() || field.isSpelt(named.qualifier(), named.name()))) {
+        return note(field.column());
       }
-      Expression aliased =
-          query == this && qualifier == null ? aliases.get(Names.fold(name)) : null;
-      if (aliased != null) {
-        return aliased;
+      if (inOtherCase == null) {
+        inOtherCase =
+            field != null
+                ? field.column()
+                : query == this && named.qualifier() == null
+                    ? aliases.get(Names.fold(named.name()))
+                    : null;
+        if (inOtherCase != null && field == null) {
+          break;
+        }
       }
     }
+    return inOtherCase instanceof Column column ? note(column) : inOtherCase;
+  }
+
+  /** Records that this query, or a subquery of those around it, names the column. */
+  @CanIgnoreReturnValue
+  Column note(Column column) {
+    for (Binding around = this; around != null; around = around.builder.enclosing()) {
+      around.named.add(column);
+    }
+    return column;
+  }
+
+  UnknownNameException unknown(Term.Named named) {
     List<String> known = new ArrayList<>();
-    for (Binding query = this; query != null; query = query.builder.enclosing()) {
+    for (Scope around : scopes()) {
       known.addAll(
           mapAll(
-              query.scope.fields(), qualifier == null ? Scope.Field::name : Scope.Field::fullName));
+              keepIf(around.fields(), field -> !field.marksRow()),
+              named.qualifier() == null ? Scope.Field::name : Scope.Field::fullName));
     }
-    throw new UnknownNameException(
-        "column", qualifier == null ? name : qualifier + "." + name, known);
+    return new UnknownNameException(
+        "column",
+        named.qualifier() == null ? named.name() : named.qualifier() + "." + named.name(),
+        known);
+  }
+
+  /** This query's, and then those of the queries around it. */
+  List<Scope> scopes() {
+    List<Scope> scopes = new ArrayList<>();
+    for (Binding query = this; query != null; query = query.builder.enclosing()) {
+      scopes.add(query.scope);
+    }
+    return scopes;
   }
 
   /** A column of this query that holds the value. Equal values share one. */
@@ -189,8 +238,12 @@ final class Binding {
       steps.add(new Join(JoinKind.SINGLE, Steps.INPUT, project.input(), Literal.TRUE));
       return guards.column(value.name(), value.substitute(Assignment.asMap(project.assignments())));
     }
-    addSubquery(new Join(JoinKind.SINGLE, Steps.INPUT, rows, Literal.TRUE));
+    joinSingle(subquery);
     return value;
+  }
+
+  void joinSingle(Relation subquery) {
+    addSubquery(new Join(JoinKind.SINGLE, Steps.INPUT, subquery.node(), Literal.TRUE));
   }
 
   /** As {@code 100 / count(*)} does, which can then wait until a row asks for it. */
@@ -249,6 +302,20 @@ final class Binding {
       throw new InvalidQueryException("GROUPING cannot stand in " + clause);
     }
     return grouping.bits(keys);
+  }
+
+  /** The value of a table function in a select list, which repeats the row for each. */
+  Column generate(TableCall call) {
+    Column key = grouping == null ? null : grouping.rows().steps.findGenerated(call);
+    if (key != null) {
+      return key;
+    }
+    if (!(takesWindows || resolvesKeys) || !guards.isEmpty()) {
+      throw new InvalidQueryException(
+          call.function()
+              + " gives rows, so it can stand only in FROM or in a select list, and there not under a CASE, an aggregate or a window");
+    }
+    return steps.addGenerate(call);
   }
 
   Column window(Supplier<Window> resolution) {

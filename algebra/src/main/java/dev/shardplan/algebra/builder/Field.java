@@ -16,8 +16,8 @@ public final class Field<T> extends Typed<T> {
     super(
         new Term(
             name,
-            new Term.Named(table, name),
-            binding -> type.checked(binding.lookUp(table, name))),
+            new Term.Named(table, name, false),
+            binding -> type.checked(binding.lookUp(new Term.Named(table, name, false)))),
         type);
     this.table = table;
     this.name = name;

@@ -4,10 +4,13 @@ import static dev.shardplan.algebra.internal.Immutables.concat;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.expression.AggregateCall;
@@ -21,6 +24,7 @@ import dev.shardplan.algebra.function.Aggregates;
 import dev.shardplan.algebra.logical.Aggregate;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.algebra.type.Type;
@@ -34,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** The keys and aggregates of one {@link Select}, and how terms above the grouping read them. */
 final class Grouping {
@@ -61,6 +66,9 @@ final class Grouping {
 
   private final Map<Column, Column> padded = new LinkedHashMap<>();
   private final LogicalNode input;
+
+  /** What {@link #deriveDeterminable} gives, once a term has needed it. */
+  private final Supplier<Set<Column>> determinable = Suppliers.memoize(this::deriveDeterminable);
 
   Grouping(Relation input) {
     this.input = input.node();
@@ -149,9 +157,15 @@ final class Grouping {
   /** The grouping itself, once all that stands above it has been regrouped. */
   LogicalNode build() {
     LogicalNode below = rows.steps().applyTo(input);
+    List<AggregateCall> all = concat(calls, carried.values());
     return sets.size() > 1
-        ? GroupingSets.build(below, sets, padded, setNumber, calls)
-        : new Aggregate(below, concat(keys.values(), determined), concat(calls, carried.values()));
+        ? GroupingSets.build(
+            below,
+            mapAll(sets, set -> Sets.union(set, determined).immutableCopy()),
+            padded,
+            setNumber,
+            all)
+        : new Aggregate(below, concat(keys.values(), determined), all);
   }
 
   /** Restates what was resolved on the input's columns over those of the grouping. */
@@ -176,7 +190,7 @@ final class Grouping {
       return key;
     }
     if (expression instanceof Column column && input.columns().contains(column)) {
-      if (!isDeterminedByKeys(column)) {
+      if (!determinable.get().contains(column)) {
         throw new InvalidQueryException(
             "the column \"" + nameOf(column) + "\" must be in the GROUP BY or inside an aggregate");
       }
@@ -187,19 +201,36 @@ final class Grouping {
             .column();
       }
       determined.add(column);
+      return sets.size() > 1 ? padded.computeIfAbsent(column, Column::copy) : column;
     }
     return expression.mapOperands(this::regroup);
   }
 
-  /** Grouping by a table's primary key lets a query read that table's other columns. */
-  private boolean isDeterminedByKeys(Column column) {
-    return sets.size() == 1
-        && Subplans.nodes(input).stream()
-            .anyMatch(
-                node ->
-                    node instanceof Scan
-                        && node.columns().contains(column)
-                        && node.properties().isKey(sets.get(0)));
+  /** The columns that have one value in each group, by the keys that all sets share. */
+  private Set<Column> deriveDeterminable() {
+    Set<Column> shared = new HashSet<>(keys.values());
+    sets.forEach(shared::retainAll);
+    if (shared.isEmpty()) {
+      // Such a group exists even with no rows, and so with no value.
+      return shared;
+    }
+    Set<Column> found = new HashSet<>(input.properties().determinedBy(shared));
+    // An outer join hides what its padded side determines, yet a table's key is NULL only with all
+    // its columns.
+    for (LogicalNode node : Subplans.nodes(input)) {
+      if (isTable(node) && node.properties().isKey(shared)) {
+        found.addAll(node.columns());
+      }
+    }
+    return found;
+  }
+
+  /** A table, perhaps with the constant that marks its whole row. */
+  private static boolean isTable(LogicalNode node) {
+    return node instanceof Scan
+        || (node instanceof Project project
+            && project.input() instanceof Scan
+            && Iterables.all(project.expressions(), Literal.class::isInstance));
   }
 
   private String nameOf(Column column) {

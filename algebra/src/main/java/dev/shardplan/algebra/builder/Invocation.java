@@ -15,6 +15,7 @@ import dev.shardplan.algebra.expression.FunctionDefinition;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.ScalarFunction;
 import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.expression.TableFunction;
 import dev.shardplan.algebra.expression.Typing;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.expression.WindowFunction;
@@ -82,15 +83,21 @@ public record Invocation(
     if (binding.functions().isAggregate(function)) {
       return binding.aggregate(this::resolveAggregate);
     }
+    if (binding.functions().isTableFunction(function)
+        && !distinct
+        && filter == null
+        && order.isEmpty()) {
+      return binding.generate(TableCalls.resolve(binding, function, arguments));
+    }
     Functions.Resolved resolved = binding.functions().resolve(function, binding.resolve(arguments));
-    if (!(resolved.function() instanceof ScalarFunction scalar)) {
+    if (resolved.function() instanceof WindowFunction) {
       throw new InvalidQueryException(function + " needs an OVER clause");
     }
     if (distinct || filter != null || !order.isEmpty()) {
       throw new InvalidQueryException(
           function + " is not an aggregate, so it takes no DISTINCT, FILTER or ORDER BY");
     }
-    return new Call(scalar, resolved.arguments());
+    return new Call((ScalarFunction) resolved.function(), resolved.arguments());
   }
 
   private AggregateCall resolveAggregate(Binding rows) {
@@ -124,6 +131,10 @@ public record Invocation(
       rows.guards().push(filter.resolveCondition(rows), Guards.Passes.IF_TRUE);
     }
     Functions.Resolved resolved = rows.functions().resolve(function, rows.resolve(arguments));
+    if (distinct && order.isEmpty() && listsOrderedValues(resolved)) {
+      SortKey value = rows.sortKey(arguments.get(0).ascending(), resolved.arguments().get(0));
+      return new Filtered(resolved, endFilter(rows), ImmutableList.of(value), true);
+    }
     List<Expression> sorted = rows.resolve(mapAll(order, Order::term));
     ImmutableList.Builder<SortKey> keys = ImmutableList.builder();
     for (int i = 0; i < order.size(); i++) {
@@ -131,12 +142,23 @@ public record Invocation(
     }
     return new Filtered(
         resolved,
-        filter == null ? Literal.TRUE : rows.guards().pop(),
+        endFilter(rows),
         keys.build(),
         !sorted.isEmpty()
             && !arguments.isEmpty()
             && !sorted.get(0).isVolatile()
             && sorted.get(0).equals(resolved.arguments().get(0)));
+  }
+
+  private Expression endFilter(Binding rows) {
+    return filter == null ? Literal.TRUE : rows.guards().pop();
+  }
+
+  /** PostgreSQL finds distinct values by sorting them, and its users rely on that order. */
+  private static boolean listsOrderedValues(Functions.Resolved call) {
+    return call.function() instanceof AggregateFunction aggregate
+        && aggregate.has(AggregateFunction.Trait.LISTS_VALUES)
+        && call.arguments().get(0).type().isOrdered();
   }
 
   private void checkSorted(FunctionDefinition definition, boolean isSortedByValue) {
@@ -159,6 +181,7 @@ public record Invocation(
           Functions.Resolved resolved = call.resolved;
           FunctionDefinition definition = resolved.function();
           if (definition instanceof ScalarFunction
+              || definition instanceof TableFunction
               || (filter != null && definition instanceof WindowFunction)) {
             throw new InvalidQueryException(
                 function

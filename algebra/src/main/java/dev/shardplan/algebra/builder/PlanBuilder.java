@@ -137,6 +137,16 @@ public final class PlanBuilder {
     }
   }
 
+  /**
+   * The rows of a table function, such as {@code generate_series}. In a lateral join its arguments
+   * can read the left row.
+   *
+   * @param withOrdinality whether a last column numbers the rows
+   */
+  public Relation call(String function, List<Term> arguments, boolean withOrdinality) {
+    return TableCalls.inFrom(this, function, arguments, withOrdinality);
+  }
+
   /** One row with no columns, to compute constants on. */
   public Relation oneRow() {
     return new Relation(this, InlineRows.oneRow(), Scope.of(ImmutableList.of()));

@@ -6,18 +6,31 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.expression.Assignment;
+import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Frame;
+import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.expression.WindowCall;
+import dev.shardplan.algebra.function.WindowFunctions;
+import dev.shardplan.algebra.logical.Filter;
+import dev.shardplan.algebra.logical.GenericLimit;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.SetOperation;
+import dev.shardplan.algebra.logical.Slice;
 import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.algebra.type.Type;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +77,10 @@ public final class Relation {
   /** The finished query. */
   public LogicalPlan build() {
     boolean isSorted =
-        order.isEmpty() || (node() instanceof Sort sort && sort.keys().equals(order));
+        order.isEmpty()
+            || (node() instanceof Sort sort && sort.keys().equals(order))
+            || (node() instanceof GenericLimit limit && limit.keys().equals(order));
+    ParameterUses.check(node());
     return new LogicalPlan(
         isSorted ? node() : new Sort(node(), order, 0, Sort.NO_LIMIT),
         mapAll(scope.visible(), field -> new LogicalPlan.Output(field.name(), field.column())));
@@ -162,6 +178,36 @@ public final class Relation {
             scope.visible(), field -> new Scope.Field(alias, field.name(), field.column(), true)));
   }
 
+  /** This table, made ready for {@link Terms#wholeRow}. */
+  public Relation withWholeRow(String alias) {
+    Assignment marker = Assignment.of("present", Literal.TRUE);
+    return new Relation(
+        builder,
+        new Project(node(), List.of(marker)),
+        Scope.of(concat(scope.fields(), List.of(Scope.Field.rowMarker(alias, marker.column())))),
+        order);
+  }
+
+  /** The rows of a function that gives one value, for which its alias then stands too. */
+  public Relation withScalarRow(String alias) {
+    return withFields(
+        concat(
+            scope.fields(), List.of(Scope.Field.rowMarker(alias, scope.visibleColumns().get(0)))));
+  }
+
+  /** Gives each column the name that the function makes of its own. */
+  public Relation respelt(UnaryOperator<String> spelling) {
+    return withFields(
+        mapAll(
+            scope.fields(),
+            field ->
+                new Scope.Field(
+                    field.qualifier(),
+                    spelling.apply(field.name()),
+                    field.column(),
+                    field.needsQualifier())));
+  }
+
   Relation withFields(List<Scope.Field> fields) {
     return new Relation(builder, node(), Scope.of(fields), order);
   }
@@ -212,6 +258,62 @@ public final class Relation {
     return new Relation(builder, new Sort(node(), order, offset, rows), scope, order);
   }
 
+  /** With counts that may be parameters. NULL keeps all rows, or skips none. */
+  public Relation limit(Term rows, Term offset) {
+    return new Relation(builder, slice(rows, offset).of(node(), order), scope, order);
+  }
+
+  /** As {@link #limit(Term, Term)}, but also keeps the rows that tie with the last in the order. */
+  public Relation limitWithTies(Term rows, Term offset) {
+    if (order.isEmpty()) {
+      throw new InvalidQueryException("WITH TIES needs an ORDER BY");
+    }
+    Slice slice = slice(rows, offset);
+    Column rank = new Column("rank", Type.BIGINT);
+    Window ranked =
+        new Window(
+            node(),
+            List.of(),
+            order,
+            List.of(
+                new WindowCall(
+                    rank, WindowFunctions.RANK, ImmutableList.of(), Literal.TRUE, Frame.DEFAULT)));
+    LogicalNode first = Filter.of(ranked, List.of(slice.isWithinEnd(rank), slice.keepsRows()));
+    return new Relation(
+        builder, new Slice(slice.offset(), Literal.of(null)).of(first, order), scope, order);
+  }
+
+  private Slice slice(Term rows, Term offset) {
+    Expression limit = builder.resolve(rows);
+    Expression skipped = builder.resolve(offset);
+    return rows.locating(() -> new Slice(skipped, limit));
+  }
+
+  /**
+   * These rows, and then those of the step, round after round until it gives none. The step gets
+   * the rows of the round before, under the name, and may read them once.
+   *
+   * @param all whether to keep a row that has been given before
+   */
+  public Relation recursively(String name, boolean all, UnaryOperator<Relation> step) {
+    return Recursions.build(this, name, all, step);
+  }
+
+  /**
+   * Each row once for each value that a table function gives for it, in a new column.
+   *
+   * @param position the name of a column that numbers those values, or null for none
+   * @param isOuter whether a row for which it gives none is kept, with NULLs
+   */
+  public Relation generate(
+      String function,
+      List<Term> arguments,
+      String value,
+      @Nullable String position,
+      boolean isOuter) {
+    return TableCalls.onRows(this, function, arguments, value, position, isOuter);
+  }
+
   public Relation crossJoin(Relation right) {
     return join(right, Terms.of(true));
   }
@@ -243,6 +345,14 @@ public final class Relation {
   /** A join whose right side can read the left row. */
   public Relation joinLateral(JoinType type, Terms.Subquery right, Term condition) {
     return Joins.on(this, type, Joins.lateral(this, type, right), condition);
+  }
+
+  /**
+   * A right side that can read this relation's row, for {@link #joinUsing} or {@link #naturalJoin}.
+   */
+  public Relation lateral(JoinType type, Terms.Subquery right) {
+    Relation built = Joins.lateral(this, type, right);
+    return new Relation(builder, built.node(), built.scope());
   }
 
   /** A join on columns of the same names, each pair of which becomes one column. */

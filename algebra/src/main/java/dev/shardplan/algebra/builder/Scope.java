@@ -5,6 +5,7 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.UnknownNameException;
@@ -23,6 +24,27 @@ final class Scope {
   record Field(@Nullable String qualifier, String name, Column column, boolean needsQualifier) {
     Field(@Nullable String qualifier, String name, Column column) {
       this(qualifier, name, column, false);
+    }
+
+    /** The hidden column that is NULL only where an outer join has padded its table. */
+    static Field rowMarker(String table, Column marker) {
+      return new Field(table, ROW_MARKER, marker, true);
+    }
+
+    boolean marksRow() {
+      return needsQualifier && name.equals(ROW_MARKER);
+    }
+
+    /**
+     * Whether SQL would call it just so. No one chose the case of a stored column's name, so any
+     * will do.
+     */
+    boolean isSpelt(@Nullable String table, String wanted) {
+      return (name.equals(wanted) || (column.qualifier() != null && name.equals(column.name())))
+          && (table == null
+              || qualifier == null
+              || qualifier.endsWith(table)
+              || table.endsWith(qualifier));
     }
 
     Field with(Column other) {
@@ -52,6 +74,8 @@ final class Scope {
       return qualifier == null ? name : qualifier + "." + name;
     }
   }
+
+  static final String ROW_MARKER = "*";
 
   private final FieldLog log;
   private final int size;
@@ -106,8 +130,12 @@ final class Scope {
 
   /** The one field of this name, or null if there is none. */
   @Nullable Field find(@Nullable String qualifier, String name) {
+    List<Field> named = log.named(size, qualifier, name);
+    if (named.size() > 1 && Iterables.any(named, field -> field.isSpelt(qualifier, name))) {
+      named = keepIf(named, field -> field.isSpelt(qualifier, name));
+    }
     Field found = null;
-    for (Field field : log.named(size, qualifier, name)) {
+    for (Field field : named) {
       if (found != null && found.column != field.column) {
         throw new InvalidQueryException(
             "the column \""
@@ -143,7 +171,8 @@ final class Scope {
 
   /** The fields of {@code qualifier.*}, or of {@code *} if the qualifier is null. */
   ImmutableList<Field> expand(@Nullable String qualifier) {
-    ImmutableList<Field> found = keepIf(fields(), field -> field.answersTo(qualifier));
+    ImmutableList<Field> found =
+        keepIf(fields(), field -> field.answersTo(qualifier) && !field.marksRow());
     if (qualifier != null && found.isEmpty()) {
       throw new UnknownNameException(
           "table",

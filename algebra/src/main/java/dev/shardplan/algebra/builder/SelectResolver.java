@@ -1,5 +1,6 @@
 package dev.shardplan.algebra.builder;
 
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
@@ -45,8 +46,10 @@ final class SelectResolver {
   /** The items that GROUP BY named, and so were resolved as keys. */
   private final Map<Item, Expression> keyItems = new IdentityHashMap<>();
 
-  /** The positions of the items by their folded names; filled only for a long list. */
-  private final Map<String, List<Integer>> positions = new HashMap<>();
+  /**
+   * The positions of the items by their folded names and their terms; filled only for a long list.
+   */
+  private final Map<Object, List<Integer>> positions = new HashMap<>();
 
   private SelectResolver(Relation input, Select select) {
     this.input = input;
@@ -178,12 +181,12 @@ final class SelectResolver {
             && term.locating(() -> input.scope().find(named.qualifier(), named.name()) != null);
     List<Integer> named = isInputColumn ? ImmutableList.of() : itemsNamedBy(term);
     if (named.isEmpty()) {
-      return grouping.key(term.name(), term.resolve(grouping.rows()));
+      return grouping.key(term.name(), grouping.rows().resolveKey(term));
     }
     Item item = items.get(named.get(0));
     return grouping.key(
         item.term.name(),
-        keyItems.computeIfAbsent(item, unused -> item.term.resolve(grouping.rows())));
+        keyItems.computeIfAbsent(item, unused -> grouping.rows().resolveKey(item.term)));
   }
 
   /** A name in ORDER BY is an item's alias if there is one, and else an input column. */
@@ -227,27 +230,37 @@ final class SelectResolver {
     String name =
         term.form() instanceof Term.Named named && named.qualifier() == null ? named.name() : null;
     List<Integer> found = new ArrayList<>(1);
-    for (int i : candidatesNamed(term.name())) {
+    for (int i : candidates(name == null ? term : Names.fold(name))) {
       if (items.get(i).term == term
           || (name != null && Names.same(name, items.get(i).term.name()))) {
         found.add(i);
       }
     }
+    if (name != null
+        && !found.isEmpty()
+        && term.form() instanceof Term.Named named
+        && named.heedsCase()) {
+      List<Integer> alike = keepIf(found, i -> items.get(i).term.name().equals(name));
+      if (!alike.isEmpty() || term.locating(() -> input.scope().find(null, name) != null)) {
+        return alike;
+      }
+    }
     return ImmutableList.copyOf(found);
   }
 
-  /** The positions of at least the items that have a name. */
-  private List<Integer> candidatesNamed(String name) {
+  /** The positions of at least the items that have a folded name, or a term. */
+  private List<Integer> candidates(Object nameOrTerm) {
     if (items.size() < FEWEST_INDEXED) {
       return IntStream.range(0, items.size()).boxed().toList();
     }
     if (positions.isEmpty()) {
       for (int i = 0; i < items.size(); i++) {
-        positions
-            .computeIfAbsent(Names.fold(items.get(i).term.name()), unused -> new ArrayList<>())
-            .add(i);
+        Term term = items.get(i).term;
+        for (Object key : List.of(Names.fold(term.name()), term)) {
+          positions.computeIfAbsent(key, unused -> new ArrayList<>()).add(i);
+        }
       }
     }
-    return positions.getOrDefault(Names.fold(name), List.of());
+    return positions.getOrDefault(nameOrTerm, List.of());
   }
 }

@@ -82,7 +82,7 @@ final class SetOperations {
   }
 
   /** A text constant in a select list takes the type of the other inputs' column. */
-  private static List<Expression> columnsOrUntypedConstants(Relation input) {
+  static List<Expression> columnsOrUntypedConstants(Relation input) {
     Map<Column, Expression> constants =
         Assignment.asMap(
             input.node() instanceof Project project

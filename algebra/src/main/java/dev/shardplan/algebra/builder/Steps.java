@@ -3,10 +3,16 @@ package dev.shardplan.algebra.builder;
 import static dev.shardplan.algebra.internal.Immutables.concat;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.logical.Filter;
+import dev.shardplan.algebra.logical.Generate;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
@@ -18,6 +24,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The operators that must run before some terms can be evaluated: a join for each subquery, a
@@ -35,6 +42,59 @@ final class Steps {
   void add(LogicalNode step) {
     steps.add(step);
     produced.addAll(step.columns());
+  }
+
+  /** A call that is written twice is one. Another must take its rows from the one before. */
+  Column addGenerate(TableCall call) {
+    Column known = findGenerated(call);
+    if (known != null) {
+      return known;
+    }
+    LogicalNode last = Iterables.find(Lists.reverse(steps), Generate.class::isInstance, null);
+    Generate generate = new Generate(INPUT, call);
+    if (last != null && Collections.disjoint(generate.freeColumns(), last.columns())) {
+      throw new UnsupportedQueryException(
+          "more than one table function in a select list (write unnest(a, b) in FROM)");
+    }
+    add(generate);
+    return call.value();
+  }
+
+  @Nullable Column findGenerated(TableCall call) {
+    for (Generate step : Iterables.filter(steps, Generate.class)) {
+      if (step.call().function() == call.function()
+          && step.expressions().equals(call.arguments())
+          && !step.isVolatile()) {
+        return step.call().value();
+      }
+    }
+    return null;
+  }
+
+  /** A window sees the rows before a table function repeats them. */
+  private ImmutableList<LogicalNode> withWindowsFirst() {
+    int first = Iterables.indexOf(steps, Generate.class::isInstance);
+    if (first < 0) {
+      return ImmutableList.copyOf(steps);
+    }
+    int lastWindow =
+        steps.size() - 1 - Iterables.indexOf(Lists.reverse(steps), Window.class::isInstance);
+    List<LogicalNode> before = new ArrayList<>();
+    List<LogicalNode> after = new ArrayList<>();
+    Set<Column> generated = new HashSet<>();
+    for (int i = 0; i < steps.size(); i++) {
+      LogicalNode step = steps.get(i);
+      boolean isLater =
+          step instanceof Generate
+              || !Collections.disjoint(step.freeColumns(), generated)
+              || (i > first && (i > lastWindow || lastWindow == steps.size()));
+      if (isLater && step instanceof Window) {
+        throw new InvalidQueryException("a window cannot read a table function of its select list");
+      }
+      (isLater ? after : before).add(step);
+      generated.addAll(isLater ? step.columns() : Set.of());
+    }
+    return concat(before, after);
   }
 
   /** Adds a column that tells the next step which rows reach it. */
@@ -68,7 +128,7 @@ final class Steps {
   }
 
   LogicalNode applyTo(LogicalNode input) {
-    return apply(steps, input);
+    return apply(withWindowsFirst(), input);
   }
 
   /** The steps over their real input. Neighbours that one operator can do are merged. */

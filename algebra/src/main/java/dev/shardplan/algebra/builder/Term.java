@@ -29,7 +29,8 @@ public final class Term implements Operand {
   /** What a term is, where that decides its meaning in a select list, GROUP BY or ORDER BY. */
   sealed interface Form {}
 
-  record Named(@Nullable String qualifier, String name) implements Form {}
+  /** With {@code heedsCase}, a name that is spelt alike goes before a nearer one that is not. */
+  record Named(@Nullable String qualifier, String name, boolean heedsCase) implements Form {}
 
   record Star(@Nullable String qualifier) implements Form {}
 
@@ -157,6 +158,14 @@ public final class Term implements Operand {
     return Terms.any(ImmutableList.of(this), Comparator.EQ, subquery);
   }
 
+  /** Whether this equals some element of an array. One of constants is the same as a list. */
+  public Term inArray(Term array) {
+    return once(
+        value ->
+            new Term(
+                binding -> ArrayTerms.in(value.resolve(binding), array.resolve(binding), binding)));
+  }
+
   public Term like(Object pattern) {
     return new Term(binding -> Typing.like(resolve(binding), Terms.of(pattern).resolve(binding)));
   }
@@ -245,7 +254,8 @@ public final class Term implements Operand {
     return new Term(name, null, binding -> change.apply(resolveUncounted(binding)), place);
   }
 
-  String name() {
+  /** That of the column which this term becomes. */
+  public String name() {
     return name;
   }
 

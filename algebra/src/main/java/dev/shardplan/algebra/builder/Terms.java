@@ -13,12 +13,14 @@ import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Junction.Connective;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Not;
+import dev.shardplan.algebra.expression.Parameter;
 import dev.shardplan.algebra.expression.Typing;
 import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +42,25 @@ public final class Terms {
 
   /** A column whose name is taken as it stands, dots and all. */
   public static Term column(@Nullable String table, String name) {
-    return new Term(name, new Term.Named(table, name), binding -> binding.lookUp(table, name));
+    Term.Named named = new Term.Named(table, name, false);
+    return new Term(name, named, binding -> binding.lookUp(named));
+  }
+
+  /**
+   * A dotted name as SQL reads it: a column, a field of a struct, or a table's {@link #wholeRow}.
+   * Of names that differ only in case, it means the one that is spelt so.
+   */
+  public static Term path(List<String> parts) {
+    Term.Named named = Paths.column(parts);
+    return new Term(named.name(), named, binding -> Paths.resolve(named, parts, binding));
+  }
+
+  /**
+   * A table's columns as a struct, or NULL where an outer join found no row. See {@link
+   * Relation#withWholeRow}.
+   */
+  public static Term wholeRow(String table) {
+    return new Term(table, null, binding -> Paths.wholeRow(table, binding));
   }
 
   /** In a select list, every column. */
@@ -75,6 +95,11 @@ public final class Terms {
     }
     Literal literal = value instanceof Literal typed ? typed : Literal.of(value);
     return new Term(binding -> literal);
+  }
+
+  /** A value that is given later. Its use decides its type, or else a {@link Term#cast}. */
+  public static Term parameter(String name) {
+    return resolved(Parameter.named(name));
   }
 
   /** An expression whose columns are already known. */
@@ -195,6 +220,29 @@ public final class Terms {
         binding -> {
           Relation rows = binding.subquery(subquery);
           return binding.scalar(rows, columns(rows, 1).get(0));
+        });
+  }
+
+  /** A test of some values against the columns of a subquery's one row, or NULL if it has none. */
+  public static Term scalar(
+      Subquery subquery, List<Term> values, BiFunction<List<Term>, List<Term>, Term> test) {
+    return new Term(
+        binding -> {
+          Relation rows = binding.subquery(subquery);
+          List<Column> columns = columns(rows, values.size());
+          binding.joinSingle(rows);
+          return test.apply(values, mapAll(columns, Terms::resolved)).resolve(binding);
+        });
+  }
+
+  /** The values of a subquery's one column as an array, in its order. */
+  public static Term arrayOf(Subquery subquery) {
+    return new Term(
+        "array",
+        null,
+        binding -> {
+          Relation rows = binding.subquery(subquery);
+          return ArrayTerms.of(rows, columns(rows, 1).get(0), binding);
         });
   }
 

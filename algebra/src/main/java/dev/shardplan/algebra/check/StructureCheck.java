@@ -3,7 +3,10 @@ package dev.shardplan.algebra.check;
 import static dev.shardplan.algebra.internal.Immutables.concat;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
+import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
 import dev.shardplan.algebra.InvalidPlanException;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Assignment;
@@ -14,6 +17,7 @@ import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.logical.ForeignOperator;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
@@ -29,6 +33,11 @@ import java.util.Set;
  */
 public final class StructureCheck {
   private final Plan plan;
+  private final Set<Recursion.Label> labels = new HashSet<>();
+
+  /** Those whose loops are yet to come. */
+  private final ListMultimap<Recursion.Label, PhysicalNode> workingScans =
+      ArrayListMultimap.create();
 
   private StructureCheck(Plan plan) {
     this.plan = plan;
@@ -46,6 +55,7 @@ public final class StructureCheck {
       fragment.nodes().forEach(node -> check.node(new Rules(fragment, node)));
     }
     Rules result = new Rules(plan.result(), plan.result().root());
+    result.require(check.workingScans.isEmpty(), "a working table is read outside its loop");
     result.require(plan.result().machines().size() == 1, "the result must be on one machine");
     result.require(
         plan.result()
@@ -119,12 +129,13 @@ public final class StructureCheck {
         operator instanceof Operator.Scan
             || operator instanceof Operator.InlineRows
             || operator instanceof Operator.Receive
-            || operator instanceof Operator.TempScan;
+            || operator instanceof Operator.TempScan
+            || operator instanceof Operator.WorkingScan;
     return isLeaf
         ? 0
         : operator instanceof Operator.Union union
             ? union.sources().size()
-            : operator instanceof Operator.Join ? 2 : 1;
+            : operator instanceof Operator.Join || operator instanceof Operator.Loop ? 2 : 1;
   }
 
   private Collection<Column> available(Rules rules, Set<Column> readable) {
@@ -144,6 +155,21 @@ public final class StructureCheck {
     }
     if (operator instanceof Operator.Union union) {
       return union.outputs();
+    }
+    if (operator instanceof Operator.Generate generate) {
+      return concat(readable, generate.call().results());
+    }
+    if (operator instanceof Operator.Loop loop) {
+      return loop(rules, loop);
+    }
+    if (operator instanceof Operator.WorkingScan scan) {
+      rules.require(
+          scan.outputs().containsAll(scan.keys())
+              && Set.copyOf(scan.buckets()).equals(Set.copyOf(node.machines()))
+              && (!scan.keys().isEmpty() || scan.buckets().size() == 1),
+          "a working table lies on one machine, or is hashed on its own columns");
+      workingScans.put(scan.label(), node);
+      return scan.outputs();
     }
     if (operator instanceof Operator.Foreign foreign) {
       return concat(foreign.isPerRow() ? readable : foreign.keys(), foreign.results());
@@ -173,6 +199,26 @@ public final class StructureCheck {
       return scan.outputs();
     }
     return readable;
+  }
+
+  private Collection<Column> loop(Rules rules, Operator.Loop loop) {
+    PhysicalNode node = rules.node();
+    List<Column> outputs = loop.union().outputs();
+    rules.require(labels.add(loop.label()), "two loops have one name");
+    rules.require(
+        loop.union().sources().size() == 2
+            && Iterables.all(loop.union().sources(), sources -> sources.size() == outputs.size()),
+        "a loop needs two sources for each output");
+    rules.require(
+        !plan.workingTablesOf(node.input()).contains(loop.label()),
+        "only the step of a loop reads its working table");
+    for (PhysicalNode scan : workingScans.removeAll(loop.label())) {
+      rules.require(
+          scan.machines().equals(node.machines())
+              && ((Operator.WorkingScan) scan.operator()).outputs().size() == outputs.size(),
+          "a working table has the machines and the columns of its loop");
+    }
+    return outputs;
   }
 
   private static Collection<Column> join(Rules rules, Operator.Join join, Set<Column> readable) {

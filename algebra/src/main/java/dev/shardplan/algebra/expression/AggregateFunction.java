@@ -1,7 +1,6 @@
 package dev.shardplan.algebra.expression;
 
 import com.google.common.collect.ImmutableSet;
-import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.type.Type;
 import java.util.EnumSet;
 import java.util.List;
@@ -11,8 +10,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A function of a group of rows. Rows whose first argument is NULL are left out. A function whose
- * value on no rows is not NULL must never give NULL.
+ * A function of a group of rows. Rows whose first argument is NULL are left out, unless it {@link
+ * Trait#SEES_NULLS}. A function whose value on no rows is not NULL must never give NULL.
  *
  * @param decomposition how to compute it in two phases, or null if it needs all rows in one place
  */
@@ -35,8 +34,10 @@ public record AggregateFunction(
     ORDER_SENSITIVE,
     /** It must see its rows in the order of its first argument, as a percentile must. */
     NEEDS_SORTED_VALUES,
-    /** Rows whose first argument is NULL count too. Only a foreign function can be so. */
+    /** Rows whose first argument is NULL count too. */
     SEES_NULLS,
+    /** The result lists the values as they come, so under DISTINCT they are to come sorted. */
+    LISTS_VALUES,
     /** It may raise an error of its own. Only a foreign function is marked so. */
     CAN_FAIL
   }
@@ -74,8 +75,7 @@ public record AggregateFunction(
       implements Supplier<Accumulator> {
     @Override
     public Accumulator get() {
-      throw new EvaluationException(
-          "only the engine that owns the function " + name + " can run it");
+      throw Declaration.refusal(name, handle);
     }
   }
 

@@ -3,6 +3,7 @@ package dev.shardplan.algebra.expression;
 import static java.util.Objects.requireNonNull;
 
 import dev.shardplan.algebra.type.Interval;
+import dev.shardplan.algebra.type.Jsonb;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Values;
 import java.math.BigDecimal;
@@ -24,12 +25,13 @@ public final class Arguments {
     this(values, List.of());
   }
 
-  Arguments(@Nullable Object[] values, List<Expression> operands) {
+  /** Likewise, with the expressions that gave the values, for their types. */
+  public Arguments(@Nullable Object[] values, List<Expression> operands) {
     this.values = values;
     this.operands = operands;
   }
 
-  /** The type of a scalar function's argument. An aggregate's are all given as opaque. */
+  /** The type of an argument; opaque if the caller did not say. */
   public Type type(int index) {
     return operands.isEmpty() ? Type.OPAQUE : operands.get(index).type();
   }
@@ -81,6 +83,18 @@ public final class Arguments {
   /** A timestamptz, in its type's zone. */
   public ZonedDateTime zoned(int index) {
     return ((Instant) value(index)).atZone(type(index).zone());
+  }
+
+  public List<? extends @Nullable Object> array(int index) {
+    return (List<?>) value(index);
+  }
+
+  public byte[] bytes(int index) {
+    return (byte[]) value(index);
+  }
+
+  public Jsonb jsonb(int index) {
+    return (Jsonb) value(index);
   }
 
   public Interval interval(int index) {

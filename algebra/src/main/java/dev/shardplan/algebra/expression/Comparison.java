@@ -64,7 +64,7 @@ public final class Comparison extends Expression {
       return holds(Type.OPAQUE, left, right);
     }
 
-    boolean holds(Type type, Object left, Object right) {
+    public boolean holds(Type type, Object left, Object right) {
       return switch (this) {
         case EQ, NOT_DISTINCT -> type.equal(left, right);
         case NEQ, DISTINCT -> !type.equal(left, right);

@@ -2,7 +2,6 @@ package dev.shardplan.algebra.expression;
 
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
-import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.EvaluationException;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -52,14 +51,14 @@ public interface Evaluator {
   }
 
   /**
-   * The value of an expression, unless it reads a column, is volatile, fails or is not {@link
-   * #frugal}.
+   * The value of an expression, unless it reads a column or a parameter, is volatile, fails or is
+   * not {@link #frugal}.
    */
   static Optional<Literal> constant(Expression expression) {
     if (expression instanceof Literal literal) {
       return Optional.of(literal);
     }
-    if (expression.isVolatile() || !expression.readsOnly(ImmutableSet.of())) {
+    if (!expression.isConstant() || expression.hasParameters()) {
       return Optional.empty();
     }
     try {

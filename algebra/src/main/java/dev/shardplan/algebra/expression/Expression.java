@@ -2,6 +2,7 @@ package dev.shardplan.algebra.expression;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.type.Type;
 import java.util.Arrays;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public abstract sealed class Expression
     permits Column,
         Literal,
+        Parameter,
         Call,
         Comparison,
         Junction,
@@ -34,6 +36,8 @@ public abstract sealed class Expression
   private final int depth;
   private final boolean isVolatile;
   private final boolean canFail;
+  private final boolean readsColumns;
+  private final boolean hasParameters;
   // Racy but safe: every thread computes the same immutable set.
   private @Nullable ImmutableSet<Column> columns;
 
@@ -42,6 +46,11 @@ public abstract sealed class Expression
     R column(Column column);
 
     R literal(Literal literal);
+
+    /** Only a generic plan has parameters. */
+    default R parameter(Parameter parameter) {
+      throw new InvalidQueryException("the parameter " + parameter + " has no value");
+    }
 
     R call(Call call);
 
@@ -77,6 +86,8 @@ public abstract sealed class Expression
     int combined = detail.hashCode();
     long nodes = 1;
     int deepest = 0;
+    boolean anyColumn = this instanceof Column;
+    boolean anyParameter = this instanceof Parameter;
     for (int i = 0; i < this.operands.size(); i++) {
       Expression operand = this.operands.get(i);
       combined = 31 * combined + operand.hash;
@@ -84,6 +95,8 @@ public abstract sealed class Expression
       deepest = Math.max(deepest, operand.depth);
       isVolatile |= operand.isVolatile;
       canFail |= operand.canFail;
+      anyColumn |= operand.readsColumns;
+      anyParameter |= operand.hasParameters;
     }
     this.hash = combined;
     Limits.EXPRESSION_SIZE.check(nodes);
@@ -91,7 +104,10 @@ public abstract sealed class Expression
     this.size = (int) nodes;
     this.depth = deepest + 1;
     this.isVolatile = isVolatile;
-    this.canFail = canFail;
+    this.readsColumns = anyColumn;
+    this.hasParameters = anyParameter;
+    // What the values alone decide is worked out when they are bound, as a constant is in planning.
+    this.canFail = canFail && (anyColumn || !anyParameter);
   }
 
   Expression(Type type, Object detail, List<? extends Expression> operands) {
@@ -124,6 +140,15 @@ public abstract sealed class Expression
   /** Whether some row could end the query with an error. */
   public final boolean canFail() {
     return canFail;
+  }
+
+  public final boolean hasParameters() {
+    return hasParameters;
+  }
+
+  /** Whether this has one value for all rows, though parameters may leave that unknown as yet. */
+  public final boolean isConstant() {
+    return !readsColumns && !isVolatile;
   }
 
   /** Whether evaluating this on more rows, or more often, cannot be noticed. */

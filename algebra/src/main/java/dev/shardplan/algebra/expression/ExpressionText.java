@@ -25,6 +25,7 @@ public final class ExpressionText implements Expression.Visitor<String> {
     boolean isAtom =
         operand instanceof Column
             || operand instanceof Literal
+            || operand instanceof Parameter
             || operand instanceof Case
             || operand instanceof Coalesce
             || operand instanceof Cast
@@ -48,6 +49,11 @@ public final class ExpressionText implements Expression.Visitor<String> {
   @Override
   public String column(Column column) {
     return names.apply(column);
+  }
+
+  @Override
+  public String parameter(Parameter parameter) {
+    return Parameter.spelt(parameter.name());
   }
 
   @Override

@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The rows around the current one that a window function sees. */
-public record Frame(Unit unit, Bound start, Bound end) {
+public record Frame(Unit unit, Bound start, Bound end, Exclusion exclusion) {
   /** From the start of the partition to the last row that ties with the current one. */
   public static final Frame DEFAULT =
       new Frame(Unit.RANGE, Bound.UNBOUNDED_PRECEDING, Bound.CURRENT_ROW);
@@ -28,6 +28,14 @@ public record Frame(Unit unit, Bound start, Bound end) {
     CURRENT_ROW,
     FOLLOWING,
     UNBOUNDED_FOLLOWING
+  }
+
+  /** Which rows between the bounds are left out. The group is the current row and its ties. */
+  public enum Exclusion {
+    NO_OTHERS,
+    CURRENT_ROW,
+    GROUP,
+    TIES
   }
 
   /**
@@ -59,6 +67,11 @@ public record Frame(Unit unit, Bound start, Bound end) {
         || start.direction.compareTo(end.direction) > 0) {
       throw new InvalidQueryException("a window frame cannot start after it ends");
     }
+  }
+
+  /** A frame that leaves no row out. */
+  public Frame(Unit unit, Bound start, Bound end) {
+    this(unit, start, end, Exclusion.NO_OTHERS);
   }
 
   /** Checks that the offsets can be measured along the window's order. */

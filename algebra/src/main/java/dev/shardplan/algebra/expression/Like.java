@@ -12,7 +12,8 @@ public final class Like extends Expression {
 
   private static boolean isWellFormed(Expression pattern) {
     return pattern instanceof Literal literal
-        && !(literal.value() instanceof String text && LikePattern.endsInEscape(text));
+        ? !(literal.value() instanceof String text && LikePattern.endsInEscape(text))
+        : pattern.hasParameters() && pattern.isConstant();
   }
 
   public Expression operand() {

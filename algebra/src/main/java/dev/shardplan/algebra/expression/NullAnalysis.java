@@ -67,8 +67,8 @@ public final class NullAnalysis {
     if (expression instanceof Coalesce) {
       return anyOrAll(true, expression, operand -> isNeverNull(operand, neverNull));
     }
-    // A function may answer NULL to any arguments.
-    return !(expression instanceof Call)
+    // A function may answer NULL to any arguments, and a parameter may be given it.
+    return !(expression instanceof Call || expression instanceof Parameter)
         && anyOrAll(false, expression, operand -> isNeverNull(operand, neverNull));
   }
 

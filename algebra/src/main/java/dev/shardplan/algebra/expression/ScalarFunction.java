@@ -1,6 +1,5 @@
 package dev.shardplan.algebra.expression;
 
-import dev.shardplan.algebra.EvaluationException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -50,8 +49,7 @@ public final class ScalarFunction implements FunctionDefinition {
             name,
             signature,
             arguments -> {
-              throw new EvaluationException(
-                  "only the engine that owns the function " + name + " can run it");
+              throw Declaration.refusal(name, handle);
             });
     function.handle = handle;
     function.strict = stated.contains(ForeignTrait.NULL_STRICT);

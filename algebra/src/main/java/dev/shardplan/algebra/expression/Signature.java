@@ -1,20 +1,74 @@
 package dev.shardplan.algebra.expression;
 
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.type.Type;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a function takes and gives.
  *
  * @param variadic whether the last parameter may repeat
  * @param result the result's type, from the arguments' types
+ * @param rule what stands in for the three, where they cannot say enough
  */
 public record Signature(
-    ImmutableList<Parameter> parameters, boolean variadic, Function<List<Type>, Type> result) {
+    ImmutableList<Parameter> parameters,
+    boolean variadic,
+    Function<List<Type>, Type> result,
+    @Nullable Rule rule) {
+
+  /** The types that a call's arguments are converted to, and that of its result. */
+  public record Instance(List<Type> parameters, Type result) {}
+
+  /**
+   * Types a call from its arguments, as when one must be an element of another.
+   *
+   * @param form the parameters, as a message names them
+   * @param instance gives null for arguments that are not taken, and the same again once they are
+   *     converted
+   */
+  public record Rule(
+      String form, Function<List<? extends Expression>, @Nullable Instance> instance) {}
+
+  public Signature(
+      ImmutableList<Parameter> parameters, boolean variadic, Function<List<Type>, Type> result) {
+    this(parameters, variadic, result, null);
+  }
+
+  /** A signature that is a {@link Rule}. */
+  public static Signature byRule(
+      String form, Function<List<? extends Expression>, @Nullable Instance> instance) {
+    return new Signature(
+        ImmutableList.of(Parameter.ANY), true, types -> Type.OPAQUE, new Rule(form, instance));
+  }
+
+  /**
+   * Takes these types, and those that become them with no cast, as an integer becomes a decimal.
+   */
+  public static Signature ofTypes(Type result, Type... parameters) {
+    List<Type> types = mapAll(List.of(parameters), Type::unlimited);
+    return byRule(
+        String.join(", ", mapAll(types, Type::toString)),
+        arguments ->
+            arguments.size() == types.size()
+                    && IntStream.range(0, types.size())
+                        .allMatch(i -> becomes(arguments.get(i), types.get(i)))
+                ? new Instance(types, result)
+                : null);
+  }
+
+  private static boolean becomes(Expression argument, Type type) {
+    return Typing.isUntyped(argument)
+        || type.commonWith(argument.type()).filter(common -> common.fitsIn(type)).isPresent()
+        || (type.kind() == Type.Kind.TIMESTAMPTZ && argument.type().isPointInTime());
+  }
+
   /** What one parameter accepts. Narrower numbers, dates and text constants are converted to it. */
   public enum Parameter {
     BOOLEAN,
@@ -41,7 +95,7 @@ public record Signature(
     BYTEA,
     INET,
     JSONB,
-    /** Any type but an opaque one, unconverted. */
+    /** Any type but an opaque one other than json, unconverted. */
     PRINTABLE,
     /** As {@link #PRINTABLE}, but not the types to which {@code ||} adds other things than text. */
     APPENDABLE,
@@ -71,7 +125,7 @@ public record Signature(
   }
 
   public Signature repeatingLast() {
-    return new Signature(parameters, true, result);
+    return new Signature(parameters, true, result, rule);
   }
 
   public boolean takes(int count) {
@@ -83,6 +137,8 @@ public record Signature(
   }
 
   public Type resultType(List<? extends Expression> arguments) {
-    return result.apply(mapAll(arguments, Expression::type));
+    return rule == null
+        ? result.apply(mapAll(arguments, Expression::type))
+        : requireNonNull(rule.instance.apply(arguments), "the arguments do not fit").result;
   }
 }

@@ -86,7 +86,10 @@ public final class Typing {
         return compare(comparator, local, right);
       }
     }
-    return new Comparison(comparator, comparable(left, common), comparable(right, common));
+    return new Comparison(
+        comparator,
+        comparable(unpadded(left, right), common),
+        comparable(unpadded(right, left), common));
   }
 
   /**
@@ -101,6 +104,19 @@ public final class Typing {
         .flatMap(value -> TimeZones.unambiguousLocalTime((Instant) value, instant.type().zone()))
         .map(Literal::of)
         .orElse(null);
+  }
+
+  /** Trailing blanks do not count in a text constant that is compared with a char. */
+  private static Expression unpadded(Expression operand, Expression other) {
+    if (other.type().kind() == Kind.CHAR && operand instanceof Parameter && isUntyped(operand)) {
+      return cast(operand, new Type(Kind.CHAR, 0, 0));
+    }
+    return other.type().kind() == Kind.CHAR
+            && operand.type().equals(Type.VARCHAR)
+            && operand instanceof Literal literal
+            && literal.value() instanceof String text
+        ? Literal.of(other.type().fromText(text))
+        : operand;
   }
 
   /** Refuses a value that can only be carried; the purpose completes "cannot ...". */
@@ -147,13 +163,43 @@ public final class Typing {
     return Junction.or(tests);
   }
 
+  /**
+   * {@code x = ANY (array)} as a list, if its elements are known, since a list is what prunes
+   * shards and what estimates know. Any other expression stays.
+   */
+  public static Expression asList(Expression expression) {
+    if (expression instanceof Call call && isEqualToAny(call)) {
+      Literal array = Evaluator.constant(call.operands().get(2)).orElse(null);
+      Expression value = call.operands().get(1);
+      if (array != null
+          && array.value() instanceof List<?> elements
+          && !elements.isEmpty()
+          && array.type().element().kind() != Kind.ARRAY
+          && !value.isVolatile()) {
+        return in(
+            value,
+            elements.stream()
+                .<Expression>map(item -> new Literal(item, array.type().element()))
+                .toList());
+      }
+    }
+    return expression;
+  }
+
+  /** Whether this is {@code x = ANY (array)}, whose operands are the operator, x and the array. */
+  public static boolean isEqualToAny(Call call) {
+    return call.function().name().equals("compare_any")
+        && call.operands().size() == 3
+        && call.operands().get(0).equals(Literal.of("="));
+  }
+
   private static Expression inConstants(Expression operand, List<Expression> items) {
     Type common = comparedType(concat(ImmutableList.of(operand), items));
     Expression value = comparable(operand, common);
     List<Literal> constants = new ArrayList<>();
     List<Expression> tests = new ArrayList<>();
     for (Expression item : items) {
-      Expression converted = comparable(item, common);
+      Expression converted = comparable(unpadded(item, operand), common);
       Literal constant = Evaluator.constant(converted).orElse(null);
       if (constant != null && !constant.isNull()) {
         constants.add(constant);
@@ -229,9 +275,12 @@ public final class Typing {
     if (!isUntyped(operand)) {
       return operand.type().equals(type) ? operand : new Cast(operand, type);
     }
+    if (operand instanceof Parameter parameter) {
+      return new Parameter(parameter.name(), type);
+    }
     Object value = ((Literal) operand).value();
     try {
-      if (value != null && !type.isOrdered()) {
+      if (value != null && !type.isOrdered() && !type.equals(Type.JSON)) {
         throw new TypeMismatchException(
             "the text "
                 + operand
@@ -240,7 +289,7 @@ public final class Typing {
                 + ", of whose values nothing is known;"
                 + " declare the column's type, or let analyze find it");
       }
-      return new Literal(value == null ? null : Casts.cast(value, type), type);
+      return new Literal(value == null ? null : Casts.cast(value, operand.type(), type), type);
     } catch (EvaluationException e) {
       throw new TypeMismatchException(String.valueOf(e.getMessage()));
     }
@@ -323,9 +372,11 @@ public final class Typing {
             .anyMatch(other -> other.type().kind() == Kind.ENUM && !(other instanceof Literal));
   }
 
-  /** Whether this is a bare NULL or a text constant, whose type its context decides. */
+  /**
+   * Whether this is a bare NULL, a text constant or a parameter, whose type its context decides.
+   */
   public static boolean isUntyped(Expression expression) {
-    return expression instanceof Literal
+    return (expression instanceof Literal || expression instanceof Parameter)
         && (expression.type().kind() == Kind.NULL || expression.type().equals(Type.VARCHAR));
   }
 }

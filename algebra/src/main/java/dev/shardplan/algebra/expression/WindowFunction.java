@@ -29,6 +29,16 @@ public record WindowFunction(String name, Signature signature, Body body)
 
     int frameEnd();
 
+    /** How many rows lie between those two, and are not excluded. */
+    default int frameSize() {
+      return frameEnd() - frameStart();
+    }
+
+    /** One of those rows, by its place among them. */
+    default int frameRow(int index) {
+      return frameStart() + index;
+    }
+
     /** The call's arguments, evaluated on any row of the partition. */
     Arguments argumentsAt(int row);
   }

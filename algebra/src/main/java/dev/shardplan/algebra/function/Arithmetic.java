@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.expression.Signature.Parameter.DECIMAL;
 import static dev.shardplan.algebra.expression.Signature.Parameter.DOUBLE;
 import static dev.shardplan.algebra.expression.Signature.Parameter.INTEGER;
 import static dev.shardplan.algebra.expression.Signature.Parameter.REAL;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.primitives.Ints;
 import dev.shardplan.algebra.EvaluationException;
@@ -46,6 +47,7 @@ public final class Arithmetic {
     all.addAll(exact("-", Math::subtractExact, BigDecimal::subtract, (a, b) -> a - b));
     all.addAll(exact("*", Math::multiplyExact, BigDecimal::multiply, (a, b) -> a * b));
     all.addAll(unary("-", Math::negateExact, BigDecimal::negate, a -> -a));
+    all.addAll(mapAll(unary("+", a -> a, a -> a, a -> a), ScalarFunction::neverFailing));
     all.addAll(unary("abs", Math::absExact, BigDecimal::abs, Math::abs));
     all.add(
         division(

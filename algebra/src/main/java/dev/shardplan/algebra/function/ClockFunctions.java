@@ -94,7 +94,7 @@ final class ClockFunctions {
         new ScalarFunction(name, signature, body), 1, String.class, text -> zone(text) != null);
   }
 
-  private static ZoneId zone(String name) {
+  static ZoneId zone(String name) {
     try {
       return ZONES.computeIfAbsent(name, TimeZones::parse);
     } catch (InvalidInputException e) {

@@ -151,7 +151,7 @@ final class DateFunctions {
         Math.toIntExact(in.integer(2)));
   }
 
-  private static LocalDateTime makeTimestamp(Arguments in) {
+  static LocalDateTime makeTimestamp(Arguments in) {
     Definitions.require(in.real(5) >= 0 && in.real(5) <= 60, "seconds lie between 0 and 60");
     return plusSeconds(
         makeDate(in).atTime(Math.toIntExact(in.integer(3)), Math.toIntExact(in.integer(4))),

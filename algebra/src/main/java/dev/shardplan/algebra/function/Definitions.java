@@ -2,6 +2,7 @@ package dev.shardplan.algebra.function;
 
 import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.expression.Arguments;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.ScalarFunction;
@@ -11,6 +12,8 @@ import dev.shardplan.algebra.type.Type;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** What the families of functions share in declaring their members. */
 final class Definitions {
@@ -33,9 +36,14 @@ final class Definitions {
       return argument instanceof Literal literal
           && kind.isInstance(literal.value())
           && test.test(kind.cast(literal.value()));
-    } catch (EvaluationException e) {
+    } catch (EvaluationException | ArithmeticException e) {
       return false;
     }
+  }
+
+  /** The arguments from a position on. */
+  static List<@Nullable Object> values(Arguments in, int first) {
+    return IntStream.range(first, in.count()).<@Nullable Object>mapToObj(in::orNull).toList();
   }
 
   static void require(boolean holds, String otherwise) {

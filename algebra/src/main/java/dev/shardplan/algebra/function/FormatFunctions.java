@@ -31,7 +31,7 @@ final class FormatFunctions {
         new ScalarFunction(
                 "to_char",
                 Signature.of(Type.VARCHAR, DOUBLE, TEXT),
-                in -> new NumberPattern(in.text(1)).format(in.decimal(0)))
+                in -> new NumberPattern(in.text(1)).format((Number) in.value(0)))
             .failingOnly(
                 arguments ->
                     arguments.get(0).type().isFloatingPoint()

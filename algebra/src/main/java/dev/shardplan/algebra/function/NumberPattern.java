@@ -2,7 +2,9 @@ package dev.shardplan.algebra.function;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
+import com.google.common.primitives.Ints;
 import dev.shardplan.algebra.EvaluationException;
+import dev.shardplan.algebra.type.Values;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Locale;
@@ -12,6 +14,8 @@ import java.util.regex.Pattern;
 
 /** A template such as {@code FM9,990.00}, by which a number is written. */
 final class NumberPattern {
+  private static final int REAL_DIGITS = 6;
+  private static final int DOUBLE_DIGITS = 15;
   private static final String TEXT = "([ $%#()/:]*)";
   private static final Pattern FORM =
       Pattern.compile("(FM)?" + TEXT + "(S)?([90,G]*)(?:([.D])([90]*))?" + TEXT);
@@ -41,8 +45,28 @@ final class NumberPattern {
     suffix = form.group(7);
   }
 
-  String format(BigDecimal number) {
-    BigDecimal rounded = number.setScale(fraction.length(), RoundingMode.HALF_UP);
+  /**
+   * A real or a double is rounded from its binary value, and shows only the digits that are
+   * certain.
+   */
+  String format(Number number) {
+    BigDecimal decimal = Values.toDecimal(number);
+    if (!(number instanceof Double || number instanceof Float)) {
+      BigDecimal rounded = decimal.setScale(fraction.length(), RoundingMode.HALF_UP);
+      return format(rounded, rounded.signum() < 0, fraction);
+    }
+    BigDecimal exact = new BigDecimal(number.doubleValue());
+    int room =
+        (number instanceof Float ? REAL_DIGITS : DOUBLE_DIGITS)
+            - exact.setScale(0, RoundingMode.HALF_EVEN).precision();
+    int places = Ints.constrainToRange(room, 0, fraction.length());
+    return format(
+        exact.setScale(places, RoundingMode.HALF_EVEN),
+        Math.copySign(1, number.doubleValue()) < 0,
+        fraction.substring(0, places));
+  }
+
+  private String format(BigDecimal rounded, boolean isNegative, String fraction) {
     String digits = rounded.abs().toPlainString();
     String before =
         digits.substring(0, digits.length() - (fraction.isEmpty() ? 0 : fraction.length() + 1));
@@ -59,9 +83,11 @@ final class NumberPattern {
         before.length() > whole.replace(",", "").length()
             ? (whole + (hasPoint ? "." : "") + fraction).replaceAll("\\d", "#")
             : wholePart(before) + (hasPoint && !fraction.isEmpty() ? "." : "") + after;
-    String signed = (rounded.signum() < 0 ? "-" : showsPlus ? "+" : "") + body;
+    String signed = (isNegative ? "-" : showsPlus ? "+" : "") + body;
     int width = 1 + whole.length() + (fraction.isEmpty() ? 0 : 1 + fraction.length());
-    return prefix + Strings.padStart(signed, padded ? width : 0, ' ') + suffix;
+    return prefix
+        + Strings.padStart(signed, padded ? Math.max(width, 1 + body.length()) : 0, ' ')
+        + suffix;
   }
 
   /** Fills the places from the right, for as long as digits or a place marked 0 remain. */

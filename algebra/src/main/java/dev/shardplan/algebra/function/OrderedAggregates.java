@@ -35,7 +35,11 @@ final class OrderedAggregates {
   static List<AggregateFunction> all() {
     return List.of(
         new AggregateFunction(
-            "string_agg", Signature.of(Type.VARCHAR, TEXT, TEXT), Joined::new, ORDER_SENSITIVE),
+            "string_agg",
+            Signature.of(Type.VARCHAR, TEXT, TEXT),
+            Joined::new,
+            ORDER_SENSITIVE,
+            AggregateFunction.Trait.LISTS_VALUES),
         new AggregateFunction(
             "percentile_cont",
             Signature.of(Type.DOUBLE, DOUBLE, DOUBLE),

@@ -1,22 +1,26 @@
 package dev.shardplan.algebra.function;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
-import dev.shardplan.algebra.expression.Cast;
+import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.expression.Column;
-import dev.shardplan.algebra.expression.Evaluator;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.FunctionDefinition;
+import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Signature;
 import dev.shardplan.algebra.expression.Signature.Parameter;
 import dev.shardplan.algebra.expression.Typing;
+import dev.shardplan.algebra.type.Casts;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Type.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.IntStream;
 
 /** How well arguments fit a signature, and their conversion to it. */
 final class Overloads {
@@ -28,10 +32,16 @@ final class Overloads {
    */
   private static final int LAST_RESORT = 10;
 
+  /** Text is read as a document only if no number or date can be made of it. */
+  private static final int PARSED_DOCUMENT = 7;
+
   private Overloads() {}
 
   /** Whether the first takes the very arguments that the second is made for, and as readily. */
   static boolean hides(Signature first, Signature second) {
+    if (second.rule() != null) {
+      return first.rule() != null && first.rule().form().equals(second.rule().form());
+    }
     List<Expression> arguments =
         mapAll(second.parameters(), parameter -> new Column("argument", widestFor(parameter)));
     return distance(first, arguments) <= distance(second, arguments)
@@ -49,6 +59,14 @@ final class Overloads {
 
   /** How much the arguments must change; {@link #NO_MATCH} or more if they cannot. */
   static int distance(Signature signature, List<Expression> arguments) {
+    if (signature.rule() != null) {
+      Signature.Instance instance = signature.rule().instance().apply(arguments);
+      int sum = instance == null ? NO_MATCH : 0;
+      for (int i = 0; instance != null && i < arguments.size() && sum < NO_MATCH; i++) {
+        sum += distance(instance.parameters().get(i), arguments.get(i));
+      }
+      return sum;
+    }
     int sum = signature.takes(arguments.size()) ? 0 : NO_MATCH;
     for (int i = 0; i < arguments.size() && sum < NO_MATCH; i++) {
       sum += distance(signature.parameter(i), arguments.get(i));
@@ -71,7 +89,8 @@ final class Overloads {
     int distance =
         switch (parameter) {
           case ANY, COMMON -> 0;
-          case ORDERED, PRINTABLE -> type.isOrdered() ? 0 : NO_MATCH;
+          case ORDERED -> type.isOrdered() ? 0 : NO_MATCH;
+          case PRINTABLE -> type.isOrdered() || type.equals(Type.JSON) ? 0 : NO_MATCH;
           case EQUATABLE -> type.hasEquality() ? 0 : NO_MATCH;
           case APPENDABLE ->
               switch (type.kind()) {
@@ -98,14 +117,43 @@ final class Overloads {
     if (distance < NO_MATCH || !Typing.isUntyped(argument)) {
       return distance;
     }
-    return Evaluator.constant(new Cast(argument, typeOf(parameter))).isPresent()
-        ? PARSED_CONSTANT
-        : NO_MATCH;
+    return canBeRead(argument, typeOf(parameter)) ? PARSED_CONSTANT : NO_MATCH;
+  }
+
+  private static int distance(Type wanted, Expression argument) {
+    if (!Typing.isUntyped(argument)) {
+      return argument.type().unlimited().equals(wanted) ? 0 : wanted.isFloatingPoint() ? 2 : 1;
+    }
+    if (!canBeRead(argument, wanted)) {
+      return NO_MATCH;
+    }
+    if (wanted.equals(Type.JSONB) || wanted.equals(Type.JSON)) {
+      return PARSED_DOCUMENT;
+    }
+    return argument.type().isText() && (wanted.isText() || wanted.kind() == Kind.ARRAY)
+        ? 0
+        : PARSED_CONSTANT;
+  }
+
+  /** Planning works out no long constant, so this does not go by way of an evaluator. */
+  private static boolean canBeRead(Expression untyped, Type type) {
+    try {
+      return !(untyped instanceof Literal literal && literal.value() instanceof String text)
+          || Casts.cast(text, Type.VARCHAR, type) != null;
+    } catch (EvaluationException e) {
+      return false;
+    }
   }
 
   static ImmutableList<Expression> convert(
       FunctionDefinition function, List<Expression> arguments) {
     Signature signature = function.signature();
+    if (signature.rule() != null) {
+      List<Type> types = requireNonNull(signature.rule().instance().apply(arguments)).parameters();
+      return IntStream.range(0, arguments.size())
+          .mapToObj(i -> Typing.convert(arguments.get(i), types.get(i)))
+          .collect(toImmutableList());
+    }
     List<Expression> unified = new ArrayList<>();
     for (int i = 0; i < arguments.size(); i++) {
       if (signature.parameter(i) == Parameter.COMMON

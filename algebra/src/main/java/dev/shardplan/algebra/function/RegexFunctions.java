@@ -5,7 +5,7 @@ import static dev.shardplan.algebra.function.Definitions.isConstant;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.expression.Arguments;
 import dev.shardplan.algebra.expression.Literal;
@@ -21,33 +21,12 @@ import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** PostgreSQL's regular expressions, restated for Java's matcher. */
+/** The functions of regular expressions, which run on Java's matcher. */
 final class RegexFunctions {
-  /** An escape, a bracket expression, or the end anchor: where the two syntaxes differ. */
-  private static final Pattern DIFFERENCE =
-      Pattern.compile("\\\\.|\\[(\\^?+)(]?+(?:\\[:[a-z]+:]|\\\\.|[^]])*+)]|\\$", Pattern.DOTALL);
-
-  private static final Pattern IN_BRACKETS = Pattern.compile("\\[:([a-z]+):]|\\\\.|[\\[\\]&]");
   private static final Pattern REFERENCE = Pattern.compile("\\\\([1-9&\\\\])");
-  private static final ImmutableMap<String, String> ESCAPES =
-      ImmutableMap.of(
-          "\\y",
-          "\\b",
-          "\\Y",
-          "\\B",
-          "\\m",
-          "\\b(?=\\w)",
-          "\\M",
-          "\\b(?<=\\w)",
-          "\\b",
-          "\\x08",
-          "\\B",
-          "\\\\",
-          "\\Z",
-          "\\z");
   private static final Cache<List<String>, Pattern> COMPILED =
       CacheBuilder.newBuilder().maximumSize(256).build();
 
@@ -82,7 +61,63 @@ final class RegexFunctions {
             0,
             (in, matcher) ->
                 matcher.find() ? matcher.group(Math.min(matcher.groupCount(), 1)) : null));
+    for (Signature signature :
+        List.of(Signature.of(Type.VARCHAR, TEXT), Signature.of(Type.VARCHAR, TEXT, TEXT))) {
+      all.add(
+          new ScalarFunction(
+                  "similar_to_escape",
+                  signature,
+                  in -> RegexSyntax.fromSimilar(in.text(0), in.count() == 1 ? "\\" : in.text(1)))
+              .failingOnly(
+                  arguments ->
+                      !isConstant(
+                          arguments.get(0),
+                          String.class,
+                          pattern ->
+                              isConstant(
+                                  arguments.size() == 1 ? Literal.of("\\") : arguments.get(1),
+                                  String.class,
+                                  escape -> RegexSyntax.fromSimilar(pattern, escape) != null))));
+    }
     return all;
+  }
+
+  static List<ScalarFunction> onArrays() {
+    List<ScalarFunction> all = new ArrayList<>();
+    Type texts = Type.arrayOf(Type.VARCHAR);
+    for (int flags = 0; flags <= 1; flags++) {
+      all.add(
+          define(
+              "regexp_match",
+              texts,
+              2,
+              flags,
+              (in, matcher) -> matcher.find() ? groups(matcher) : null));
+      all.add(define("regexp_split_to_array", texts, 2, flags, RegexFunctions::split));
+    }
+    return all;
+  }
+
+  private static List<@Nullable String> groups(MatchResult match) {
+    return IntStream.rangeClosed(Math.min(match.groupCount(), 1), match.groupCount())
+        .<@Nullable String>mapToObj(match::group)
+        .toList();
+  }
+
+  /** An empty match does not cut at either end of the text, nor just after another match. */
+  private static List<String> split(Arguments in, Matcher matcher) {
+    String text = in.text(0);
+    ImmutableList.Builder<String> pieces = ImmutableList.builder();
+    int start = 0;
+    while (matcher.find()) {
+      if (matcher.start() < text.length()
+          && matcher.end() > start
+          && !splitsCharacter(text, matcher)) {
+        pieces.add(text.substring(start, matcher.start()));
+        start = matcher.end();
+      }
+    }
+    return pieces.add(text.substring(start)).build();
   }
 
   /** A function of a text, a pattern, perhaps more texts, and perhaps last the flags. */
@@ -123,60 +158,7 @@ final class RegexFunctions {
   private static Pattern compile(String pattern, String letters) {
     return COMPILED
         .asMap()
-        .computeIfAbsent(
-            List.of(pattern, letters),
-            key -> {
-              int flags = flags(letters);
-              try {
-                return Pattern.compile(
-                    DIFFERENCE
-                        .matcher(pattern)
-                        .replaceAll(part -> Matcher.quoteReplacement(restate(part, flags))),
-                    flags);
-              } catch (PatternSyntaxException e) {
-                throw new EvaluationException(
-                    "\"" + pattern + "\" is not a regular expression: " + e.getDescription());
-              }
-            });
-  }
-
-  private static int flags(String letters) {
-    int flags = Pattern.DOTALL | Pattern.UNIX_LINES | Pattern.UNICODE_CHARACTER_CLASS;
-    for (int i = 0; i < letters.length(); i++) {
-      flags =
-          switch (letters.charAt(i)) {
-            case 'i' -> flags | Pattern.CASE_INSENSITIVE;
-            case 'c' -> flags & ~Pattern.CASE_INSENSITIVE;
-            case 'n', 'm' -> (flags | Pattern.MULTILINE) & ~Pattern.DOTALL;
-            case 'g' -> flags;
-            default ->
-                throw new EvaluationException(
-                    "\"" + letters + "\" has other flags than c, g, i, m and n");
-          };
-    }
-    return flags;
-  }
-
-  private static String restate(MatchResult part, int flags) {
-    boolean byLine = (flags & Pattern.MULTILINE) != 0;
-    if (part.group(2) != null) {
-      String members =
-          IN_BRACKETS
-              .matcher(part.group(2))
-              .replaceAll(member -> Matcher.quoteReplacement(restateMember(member)));
-      String set = "[" + part.group(1) + members + "]";
-      return byLine && !part.group(1).isEmpty() ? "(?:(?!\\n)" + set + ")" : set;
-    }
-    return part.group().equals("$") && !byLine
-        ? "\\z"
-        : ESCAPES.getOrDefault(part.group(), part.group());
-  }
-
-  private static String restateMember(MatchResult member) {
-    if (member.group(1) != null) {
-      return "\\p{Is" + member.group(1) + "}";
-    }
-    return member.group().length() == 1 ? "\\" + member.group() : member.group();
+        .computeIfAbsent(List.of(pattern, letters), key -> RegexSyntax.compile(pattern, letters));
   }
 
   static String replace(Arguments in, Matcher matcher) {

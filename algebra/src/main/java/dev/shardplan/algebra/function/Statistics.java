@@ -78,7 +78,9 @@ final class Statistics {
     all.add(ofPairs("covar_samp", m -> m.count < 2 ? null : m.xy / (m.count - 1)));
     all.add(ofPairs("corr", m -> m.xx == 0 || m.yy == 0 ? null : m.xy / Math.sqrt(m.xx * m.yy)));
     all.add(ofPairs("regr_slope", m -> m.xx == 0 ? null : m.xy / m.xx));
-    all.add(ofPairs("regr_intercept", m -> m.xx == 0 ? null : m.meanY - m.meanX * m.xy / m.xx));
+    all.add(
+        ofPairs(
+            "regr_intercept", m -> m.xx == 0 ? null : (m.sumY - m.sumX * m.xy / m.xx) / m.count));
     all.add(
         ofPairs(
             "regr_r2",
@@ -148,12 +150,15 @@ final class Statistics {
     }
   }
 
-  /** Running means and sums of products of deviations (Welford), of y alone or of pairs (y, x). */
+  /**
+   * Running sums, and sums of products of deviations, of y alone or of pairs (y, x). The steps are
+   * those of Youngs and Cramer, which round as PostgreSQL does.
+   */
   private static final class Moments implements Accumulator {
     private final Function<Moments, @Nullable Double> finish;
     private long count;
-    private double meanX;
-    private double meanY;
+    private double sumX;
+    private double sumY;
     private double xx;
     private double yy;
     private double xy;
@@ -169,14 +174,17 @@ final class Statistics {
       }
       double x = last.doubleValue();
       double y = in.real(0);
-      double offX = x - meanX;
-      double offY = y - meanY;
       count++;
-      meanX += offX / count;
-      meanY += offY / count;
-      xx += offX * (x - meanX);
-      yy += offY * (y - meanY);
-      xy += offX * (y - meanY);
+      sumX += x;
+      sumY += y;
+      double offX = x * count - sumX;
+      double offY = y * count - sumY;
+      // The first row deviates by nothing, or by NaN if it is not finite.
+      double pairs = Math.max((double) count * (count - 1), 1);
+      double scale = 1 / pairs;
+      xx += offX * offX * scale;
+      yy += in.count() == 1 ? offY * offY / pairs : offY * offY * scale;
+      xy += offX * offY * scale;
     }
 
     @Override

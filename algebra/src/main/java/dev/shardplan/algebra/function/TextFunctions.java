@@ -74,7 +74,7 @@ final class TextFunctions {
     all.add(Typing.LOWER);
     all.add(total("initcap", ON_TEXT, in -> capitalize(in.text(0))));
     all.add(total("reverse", ON_TEXT, in -> new StringBuilder(in.text(0)).reverse().toString()));
-    all.add(total("md5", ON_TEXT, in -> md5(in.text(0))));
+    all.add(total("md5", ON_TEXT, in -> md5(utf8(in.text(0)))));
     all.add(
         total(
             "replace",
@@ -102,6 +102,16 @@ final class TextFunctions {
               Long.class,
               count -> count >= 0));
     }
+    all.add(
+        new ScalarFunction(
+            "overlay",
+            Signature.of(Type.VARCHAR, TEXT, TEXT, INTEGER),
+            in -> overlay(in, length(in.text(1)))));
+    all.add(
+        new ScalarFunction(
+            "overlay",
+            Signature.of(Type.VARCHAR, TEXT, TEXT, INTEGER, INTEGER),
+            in -> overlay(in, in.integer(3))));
     all.add(total("left", ON_TEXT_AND_COUNT, in -> slice(in.text(0), 1, 1 + kept(in))));
     all.add(
         total(
@@ -183,8 +193,8 @@ final class TextFunctions {
   }
 
   @SuppressWarnings("deprecation") // MD5 is what the function is for.
-  private static String md5(String text) {
-    return Hashing.md5().hashBytes(utf8(text)).toString();
+  static String md5(byte[] bytes) {
+    return Hashing.md5().hashBytes(bytes).toString();
   }
 
   private static String fromCodePoints(int[] codePoints) {
@@ -218,6 +228,13 @@ final class TextFunctions {
   private static String substring(Arguments in) {
     require(in.integer(2) >= 0, "a substring cannot have a negative length");
     return slice(in.text(0), in.integer(1), LongMath.saturatedAdd(in.integer(1), in.integer(2)));
+  }
+
+  private static String overlay(Arguments in, long replaced) {
+    require(in.integer(2) >= 1, "overlay counts positions from 1");
+    return slice(in.text(0), 1, in.integer(2))
+        + in.text(1)
+        + slice(in.text(0), Math.addExact(in.integer(2), replaced), Long.MAX_VALUE);
   }
 
   /** The code points at positions from {@code start} up to, but without, {@code end}. */
@@ -261,18 +278,18 @@ final class TextFunctions {
   }
 
   /** PostgreSQL joins values in their output form, in which a boolean is one letter. */
+  static String output(Object value, Type type) {
+    return value instanceof Boolean truth ? (truth ? "t" : "f") : type.toText(value);
+  }
+
   private static String join(Arguments in, int first, String separator) {
     return IntStream.range(first, in.count())
         .filter(i -> in.orNull(i) != null)
-        .mapToObj(
-            i ->
-                in.value(i) instanceof Boolean truth
-                    ? (truth ? "t" : "f")
-                    : in.type(i).toText(in.value(i)))
+        .mapToObj(i -> output(in.value(i), in.type(i)))
         .collect(joining(separator));
   }
 
-  private static String castToText(Arguments in, int index) {
+  static String castToText(Arguments in, int index) {
     return (String) Casts.cast(in.value(index), in.type(index), Type.VARCHAR);
   }
 
@@ -287,7 +304,7 @@ final class TextFunctions {
     return fromCodePoints(IntStream.range(0, missing).map(i -> fill[i % fill.length]).toArray());
   }
 
-  private static void checkLength(long length) {
+  static void checkLength(long length) {
     require(length <= LONGEST_BUILT, "the text would be too long");
   }
 

@@ -20,6 +20,9 @@ public final class WindowFunctions {
   public static final WindowFunction ROW_NUMBER =
       new WindowFunction("row_number", Signature.of(Type.BIGINT), at -> at.row() + 1L);
 
+  public static final WindowFunction RANK =
+      new WindowFunction("rank", Signature.of(Type.BIGINT), at -> at.peersStart() + 1L);
+
   private WindowFunctions() {}
 
   static List<WindowFunction> all() {
@@ -27,7 +30,7 @@ public final class WindowFunctions {
         new ArrayList<>(
             List.of(
                 ROW_NUMBER,
-                new WindowFunction("rank", Signature.of(Type.BIGINT), at -> at.peersStart() + 1L),
+                RANK,
                 new WindowFunction(
                     "dense_rank", Signature.of(Type.BIGINT), at -> at.peerGroup() + 1L),
                 new WindowFunction(
@@ -45,7 +48,7 @@ public final class WindowFunctions {
                 new WindowFunction(
                     "last_value",
                     Signature.likeFirst(COMMON),
-                    at -> inFrame(at, at.frameEnd() - at.frameStart() - 1L)),
+                    at -> inFrame(at, at.frameSize() - 1L)),
                 new WindowFunction(
                     "nth_value", Signature.likeFirst(COMMON, INTEGER), WindowFunctions::nth)));
     for (Signature signature :
@@ -84,8 +87,8 @@ public final class WindowFunctions {
   }
 
   private static @Nullable Object inFrame(Position at, long offset) {
-    return offset >= 0 && offset < at.frameEnd() - at.frameStart()
-        ? at.argumentsAt(at.frameStart() + (int) offset).orNull(0)
+    return offset >= 0 && offset < at.frameSize()
+        ? at.argumentsAt(at.frameRow((int) offset)).orNull(0)
         : null;
   }
 

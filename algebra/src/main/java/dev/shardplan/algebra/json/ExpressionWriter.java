@@ -23,9 +23,12 @@ import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Like;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Not;
+import dev.shardplan.algebra.expression.Parameter;
 import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.expression.Typing;
 import dev.shardplan.algebra.expression.WindowCall;
+import dev.shardplan.algebra.logical.Slice;
 import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.List;
@@ -81,7 +84,23 @@ final class ExpressionWriter implements Expression.Visitor<JsonNode> {
     ObjectNode frame = over.putObject("frame").put("unit", Names.of(call.frame().unit()));
     frame.set("start", bound(call.frame().start()));
     frame.set("end", bound(call.frame().end()));
+    if (call.frame().exclusion() != Frame.Exclusion.NO_OTHERS) {
+      frame.put("exclude", Names.of(call.frame().exclusion()));
+    }
     return json;
+  }
+
+  /** All of a table function's call but its new columns. */
+  ObjectNode generate(TableCall call) {
+    ObjectNode json =
+        Json.typed("generate")
+            .put("function", call.function().name())
+            .set("argument", writeAll(call.arguments()));
+    return call.isOuter() ? json.put("outer", true) : json;
+  }
+
+  ObjectNode slice(ObjectNode json, Slice slice) {
+    return json.<ObjectNode>set("offset", write(slice.offset())).set("count", write(slice.limit()));
   }
 
   private ObjectNode bound(Frame.Bound bound) {
@@ -128,6 +147,12 @@ final class ExpressionWriter implements Expression.Visitor<JsonNode> {
     }
     ObjectNode json = Json.typed("literal").set("value", value(literal));
     return isPlain && value instanceof String ? json : json.put("as", literal.type().toString());
+  }
+
+  @Override
+  public JsonNode parameter(Parameter parameter) {
+    ObjectNode json = Json.typed("parameter").put("name", parameter.name());
+    return Typing.isUntyped(parameter) ? json : json.put("as", parameter.type().toString());
   }
 
   @Override

@@ -26,10 +26,14 @@ import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.ScalarFunction;
 import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.expression.TableCall;
+import dev.shardplan.algebra.expression.TableFunction;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.algebra.logical.Recursion;
+import dev.shardplan.algebra.logical.Slice;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Fragment;
@@ -38,6 +42,7 @@ import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -62,6 +67,7 @@ final class PlanReader {
             throw json.error("a physical plan has no subqueries");
           });
 
+  private final Map<String, Recursion.Label> labels = new HashMap<>();
   private boolean hasEarlierTypes;
 
   PlanReader(Catalog catalog) {
@@ -181,11 +187,28 @@ final class PlanReader {
           new Operator.Limit(
               with(json, "offset", "count").optional("offset").map(JsonInput::count).orElse(0L),
               count(json));
-      case "union" -> {
-        ImmutableList<ImmutableList<Column>> sources =
-            mapAll(with(json, "field", "source").list("source"), source -> columns(source.items()));
-        yield new Operator.Union(
-            defined(json.list("field"), sources.isEmpty() ? List.of() : sources.get(0)), sources);
+      case "union" -> union(with(json, "field", "source"));
+      case "generic-limit" ->
+          new Operator.GenericLimit(
+              order(terms.order(with(json, "order", "offset", "count", "first").list("order"))),
+              new Slice(resolve(terms.count(json, "offset")), resolve(terms.count(json, "count"))),
+              json.flag("first", false));
+      case "generate" -> generate(with(json, "function", "argument", "value", "position", "outer"));
+      case "loop" ->
+          new Operator.Loop(
+              label(with(json, "name", "field", "source", "all", "rounds")),
+              union(json),
+              json.flag("all", false),
+              json.get("rounds").integer(1, Integer.MAX_VALUE));
+      case "working-scan" ->
+          new Operator.WorkingScan(
+              label(with(json, "name", "field", "buckets", "key")),
+              columns(json.list("field")),
+              texts(json, "buckets"),
+              columns(json.list("key")));
+      case "materialize" -> {
+        with(json);
+        yield new Operator.Materialize();
       }
       case "send" ->
           new Operator.Send(
@@ -213,6 +236,34 @@ final class PlanReader {
                   .orElseThrow(() -> json.get("type").error("unknown operator \"" + type + "\"")),
               with(json, "algorithm", "build", "key", "condition", "test", "mark", "reduction"));
     };
+  }
+
+  private Operator.Union union(JsonInput json) {
+    ImmutableList<ImmutableList<Column>> sources =
+        mapAll(json.list("source"), source -> columns(source.items()));
+    return new Operator.Union(
+        defined(json.list("field"), sources.isEmpty() ? List.of() : sources.get(0)), sources);
+  }
+
+  private Recursion.Label label(JsonInput json) {
+    return labels.computeIfAbsent(json.get("name").text(), Recursion.Label::new);
+  }
+
+  private Operator generate(JsonInput json) {
+    Functions.Resolved resolved =
+        catalog
+            .functions()
+            .resolve(json.get("function").name(), mapAll(json.list("argument"), this::expression));
+    if (!(resolved.function() instanceof TableFunction function)) {
+      throw json.error(resolved.function().name() + " is not a table function");
+    }
+    return new Operator.Generate(
+        new TableCall(
+            function,
+            resolved.arguments(),
+            column(json.get("value")),
+            column(json.get("position")),
+            json.flag("outer", false)));
   }
 
   private static Operator.@Nullable HeavyKeys heavyKeys(JsonInput send) {

@@ -7,16 +7,22 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.TableCall;
+import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Writes a physical plan. Columns are declared once, at the top, and used by their {@code id}. */
 final class PlanWriter implements Operator.Visitor<ObjectNode> {
   private final ColumnNames names = new ColumnNames();
+  private final UniqueNames loopNames = new UniqueNames();
+  private final Map<Recursion.Label, String> loops = new HashMap<>();
   private final ExpressionWriter expressions =
       new ExpressionWriter(column -> Json.value(names.of(column)));
 
@@ -199,6 +205,50 @@ final class PlanWriter implements Operator.Visitor<ObjectNode> {
     return Json.typed("union")
         .<ObjectNode>set("field", expressions.writeAll(union.outputs()))
         .set("source", Json.array(union.sources(), expressions::writeAll));
+  }
+
+  @Override
+  public ObjectNode genericLimit(Operator.GenericLimit limit) {
+    return expressions
+        .slice(Json.typed("generic-limit").put("first", limit.isFirstPhase()), limit.slice())
+        .set("order", expressions.order(limit.keys()));
+  }
+
+  @Override
+  public ObjectNode generate(Operator.Generate generate) {
+    TableCall call = generate.call();
+    return expressions
+        .generate(call)
+        .put("value", names.of(call.value()))
+        .put("position", names.of(call.position()));
+  }
+
+  @Override
+  public ObjectNode loop(Operator.Loop loop) {
+    return union(loop.union())
+        .put("type", "loop")
+        .put("name", nameOf(loop.label()))
+        .put("all", loop.all())
+        .put("rounds", loop.mostRounds());
+  }
+
+  @Override
+  public ObjectNode workingScan(Operator.WorkingScan scan) {
+    ObjectNode json =
+        Json.typed("working-scan")
+            .put("name", nameOf(scan.label()))
+            .set("field", expressions.writeAll(scan.outputs()));
+    return json.<ObjectNode>set("buckets", texts(scan.buckets()))
+        .set("key", expressions.writeAll(scan.keys()));
+  }
+
+  private String nameOf(Recursion.Label label) {
+    return loops.computeIfAbsent(label, unused -> loopNames.claim(label.toString()));
+  }
+
+  @Override
+  public ObjectNode materialize(Operator.Materialize materialize) {
+    return Json.typed("materialize");
   }
 
   @Override

@@ -19,7 +19,6 @@ import dev.shardplan.algebra.builder.Terms;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.SetOperation;
-import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.type.Type;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -49,7 +48,9 @@ final class RelationReader {
               "difference",
               "division",
               "sort",
-              "limit"));
+              "limit",
+              "generate",
+              "recursion"));
 
   private final Map<String, Relation> shared = new LinkedHashMap<>();
   private final TermReader terms =
@@ -69,13 +70,17 @@ final class RelationReader {
       return read(json, builder);
     }
     json.checkVersion(AlgebraJson.VERSION);
-    for (JsonInput definition : json.allowing("version", "with", "plan").list("with")) {
+    define(json.allowing("version", "with", "plan"), builder);
+    return read(json.get("plan"), builder);
+  }
+
+  private void define(JsonInput owner, PlanBuilder builder) {
+    for (JsonInput definition : owner.list("with")) {
       JsonInput name = definition.allowing("name", "relation").get("name");
       if (shared.put(Names.fold(name.name()), read(definition.get("relation"), builder)) != null) {
         throw name.error("\"" + name.text() + "\" is defined twice");
       }
     }
-    return read(json.get("plan"), builder);
   }
 
   private Relation read(JsonInput json, PlanBuilder builder) {
@@ -147,11 +152,44 @@ final class RelationReader {
               .orderBy(terms.order(json.get("order").items()).toArray(new Order[0]));
       case "limit" ->
           base(json.allowing("type", "base", "count", "offset"), builder)
-              .limit(
-                  json.optional("count").map(JsonInput::count).orElse(Sort.NO_LIMIT),
-                  json.optional("offset").map(JsonInput::count).orElse(0L));
+              .limit(terms.count(json, "count"), terms.count(json, "offset"));
+      case "generate" ->
+          generate(
+              json.allowing("type", "base", "function", "argument", "value", "position", "outer"),
+              builder);
+      case "recursion" ->
+          recursion(json.allowing("type", "name", "base", "head", "all", "with"), builder);
       default -> join(json, type, builder);
     };
+  }
+
+  private Relation generate(JsonInput json, PlanBuilder builder) {
+    String function = json.get("function").name();
+    return (json.has("base") ? base(json, builder) : builder.oneRow())
+        .generate(
+            function,
+            terms.readAll(json.list("argument")),
+            json.optional("value").map(JsonInput::name).orElse(function),
+            json.optional("position").map(JsonInput::name).orElse(null),
+            json.flag("outer", false));
+  }
+
+  /** Within the head, the name stands for the rows of the round before. */
+  private Relation recursion(JsonInput json, PlanBuilder builder) {
+    String name = json.get("name").name();
+    return base(json, builder)
+        .recursively(
+            name,
+            json.flag("all", false),
+            working -> {
+              Map<String, Relation> outside = new LinkedHashMap<>(shared);
+              shared.put(Names.fold(name), working);
+              define(json, builder);
+              Relation step = read(json.get("head"), builder);
+              shared.clear();
+              shared.putAll(outside);
+              return step;
+            });
   }
 
   private Relation base(JsonInput json, PlanBuilder builder) {

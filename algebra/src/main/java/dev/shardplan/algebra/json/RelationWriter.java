@@ -7,28 +7,36 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Streams;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.logical.Aggregate;
 import dev.shardplan.algebra.logical.Barrier;
 import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.Division;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Foreign;
+import dev.shardplan.algebra.logical.Generate;
+import dev.shardplan.algebra.logical.GenericLimit;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.Project;
+import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.algebra.logical.WorkingTable;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -50,6 +58,14 @@ final class RelationWriter implements LogicalNode.Visitor<ObjectNode> {
   private final Map<LogicalNode, Map<Column, String>> sharedFields = new HashMap<>();
 
   private final Map<LogicalNode, String> sharedNames = new HashMap<>();
+
+  /** A recursion whose step is being written, with the shared subplans that read its rows. */
+  private record Step(
+      Recursion.Label label, String name, List<String> columns, List<ObjectNode> definitions) {}
+
+  /** The innermost first. */
+  private final Deque<Step> steps = new ArrayDeque<>();
+
   private final UniqueNames relationNames = new UniqueNames();
   private final List<ObjectNode> definitions = new ArrayList<>();
 
@@ -188,6 +204,14 @@ final class RelationWriter implements LogicalNode.Visitor<ObjectNode> {
   @Override
   public ObjectNode cteReference(CteReference reference) {
     LogicalNode input = reference.input();
+    if (input instanceof WorkingTable table) {
+      ObjectNode json = workingTable(table);
+      Streams.forEachPair(
+          reference.outputs().stream(),
+          reference.sources().stream(),
+          (output, source) -> references.put(output, requireNonNull(references.get(source))));
+      return json;
+    }
     Map<Column, String> fields = requireNonNull(sharedFields.get(input));
     String alias = aliases.claim(reference.name().replace('.', '_'));
     Supplier<ObjectNode> body =
@@ -197,8 +221,8 @@ final class RelationWriter implements LogicalNode.Visitor<ObjectNode> {
       if (!sharedNames.containsKey(input)) {
         ObjectNode relation = body.get();
         sharedNames.put(input, relationNames.claim(reference.name()));
-        definitions.add(
-            Json.object().put("name", sharedNames.get(input)).set("relation", relation));
+        definitionsFor(input)
+            .add(Json.object().put("name", sharedNames.get(input)).set("relation", relation));
       }
       json = Json.typed("shared").put("name", sharedNames.get(input)).put("as", alias);
     } else {
@@ -264,6 +288,57 @@ final class RelationWriter implements LogicalNode.Visitor<ObjectNode> {
       inputs.add(projection(write(operation.inputs().get(i)), names, operation.sources().get(i)));
     }
     return json;
+  }
+
+  @Override
+  public ObjectNode genericLimit(GenericLimit limit) {
+    return expressions
+        .slice(Json.typed("limit"), limit.slice())
+        .set("base", write(new Sort(limit.input(), limit.keys(), 0, Sort.NO_LIMIT)));
+  }
+
+  @Override
+  public ObjectNode generate(Generate generate) {
+    ObjectNode input = write(generate.input());
+    TableCall call = generate.call();
+    return expressions
+        .generate(call)
+        .put("value", define(call.value()))
+        .put("position", define(call.position()))
+        .set("base", input);
+  }
+
+  @Override
+  public ObjectNode recursion(Recursion recursion) {
+    SetOperation union = recursion.union();
+    String name = relationNames.claim(recursion.label().toString().replace('.', '_'));
+    List<String> names = mapAll(union.outputs(), this::define);
+
+    ObjectNode json = Json.typed("recursion").put("name", name).put("all", recursion.all());
+    json.set("base", projection(write(recursion.anchor()), names, union.sources().get(0)));
+    steps.push(new Step(recursion.label(), name, names, new ArrayList<>()));
+    json.set("head", projection(write(recursion.step()), names, union.sources().get(1)));
+    List<ObjectNode> own = steps.pop().definitions;
+    return own.isEmpty() ? json : json.set("with", Json.array(own, definition -> definition));
+  }
+
+  private List<ObjectNode> definitionsFor(LogicalNode shared) {
+    return steps.stream()
+        .filter(step -> Recursion.readBy(shared).contains(step.label))
+        .findFirst()
+        .map(Step::definitions)
+        .orElse(definitions);
+  }
+
+  @Override
+  public ObjectNode workingTable(WorkingTable table) {
+    Step step =
+        steps.stream().filter(around -> around.label == table.label()).findFirst().orElseThrow();
+    String alias = aliases.claim(step.name);
+    for (int i = 0; i < table.outputs().size(); i++) {
+      refer(table.outputs().get(i), alias, step.columns.get(i));
+    }
+    return Json.typed("shared").put("name", step.name).put("as", alias);
   }
 
   @Override

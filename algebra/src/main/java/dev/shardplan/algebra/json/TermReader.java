@@ -33,6 +33,7 @@ final class TermReader {
           List.of(
               "attribute",
               "literal",
+              "parameter",
               "and",
               "or",
               "not",
@@ -86,6 +87,14 @@ final class TermReader {
     return Terms.and(readAll(owner.list(field)));
   }
 
+  /** A limit or an offset: a number, an expression of parameters or, if it is absent, NULL. */
+  Term count(JsonInput owner, String field) {
+    return owner
+        .optional(field)
+        .map(count -> count.node().isObject() ? read(count) : Terms.of(count.count()))
+        .orElse(Terms.of(null));
+  }
+
   List<Order> order(List<JsonInput> keys) {
     return mapAll(
         keys,
@@ -120,13 +129,16 @@ final class TermReader {
   }
 
   private static Frame frame(JsonInput json) {
-    json.allowing("unit", "start", "end");
+    json.allowing("unit", "start", "end", "exclude");
     return json.locating(
         () ->
             new Frame(
                 json.get("unit").choice("frame unit", Frame.Unit.class),
                 bound(json.get("start")),
-                bound(json.get("end"))));
+                bound(json.get("end")),
+                json.optional("exclude")
+                    .map(rows -> rows.choice("exclusion", Frame.Exclusion.class))
+                    .orElse(Frame.Exclusion.NO_OTHERS)));
   }
 
   private static Frame.Bound bound(JsonInput json) {
@@ -165,6 +177,10 @@ final class TermReader {
                   .orElse(null),
               json.get("name").text());
       case "literal" -> Terms.of(literal(json));
+      case "parameter" -> {
+        Term parameter = Terms.parameter(json.allowing("type", "name", "as").get("name").name());
+        yield json.optional("as").map(as -> parameter.cast(as.type())).orElse(parameter);
+      }
       case "and" -> Terms.and(operands(json));
       case "or" -> Terms.or(operands(json));
       case "coalesce" -> Terms.coalesce(operands(json).toArray());

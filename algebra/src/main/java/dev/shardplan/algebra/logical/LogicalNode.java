@@ -29,6 +29,10 @@ public abstract sealed class LogicalNode
         SetOperation,
         Division,
         Sort,
+        GenericLimit,
+        Generate,
+        Recursion,
+        WorkingTable,
         Barrier,
         Foreign {
   private final ImmutableList<LogicalNode> inputs;
@@ -63,6 +67,14 @@ public abstract sealed class LogicalNode
     R division(Division division);
 
     R sort(Sort sort);
+
+    R genericLimit(GenericLimit limit);
+
+    R generate(Generate generate);
+
+    R recursion(Recursion recursion);
+
+    R workingTable(WorkingTable table);
 
     R barrier(Barrier barrier);
 

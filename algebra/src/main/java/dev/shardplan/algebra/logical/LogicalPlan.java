@@ -1,13 +1,20 @@
 package dev.shardplan.algebra.logical;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Mapping;
+import dev.shardplan.algebra.expression.Parameter;
+import dev.shardplan.algebra.expression.ParameterValues;
 
 /**
- * A whole query. Its rows are in order if, and only if, its root is a {@link Sort} with keys.
+ * A whole query. Its rows are in order if, and only if, its root is a {@link Sort} or a {@link
+ * GenericLimit} with keys.
  *
  * @param outputs the columns of the result, from among the root's
  */
@@ -16,6 +23,31 @@ public record LogicalPlan(LogicalNode root, ImmutableList<Output> outputs) {
     checkArgument(
         Iterables.all(outputs, output -> root.columns().contains(output.column())),
         "an output is not a column of the root");
+  }
+
+  /** Each parameter, once for each type that it is used with. */
+  public ImmutableSet<Parameter> parameters() {
+    return ParameterValues.wantedBy(
+        Iterables.concat(mapAll(Subplans.nodes(root), LogicalNode::expressions)));
+  }
+
+  /**
+   * This query with values in place of its parameters, to be planned for just those.
+   *
+   * @throws InvalidQueryException if a value is missing, or does not fit its type
+   */
+  public LogicalPlan bind(ParameterValues values) {
+    Mapping bound = Mapping.ofExpressions(values::bind);
+    return new LogicalPlan(
+        Subplans.rewrite(
+            root,
+            node ->
+                node instanceof GenericLimit limit
+                    ? limit.slice().bind(values).of(node.input(), limit.keys())
+                    : Iterables.any(node.expressions(), Expression::hasParameters)
+                        ? node.rebuild(node.inputs(), bound)
+                        : node),
+        outputs);
   }
 
   /** A column of a result, and the name that it is shown under. */

@@ -83,7 +83,8 @@ public final class LogicalProperties {
         conjunct instanceof InList
             || (conjunct instanceof Comparison comparison
                 && !comparison.comparator().isNullSafe()
-                && comparison.right() instanceof Literal);
+                && (comparison.right() instanceof Literal
+                    || (comparison.right().hasParameters() && comparison.right().isConstant())));
     return isAgainstConstants && conjunct.operands().get(0) instanceof Column;
   }
 

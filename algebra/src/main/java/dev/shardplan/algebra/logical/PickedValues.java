@@ -104,7 +104,7 @@ public final class PickedValues {
       for (WindowCall call : window.calls()) {
         call.arguments().forEach(argument -> passOn(argument, call.column()));
       }
-    } else if (node instanceof Foreign) {
+    } else if (node instanceof Foreign || node instanceof Generate || node instanceof Recursion) {
       return Iterables.any(node.expressions(), this::showsPick);
     }
     return Iterables.any(

@@ -34,7 +34,8 @@ public record RowBounds(long fewest, long most) {
     if (node instanceof Join join) {
       return upTo(most(join.kind(), most(join.left()), most(join.right())));
     }
-    boolean multiplies = node instanceof Filter || node instanceof InnerJoin;
+    boolean multiplies =
+        node instanceof Filter || node instanceof GenericLimit || node instanceof InnerJoin;
     if (!multiplies && !(node instanceof SetOperation)) {
       return ANY;
     }

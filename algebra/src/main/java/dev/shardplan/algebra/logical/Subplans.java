@@ -126,6 +126,8 @@ public final class Subplans {
   public static boolean canFailItself(LogicalNode node) {
     return (node instanceof Foreign foreign
             && !foreign.operator().traits().contains(ForeignTrait.NEVER_FAILS))
+        || node instanceof Recursion
+        || (node instanceof Generate generate && generate.call().canFail())
         || (node instanceof Join join
             && join.kind() == JoinKind.SINGLE
             && !join.matchesAtMostOnce())
@@ -180,7 +182,12 @@ public final class Subplans {
   }
 
   private static boolean isRepeatableItself(LogicalNode node) {
-    if (node instanceof Window || (node instanceof Sort sort && sort.dropsRows())) {
+    // A loop has one working table, so neither is ever copied.
+    if (node instanceof Window
+        || node instanceof GenericLimit
+        || node instanceof Recursion
+        || node instanceof WorkingTable
+        || (node instanceof Sort sort && sort.dropsRows())) {
       return false;
     }
     if (node instanceof Aggregate aggregate

@@ -6,6 +6,10 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
+import com.google.common.math.LongMath;
+import dev.shardplan.algebra.EvaluationException;
+import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Assignment;
@@ -16,9 +20,12 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.logical.ForeignOperator;
 import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.logical.Recursion;
+import dev.shardplan.algebra.logical.Slice;
 import dev.shardplan.algebra.type.RowHash;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +70,30 @@ public sealed interface Operator {
     R tempScan(TempScan scan);
 
     R pushed(Pushed pushed);
+
+    /** An executor that has no table functions need not change. */
+    default R generate(Generate generate) {
+      throw new UnsupportedQueryException(
+          "on this executor, the table function " + generate.call().function());
+    }
+
+    /** An executor that has no recursion needs neither this, nor the next two. */
+    default R loop(Loop loop) {
+      throw Loop.refusal();
+    }
+
+    default R workingScan(WorkingScan scan) {
+      throw Loop.refusal();
+    }
+
+    default R materialize(Materialize materialize) {
+      throw Loop.refusal();
+    }
+
+    /** No executor sees one, since {@link Plan#bind} leaves none. */
+    default R genericLimit(GenericLimit limit) {
+      throw new InvalidQueryException("the parameters of a limit have no values");
+    }
 
     /** Only an engine that puts such operators into its queries finds them in its plans. */
     default R foreign(Foreign foreign) {
@@ -268,6 +299,119 @@ public sealed interface Operator {
     @Override
     public <R> R accept(Visitor<R> visitor) {
       return visitor.limit(this);
+    }
+  }
+
+  /**
+   * In a generic plan, a sort or a limit whose counts have parameters.
+   *
+   * @param isFirstPhase whether it keeps the first rows by the keys, those of the offset included;
+   *     if not, it skips and keeps rows as they come
+   */
+  record GenericLimit(ImmutableList<SortKey> keys, Slice slice, boolean isFirstPhase)
+      implements Operator {
+    /** What this becomes: with the assumed counts, for as long as its slice has parameters. */
+    public Operator plain() {
+      long end = LongMath.saturatedAdd(slice.assumedOffset(), slice.assumedLimit());
+      return !isFirstPhase
+          ? new Limit(slice.assumedOffset(), slice.assumedLimit())
+          : keys.isEmpty() ? new Limit(0, end) : new Sort(keys, end);
+    }
+
+    @Override
+    public List<Expression> expressions() {
+      return concat(SortKey.columnsOf(keys), List.of(slice.offset(), slice.limit()));
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.genericLimit(this);
+    }
+  }
+
+  /** Gives each row of its input once beside each row of a table function, in their order. */
+  record Generate(TableCall call) implements Operator {
+    @Override
+    public List<Expression> expressions() {
+      return call.arguments();
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.generate(this);
+    }
+  }
+
+  /**
+   * Gives the rows of its first input, the anchor, and then runs its second, the step, round after
+   * round until no machine gets a row. A round runs all operators of the step again, in whichever
+   * fragments they are, but those below a {@link Materialize} or a {@link Temp}.
+   *
+   * @param union pairs the columns of the two inputs with those of the result
+   * @param all if false, each machine drops the rows that it has given before
+   * @param mostRounds if the step still gives rows after so many, the query fails
+   */
+  record Loop(Recursion.Label label, Union union, boolean all, int mostRounds) implements Operator {
+    private static UnsupportedQueryException refusal() {
+      return new UnsupportedQueryException("on this executor, recursion");
+    }
+
+    /** Fails the query if this many rounds, which all gave rows, are too many. */
+    public void checkRounds(int rounds) {
+      if (rounds > mostRounds) {
+        throw new EvaluationException(
+            "the recursion \"%s\" still gives rows after %d rounds; end it sooner, or raise the engine's \"rounds\""
+                .formatted(label, mostRounds));
+      }
+    }
+
+    @Override
+    public List<Column> expressions() {
+      return union.expressions();
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.loop(this);
+    }
+  }
+
+  /**
+   * Gives the rows that the last round of its {@link Loop} gave on its machine.
+   *
+   * @param outputs one for each of the loop's
+   * @param buckets the one machine of the loop or, as for a hash send, that of each bucket
+   * @param keys those of the outputs by which both inputs of the loop are hashed
+   */
+  record WorkingScan(
+      Recursion.Label label,
+      ImmutableList<Column> outputs,
+      ImmutableList<String> buckets,
+      ImmutableList<Column> keys)
+      implements Operator {
+    /** The send that puts rows where these are. */
+    public Send asSend() {
+      return new Send(
+          keys.isEmpty() ? Routing.GATHER : Routing.HASH,
+          buckets,
+          ImmutableList.copyOf(keys),
+          ImmutableList.of());
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.workingScan(this);
+    }
+  }
+
+  /**
+   * Within a loop, keeps its input's rows on their machines, and gives them again in each round. As
+   * with a temp, they last until a working table that they come from changes.
+   */
+  record Materialize() implements Operator {
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.materialize(this);
     }
   }
 

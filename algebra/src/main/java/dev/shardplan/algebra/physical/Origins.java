@@ -53,7 +53,9 @@ public final class Origins {
 
   /** The operator whose rows these are, before any send. */
   public PhysicalNode unsent(PhysicalNode node) {
-    return node.operator() instanceof Operator.Receive || node.operator() instanceof Operator.Send
+    return node.operator() instanceof Operator.Receive
+            || node.operator() instanceof Operator.Send
+            || node.operator() instanceof Operator.Materialize
         ? unsent(inputsOf(node).get(0))
         : node;
   }

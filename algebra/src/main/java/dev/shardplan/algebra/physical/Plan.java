@@ -1,19 +1,30 @@
 package dev.shardplan.algebra.physical;
 
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
+import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.expression.Parameter;
+import dev.shardplan.algebra.expression.ParameterValues;
 import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.algebra.logical.Recursion;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 
 /**
  * A distributed plan, ready to run.
  *
- * @param fragments in an order in which they can run: each after all that it reads. The last one
- *     gives the result, on one machine.
+ * @param fragments in an order in which they can run: each after all that it reads, though the step
+ *     of a {@link Operator.Loop} runs in each round. The last one gives the result, on one machine.
  * @param outputs the result's columns, from among those of the last fragment's root
  * @param estimate the cost of the whole plan, and the size of its result
  * @param assumptions the defaults that stood in for missing statistics
@@ -74,6 +85,55 @@ public record Plan(
       node = sourcesOf(node).get(0);
     }
     return node;
+  }
+
+  /** Those of a generic plan, each once for each type that it is used with. */
+  public ImmutableSet<Parameter> parameters() {
+    return ParameterValues.wantedBy(
+        Iterables.concat(mapAll(nodes(), node -> node.operator().expressions())));
+  }
+
+  /**
+   * This generic plan with values in place of its parameters, ready to run. Its estimates stay.
+   *
+   * @throws InvalidQueryException if a value is missing, or does not fit its type
+   */
+  public Plan bind(ParameterValues values) {
+    OperatorBinding binding = new OperatorBinding(values);
+    return withFragments(
+        mapAll(
+            fragments,
+            fragment ->
+                new Fragment(
+                    fragment.id(),
+                    fragment.rewrite(
+                        (node, inputs) -> node.with(binding.of(node.operator()), inputs)))));
+  }
+
+  /** Refuses to run a generic plan. */
+  public void checkBound() {
+    ImmutableSet<String> missing = ImmutableSet.copyOf(mapAll(parameters(), Parameter::toString));
+    if (!missing.isEmpty()) {
+      throw new InvalidQueryException("the plan needs a value for " + String.join(", ", missing));
+    }
+  }
+
+  /** The loops around an operator whose working tables its rows come from. */
+  public Set<Recursion.Label> workingTablesOf(PhysicalNode node) {
+    Set<Recursion.Label> read = new HashSet<>();
+    Set<PhysicalNode> seen = Sets.newIdentityHashSet();
+    Set<Recursion.Label> own = new HashSet<>();
+    for (Deque<PhysicalNode> open = new ArrayDeque<>(List.of(node)); !open.isEmpty(); ) {
+      PhysicalNode next = open.pop();
+      if (next.operator() instanceof Operator.WorkingScan scan) {
+        read.add(scan.label());
+      } else if (next.operator() instanceof Operator.Loop loop) {
+        own.add(loop.label());
+      }
+      open.addAll(keepIf(sourcesOf(next), seen::add));
+    }
+    read.removeAll(own);
+    return read;
   }
 
   /** This plan with fragments of the same shape, whose operators take over the origins. */

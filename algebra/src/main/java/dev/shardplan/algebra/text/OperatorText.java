@@ -13,9 +13,11 @@ import dev.shardplan.algebra.expression.ExpressionText;
 import dev.shardplan.algebra.expression.FunctionDefinition;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.json.ColumnNames;
 import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.logical.Slice;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.Operator;
@@ -222,6 +224,43 @@ public final class OperatorText implements Operator.Visitor<OperatorText.Label> 
     return new Label(
         "Limit " + (limit.limit() == Sort.NO_LIMIT ? "all" : limit.limit()),
         limit.offset() == 0 ? "" : " after " + limit.offset());
+  }
+
+  @Override
+  public Label genericLimit(Operator.GenericLimit limit) {
+    Slice slice = limit.slice();
+    String count =
+        slice.limit() instanceof Literal all && all.isNull() ? "all" : text(slice.limit());
+    String offset = slice.assumedOffset() == 0 ? "" : text(slice.offset());
+    return limit.isFirstPhase()
+        ? new Label(
+            (limit.keys().isEmpty() ? "Limit " : "Top ") + count,
+            (offset.isEmpty() ? "" : " + " + offset) + order(" by ", limit.keys()))
+        : new Label("Limit " + count, offset.isEmpty() ? "" : " after " + offset);
+  }
+
+  @Override
+  public Label generate(Operator.Generate generate) {
+    TableCall call = generate.call();
+    return new Label(
+        call.isOuter() ? "Outer generate" : "Generate",
+        " " + call(call.value(), call.function(), "", call.arguments(), Literal.TRUE));
+  }
+
+  @Override
+  public Label loop(Operator.Loop loop) {
+    return new Label("Loop " + loop.label(), loop.all() ? "" : ", dropping repeated rows");
+  }
+
+  @Override
+  public Label workingScan(Operator.WorkingScan scan) {
+    return new Label(
+        "Last round", " of " + scan.label() + list(", hashed on ", scan.keys(), this::name));
+  }
+
+  @Override
+  public Label materialize(Operator.Materialize materialize) {
+    return new Label("Materialize", " for all rounds");
   }
 
   @Override

@@ -14,6 +14,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.temporal.ChronoField;
+import java.util.UUID;
 
 /** Which casts exist, which of them can fail, and what they give. */
 public final class Casts {
@@ -24,7 +25,10 @@ public final class Casts {
 
   public static boolean exists(Type from, Type to) {
     if (!from.hasEquality() || !to.hasEquality()) {
-      return from.fitsIn(to) || from.isText();
+      return from.fitsIn(to)
+          || from.isText()
+          || (from.equals(Type.JSON) && (to.isText() || to.equals(Type.JSONB)))
+          || (from.equals(Type.JSONB) && to.equals(Type.JSON));
     }
     if (to.equals(Type.OPAQUE)) {
       return from.fitsIn(to) || from.isText() || Coercion.isReadFromOpaque(from);
@@ -33,6 +37,7 @@ public final class Casts {
         || Coercion.allParts(from, to, Casts::exists)
         || isTextOrCitext(from)
         || isTextOrCitext(to)
+        || (from.equals(Type.JSONB) && (to.isNumber() || to.equals(Type.BOOLEAN)))
         || switch (to.kind()) {
           case BOOLEAN -> from.isInteger();
           case SMALLINT, INTEGER, BIGINT -> from.kind() == Kind.BOOLEAN;
@@ -47,7 +52,9 @@ public final class Casts {
     if (from.fitsIn(to) || isTextOrCitext(to)) {
       return false;
     }
-    if (isTextOrCitext(from) || from.kind() == Kind.OPAQUE) {
+    if (isTextOrCitext(from)
+        || from.kind() == Kind.OPAQUE
+        || (from.equals(Type.JSONB) && !to.equals(Type.JSON))) {
       return true;
     }
     return switch (to.kind()) {
@@ -80,6 +87,19 @@ public final class Casts {
    */
   public static Object cast(Object value, Type from, Type to) {
     try {
+      if (to.equals(Type.JSON)) {
+        return JsonText.checked(value.toString());
+      }
+      if (from.equals(Type.JSON)) {
+        return cast(value.toString(), to);
+      }
+      if (value instanceof Jsonb json && (to.isNumber() || to.equals(Type.BOOLEAN))) {
+        return convert(json.scalar(to), Type.NULL, to);
+      }
+      if (from.isText() && (to.isDateOrTimestamp() || to.equals(Type.TIME))) {
+        // Only a query's text loses its offset: in stored text one shows a wrongly declared column.
+        return cast(DateTimeText.withoutZone(value.toString(), to), to);
+      }
       if (from.kind() == Kind.OPAQUE && Coercion.isReadFromOpaque(to)) {
         return to.fromJava(value);
       }
@@ -90,14 +110,18 @@ public final class Casts {
     }
   }
 
+  /** Whether the cast leaves every value as it is. */
+  public static boolean changesNothing(Type from, Type to) {
+    return from.fitsIn(to) && !(from.kind() == Kind.VARCHAR && to.kind() == Kind.CHAR);
+  }
+
   private static Object convert(Object value, Type from, Type to) {
     return switch (to.kind()) {
       case BOOLEAN -> value instanceof Long number ? number != 0 : (Boolean) value;
       case SMALLINT, INTEGER, BIGINT -> checkRange(toLong(value), to);
       case DECIMAL -> limit(toDecimal((Number) value), to);
-      case REAL -> NumberText.toFloatingPoint((Number) value, to);
-      case DOUBLE -> ((Number) value).doubleValue();
-      case CHAR, VARCHAR -> cut(toText(value, from), to.precision());
+      case REAL, DOUBLE -> NumberText.toFloatingPoint((Number) value, to);
+      case CHAR, VARCHAR -> TextOperators.unpadded(cut(toText(value, from), to.precision()), to);
       case CITEXT -> new Citext(toText(value, from));
       case DATE -> value instanceof LocalDate ? value : toLocal(value, from).toLocalDate();
       case TIMESTAMP -> toLocal(value, from);

@@ -19,17 +19,37 @@ import java.util.regex.Pattern;
 final class DateTimeText {
   private static final String CLOCK =
       "(?<hour>\\d\\d?):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?<fraction>\\.\\d+)?)?";
+  private static final String ZONE = "Z|UTC|GMT|[+-]\\d\\d?(?::?\\d\\d){0,2}|[A-Za-z]+/[\\w/+-]+";
   private static final Pattern TIME = Pattern.compile(CLOCK);
+  private static final Pattern ZONED_TIME =
+      Pattern.compile(
+          "(?:\\d{4}-\\d\\d?-\\d\\d?[ T])?(?<clock>" + CLOCK + ")(?: ?(?:" + ZONE + "))?");
+  private static final Pattern INFINITE = Pattern.compile("(?i)\\s*[+-]?infinity\\s*");
   private static final Pattern POINT =
       Pattern.compile(
           "(?<year>[+-]?\\d{4,6})-(?<month>\\d\\d?)-(?<day>\\d\\d?)(?:[ T]"
               + CLOCK
-              + "(?: ?(?<zone>Z|UTC|GMT|[+-]\\d\\d?(?::?\\d\\d){0,2}|[A-Za-z]+/[\\w/+-]+))?)?(?<bc> BC)?");
+              + "(?: ?(?<zone>"
+              + ZONE
+              + "))?)?(?<bc> BC)?");
 
   private DateTimeText() {}
 
   static LocalTime parseTime(String text) {
     return LocalTime.ofNanoOfDay(sinceMidnight(match(TIME, text)).toNanos());
+  }
+
+  /** The text of a value of the type, less the offset that PostgreSQL's cast passes over. */
+  static String withoutZone(String text, Type type) {
+    String written = text.strip();
+    if (type.equals(Type.TIME)) {
+      Matcher time = ZONED_TIME.matcher(written);
+      return time.matches() ? time.group("clock") : text;
+    }
+    Matcher point = POINT.matcher(written);
+    return point.matches() && point.group("zone") != null
+        ? written.substring(0, point.start("zone")).strip() + written.substring(point.end("zone"))
+        : text;
   }
 
   /** An offset is refused, where PostgreSQL would drop it and give another instant. */
@@ -55,6 +75,10 @@ final class DateTimeText {
   private static Matcher match(Pattern form, String text) {
     Matcher parts = form.matcher(text.strip());
     if (!parts.matches()) {
+      if (form == POINT && INFINITE.matcher(text).matches()) {
+        throw new EvaluationException(
+            "\"" + text + "\" is not a valid date or time here, since none is infinite");
+      }
       throw new DateTimeException(text);
     }
     return parts;

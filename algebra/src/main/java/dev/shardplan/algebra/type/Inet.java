@@ -50,7 +50,8 @@ public record Inet(int bits, BigInteger address, int prefixLength) {
     return host() + "/" + prefixLength;
   }
 
-  private String host() {
+  /** The address alone. */
+  public String host() {
     String lastFour = InetAddresses.fromInteger(address.intValue()).getHostAddress();
     BigInteger rest = address.shiftRight(V4);
     if (bits == V4) {

@@ -1,8 +1,6 @@
 package dev.shardplan.algebra.type;
 
 import com.google.common.math.DoubleMath;
-import dev.shardplan.algebra.EvaluationException;
-import dev.shardplan.algebra.Names;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -14,8 +12,6 @@ import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.StringJoiner;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** A span of time. Months and days stand apart because their lengths depend on the calendar. */
 public record Interval(int months, int days, long micros) implements Comparable<Interval> {
@@ -23,62 +19,30 @@ public record Interval(int months, int days, long micros) implements Comparable<
   public static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
   public static final int DAYS_PER_MONTH = 30;
 
-  private static final String AGO = " ago";
-  private static final Interval ZERO = new Interval(0, 0, 0);
-  private static final Pattern PART =
-      Pattern.compile(
-          "\\s*(?:([+-]?)(\\d{1,10}):(\\d\\d)(?::(\\d\\d(?:\\.\\d+)?))?|([+-]?\\d+(?:\\.\\d+)?)\\s*([a-z]+))\\s*");
-
-  /** Reads PostgreSQL's form, such as {@code 1 year 2 months} or {@code 3 days 04:05:06}. */
+  /**
+   * Reads PostgreSQL's forms, such as {@code 1 year 2 months}, {@code 3 04:05:06} or {@code P3D}.
+   */
   public static Interval parse(String text) {
-    String folded = Names.fold(text).strip();
-    boolean isAgo = folded.endsWith(AGO);
-    Matcher part = PART.matcher(folded).region(0, folded.length() - (isAgo ? AGO.length() : 0));
-    Interval sum = ZERO;
-    do {
-      if (!part.lookingAt()) {
-        throw new EvaluationException("\"" + text + "\" is not an interval such as '3 days'");
-      }
-      sum =
-          sum.plus(
-              part.group(6) != null
-                  ? amount(Double.parseDouble(part.group(5)), unit(part.group(6)))
-                  : clock(part));
-      part.region(part.end(), part.regionEnd());
-    } while (part.regionStart() < part.regionEnd());
-    return isAgo ? sum.times(-1) : sum;
+    return IntervalText.parse(text, "second");
   }
 
-  /** A fraction of a year is rounded to months. */
-  private static Interval amount(double count, Interval unit) {
-    return unit.months > 1
-        ? unit("month").times(Math.rint(count * unit.months))
-        : unit.times(count);
+  /**
+   * Reads a literal with fields, such as {@code day to minute}, which say what a bare number
+   * counts.
+   */
+  public static Interval parse(String text, String fields) {
+    return IntervalText.parse(text, fields).truncatedTo(fields);
   }
 
-  private static Interval clock(Matcher part) {
-    long minutes = Long.parseLong(part.group(2)) * 60 + Integer.parseInt(part.group(3));
-    double seconds = part.group(4) == null ? 0 : Double.parseDouble(part.group(4));
-    long micros =
-        Math.addExact(
-            Math.multiplyExact(minutes, 60 * MICROS_PER_SECOND),
-            (long) Math.rint(seconds * MICROS_PER_SECOND));
-    return new Interval(0, 0, part.group(1).equals("-") ? -micros : micros);
-  }
-
-  private static Interval unit(String name) {
-    return switch (name) {
-      case "year", "years", "y" -> new Interval(12, 0, 0);
-      case "quarter", "quarters" -> new Interval(3, 0, 0);
-      case "month", "months", "mon", "mons" -> new Interval(1, 0, 0);
-      case "week", "weeks", "w" -> new Interval(0, 7, 0);
-      case "day", "days", "d" -> new Interval(0, 1, 0);
-      case "hour", "hours", "h" -> new Interval(0, 0, 3600 * MICROS_PER_SECOND);
-      case "minute", "minutes", "min", "mins", "m" -> new Interval(0, 0, 60 * MICROS_PER_SECOND);
-      case "second", "seconds", "sec", "secs", "s" -> new Interval(0, 0, MICROS_PER_SECOND);
-      case "millisecond", "milliseconds", "ms" -> new Interval(0, 0, 1000);
-      case "microsecond", "microseconds", "us" -> new Interval(0, 0, 1);
-      default -> throw new EvaluationException("\"" + name + "\" is not a unit of time");
+  /** Without all that is finer than the last of the fields. */
+  public Interval truncatedTo(String fields) {
+    return switch (IntervalText.lastOf(fields)) {
+      case "year" -> new Interval(months - months % 12, 0, 0);
+      case "month" -> new Interval(months, 0, 0);
+      case "day" -> new Interval(months, days, 0);
+      case "hour" -> new Interval(months, days, micros - micros % (3600 * MICROS_PER_SECOND));
+      case "minute" -> new Interval(months, days, micros - micros % (60 * MICROS_PER_SECOND));
+      default -> this;
     };
   }
 

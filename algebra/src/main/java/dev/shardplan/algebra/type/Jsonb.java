@@ -9,6 +9,8 @@ import com.fasterxml.jackson.databind.node.JsonNodeType;
 import com.google.common.base.Preconditions;
 import com.google.common.collect.ImmutableList;
 import com.google.common.hash.Hasher;
+import dev.shardplan.algebra.EvaluationException;
+import dev.shardplan.algebra.Names;
 import java.math.BigDecimal;
 import java.util.Comparator;
 import java.util.HexFormat;
@@ -45,7 +47,8 @@ public final class Jsonb {
   private final JsonNode document;
   private final String text;
 
-  private Jsonb(JsonNode document) {
+  /** Nobody may change the document afterwards. */
+  Jsonb(JsonNode document) {
     this.document = document;
     this.text = print(document, UnaryOperator.identity());
   }
@@ -53,6 +56,19 @@ public final class Jsonb {
   /** A copy of the document. */
   public JsonNode toJson() {
     return document.deepCopy();
+  }
+
+  JsonNode document() {
+    return document;
+  }
+
+  /** The boolean or the number that the document is, for a cast to the type. */
+  Object scalar(Type type) {
+    if (type.isNumber() ? !document.isNumber() : !document.isBoolean()) {
+      throw new EvaluationException(
+          "cannot cast a jsonb " + Names.of(document.getNodeType()) + " to " + type);
+    }
+    return document.isBoolean() ? (Object) document.booleanValue() : NumberText.parseDecimal(text);
   }
 
   private static List<String> keys(JsonNode object) {
@@ -81,7 +97,7 @@ public final class Jsonb {
     return node.isTextual() ? quote(node.textValue()) : node.asText();
   }
 
-  private static String quote(String text) {
+  static String quote(String text) {
     // Half a surrogate pair would become a question mark wherever the text is encoded.
     Preconditions.checkArgument(
         text.codePoints().noneMatch(point -> Character.getType(point) == Character.SURROGATE));

@@ -1,5 +1,6 @@
 package dev.shardplan.algebra.type;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import com.google.common.hash.Hasher;
 import java.nio.charset.StandardCharsets;
@@ -43,7 +44,11 @@ final class TextOperators extends TypeOperators {
 
   @Override
   Object fromText(String text, Type type) {
-    return text;
+    return unpadded(text, type);
+  }
+
+  static String unpadded(String text, Type type) {
+    return type.kind() == Type.Kind.CHAR ? CharMatcher.is(' ').trimTrailingFrom(text) : text;
   }
 
   @Override

@@ -47,6 +47,9 @@ public final class Type {
   public static final Type OPAQUE = of(Kind.OPAQUE);
   public static final Type NULL = of(Kind.NULL);
 
+  /** A document as it was written. It has functions, but no equality. */
+  public static final Type JSON = opaque("json");
+
   /** The greatest precision that a decimal can declare. */
   public static final int MOST_DIGITS = 1000;
 

@@ -9,6 +9,7 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.LogicalProperties;
+import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.optimizer.Optimizer;
 import java.util.Collection;
@@ -44,6 +45,7 @@ class RandomPropertiesTest {
               Subplans.nodes(trial.query().get().root()),
               node ->
                   node.freeColumns().isEmpty()
+                      && Recursion.readBy(node).isEmpty()
                       && !node.columns().isEmpty()
                       && !Subplans.canFail(node))
           .forEach(node -> check(node, trial));

@@ -141,6 +141,17 @@ final class RandomQueries {
     List<String> keys =
         dice.some(
             IntStream.rangeClosed(1, width).mapToObj(Integer::toString).toList(), width, width);
+    if (dice.oneIn(8)) {
+      // Rows that tie may come in any order, so only the whole of them is compared.
+      return new Query(
+          query.sql
+              + windows.orderBy(keys.subList(0, 1))
+              + " FETCH FIRST "
+              + dice.below(4)
+              + " ROWS WITH TIES",
+          mapAll(query.columns, Value::anyOfEquals),
+          false);
+    }
     return new Query(
         query.sql
             + windows.orderBy(keys)
@@ -298,7 +309,11 @@ final class RandomQueries {
     Source left = joined(size - rightSize, outer);
     boolean isLateral = rightSize == 1 && hasRoom() && dice.oneIn(6);
     Source right =
-        isLateral ? derived("LATERAL ", concat(outer, left.columns)) : joined(rightSize, outer);
+        !isLateral
+            ? joined(rightSize, outer)
+            : dice.oneIn(3)
+                ? generated(concat(outer, left.columns))
+                : derived("LATERAL ", concat(outer, left.columns));
     List<Value> columns = concat(left.columns, right.columns);
     String type =
         isLateral
@@ -351,7 +366,74 @@ final class RandomQueries {
     if ((hasRoom() || !repeatable.isEmpty()) && dice.oneIn(4)) {
       return derived("", outer);
     }
-    return dice.oneIn(20) ? values() : aliased(source(anyTable()));
+    if (hasRoom() && dice.oneIn(14)) {
+      return recursive(outer);
+    }
+    return dice.oneIn(20)
+        ? values()
+        : dice.oneIn(25) ? generated(outer) : aliased(source(anyTable()));
+  }
+
+  private Source generated(List<Value> outer) {
+    Scope scope = new Scope(outer, List.of());
+    Supplier<String> number =
+        () ->
+            outer.isEmpty()
+                ? expressions.literal(Kind.WHOLE)
+                : expressions.value(Kind.WHOLE, scope, 0).sql();
+    String call =
+        dice.oneIn(2)
+            ? "unnest(ARRAY[%s]::bigint[])".formatted(String.join(", ", dice.repeat(0, 3, number)))
+            : "generate_series((%s)::bigint %% 4, (%s)::bigint %% 5%s)"
+                .formatted(number.get(), number.get(), dice.maybe(3, dice.oneOf(", 2", ", -1")));
+    boolean isNumbered = dice.oneIn(3);
+    List<Value> columns =
+        mapAll(
+            isNumbered ? List.of("c0", "c1") : List.of("c0"), name -> new Value(name, Kind.WHOLE));
+    Source source = aliased(new Source(call + (isNumbered ? " WITH ORDINALITY" : ""), columns));
+    return new Source(source.sql + " (" + Value.list(columns) + ")", source.columns);
+  }
+
+  /** It ends by its depth or, where repeated rows are dropped, by running out of values. */
+  private Source recursive(List<Value> outer) {
+    room--;
+    String name = "r" + names++;
+    boolean all = dice.oneIn(2);
+    List<Value> columns = List.of(new Value("c0", Kind.WHOLE), new Value("c1", Kind.WHOLE));
+    Query anchor = query(List.of(Kind.WHOLE), outer);
+    Source working = aliased(new Source(name, columns));
+    Source rows = working;
+    for (int joins = dice.below(3); joins > 0; joins--) {
+      Source other = item(outer);
+      rows =
+          new Source(
+              "%s %s JOIN %s ON %s"
+                  .formatted(
+                      rows.sql,
+                      dice.oneOf("INNER", "INNER", "LEFT"),
+                      other.sql,
+                      expressions.link(rows.columns, other.columns)),
+              concat(rows.columns, other.columns));
+    }
+    rows = filtered(rows, outer);
+    String depth = working.columns.get(1).sql();
+    String step =
+        "SELECT (%s)::bigint %% 7, %s FROM %s"
+            .formatted(
+                expressions.value(Kind.WHOLE, new Scope(rows.columns, outer), 1).sql(),
+                all ? "CASE WHEN %1$s < 2 THEN %1$s + 1 END".formatted(depth) : depth,
+                rows.sql);
+    return aliased(
+        new Source(
+            "(WITH RECURSIVE %1$s (c0, c1) AS (SELECT c0::bigint, 0 FROM (%2$s) AS anchor %3$s) SELECT * FROM %1$s)"
+                .formatted(
+                    name,
+                    Referee.fenced(anchor.sql),
+                    all
+                        ? "UNION ALL SELECT * FROM (%s) AS step (c0, c1) WHERE c1 > 0"
+                            .formatted(step)
+                        : "UNION " + step),
+            columns));
   }
 
   private Source derived(String keyword, List<Value> outer) {

@@ -35,7 +35,8 @@ final class RandomWindows {
     String frame =
         order.isEmpty() || dice.oneIn(2)
             ? ""
-            : frame(hasDistance ? dice.oneOf("RANGE", "RANGE", "GROUPS") : "GROUPS");
+            : frame(hasDistance ? dice.oneOf("RANGE", "RANGE", "GROUPS") : "GROUPS")
+                + dice.maybe(4, " EXCLUDE " + dice.oneOf("CURRENT ROW", "GROUP", "TIES"));
     return expressions.aggregate(kind, scope, false, over(scope, order, frame));
   }
 

@@ -12,7 +12,7 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 
 /** PostgreSQL, whose answers are the right ones, in a database that lasts until this is closed. */
-final class Referee implements AutoCloseable {
+public final class Referee implements AutoCloseable {
   /** A few products have millions of rows, which the heap cannot hold four times over. */
   static final int MOST_ROWS = 100_000;
 
@@ -47,7 +47,7 @@ final class Referee implements AutoCloseable {
   private final String name = "referee_" + UUID.randomUUID().toString().replace('-', '_');
   private final Reference database;
 
-  Referee() throws SQLException {
+  public Referee() throws SQLException {
     assumeServer();
     administer("CREATE DATABASE " + name);
     database = connect(name);
@@ -79,6 +79,10 @@ final class Referee implements AutoCloseable {
     try (Reference server = connect("postgres")) {
       server.execute(command);
     }
+  }
+
+  public Reference database() {
+    return database;
   }
 
   /** Puts these tables in place of an earlier batch's. */

@@ -31,7 +31,8 @@ class SubstraitRandomTest {
               !kind.type.contains(part -> part.equals(Type.DECIMAL) || part.equals(Type.INTERVAL)));
 
   /**
-   * Many queries are refused, as they show a value as text or guard a subquery by a lateral join.
+   * Many queries are refused, as they recurse, call a table function, show a value as text or guard
+   * a subquery by a lateral join.
    */
   private static final int LEAST_WRITTEN = 225 * BATCHES_PER_TRY;
 
@@ -44,7 +45,7 @@ class SubstraitRandomTest {
     return Arbitraries.randomValue(Random::nextLong);
   }
 
-  @Property(seed = "87", tries = 23, shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
+  @Property(seed = "87", tries = 28, shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
   void whatIsWrittenReadsBackWithTheSameRows(@ForAll("seeds") long seed) {
 
     for (long batch = seed; batch < seed + BATCHES_PER_TRY; batch++) {

@@ -9,6 +9,7 @@ import com.google.common.graph.Traverser;
 import dev.shardplan.algebra.builder.PlanBuilder;
 import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.ParameterValues;
 import dev.shardplan.algebra.json.AlgebraJson;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.PlanJson;
@@ -25,10 +26,13 @@ import dev.shardplan.optimizer.search.Hint;
 import dev.shardplan.sql.Sql;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
@@ -50,6 +54,9 @@ record Trial(
   private static final int QUERIES_PER_SEED = 20;
   private static final int MOST_TRIPS = 5;
   private static final int ALTERNATIVES = 5;
+  private static final Pattern CONSTANT =
+      Pattern.compile(
+          "(?<=[=<>] |LIKE |LIMIT |OFFSET |FIRST )(?:(\\d{1,3})|'([^']*)')(?= [A-Z]|\\)|$)");
 
   /** Tables, and the trials that share them. */
   record Batch(List<RandomTable> tables, String timeZone, List<Trial> trials) {
@@ -196,7 +203,36 @@ record Trial(
         .alternatives(logical, ALTERNATIVES)
         .forEach(other -> verify("an alternative", other, rows));
     verifyLimitedSearch(logical, rows);
+    verifyWithParameters(rows);
     return rows;
+  }
+
+  /** Each constant that is compared with something, or that counts rows, becomes a parameter. */
+  private void verifyWithParameters(List<List<Object>> rows) {
+    Map<String, Object> values = new HashMap<>();
+    String generic =
+        CONSTANT
+            .matcher(sql)
+            .replaceAll(
+                constant -> {
+                  String name = "p" + constant.start();
+                  values.put(
+                      name,
+                      constant.group(1) == null
+                          ? constant.group(2)
+                          : (Object) Long.valueOf(constant.group(1)));
+                  return ":" + name;
+                });
+    if (!values.isEmpty()) {
+      LogicalPlan logical = throughJson(Sql.parse(generic, cluster));
+      Plan plan = PlanJson.read(PlanJson.write(optimizer.optimize(logical)), cluster);
+      PlanChecker.check(plan, cluster);
+      verify("the generic plan of " + generic, plan.bind(ParameterValues.of(values)), rows);
+      verify(
+          "the bound query " + generic,
+          optimizer.optimize(logical.bind(ParameterValues.of(values))),
+          rows);
+    }
   }
 
   /** The tables' values are too small to overflow, so the rows would not show a narrower type. */

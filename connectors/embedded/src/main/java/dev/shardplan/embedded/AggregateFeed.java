@@ -18,6 +18,7 @@ final class AggregateFeed {
   private final AggregateFunction function;
   private final Predicate<@Nullable Object[]> filter;
   private final UnaryOperator<@Nullable Object[]> arguments;
+  private final List<Expression> operands;
   private final boolean skipsNull;
 
   /**
@@ -32,7 +33,8 @@ final class AggregateFeed {
     this.function = function;
     this.filter = input.condition(filter);
     this.arguments = input.computing(concat(arguments, extras));
-    this.skipsNull = !arguments.isEmpty();
+    this.operands = arguments;
+    this.skipsNull = !arguments.isEmpty() && !function.has(AggregateFunction.Trait.SEES_NULLS);
   }
 
   Accumulator start() {
@@ -44,7 +46,7 @@ final class AggregateFeed {
       @Nullable Object[] values = arguments.apply(row);
       if (!skipsNull || values[0] != null) {
         try {
-          accumulator.add(new Arguments(values));
+          accumulator.add(new Arguments(values, operands));
         } catch (ArithmeticException e) {
           throw outOfRange();
         }

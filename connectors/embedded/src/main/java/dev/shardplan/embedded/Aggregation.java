@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.AggregateFunction.Accumulator;
 import dev.shardplan.algebra.expression.Arguments;
+import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.physical.Operator;
 import java.util.ArrayList;
@@ -57,7 +58,7 @@ final class Aggregation {
   private static Supplier<Accumulator> accumulators(AggregateCall call) {
     Supplier<Accumulator> plain = call.function().accumulators();
     Supplier<Accumulator> unordered = call.distinct() ? () -> new Distinct(plain.get()) : plain;
-    return call.order().isEmpty() ? unordered : () -> new Ordered(unordered, call.order());
+    return call.order().isEmpty() ? unordered : () -> new Ordered(unordered, call);
   }
 
   Stream<Row> rows(Stream<Row> input, int[] machines) {
@@ -133,10 +134,12 @@ final class Aggregation {
     private final List<@Nullable Object[]> rows = new ArrayList<>();
     private final Supplier<Accumulator> inner;
     private final List<SortKey> order;
+    private final List<Expression> operands;
 
-    Ordered(Supplier<Accumulator> inner, List<SortKey> order) {
+    Ordered(Supplier<Accumulator> inner, AggregateCall call) {
       this.inner = inner;
-      this.order = order;
+      this.order = call.order();
+      this.operands = call.arguments();
     }
 
     @Override
@@ -152,7 +155,7 @@ final class Aggregation {
       int count = rows.get(0).length - order.size();
       rows.sort(Layout.order(order, IntStream.range(count, count + order.size()).toArray()));
       Accumulator sorted = inner.get();
-      rows.forEach(row -> sorted.add(new Arguments(Arrays.copyOf(row, count))));
+      rows.forEach(row -> sorted.add(new Arguments(Arrays.copyOf(row, count), operands)));
       return sorted.result();
     }
   }

@@ -64,6 +64,7 @@ public final class EmbeddedExecutor {
   private QueryResult runWhole(Plan plan, Supplier<SourceReads> reads) {
     long start = System.nanoTime();
     StructureCheck.check(plan);
+    plan.checkBound();
     Meter meter = new Meter(plan, machines);
     PhysicalNode root = plan.result().root();
     UnaryOperator<@Nullable Object[]> outputs =
@@ -88,6 +89,7 @@ public final class EmbeddedExecutor {
    */
   public Stream<@Nullable Object[]> stream(Plan plan) {
     StructureCheck.check(plan);
+    plan.checkBound();
     PhysicalNode root = plan.result().root();
     Snapshots snapshots = new Snapshots();
     Execution execution =

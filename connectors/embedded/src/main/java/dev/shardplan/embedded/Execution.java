@@ -10,14 +10,18 @@ import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.expression.WindowCall;
+import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -44,7 +48,14 @@ final class Execution {
   private final Meter meter;
   private final SourceReads sources;
   private final boolean countsRows;
-  private final Map<Integer, PerMachine<List<@Nullable Object[]>>> temps = new HashMap<>();
+
+  /** The rows of each temp and each materialization that has been filled. */
+  private final Map<PhysicalNode, PerMachine<List<@Nullable Object[]>>> kept =
+      new IdentityHashMap<>();
+
+  private final Map<PhysicalNode, Set<Recursion.Label>> workingTablesRead = new IdentityHashMap<>();
+  private final Map<Recursion.Label, PerMachine<List<@Nullable Object[]>>> workingTables =
+      new HashMap<>();
 
   Execution(
       Plan plan,
@@ -68,6 +79,22 @@ final class Execution {
     return !countsRows || node.operator() instanceof Operator.Send
         ? rows
         : meter.counting(node, rows);
+  }
+
+  private PerMachine<List<@Nullable Object[]>> kept(PhysicalNode node) {
+    // Not computeIfAbsent: filling one may fill another.
+    if (!kept.containsKey(node)) {
+      kept.put(node, RowStreams.collect(open(node)));
+    }
+    return requireNonNull(kept.get(node));
+  }
+
+  /** Lets go of all that was computed from the round before. */
+  private void startRound(Recursion.Label loop, PerMachine<List<@Nullable Object[]>> rows) {
+    workingTables.put(loop, rows);
+    kept.keySet()
+        .removeIf(
+            node -> workingTablesRead.computeIfAbsent(node, plan::workingTablesOf).contains(loop));
   }
 
   private PhysicalNode rootOf(int fragment) {
@@ -186,6 +213,43 @@ final class Execution {
     }
 
     @Override
+    public Stream<Row> generate(Operator.Generate generate) {
+      TableCall call = generate.call();
+      return new Layout(concat(node.input().columns(), call.results()))
+          .narrow(new Generation(call, inputLayout()).rows(open(node.input())), node.columns());
+    }
+
+    @Override
+    public Stream<Row> loop(Operator.Loop loop) {
+      IntFunction<Stream<Row>> input =
+          i ->
+              Layout.of(node.inputs().get(i))
+                  .narrow(open(node.inputs().get(i)), loop.union().sources().get(i));
+      return new Layout(loop.union().outputs())
+          .narrow(
+              Rounds.rows(
+                  loop,
+                  () -> input.apply(0),
+                  before -> {
+                    startRound(loop.label(), before);
+                    return input.apply(1);
+                  }),
+              node.columns());
+    }
+
+    @Override
+    public Stream<Row> workingScan(Operator.WorkingScan scan) {
+      return new Layout(scan.outputs())
+          .narrow(
+              onEachMachine(requireNonNull(workingTables.get(scan.label()))::on), node.columns());
+    }
+
+    @Override
+    public Stream<Row> materialize(Operator.Materialize materialize) {
+      return narrowed(onEachMachine(kept(node.input())::on));
+    }
+
+    @Override
     public Stream<Row> send(Operator.Send send) {
       return new Exchange(send, node, machines, meter).deliver(open(node.input()));
     }
@@ -204,13 +268,9 @@ final class Execution {
     @Override
     public Stream<Row> tempScan(Operator.TempScan scan) {
       PhysicalNode temp = rootOf(scan.fragment());
-      // Not computeIfAbsent: filling one temp may fill another.
-      if (!temps.containsKey(scan.fragment())) {
-        temps.put(scan.fragment(), RowStreams.collect(open(temp)));
-      }
       return Layout.of(temp)
           .narrow(
-              onEachMachine(requireNonNull(temps.get(scan.fragment()))::on),
+              onEachMachine(kept(temp)::on),
               sourcesOf(node.columns(), scan.outputs(), scan.sources()));
     }
   }

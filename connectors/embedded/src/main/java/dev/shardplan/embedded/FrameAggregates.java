@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * backwards, leaving a partial result for every possible start; those after it are accumulated as
  * they come; and the function's decomposition merges the two. When the start passes the pivot, the
  * pivot jumps to the frame's end, so each row is accumulated at most twice. A function with no
- * decomposition starts afresh whenever the start moves.
+ * decomposition starts afresh whenever the start moves, and a frame that excludes rows for each
+ * row.
  */
 final class FrameAggregates {
   /** One partial aggregate of a decomposition. */
@@ -36,6 +37,11 @@ final class FrameAggregates {
 
   static Function<Partition, @Nullable Object[]> of(
       AggregateFunction function, WindowCall call, Layout input) {
+    if (call.frame().exclusion() != Frame.Exclusion.NO_OTHERS) {
+      AggregateFeed feed =
+          new AggregateFeed(function, call.arguments(), List.of(), call.filter(), input);
+      return partition -> afresh(feed, partition, call.frame());
+    }
     AggregateFunction.Decomposition decomposition = function.decomposition();
     // In a number the order of rows shows only as rounding.
     boolean canRunBackwards =
@@ -76,6 +82,24 @@ final class FrameAggregates {
           row -> combine.evaluate(Lists.transform(merged, values -> values[row]).toArray()));
       return results;
     };
+  }
+
+  private static @Nullable Object[] afresh(AggregateFeed feed, Partition partition, Frame frame) {
+    @Nullable Object[] results = new Object[partition.size()];
+    Arrays.setAll(
+        results,
+        row -> {
+          RowStreams.checkInterrupt();
+          Accumulator accumulator = feed.start();
+          int[] parts = partition.frameParts(row, frame);
+          for (int part = 0; part < parts.length; part += 2) {
+            for (int other = parts[part]; other < parts[part + 1]; other++) {
+              feed.add(accumulator, partition.row(other));
+            }
+          }
+          return feed.result(accumulator);
+        });
+    return results;
   }
 
   private static @Nullable Object[] growing(AggregateFeed feed, Partition partition, Frame frame) {

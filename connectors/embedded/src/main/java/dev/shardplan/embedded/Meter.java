@@ -10,7 +10,6 @@ import dev.shardplan.algebra.physical.Plan;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
 
 /** Counts the rows and bytes of each operator and each link. */
@@ -49,8 +48,8 @@ final class Meter {
     long count(Row row) {
       long bytes = width.of(row.values());
       output.add(bytes);
-      if (output.rows % ROWS_BETWEEN_CHECKS == 1 && Thread.currentThread().isInterrupted()) {
-        throw new CancellationException("the query's thread was interrupted");
+      if (output.rows % ROWS_BETWEEN_CHECKS == 1) {
+        RowStreams.checkInterrupt();
       }
       return bytes;
     }

@@ -1,5 +1,6 @@
 package dev.shardplan.embedded;
 
+import com.google.common.primitives.Ints;
 import dev.shardplan.algebra.expression.Arguments;
 import dev.shardplan.algebra.expression.Frame;
 import dev.shardplan.algebra.expression.SortKey;
@@ -15,6 +16,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The sorted rows of one partition of a window, and their frames. Ends are exclusive. */
@@ -64,6 +66,23 @@ final class Partition {
   /** Never before the start, so that an empty frame has no length. */
   int frameEnd(int row, Frame frame) {
     return Math.max(frameStart(row, frame), edge(row, frame.unit(), frame.end(), 1));
+  }
+
+  /** The rows of a frame that are not excluded, as pairs of a start and an end. */
+  int[] frameParts(int row, Frame frame) {
+    int start = frameStart(row, frame);
+    int end = frameEnd(row, frame);
+    int peersStart = groupStarts[groupOf[row]];
+    int peersEnd = groupStarts[groupOf[row] + 1];
+    int[] parts =
+        switch (frame.exclusion()) {
+          case NO_OTHERS -> new int[] {start, end};
+          case CURRENT_ROW -> new int[] {start, row, row + 1, end};
+          case GROUP -> new int[] {start, peersStart, peersEnd, end};
+          case TIES -> new int[] {start, peersStart, row, row + 1, peersEnd, end};
+        };
+    Arrays.setAll(parts, i -> Ints.constrainToRange(parts[i], start, end));
+    return parts;
   }
 
   /** The first row that a bound names if {@code past} is 0, the one after the last if it is 1. */
@@ -164,6 +183,22 @@ final class Partition {
       @Override
       public int frameEnd() {
         return Partition.this.frameEnd(row, frame);
+      }
+
+      @Override
+      public int frameSize() {
+        int[] parts = frameParts(row, frame);
+        return IntStream.range(0, parts.length / 2).map(i -> parts[2 * i + 1] - parts[2 * i]).sum();
+      }
+
+      @Override
+      public int frameRow(int index) {
+        int[] parts = frameParts(row, frame);
+        int part = 0;
+        for (; index >= parts[part + 1] - parts[part]; part += 2) {
+          index -= parts[part + 1] - parts[part];
+        }
+        return parts[part] + index;
       }
 
       @Override

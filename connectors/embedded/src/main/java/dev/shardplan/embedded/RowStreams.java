@@ -6,6 +6,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Spliterator;
 import java.util.Spliterators;
+import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -86,6 +87,12 @@ final class RowStreams {
       current = Stream.empty();
       rest = Spliterators.emptySpliterator();
       ended.close();
+    }
+  }
+
+  static void checkInterrupt() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new CancellationException("the query's thread was interrupted");
     }
   }
 }

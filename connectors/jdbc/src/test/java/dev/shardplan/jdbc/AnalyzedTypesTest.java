@@ -250,7 +250,7 @@ class AnalyzedTypesTest extends AnalyzerFixture {
     assertThat(table(cluster, "log").primaryKey()).isEmpty();
     assertThat(types(cluster, "old_log")).containsExactly("integer", "uuid");
     assertThat(table(cluster, "old_log").foreignKeys()).hasSize(1);
-    assertThat(types(cluster, "copy")).containsExactly("integer", "integer");
+    assertThat(types(cluster, "copy")).containsExactly("integer", "bigint");
   }
 
   @ParameterizedTest

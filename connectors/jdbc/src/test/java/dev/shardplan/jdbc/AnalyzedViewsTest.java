@@ -26,8 +26,8 @@ class AnalyzedViewsTest extends AnalyzerFixture {
             "CREATE VIEW tagged AS SELECT id, tag FROM t WHERE tag IN ('a', 'd') OR tag LIKE 'b ~~ %'",
             "CREATE VIEW totals AS SELECT tag, count(*) AS n FROM tagged GROUP BY tag",
             "CREATE VIEW mine AS SELECT id FROM t",
-            "CREATE VIEW odd AS SELECT md5(tag) AS h, stats(tag) AS s FROM t GROUP BY tag"
-                .replace("stats", dialect == Dialect.DUCKDB ? "entropy" : "json_agg"),
+            "CREATE VIEW odd AS SELECT md5(tag) AS h, stats AS s FROM t GROUP BY tag"
+                .replace("stats", dialect == Dialect.DUCKDB ? "entropy(tag)" : "xmlagg(tag::xml)"),
             "CREATE VIEW on_odd AS SELECT h FROM odd");
     Cluster cluster = analyze(urls);
     assertThat(notes).hasSize(2).allMatch(note -> note.matches("left out view (on_)?odd: .*"));
@@ -86,7 +86,7 @@ class AnalyzedViewsTest extends AnalyzerFixture {
             "CREATE MATERIALIZED VIEW large AS SELECT kind FROM t GROUP BY 1 HAVING count(*) > 2",
             "CREATE MATERIALIZED VIEW pairs AS SELECT DISTINCT a.tenant AS a, b.tenant AS b FROM t a JOIN t b USING (kind)",
             "CREATE MATERIALIZED VIEW share AS SELECT tenant, (SELECT count(*) FROM t) AS n FROM t",
-            "CREATE MATERIALIZED VIEW listed AS SELECT json_agg(kind) AS kinds FROM t",
+            "CREATE MATERIALIZED VIEW listed AS SELECT range_agg(int4range(kind, 5)) AS kinds FROM t",
             "CREATE VIEW on_listed AS SELECT count(*) FROM listed");
     Cluster cluster = analyze(urls);
     assertThat(mapAll(cluster.tables(), ClusterTable::name))

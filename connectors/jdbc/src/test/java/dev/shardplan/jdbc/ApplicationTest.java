@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.Resources;
-import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.catalog.View;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.Cluster;
@@ -20,35 +19,13 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
 
 /** An application's three shards, analyzed and never edited, answer as its whole database does. */
 class ApplicationTest extends AnalyzerFixture {
-  /** By their lines, the queries that are refused, and the syntax or function that each lacks. */
-  private static final Map<Integer, String> LACKING =
-      Map.of(
-          8,
-          "@>",
-          9,
-          "ARRAY",
-          10,
-          "any",
-          17,
-          "AT TIME ZONE",
-          20,
-          "generate_series",
-          21,
-          "json_build_object",
-          45,
-          "->>",
-          46,
-          "unnest");
-
   private static String script(String name) throws IOException {
     return Resources.toString(Resources.getResource(ApplicationTest.class, "app/" + name), UTF_8);
   }
@@ -74,23 +51,15 @@ class ApplicationTest extends AnalyzerFixture {
     List<String> queries = new ArrayList<>(script("queries.sql").lines().toList());
     cluster.names().forEach(name -> queries.add("SELECT * FROM " + name));
     assertThat(cluster.names()).contains("active_users", "account_totals", "events").hasSize(12);
-    Map<Integer, String> refused = new TreeMap<>();
     SoftAssertions softly = new SoftAssertions();
-    for (int line = 1; line <= queries.size(); line++) {
-      String sql = queries.get(line - 1);
-      try {
-        QueryResult result = EmbeddedExecutor.forCluster(cluster).run(plan(cluster, sql));
-        List<Type> types = mapAll(result.columns(), QueryResult.Heading::type);
-        softly
-            .assertThat(result.rows().stream().map(row -> text(row, types)).sorted().toList())
-            .as(sql)
-            .isEqualTo(expected(whole, sql, types));
-      } catch (InvalidQueryException e) {
-        refused.put(line, e.getMessage());
-      }
+    for (String sql : queries) {
+      QueryResult result = EmbeddedExecutor.forCluster(cluster).run(plan(cluster, sql));
+      List<Type> types = mapAll(result.columns(), QueryResult.Heading::type);
+      softly
+          .assertThat(result.rows().stream().map(row -> text(row, types)).sorted().toList())
+          .as(sql)
+          .isEqualTo(expected(whole, sql, types));
     }
-    softly.assertThat(refused).containsOnlyKeys(LACKING.keySet());
-    LACKING.forEach((line, cause) -> softly.assertThat(refused.get(line)).contains(cause));
     softly.assertAll();
   }
 
@@ -133,7 +102,11 @@ class ApplicationTest extends AnalyzerFixture {
     Cluster database = analyzer(url).analyze(null, folder);
     for (String name : List.of("dump.sql", "schema.sql")) {
       Cluster dump = analyzer(write(name, script(name))).analyze(null, folder);
-      assertThat(notes).isEmpty();
+      assertThat(notes)
+          .allMatch(
+              note ->
+                  note.matches(
+                      ".*(passed over what planning does not need|events stands for its partitions).*"));
       assertThat(dump.names()).containsExactlyInAnyOrderElementsOf(database.names());
       assertThat(mapAll(dump.views(), View::name))
           .containsExactlyInAnyOrder("active_users", "account_totals");

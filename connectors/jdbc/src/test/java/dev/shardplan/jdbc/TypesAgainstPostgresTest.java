@@ -128,7 +128,7 @@ class TypesAgainstPostgresTest {
     } catch (SQLException e) {
       assertThat(e.getSQLState())
           .as("a fault of a value or its type: %s", e)
-          .matches("22...|42883|42846");
+          .matches("22...|0A000|42883|42846");
       return FAILS;
     }
   }

@@ -27,16 +27,19 @@ import org.jspecify.annotations.Nullable;
 final class DriverReads {
   private final Cluster cluster;
   private final List<Plan> plans = new ArrayList<>();
-  private List<QueryResult> results = List.of();
+  private final List<QueryResult> results = new ArrayList<>();
 
   DriverReads(Cluster cluster) {
     this.cluster = cluster;
   }
 
+  /** Reads those that have been added since the last call, which each round of a loop makes. */
   void run() {
     EmbeddedExecutor embedded = EmbeddedExecutor.forCluster(cluster);
     try (Snapshots snapshots = new Snapshots()) {
-      results = mapAll(plans, plan -> embedded.run(plan, snapshots));
+      results.addAll(
+          mapAll(
+              plans.subList(results.size(), plans.size()), plan -> embedded.run(plan, snapshots)));
     }
   }
 

@@ -144,6 +144,7 @@ final class Grouping {
               ? new Frame(Frame.Unit.ROWS, Frame.Bound.UNBOUNDED_PRECEDING, Frame.Bound.CURRENT_ROW)
               : call.frame();
       if (frame.unit() == Frame.Unit.GROUPS
+          || frame.exclusion() != Frame.Exclusion.NO_OTHERS
           || frame.start().offset() != null
           || frame.end().offset() != null) {
         return Optional.empty();

@@ -207,6 +207,8 @@ final class Interpreter implements Serializable {
       aggregate.calls().forEach(call -> check(call.function()));
     } else if (operator instanceof Operator.Window window) {
       window.calls().forEach(call -> check(call.function()));
+    } else if (operator instanceof Operator.Generate generate) {
+      check(generate.call().function());
     }
     return Json.print(PlanJson.write(planOf(root)));
   }

@@ -9,18 +9,21 @@ import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Ordering;
 import com.google.common.collect.Streams;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.InvalidPlanException;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,7 +47,11 @@ final class Lowering {
   private final Scans scans;
   private final Interpreter interpreter;
   private final Stages stages;
-  private final Map<Integer, Supplier<Rows>> temps = new HashMap<>();
+
+  /** The readers of each temp and each materialization that has been lowered. */
+  private final Map<PhysicalNode, Supplier<Rows>> kept = new IdentityHashMap<>();
+
+  private final Map<Recursion.Label, Supplier<Rows>> workingTables = new HashMap<>();
 
   Lowering(Plan plan, Scans scans, Interpreter interpreter, Stages stages) {
     this.plan = plan;
@@ -69,6 +76,29 @@ final class Lowering {
     return holders.equals(machines)
         ? rows
         : rows.with(PlaceExec.onto("Place", machines, List.of(rows.plan()), holders));
+  }
+
+  @CanIgnoreReturnValue
+  private Supplier<Rows> kept(PhysicalNode node) {
+    // Not computeIfAbsent: one may read another.
+    if (!kept.containsKey(node)) {
+      kept.put(node, stages.keep(lower(node)));
+    }
+    return requireNonNull(kept.get(node));
+  }
+
+  /** Keeps now all that the rounds of a step share, since they are lowered only as they run. */
+  private void keepInvariants(PhysicalNode node) {
+    for (PhysicalNode source : plan.sourcesOf(node)) {
+      boolean isKept =
+          node.operator() instanceof Operator.Materialize
+              || node.operator() instanceof Operator.TempScan;
+      if (isKept && workingTables.keySet().containsAll(plan.workingTablesOf(source))) {
+        kept(source);
+      } else {
+        keepInvariants(source);
+      }
+    }
   }
 
   private Translator over(Rows rows) {
@@ -321,15 +351,44 @@ final class Lowering {
     @Override
     public Rows tempScan(Operator.TempScan scan) {
       PhysicalNode temp = rootOf(scan.fragment());
-      // Not computeIfAbsent: one temp may read another.
-      if (!temps.containsKey(scan.fragment())) {
-        temps.put(scan.fragment(), stages.keep(lower(temp)));
-      }
-      Rows kept =
-          place(requireNonNull(temps.get(scan.fragment())).get(), machinesOf(temp), machines);
-      return kept.project(
-          node.columns(),
-          mapAll(sourcesOf(node.columns(), scan.outputs(), scan.sources()), kept::get));
+      return renamed(
+          place(kept(temp).get(), machinesOf(temp), machines), scan.sources(), scan.outputs());
+    }
+
+    private Rows renamed(Rows rows, List<Column> sources, List<Column> outputs) {
+      return rows.project(
+          node.columns(), mapAll(sourcesOf(node.columns(), outputs, sources), rows::get));
+    }
+
+    @Override
+    public Rows generate(Operator.Generate generate) {
+      return interpreter.run(node, List.of(input()));
+    }
+
+    @Override
+    public Rows materialize(Operator.Materialize materialize) {
+      return kept(node.input()).get();
+    }
+
+    @Override
+    public Rows workingScan(Operator.WorkingScan scan) {
+      Rows before = requireNonNull(workingTables.get(scan.label())).get();
+      return renamed(before, before.columns(), scan.outputs());
+    }
+
+    @Override
+    public Rows loop(Operator.Loop loop) {
+      keepInvariants(node.inputs().get(1));
+      return new Rounds(loop, stages)
+          .rows(
+              input(),
+              (round, before) -> {
+                Lowering again = new Lowering(plan, scans, interpreter, round);
+                again.kept.putAll(kept);
+                again.workingTables.putAll(workingTables);
+                again.workingTables.put(loop.label(), before);
+                return again.lower(node.inputs().get(1));
+              });
     }
   }
 }

@@ -91,6 +91,7 @@ public final class SparkExecutor {
 
   private Stages lower(Plan plan) {
     StructureCheck.check(plan);
+    plan.checkBound();
     DriverReads driver = new DriverReads(cluster);
     Stages stages = new Stages(own.sparkContext(), driver::run);
     stages.add(

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.shardplan.algebra.expression.Column;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +27,7 @@ import org.apache.spark.sql.execution.CollapseCodegenStages;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec;
+import org.apache.spark.sql.types.DataType;
 
 /**
  * The steps of one run of a query: what the driver reads, temps and Bloom filters, and last the
@@ -89,15 +91,28 @@ final class Stages {
     runFirst(
         rows.plan(),
         tree -> {
-          JavaRDD<InternalRow> filled =
-              Scala.run(tree).map(InternalRow::copy).rdd().localCheckpoint().toJavaRDD();
-          kept.add(filled);
-          temp.set(filled);
-          filled.foreachPartition(unused -> {});
+          temp.set(fill(Scala.run(tree)));
         });
-    return () ->
-        Rows.computed(
-            TEMP_SCAN, rows.columns(), rows.types(), List.of(), none -> requireNonNull(temp.get()));
+    return () -> reader(rows.columns(), rows.types(), () -> requireNonNull(temp.get()));
+  }
+
+  /** Computes the rows now, and keeps them until the run ends. */
+  JavaRDD<InternalRow> fill(JavaRDD<InternalRow> rows) {
+    JavaRDD<InternalRow> filled = rows.map(InternalRow::copy).rdd().localCheckpoint().toJavaRDD();
+    kept.add(filled);
+    filled.foreachPartition(unused -> {});
+    return filled;
+  }
+
+  /** Reads rows that an earlier step has left. */
+  static Rows reader(
+      List<Column> columns, List<DataType> types, Supplier<JavaRDD<InternalRow>> rows) {
+    return Rows.computed(TEMP_SCAN, columns, types, List.of(), none -> rows.get());
+  }
+
+  /** The steps of a part of the query that is lowered while these run. */
+  Stages nested() {
+    return new Stages(context, readOnDriver);
   }
 
   /** Runs all steps, with the action as the last. However it ends, it leaves no job and no temp. */

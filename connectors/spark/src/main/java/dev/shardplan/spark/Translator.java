@@ -20,6 +20,7 @@ import dev.shardplan.algebra.expression.Like;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Not;
 import dev.shardplan.algebra.function.Functions;
+import dev.shardplan.algebra.type.Casts;
 import dev.shardplan.algebra.type.Type;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -303,7 +304,7 @@ final class Translator
     boolean fromExact = from.isNumber() && !from.isFloatingPoint();
     // Spark cuts a fraction off where we round it, and makes a real infinite where we fail.
     boolean isAlike =
-        (from.isText() && from.fitsIn(to))
+        (from.isText() && Casts.changesNothing(from, to))
             || (to.isInteger()
                 ? from.isInteger()
                 : to.isNumber() && !to.equals(Type.REAL) && fromExact)

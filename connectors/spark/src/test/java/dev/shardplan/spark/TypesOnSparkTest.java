@@ -195,6 +195,20 @@ class TypesOnSparkTest {
   }
 
   @Test
+  void computesOnArraysAndDocuments() {
+    inUtc.assertSameRows(
+        """
+    SELECT ai || id, -id, array_position(ai, 1), cardinality(au), j || j, jsonb_typeof(j), jsonb_extract_path_text(j, 'a'), \
+    json_build_object('st', st, 'tz', tz, 'inner', to_json(e)), b || b, host(ip), timezone('PST', tz), \
+    CAST(concat(id, ' ') AS char(5)) FROM t""");
+    inUtc.assertSameRows(
+        """
+    SELECT array_agg(n ORDER BY id), json_agg(st ORDER BY id), jsonb_agg(tz ORDER BY id), jsonb_object_agg(id, ai), \
+    cardinality(array_agg(u)), jsonb_array_length(jsonb_agg(j)), bit_or(id) FROM t""");
+    inUtc.assertSameRows("SELECT id, json_agg(e) OVER (ORDER BY id) FROM t");
+  }
+
+  @Test
   void aDatasetHasSparksOwnTypes() {
     Dataset<Row> rows = inUtc.executor().run(inUtc.plan("SELECT * FROM t WHERE id = 0"));
     assertThat(rows.schema().catalogString())

@@ -56,7 +56,16 @@ final class CallWriter {
       case "round", "trunc", "floor", "ceil", "ceiling" -> rounding();
       case "least", "greatest" -> writer.choice(name + "_skip_null:any", arguments(), call.type());
       case "nullif" -> nullIf();
-      case "local_timestamp", "assume_timezone" -> inNamedZone();
+      case "local_timestamp", "assume_timezone" -> inNamedZone(0, 1);
+      case "timezone" -> {
+        // An offset or an abbreviation is read otherwise here than in Substrait.
+        if (!(call.operands().get(0) instanceof Literal zone
+            && zone.value() instanceof String written
+            && (written.equals("UTC") || (written.contains("/") && !call.canFail())))) {
+          throw refusal();
+        }
+        yield inNamedZone(1, 0);
+      }
       case "extract", "date_part" -> extract();
       case "date" -> writer.write(new Cast(call.operands().get(0), Type.DATE));
       default -> {
@@ -100,6 +109,9 @@ final class CallWriter {
     List<Written> operands = arguments();
     if (operands.size() == 2) {
       return operation(Vocabulary.OPERATORS.getOrDefault(name, "modulus"), operands, call.type());
+    }
+    if (name.equals("+")) {
+      return operands.get(0);
     }
     return isDecimal
         ? operation("subtract", List.of(Written.of(0), operands.get(0)), call.type())
@@ -236,14 +248,14 @@ final class CallWriter {
             .giving(Type.TIMESTAMP);
   }
 
-  private Written inNamedZone() {
-    if (!(argument(1).value() instanceof String zone)) {
+  private Written inNamedZone(int time, int named) {
+    if (!(argument(named).value() instanceof String zone)) {
       throw TypeWriter.refusal("a time zone that is not constant");
     }
     InstantWriter instants = new InstantWriter(extensions, Type.timestamptz(TimeZones.parse(zone)));
     return call.type().equals(Type.TIMESTAMP)
-        ? instants.toLocal(argument(0))
-        : instants.fromLocal(argument(0));
+        ? instants.toLocal(argument(time))
+        : instants.fromLocal(argument(time));
   }
 
   private Written extract() {

@@ -2,6 +2,7 @@ package dev.shardplan.substrait;
 
 import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.expression.Cast;
+import dev.shardplan.algebra.type.Casts;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.substrait.Extensions.Family;
 import java.util.List;
@@ -24,7 +25,12 @@ final class CastWriter {
 
   Written write() {
     if (to.isText() || to.kind() == Type.Kind.CITEXT) {
-      return to.isText() ? cut(text()) : from.equals(to) ? value : text().as(to);
+      return to.isText() ? unpadded(cut(text())) : from.equals(to) ? value : text().as(to);
+    }
+    if (to.equals(Type.JSON)
+        || from.equals(Type.JSON)
+        || (from.equals(Type.JSONB) && !to.equals(from))) {
+      throw refusal();
     }
     if (from.kind() == Type.Kind.TIMESTAMPTZ && to.kind() != Type.Kind.TIMESTAMPTZ) {
       return new InstantWriter(writer.extensions(), from).toLocal(value).as(written());
@@ -74,6 +80,15 @@ final class CastWriter {
       throw refusal();
     }
     return value.as(Type.VARCHAR);
+  }
+
+  private Written unpadded(Written text) {
+    return to.kind() != Type.Kind.CHAR || Casts.changesNothing(from, to) || !isParsed()
+        ? text
+        : writer
+            .extensions()
+            .call(Family.STRING, "rtrim", text, Written.of(" "))
+            .giving(Type.VARCHAR);
   }
 
   private Written cut(Written text) {

@@ -19,6 +19,7 @@ import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Like;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Not;
+import dev.shardplan.algebra.expression.Parameter;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.substrait.Extensions.Family;
@@ -95,6 +96,11 @@ final class ExpressionWriter implements Expression.Visitor<Written> {
   @Override
   public Written literal(Literal literal) {
     return Written.of(literal);
+  }
+
+  @Override
+  public Written parameter(Parameter parameter) {
+    throw TypeWriter.refusal("the parameter " + parameter + ", which has no value,");
   }
 
   @Override

@@ -17,6 +17,8 @@ import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.Division;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Foreign;
+import dev.shardplan.algebra.logical.Generate;
+import dev.shardplan.algebra.logical.GenericLimit;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
@@ -24,11 +26,13 @@ import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.Project;
+import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.algebra.logical.WorkingTable;
 import dev.shardplan.algebra.type.Type;
 import io.substrait.proto.Expression.Subquery;
 import io.substrait.proto.SetRel;
@@ -132,6 +136,26 @@ final class LogicalWriter implements LogicalNode.Visitor<Draft> {
   @Override
   public Draft barrier(Barrier barrier) {
     return write(barrier.input());
+  }
+
+  @Override
+  public Draft genericLimit(GenericLimit limit) {
+    throw TypeWriter.refusal("a limit whose parameters have no values");
+  }
+
+  @Override
+  public Draft generate(Generate generate) {
+    throw TypeWriter.refusal("the table function " + generate.call().function());
+  }
+
+  @Override
+  public Draft recursion(Recursion recursion) {
+    throw TypeWriter.refusal("recursion");
+  }
+
+  @Override
+  public Draft workingTable(WorkingTable table) {
+    throw TypeWriter.refusal("recursion");
   }
 
   @Override

@@ -63,6 +63,9 @@ final class MeasureWriter {
 
   Written window(WindowCall call, List<Column> partition, List<SortKey> order) {
     Frame frame = call.frame();
+    if (frame.exclusion() != Frame.Exclusion.NO_OTHERS) {
+      throw TypeWriter.refusal("a frame with EXCLUDE");
+    }
     if (frame.unit() == Frame.Unit.GROUPS) {
       throw TypeWriter.refusal("a GROUPS frame");
     }

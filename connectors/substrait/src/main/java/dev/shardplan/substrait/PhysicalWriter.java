@@ -117,6 +117,26 @@ final class PhysicalWriter {
     }
 
     @Override
+    public Draft generate(Operator.Generate generate) {
+      throw TypeWriter.refusal("the table function " + generate.call().function());
+    }
+
+    @Override
+    public Draft loop(Operator.Loop loop) {
+      throw TypeWriter.refusal("recursion");
+    }
+
+    @Override
+    public Draft workingScan(Operator.WorkingScan scan) {
+      throw TypeWriter.refusal("recursion");
+    }
+
+    @Override
+    public Draft materialize(Operator.Materialize materialize) {
+      throw TypeWriter.refusal("recursion");
+    }
+
+    @Override
     public Draft union(Operator.Union union) {
       return relations.combine(
           SetRel.SetOp.SET_OP_UNION_ALL, inputs, union.sources(), union.outputs());

@@ -160,4 +160,26 @@ class WritingTest {
       }
     }
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+    array_append(NULL, k) | "array_append"
+    to_jsonb(k) | "to_jsonb"
+    array_agg(k) | "array_agg"
+    bit_or(k) | "bit_or"
+    timezone('+02', at) | "timezone"
+    length(CASE WHEN k = 1 THEN CAST('ab' AS bytea) END) | "length"
+    """)
+  void aFunctionThatSubstraitLacksIsRefusedByName(String call, String name) {
+    assertThatThrownBy(
+            () ->
+                write(
+                    "SELECT " + call + " FROM (SELECT 1 AS k, TIMESTAMP '2024-01-01' AS at) AS v"))
+        .isInstanceOf(UnsupportedQueryException.class)
+        .hasMessageContaining(name);
+  }
 }

@@ -58,9 +58,12 @@ final class ExpressionEstimates {
         : combined;
   }
 
-  /** A user's function may be slow, act on the world, or be meant for some values only. */
+  /**
+   * A user's function may be slow, act on the world, or be meant for some values only. A parameter
+   * has no value yet.
+   */
   static boolean canTry(Expression expression) {
-    return Functions.standard().cover(expression);
+    return !expression.hasParameters() && Functions.standard().cover(expression);
   }
 
   /** No more values than its operands can combine into. */

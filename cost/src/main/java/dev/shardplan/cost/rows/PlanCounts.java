@@ -38,6 +38,10 @@ final class PlanCounts {
         boolean readsAll =
             node.operator() instanceof Operator.Sort
                 || node.operator() instanceof Operator.Aggregate;
+        // An operator of a loop may run in each round.
+        if (node.operator() instanceof Operator.Loop) {
+          addAll(plan, node.inputs().get(1), cutShort);
+        }
         if (node.operator() instanceof Operator.Limit || (cutShort.contains(node) && !readsAll)) {
           cutShort.addAll(plan.sourcesOf(node));
         }
@@ -105,5 +109,11 @@ final class PlanCounts {
     return node.operator() instanceof Operator.Aggregate aggregate
         ? aggregate.phase() == Operator.Phase.PARTIAL
         : Iterables.any(node.inputs(), PlanCounts::isPartial);
+  }
+
+  private static void addAll(Plan plan, PhysicalNode root, Set<PhysicalNode> nodes) {
+    if (nodes.add(root)) {
+      plan.sourcesOf(root).forEach(source -> addAll(plan, source, nodes));
+    }
   }
 }

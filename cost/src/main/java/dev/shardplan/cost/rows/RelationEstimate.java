@@ -2,7 +2,9 @@ package dev.shardplan.cost.rows;
 
 import dev.shardplan.algebra.expression.Column;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,15 @@ public record RelationEstimate(
       width += column(column).width();
     }
     return width;
+  }
+
+  /** These rows under other columns, each of which shows a source. */
+  public RelationEstimate renamed(List<Column> sources, List<Column> outputs) {
+    Map<Column, ColumnEstimate> shown = new HashMap<>();
+    for (int i = 0; i < outputs.size(); i++) {
+      shown.put(outputs.get(i), column(sources.get(i)));
+    }
+    return new RelationEstimate(rows, shown, isGuess, sample);
   }
 
   public RelationEstimate withRows(double other) {

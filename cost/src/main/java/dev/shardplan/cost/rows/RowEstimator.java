@@ -25,7 +25,8 @@ public interface RowEstimator {
   /**
    * Estimates any operator but a join.
    *
-   * @param inputs the estimates of the operator's inputs
+   * @param inputs the estimates of the operator's inputs; for a working table, that of its first
+   *     round
    * @param assumptions takes a sentence for each default that stands in for a missing statistic
    */
   RelationEstimate estimate(

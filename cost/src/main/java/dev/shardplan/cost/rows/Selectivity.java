@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
+import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
@@ -14,6 +15,7 @@ import dev.shardplan.algebra.expression.Like;
 import dev.shardplan.algebra.expression.LikePattern;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Not;
+import dev.shardplan.algebra.expression.Typing;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,6 +27,7 @@ final class Selectivity {
   private static final double UNKNOWN_EQUALITY = 0.1;
   private static final double UNKNOWN_RANGE = 1.0 / 3;
   private static final double UNKNOWN_TEST = 0.5;
+  private static final double USUAL_ARRAY_LENGTH = 10;
 
   /**
    * Statistics may be stale, so even a range that they call empty holds one value, or this much.
@@ -69,7 +72,17 @@ final class Selectivity {
       return literal.equals(Literal.TRUE) ? 1 : 0;
     }
     if (predicate instanceof Comparison comparison) {
-      return comparison(comparison.left() instanceof Literal ? comparison.mirrored() : comparison);
+      return comparison(
+          comparison.left() instanceof Literal
+                  || (comparison.left().isConstant() && !comparison.right().isConstant())
+              ? comparison.mirrored()
+              : comparison);
+    }
+    if (predicate instanceof Call call
+        && Typing.isEqualToAny(call)
+        && call.operands().get(2).isConstant()) {
+      ColumnEstimate column = value(call.operands().get(1));
+      return column.present() * Math.min(UNKNOWN_TEST, USUAL_ARRAY_LENGTH * equalToUnknown(column));
     }
     if (predicate instanceof InList list) {
       return inList(list);
@@ -149,7 +162,9 @@ final class Selectivity {
         bothPresent
             * (comparison.right() instanceof Literal literal && literal.value() != null
                 ? equalTo(left, literal.value())
-                : 1 / Collections.max(keyDomains(List.of(left, right), assumptions)));
+                : comparison.right().hasParameters() && comparison.right().isConstant()
+                    ? equalToUnknown(left)
+                    : 1 / Collections.max(keyDomains(List.of(left, right), assumptions)));
     if (comparison.comparator().isNullSafe()) {
       equal += left.nullFraction() * right.nullFraction();
     }
@@ -184,6 +199,12 @@ final class Selectivity {
     }
     assumptions.accept(column.guess() + ": assumed that an equality keeps a tenth of the rows");
     return Math.max(fraction, UNKNOWN_EQUALITY);
+  }
+
+  /** A parameter is taken to be a value of average frequency. */
+  private static double equalToUnknown(ColumnEstimate column) {
+    return Math.max(
+        1 / Math.max(1, column.domain()), column.guess() == null ? 0 : UNKNOWN_EQUALITY);
   }
 
   private double inList(InList list) {

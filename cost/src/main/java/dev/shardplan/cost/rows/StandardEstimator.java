@@ -10,22 +10,28 @@ import com.google.common.collect.Maps;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.logical.Aggregate;
 import dev.shardplan.algebra.logical.Barrier;
 import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.Division;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Foreign;
+import dev.shardplan.algebra.logical.Generate;
+import dev.shardplan.algebra.logical.GenericLimit;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
+import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.algebra.logical.WorkingTable;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cost.rows.guesses.Guess;
@@ -114,11 +120,7 @@ final class StandardEstimator implements RowEstimator {
     @Override
     public RelationEstimate cteReference(CteReference reference) {
       // Another reader may give the input's columns, and one block may join both.
-      Map<Column, ColumnEstimate> columns = new HashMap<>();
-      for (int i = 0; i < reference.outputs().size(); i++) {
-        columns.put(reference.outputs().get(i), inputs.get(0).column(reference.sources().get(i)));
-      }
-      return sameRows(columns);
+      return inputs.get(0).renamed(reference.sources(), reference.outputs());
     }
 
     @Override
@@ -161,6 +163,67 @@ final class StandardEstimator implements RowEstimator {
       Map<Column, ColumnEstimate> columns = new HashMap<>(input.columns());
       columns.replaceAll((column, before) -> before.sampled(input.rows(), rows / input.rows()));
       return new RelationEstimate(rows, columns, input.isGuess() && sort.limit() == Sort.NO_LIMIT);
+    }
+
+    @Override
+    public RelationEstimate genericLimit(GenericLimit limit) {
+      return sort(limit.assumed());
+    }
+
+    @Override
+    public RelationEstimate generate(Generate generate) {
+      RelationEstimate input = inputs.get(0);
+      TableCall call = generate.call();
+      double each = Math.max(1, call.function().expectedRows().applyAsDouble(call.arguments()));
+      double rows = RelationEstimate.bounded(input.rows() * each);
+      Map<Column, ColumnEstimate> columns = new HashMap<>(input.columns());
+      ColumnEstimate.Origin origin = new ColumnEstimate.Origin(each);
+      columns.put(call.position(), ColumnEstimate.of(each, 0, Long.BYTES, origin));
+      columns.put(
+          call.value(),
+          Iterables.all(call.arguments(), Expression::isConstant)
+              ? ColumnEstimate.of(each, 0, ColumnEstimate.usualWidth(call.value().type()), origin)
+              : ColumnEstimate.unknown(call.value().type(), rows)
+                  .guessed("the result of " + call.function() + " has no distinct count"));
+      return new RelationEstimate(rows, columns, input.isGuess());
+    }
+
+    /**
+     * A recursion may go on for longer than expected, so its rows are never taken to be few for
+     * sure.
+     */
+    @Override
+    public RelationEstimate recursion(Recursion recursion) {
+      RelationEstimate both = union(recursion.union(), inputs);
+      return new RelationEstimate(both.rows(), both.columns(), true);
+    }
+
+    /** The rows of all rounds together, so that a step is priced once for all of them. */
+    @Override
+    public RelationEstimate workingTable(WorkingTable table) {
+      RelationEstimate anchor = inputs.get(0);
+      assumptions.accept(
+          "the recursion "
+              + table.label()
+              + " has no statistics: assumed "
+              + WorkingTable.EXPECTED_ROUNDS
+              + " rounds of the size of the first");
+      double rows = RelationEstimate.bounded(anchor.rows() * WorkingTable.EXPECTED_ROUNDS);
+      ColumnEstimate.Origin origin = new ColumnEstimate.Origin(rows);
+      return new RelationEstimate(
+          rows,
+          Maps.toMap(
+              table.outputs(),
+              column ->
+                  ColumnEstimate.of(
+                      Math.min(
+                          rows,
+                          Math.max(1, anchor.column(column).distinct())
+                              * WorkingTable.EXPECTED_ROUNDS),
+                      0,
+                      anchor.column(column).width(),
+                      origin)),
+          anchor.isGuess());
     }
 
     @Override

@@ -4,6 +4,8 @@ import static dev.shardplan.algebra.internal.Immutables.concat;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.common.graph.GraphBuilder;
@@ -15,6 +17,7 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
@@ -67,6 +70,8 @@ public final class DistributionCheck {
   private final Engine engine;
   private final Map<String, Machine> machines;
   private final List<Rows> fragments = new ArrayList<>();
+  private final ListMultimap<Recursion.Label, Operator.WorkingScan> workingScans =
+      ArrayListMultimap.create();
 
   /** The equalities that the inner joins and projections seen so far establish. */
   private final MutableGraph<Expression> equal =
@@ -115,6 +120,11 @@ public final class DistributionCheck {
       rows = renamed(fragments.get(scan.fragment()), scan.sources(), scan.outputs());
     } else if (operator instanceof Operator.Join join) {
       rows = join(rules, join, inputs.get(0), inputs.get(1));
+    } else if (operator instanceof Operator.WorkingScan scan) {
+      workingScans.put(scan.label(), scan);
+      rows = receive(scan.asSend());
+    } else if (operator instanceof Operator.Loop loop) {
+      rows = loop(rules, loop, inputs);
     } else if (operator instanceof Operator.Union union) {
       rows = union(rules, union, inputs);
     } else if (operator instanceof Operator.Foreign foreign && inputs.size() != 1) {
@@ -243,6 +253,39 @@ public final class DistributionCheck {
     return new Rows(false, Objects.requireNonNullElse(shared, List.of()), List.of());
   }
 
+  /** Each round must leave its rows where the next looks for them, and equal rows must meet. */
+  private Rows loop(Rules rules, Operator.Loop loop, List<Rows> inputs) {
+    Rows both = union(rules, loop.union(), inputs);
+    boolean isSingle = rules.node().machines().size() == 1;
+    for (Operator.WorkingScan scan : workingScans.get(loop.label())) {
+      Map<Column, Column> outputs =
+          Maps.toMap(scan.keys(), key -> loop.union().outputs().get(scan.outputs().indexOf(key)));
+      for (Key hashed : receive(scan.asSend()).keys) {
+        Key wanted = hashed.map(part -> Set.copyOf(mapAll(part, key -> key.substitute(outputs))));
+        rules.require(
+            isSingle
+                || both.keys.stream()
+                    .anyMatch(
+                        key ->
+                            key.buckets.equals(wanted.buckets)
+                                && key.parts.size() == wanted.parts.size()
+                                && IntStream.range(0, key.parts.size())
+                                    .allMatch(
+                                        part ->
+                                            key.parts
+                                                .get(part)
+                                                .containsAll(wanted.parts.get(part)))),
+            "its rows do not lie as its working table says");
+      }
+    }
+    rules.require(
+        isSingle
+            || loop.all()
+            || both.keys.stream().anyMatch(key -> key.parts.stream().noneMatch(Set::isEmpty)),
+        "equal rows could be on different machines");
+    return both;
+  }
+
   private Rows join(Rules rules, Operator.Join join, Rows left, Rows right) {
     rules.require(
         right.isOnEach || engine.shuffleJoins(),
@@ -302,7 +345,10 @@ public final class DistributionCheck {
   }
 
   private Rows unary(Rules rules, Rows input) {
-    Operator operator = rules.node().operator();
+    Operator operator =
+        rules.node().operator() instanceof Operator.GenericLimit generic
+            ? generic.plain()
+            : rules.node().operator();
     boolean isSingle = rules.node().machines().size() == 1;
     if (operator instanceof Operator.Project project) {
       project
@@ -314,7 +360,10 @@ public final class DistributionCheck {
                 }
               });
     }
-    if (operator instanceof Operator.Project || operator instanceof Operator.Filter) {
+    if (operator instanceof Operator.Project
+        || operator instanceof Operator.Filter
+        || operator instanceof Operator.Generate
+        || operator instanceof Operator.Materialize) {
       return input;
     }
     if (operator instanceof Operator.Foreign foreign && foreign.isPerRow()) {

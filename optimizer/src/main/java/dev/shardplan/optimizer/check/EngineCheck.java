@@ -46,6 +46,7 @@ public final class EngineCheck {
     if (operator instanceof Operator.Send send) {
       return engine.skewJoins() || send.heavy() == null;
     }
-    return engine.temps() || !(operator instanceof Operator.Temp);
+    return engine.temps()
+        || !(operator instanceof Operator.Temp || operator instanceof Operator.Loop);
   }
 }

@@ -1,11 +1,15 @@
 package dev.shardplan.optimizer.distribution;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
+import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import java.util.ArrayList;
@@ -19,6 +23,9 @@ import java.util.List;
  * @param keys for each part of a keyed partitioning's key, the columns that all hold it
  */
 public record Distribution(Partitioning partitioning, ImmutableList<ImmutableSet<Column>> keys) {
+  /** For more keys than this, the columns are indexed. */
+  private static final int MOST_KEYS_SEARCHED = 16;
+
   /** The partitioning, with no key known. */
   public static Distribution of(Partitioning partitioning) {
     return new Distribution(partitioning.unkeyed(), ImmutableList.of());
@@ -40,6 +47,18 @@ public record Distribution(Partitioning partitioning, ImmutableList<ImmutableSet
 
   /** This distribution as seen through some output columns, each of which shows a source column. */
   public Distribution through(List<Column> outputs, List<? extends Expression> sources) {
+    if (keys.size() > MOST_KEYS_SEARCHED) {
+      ListMultimap<Expression, Column> shown = ArrayListMultimap.create();
+      Streams.forEachPair(sources.stream(), outputs.stream(), shown::put);
+      return of(
+          partitioning,
+          mapAll(
+              keys,
+              key ->
+                  key.stream()
+                      .flatMap(source -> shown.get(source).stream())
+                      .collect(toImmutableSet())));
+    }
     return keys.isEmpty()
         ? this
         : of(
@@ -71,8 +90,10 @@ public record Distribution(Partitioning partitioning, ImmutableList<ImmutableSet
 
   /** This distribution when only some columns are left. */
   public Distribution among(List<Column> columns) {
+    Collection<Column> left =
+        keys.size() > MOST_KEYS_SEARCHED ? ImmutableSet.copyOf(columns) : columns;
     for (int i = 0; i < keys.size(); i++) {
-      if (!columns.containsAll(keys.get(i))) {
+      if (!left.containsAll(keys.get(i))) {
         return through(columns, columns);
       }
     }

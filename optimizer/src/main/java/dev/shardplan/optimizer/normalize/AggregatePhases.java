@@ -3,7 +3,9 @@ package dev.shardplan.optimizer.normalize;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ListMultimap;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.expression.Assignment;
@@ -27,6 +29,7 @@ public record AggregatePhases(
   public static AggregatePhases of(List<AggregateCall> calls) {
     List<AggregateCall> partial = new ArrayList<>();
     List<AggregateCall> merging = new ArrayList<>();
+    ListMultimap<List<Expression>, AggregateCall> byArguments = ArrayListMultimap.create();
     Map<Column, Column> direct = new HashMap<>();
     List<Assignment> finishing = new ArrayList<>();
     for (AggregateCall call : calls) {
@@ -37,11 +40,13 @@ public record AggregatePhases(
                   (first, arguments, merge) ->
                       add(
                           merging,
+                          byArguments,
                           AggregateCall.of(
                               whole(merge, call),
                               List.of(
                                   add(
                                       partial,
+                                      byArguments,
                                       AggregateCall.of(whole(first, call), arguments)
                                           .filteredBy(call.filter()))))));
       if (!(value instanceof Column merged && direct.putIfAbsent(merged, call.column()) == null)) {
@@ -61,6 +66,17 @@ public record AggregatePhases(
    */
   private static AggregateFunction whole(AggregateFunction part, AggregateCall call) {
     return part.accumulators() == call.function().accumulators() ? call.function() : part;
+  }
+
+  private static Column add(
+      List<AggregateCall> calls,
+      ListMultimap<List<Expression>, AggregateCall> byArguments,
+      AggregateCall call) {
+    Column column = add(byArguments.get(call.arguments()), call);
+    if (column == call.column()) {
+      calls.add(call);
+    }
+    return column;
   }
 
   /** The column of the call, which is added unless the list has one that computes the same. */

@@ -58,6 +58,7 @@ public final class Normalizer implements RuleContext {
           rule("remove empty inputs", RemoveEmptyInputs::apply),
           rule("split distinct aggregates", SplitDistinctAggregates::apply),
           Rule.normalizing("prune columns", PruneColumns::apply).atRoot(),
+          Rule.normalizing("extract fields", ExtractFields::apply).atRoot(),
           // A filter or a projection that stood between two left joins may be gone by now.
           ROTATE_LEFT_JOINS);
 

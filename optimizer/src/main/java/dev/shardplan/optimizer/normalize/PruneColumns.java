@@ -16,17 +16,21 @@ import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.Division;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Foreign;
+import dev.shardplan.algebra.logical.Generate;
+import dev.shardplan.algebra.logical.GenericLimit;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
+import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.algebra.logical.WorkingTable;
 import dev.shardplan.optimizer.rule.RuleContext;
 import java.util.Collections;
 import java.util.HashSet;
@@ -154,6 +158,26 @@ final class PruneColumns implements LogicalNode.Visitor<LogicalNode> {
   public LogicalNode innerJoin(InnerJoin join) {
     LogicalNode fewer = RemoveKeyJoins.apply(join, needed);
     return fewer == join ? descend(join) : fewer.accept(this);
+  }
+
+  @Override
+  public LogicalNode genericLimit(GenericLimit limit) {
+    return descend(limit);
+  }
+
+  @Override
+  public LogicalNode generate(Generate generate) {
+    return descend(generate);
+  }
+
+  @Override
+  public LogicalNode recursion(Recursion recursion) {
+    return descend(recursion);
+  }
+
+  @Override
+  public LogicalNode workingTable(WorkingTable table) {
+    return table;
   }
 
   @Override

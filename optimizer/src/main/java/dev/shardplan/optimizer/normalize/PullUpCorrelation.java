@@ -12,8 +12,11 @@ import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.NullAnalysis;
 import dev.shardplan.algebra.logical.Aggregate;
 import dev.shardplan.algebra.logical.Filter;
+import dev.shardplan.algebra.logical.Generate;
+import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
@@ -62,6 +65,10 @@ final class PullUpCorrelation {
         && right.properties().hasExactlyOneRow()) {
       return unnestOneRow(join.left(), right);
     }
+    LogicalNode generated = onLeftRows(join);
+    if (generated != null) {
+      return generated;
+    }
     // Where the right's columns go no further than the join, the join can compute them itself.
     for (;
         !join.kind().keepsRight()
@@ -82,6 +89,37 @@ final class PullUpCorrelation {
       return new Join(join.kind(), join.left(), independent, all, test, join.mark());
     }
     return new InnerJoin(List.of(join.left(), independent), all);
+  }
+
+  /** A lateral table function runs on the left rows, where they are. */
+  private static @Nullable LogicalNode onLeftRows(Join join) {
+    boolean isOuter = join.kind() == JoinKind.LEFT && join.condition().equals(Literal.TRUE);
+    LogicalNode rows =
+        isOuter || join.kind() == JoinKind.INNER
+            ? generating(join.left(), join.right(), isOuter)
+            : null;
+    return rows == null ? null : Filter.of(rows, Junction.conjuncts(join.condition()));
+  }
+
+  private static @Nullable LogicalNode generating(
+      LogicalNode left, LogicalNode right, boolean isOuter) {
+    if (right instanceof Generate generate
+        && generate.input() instanceof InlineRows one
+        && one.columns().isEmpty()
+        && one.rows().size() == 1) {
+      return new Generate(left, isOuter ? generate.call().asOuter() : generate.call());
+    }
+    // The projections above an outer call must leave its padding NULL.
+    boolean passes =
+        isOuter
+            ? right instanceof Project
+                && Iterables.all(
+                    right.expressions(),
+                    value ->
+                        NullAnalysis.isNull(value, right.input().columns()) && value.isMovable())
+            : right instanceof Project || right instanceof Filter || right instanceof Generate;
+    LogicalNode input = passes ? generating(left, right.input(), isOuter) : null;
+    return input == null ? null : right.withInput(input);
   }
 
   /**

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 import static dev.shardplan.algebra.internal.Immutables.concat;
 import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
@@ -14,11 +15,11 @@ import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Cast;
 import dev.shardplan.algebra.expression.Coalesce;
 import dev.shardplan.algebra.expression.Column;
-import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Mapping;
+import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.function.Aggregates;
 import dev.shardplan.algebra.logical.Aggregate;
 import dev.shardplan.algebra.logical.Barrier;
@@ -26,15 +27,20 @@ import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.EqualValues;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Foreign;
+import dev.shardplan.algebra.logical.Generate;
+import dev.shardplan.algebra.logical.GenericLimit;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
+import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.logical.SetOperation;
+import dev.shardplan.algebra.logical.Slice;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.algebra.logical.WorkingTable;
 import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -193,7 +199,11 @@ final class PushDownDomain {
         && outer.containsAll(node.freeColumns()))) {
       return node;
     }
-    Pushed all = shared.computeIfAbsent(reader.input(), this::push);
+    // Not computeIfAbsent: a recursion within may share subplans too.
+    if (!shared.containsKey(reader.input())) {
+      shared.put(reader.input(), push(reader.input()));
+    }
+    Pushed all = requireNonNull(shared.get(reader.input()));
     List<Column> domain = mapAll(outer, Column::copy);
     return new Filter(
         new CteReference(
@@ -222,6 +232,9 @@ final class PushDownDomain {
     if (node instanceof SetOperation union) {
       return union(union);
     }
+    if (node instanceof Recursion recursion) {
+      return recursion(recursion);
+    }
     if (node instanceof Foreign foreign && !foreign.isPerRow()) {
       throw new UnsupportedQueryException(
           "in a subquery that reads its enclosing query, the foreign operator "
@@ -242,12 +255,16 @@ final class PushDownDomain {
           input.domain);
     }
     if (rebuilt instanceof Sort sort) {
-      return new Pushed(limit(sort, input), input.domain);
+      return limit(sort.keys(), Slice.of(sort.offset(), sort.limit()), input);
+    }
+    if (rebuilt instanceof GenericLimit limit) {
+      return limit(limit.keys(), limit.slice(), input);
     }
     checkState(
         node instanceof Filter
             || node instanceof Project
             || node instanceof Barrier
+            || node instanceof Generate
             || node instanceof Foreign,
         "no way to carry the domain through %s",
         node.getClass());
@@ -267,13 +284,55 @@ final class PushDownDomain {
         all.domain);
   }
 
-  private LogicalNode limit(Sort sort, Pushed input) {
+  private Pushed limit(List<SortKey> order, Slice slice, Pushed input) {
     Column number = new Column("row_number", Type.BIGINT);
-    return Filter.of(
-        Window.numbering(input.node, keys(input.domain), sort.keys(), number),
-        List.of(
-            new Comparison(Comparison.Comparator.GT, number, Literal.of(sort.offset())),
-            new Comparison(Comparison.Comparator.LTE, number, Literal.of(sort.end()))));
+    return new Pushed(
+        Filter.of(
+            Window.numbering(input.node, keys(input.domain), order, number),
+            List.of(slice.isPastOffset(number), slice.isWithinEnd(number))),
+        input.domain);
+  }
+
+  /**
+   * One loop serves all outer values. Each row has the keys of its own, and the step picks the rows
+   * of the round before by them.
+   */
+  private Pushed recursion(Recursion recursion) {
+    List<Column> keys = keys(outer);
+    LogicalNode picking =
+        Subplans.rewrite(
+            recursion.step(),
+            node -> {
+              if (!(node instanceof WorkingTable table && table.label() == recursion.label())) {
+                return node;
+              }
+              List<Column> own = mapAll(keys, Column::copy);
+              return new Filter(
+                  new WorkingTable(table.label(), concat(table.outputs(), own)),
+                  Predicates.allNotDistinct(own, keys));
+            });
+    Pushed anchor = push(recursion.anchor());
+    Pushed step = push(Subplans.rewriteCorrelated(picking, outer, this::readShared));
+    SetOperation union = recursion.union();
+    List<Column> domain = mapAll(outer, Column::copy);
+    Recursion all =
+        new Recursion(
+            recursion.label(),
+            recursion.all(),
+            new SetOperation(
+                SetOperation.Kind.UNION,
+                true,
+                List.of(anchor.node, step.node),
+                List.of(
+                    concat(union.sources().get(0), keys(anchor.domain)),
+                    concat(union.sources().get(1), keys(step.domain))),
+                concat(union.outputs(), keys(domain))));
+    if (carried.isEmpty()) {
+      return new Pushed(all, domain);
+    }
+    Pushed whole = readDomain();
+    return new Pushed(
+        new InnerJoin(List.of(all, whole.node), matching(domain, whole.domain)), whole.domain);
   }
 
   private Pushed union(SetOperation union) {

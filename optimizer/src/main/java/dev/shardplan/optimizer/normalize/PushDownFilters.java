@@ -25,6 +25,8 @@ import dev.shardplan.algebra.logical.Division;
 import dev.shardplan.algebra.logical.EqualValues;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Foreign;
+import dev.shardplan.algebra.logical.Generate;
+import dev.shardplan.algebra.logical.GenericLimit;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
@@ -32,11 +34,13 @@ import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalProperties;
 import dev.shardplan.algebra.logical.Project;
+import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.algebra.logical.WorkingTable;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -137,6 +141,27 @@ public final class PushDownFilters implements LogicalNode.Visitor<LogicalNode> {
   @Override
   public LogicalNode sort(Sort sort) {
     return passing(sort, conjunct -> !sort.dropsRows() && conjunct.readsOnly(sort.columns()));
+  }
+
+  @Override
+  public LogicalNode genericLimit(GenericLimit limit) {
+    return passing(limit, conjunct -> false);
+  }
+
+  @Override
+  public LogicalNode generate(Generate generate) {
+    return passing(generate, conjunct -> conjunct.readsOnly(generate.input().columns()));
+  }
+
+  /** A row that fails a test may lead to rows that pass it. */
+  @Override
+  public LogicalNode recursion(Recursion recursion) {
+    return passing(recursion, conjunct -> false);
+  }
+
+  @Override
+  public LogicalNode workingTable(WorkingTable table) {
+    return onLeaf(table);
   }
 
   @Override

@@ -95,7 +95,13 @@ final class Simplifier {
       return value(new Not(new IsNull(same.left())));
     }
     if (rebuilt instanceof Comparison comparison) {
-      return comparison(comparison.left() instanceof Literal ? comparison.mirrored() : comparison);
+      return comparison(
+          comparison.left() instanceof Literal
+                  || (comparison.left().hasParameters()
+                      && comparison.left().isConstant()
+                      && !comparison.right().isConstant())
+              ? comparison.mirrored()
+              : comparison);
     }
     if (rebuilt instanceof IsNull isNull && isNeverNull(isNull.operand())) {
       return Literal.FALSE;

@@ -7,6 +7,7 @@ import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Subplans;
@@ -23,6 +24,7 @@ final class SimplifyExpressions {
     if (node.inputs().isEmpty()
         || node instanceof CteReference
         || node instanceof SetOperation
+        || node instanceof Recursion
         || node instanceof Sort) {
       return node;
     }

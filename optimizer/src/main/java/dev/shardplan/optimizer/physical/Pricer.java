@@ -5,6 +5,8 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
@@ -42,6 +44,8 @@ import org.jspecify.annotations.Nullable;
 public record Pricer(Topology topology, CostModel model) {
   /** What testing one key against a Bloom filter costs, in operations of the cost model. */
   public static final int OPERATIONS_PER_KEY = 7;
+
+  private static final int OPERATIONS_PER_GENERATED_ROW = 3;
 
   /**
    * An operator of a finished plan, on the candidates of its {@linkplain Plan#sourcesOf sources}.
@@ -424,6 +428,61 @@ public record Pricer(Topology topology, CostModel model) {
     @Override
     public Candidate limit(Operator.Limit limit) {
       return inPlace(limit, Price.FREE);
+    }
+
+    @Override
+    public Candidate genericLimit(Operator.GenericLimit limit) {
+      return inPlace(limit, limit.plain().accept(this).price());
+    }
+
+    @Override
+    public Candidate generate(Operator.Generate generate) {
+      Price arguments = evaluating(generate);
+      Spread on = input().spread();
+      return inPlace(
+          generate,
+          (in, out, meter) ->
+              arguments.seconds(in, out, meter)
+                  + model.evaluate(on, out.rows(), OPERATIONS_PER_GENERATED_ROW, meter));
+    }
+
+    @Override
+    public Candidate loop(Operator.Loop loop) {
+      Distribution first =
+          input().distribution().through(loop.union().outputs(), loop.union().sources().get(0));
+      Distribution later =
+          inputs
+              .get(1)
+              .distribution()
+              .through(loop.union().outputs(), loop.union().sources().get(1));
+      List<ImmutableSet<Column>> keys =
+          Streams.zip(
+                  first.keys().stream(),
+                  later.keys().stream(),
+                  (one, other) -> Sets.intersection(one, other).immutableCopy())
+              .toList();
+      return inPlace(
+          loop,
+          Distribution.of(first.partitioning(), keys),
+          LoopPrices.ofLoop(loop, input().spread(), model, topology.cluster().engine()));
+    }
+
+    @Override
+    public Candidate workingScan(Operator.WorkingScan scan) {
+      Partitioning target = topology.after(scan.asSend());
+      return new Candidate(
+          scan,
+          inputs,
+          output,
+          Distribution.of(target, mapAll(scan.keys(), ImmutableSet::of)).among(output.columns()),
+          target.spread(),
+          origin,
+          Price.FREE);
+    }
+
+    @Override
+    public Candidate materialize(Operator.Materialize materialize) {
+      return inPlace(materialize, LoopPrices.ofKeeping(input().spread(), model));
     }
 
     /** No row moves: each machine gives what it has of each input. */

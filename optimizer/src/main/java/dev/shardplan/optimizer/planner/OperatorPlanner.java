@@ -15,16 +15,20 @@ import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.Division;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Foreign;
+import dev.shardplan.algebra.logical.Generate;
+import dev.shardplan.algebra.logical.GenericLimit;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
+import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.algebra.logical.WorkingTable;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Origin;
 import dev.shardplan.cluster.Caller;
@@ -61,6 +65,7 @@ final class OperatorPlanner implements RuleContext {
   private final Pricer pricer;
   private final Map<LogicalNode, Candidates> planned = new LinkedHashMap<>();
   private final Map<LogicalNode, Candidate> temps = new HashMap<>();
+  private final Map<Recursion.Label, RecursionPlanner> loops = new HashMap<>();
   private final JoinPlanner joins;
   private QueryInputs inputs;
 
@@ -291,6 +296,40 @@ final class OperatorPlanner implements RuleContext {
     }
 
     @Override
+    public Candidates genericLimit(GenericLimit limit) {
+      return SortPlanner.plan(planning, limit, inputsOf(limit).get(0), columns);
+    }
+
+    @Override
+    public Candidates generate(Generate generate) {
+      return onInput(generate, new Operator.Generate(generate.call()), null);
+    }
+
+    @Override
+    public Candidates recursion(Recursion recursion) {
+      List<ImmutableList<Column>> sources = recursion.union().sources();
+      RecursionPlanner loop =
+          new RecursionPlanner(
+              planning, recursion, plan(recursion.anchor(), ImmutableSet.copyOf(sources.get(0))));
+      // A variant may have another anchor, on whose size the plans of the step rest.
+      if (loops.put(recursion.label(), loop) != null) {
+        for (LogicalNode node :
+            keepIf(
+                Subplans.nodes(recursion.step()),
+                part -> Recursion.readBy(part).contains(recursion.label()))) {
+          planned.remove(node);
+          temps.remove(node);
+        }
+      }
+      return loop.plan(plan(recursion.step(), ImmutableSet.copyOf(sources.get(1))), columns);
+    }
+
+    @Override
+    public Candidates workingTable(WorkingTable table) {
+      return requireNonNull(loops.get(table.label())).plan(table, columns);
+    }
+
+    @Override
     public Candidates barrier(Barrier barrier) {
       Set<Column> needed = ImmutableSet.copyOf(columns);
       if (outside != null) {
@@ -308,6 +347,7 @@ final class OperatorPlanner implements RuleContext {
           planning.topology().single(Caller.machine(planning.topology().cluster()));
       OperatorPlanner inside = new OperatorPlanner(planning.confinedTo(caller), inputs);
       inside.outside = OperatorPlanner.this;
+      inside.loops.putAll(loops);
       return inside.plan(barrier.input(), needed);
     }
 

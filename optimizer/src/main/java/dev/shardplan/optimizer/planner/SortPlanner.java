@@ -2,6 +2,9 @@ package dev.shardplan.optimizer.planner;
 
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.logical.GenericLimit;
+import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Slice;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.optimizer.context.PlanningContext;
@@ -11,6 +14,7 @@ import dev.shardplan.optimizer.physical.Candidates;
 import dev.shardplan.optimizer.physical.Output;
 import dev.shardplan.optimizer.physical.Pricer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Plans a sort or a limit, whose result is on one machine. */
 public final class SortPlanner {
@@ -18,7 +22,11 @@ public final class SortPlanner {
   private final Sort sort;
   private final Output output;
 
-  private SortPlanner(Pricer pricer, Sort sort, Output output) {
+  /** The counts of a generic plan, for which the sort's are only assumed. */
+  private final @Nullable Slice slice;
+
+  private SortPlanner(Pricer pricer, Sort sort, @Nullable Slice slice, Output output) {
+    this.slice = slice;
     this.pricer = pricer;
     this.sort = sort;
     this.output = output;
@@ -26,10 +34,16 @@ public final class SortPlanner {
 
   /** Each machine may first sort, and send only the rows that can matter. */
   static Candidates plan(
-      PlanningContext planning, Sort sort, Candidates input, List<Column> columns) {
+      PlanningContext planning, LogicalNode node, Candidates input, List<Column> columns) {
+    Sort sort = node instanceof GenericLimit generic ? generic.assumed() : (Sort) node;
     Candidates result = new Candidates(planning.estimate(sort, ImmutableList.of(input.estimate())));
     Pricer pricer = planning.pricer();
-    SortPlanner planner = new SortPlanner(pricer, sort, Output.of(columns, result.estimate()));
+    SortPlanner planner =
+        new SortPlanner(
+            pricer,
+            sort,
+            node instanceof GenericLimit generic ? generic.slice() : null,
+            Output.of(columns, result.estimate()));
     for (Candidate rows : input.unreplicated()) {
       if (rows.partitioning().isSingle()) {
         result.offer(planner.onOneMachine(rows));
@@ -61,9 +75,11 @@ public final class SortPlanner {
     }
     return pricer.then(
         rows,
-        sort.keys().isEmpty()
-            ? new Operator.Limit(0, sort.end())
-            : new Operator.Sort(sort.keys(), sort.end()),
+        slice != null
+            ? new Operator.GenericLimit(sort.keys(), slice, true)
+            : sort.keys().isEmpty()
+                ? new Operator.Limit(0, sort.end())
+                : new Operator.Sort(sort.keys(), sort.end()),
         shape.withRows(rowsKept(rows, sort.end())));
   }
 
@@ -73,7 +89,10 @@ public final class SortPlanner {
   }
 
   private Candidate limit(Candidate rows, boolean isLaterPhase) {
-    Operator limit = new Operator.Limit(sort.offset(), sort.limit());
+    Operator limit =
+        slice != null
+            ? new Operator.GenericLimit(ImmutableList.of(), slice, false)
+            : new Operator.Limit(sort.offset(), sort.limit());
     return isLaterPhase ? pricer.laterPhase(rows, limit, output) : pricer.then(rows, limit, output);
   }
 }

@@ -2,15 +2,18 @@ package dev.shardplan.optimizer.priced;
 
 import static dev.shardplan.algebra.internal.Immutables.concat;
 import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
-import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.function.Aggregates;
 import dev.shardplan.algebra.logical.Aggregate;
 import dev.shardplan.algebra.logical.LogicalNode;
-import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Carries, instead of hashing, the grouping keys that the others determine.
@@ -22,23 +25,28 @@ import java.util.List;
  * <p>It is priced, because a key that goes may be the one that the rows are partitioned on.
  */
 final class ReduceGroupingKeys {
+  /** Each test reads all keys, so more keys than this are tested several at a time. */
+  private static final int MOST_TESTS = 100;
+
   private ReduceGroupingKeys() {}
 
   static LogicalNode apply(LogicalNode node) {
     if (!(node instanceof Aggregate aggregate) || aggregate.keys().size() < 2) {
       return node;
     }
-    List<Column> keys = new ArrayList<>(aggregate.keys());
-    List<AggregateCall> carried = new ArrayList<>();
-
-    for (Column key : aggregate.keys().reverse()) {
-      List<Column> others = keepIf(keys, other -> other != key);
-      if (!others.isEmpty()
-          && node.input().properties().determinedBy(ImmutableSet.copyOf(others)).contains(key)) {
-        keys.remove(key);
-        carried.add(0, AggregateCall.of(Aggregates.ANY_VALUE, List.of(key)).into(key));
+    Set<Column> keys = new LinkedHashSet<>(aggregate.keys());
+    for (List<Column> tested :
+        Lists.partition(aggregate.keys().reverse(), (keys.size() - 1) / MOST_TESTS + 1)) {
+      Set<Column> others = new HashSet<>(keys);
+      tested.forEach(others::remove);
+      if (!others.isEmpty() && node.input().properties().determinedBy(others).containsAll(tested)) {
+        tested.forEach(keys::remove);
       }
     }
+    List<AggregateCall> carried =
+        mapAll(
+            keepIf(aggregate.keys(), key -> !keys.contains(key)),
+            key -> AggregateCall.of(Aggregates.ANY_VALUE, List.of(key)).into(key));
     return carried.isEmpty()
         ? node
         : new Aggregate(node.input(), keys, concat(carried, aggregate.calls()));

@@ -1,6 +1,7 @@
 package dev.shardplan.optimizer.pricing;
 
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Expression;
@@ -144,7 +145,7 @@ final class BlockEstimator {
             inputs,
             input ->
                 sendOf(input) != null
-                    && ((Operator.Send) origins.inputsOf(input).get(0).operator()).heavy() != null);
+                    && ((Operator.Send) requireNonNull(sendOf(input)).operator()).heavy() != null);
     List<Candidate> delivered = new ArrayList<>();
     for (PhysicalNode input : inputs) {
       PhysicalNode sender = sendOf(input);
@@ -171,6 +172,9 @@ final class BlockEstimator {
   }
 
   private @Nullable PhysicalNode sendOf(PhysicalNode input) {
+    if (input.operator() instanceof Operator.Materialize) {
+      return sendOf(origins.inputsOf(input).get(0));
+    }
     return input.operator() instanceof Operator.Receive ? origins.inputsOf(input).get(0) : null;
   }
 }

@@ -1,6 +1,7 @@
 package dev.shardplan.optimizer.pricing;
 
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -10,12 +11,15 @@ import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Foreign;
+import dev.shardplan.algebra.logical.Generate;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
+import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.algebra.logical.WorkingTable;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Origin;
 import dev.shardplan.algebra.physical.Origins;
@@ -68,6 +72,7 @@ final class PlanEstimator {
 
   private final Map<PhysicalNode, Estimated> done = new IdentityHashMap<>();
   private final Map<Column, RelationEstimate> lowest = new HashMap<>();
+  private final Map<Recursion.Label, PhysicalNode> loops = new HashMap<>();
 
   PlanEstimator(Origins origins, PlanningContext planning) {
     this.origins = origins;
@@ -81,6 +86,11 @@ final class PlanEstimator {
 
   /** From the lowest block up, since a plan can be as deep as its query has tables. */
   void estimateAll(Plan plan) {
+    for (PhysicalNode node : plan.nodes()) {
+      if (node.operator() instanceof Operator.Loop loop) {
+        loops.put(loop.label(), node);
+      }
+    }
     for (PhysicalNode node : plan.nodes()) {
       if (origins.originOf(node) instanceof Origin.Join sides) {
         for (int side = 0; side < 2; side++) {
@@ -226,6 +236,51 @@ final class PlanEstimator {
                   input
                       .narrowedTo(node.columns())
                       .withRows(SortPlanner.rowsKept(input.candidate, sort.limit()))));
+    }
+
+    @Override
+    public Estimated genericLimit(Operator.GenericLimit limit) {
+      return limit.plain().accept(this);
+    }
+
+    @Override
+    public Estimated generate(Operator.Generate generate) {
+      return as(new Generate(below(), generate.call()));
+    }
+
+    @Override
+    public Estimated loop(Operator.Loop loop) {
+      return as(
+          new Recursion(
+              loop.label(),
+              loop.all(),
+              new SetOperation(
+                  SetOperation.Kind.UNION,
+                  true,
+                  mapAll(inputs(), Estimated::logical),
+                  loop.union().sources(),
+                  loop.union().outputs())));
+    }
+
+    @Override
+    public Estimated workingScan(Operator.WorkingScan scan) {
+      PhysicalNode loop = requireNonNull(loops.get(scan.label()));
+      WorkingTable table = new WorkingTable(scan.label(), scan.outputs());
+      RelationEstimate estimate =
+          planning.estimate(
+              table,
+              List.of(
+                  of(loop.input())
+                      .estimate
+                      .renamed(
+                          ((Operator.Loop) loop.operator()).union().sources().get(0),
+                          scan.outputs())));
+      return new Estimated(table, estimate, priced(node, Output.of(node.columns(), estimate)));
+    }
+
+    @Override
+    public Estimated materialize(Operator.Materialize materialize) {
+      return sameRows();
     }
 
     @Override

@@ -65,6 +65,8 @@ record KeyLineage(
             || (operator instanceof Operator.Foreign foreign
                 && foreign.operator().isDeterministic()
                 && !foreign.results().contains(column))
+            || (operator instanceof Operator.Generate generate
+                && !generate.call().results().contains(column))
             || (operator instanceof Operator.Aggregate aggregate
                 && aggregate.keys().contains(column))
             || (operator instanceof Operator.Window window && window.partition().contains(column));

@@ -60,7 +60,14 @@ class RulePlansTest {
 
   /** Those of the search's own choices, which are no rules. */
   @ParameterizedTest
-  @ValueSource(strings = {"join-distributions", "runtime-filters", "shared-subplans"})
+  @ValueSource(
+      strings = {
+        "generic-plans",
+        "recursion",
+        "join-distributions",
+        "runtime-filters",
+        "shared-subplans"
+      })
   void aChoiceIsMadeAsBefore(String choice) throws IOException {
     Path file = KeptPlans.FOLDER.resolve(choice + ".txt");
     KeptPlans.expect(

@@ -150,10 +150,10 @@ final class ConditionReader {
     if (!json.node().isArray() && !json.has("param")) {
       throw json.expected("a list, a parameter or a query");
     }
-    List<?> items =
-        json.has("param")
-            ? expressions.parameters().list(json)
-            : mapAll(json.items(), expressions::value);
+    if (json.has("param")) {
+      return expressions.parameters().among(json);
+    }
+    List<?> items = mapAll(json.items(), expressions::value);
     return value -> value.in(items);
   }
 }

@@ -128,7 +128,7 @@ final class ExpressionReader {
       case "cast" -> read(operand).cast(json.get("as").type());
       case "case" -> caseWhen(json);
       case "column" -> column(operand.name(), operand);
-      case "param" -> Terms.of(parameters().one(json));
+      case "param" -> parameters().one(json);
       case "query" -> Terms.scalar(subquery(operand));
       case "test" -> conditions().read(operand);
       case "coalesce" -> Terms.coalesce(mapAll(operand.items(), this::read).toArray());

@@ -133,7 +133,7 @@ final class FromReader {
         json.optional("types")
             .map(list -> mapAll(oneForEach(names, list), JsonInput::type))
             .orElse(null);
-    List<List<Literal>> rows =
+    List<List<Object>> rows =
         mapAll(
             json.get("rows").items(),
             row -> {
@@ -146,7 +146,7 @@ final class FromReader {
         types == null ? builder.values(names, rows) : builder.values(names, types, rows);
   }
 
-  private Literal cell(JsonInput json, @Nullable Type type) {
+  private Object cell(JsonInput json, @Nullable Type type) {
     if (json.has("param")) {
       return queries.parameters().one(json);
     }

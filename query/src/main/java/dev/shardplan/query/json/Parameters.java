@@ -1,15 +1,17 @@
 package dev.shardplan.query.json;
 
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.graph.Traverser;
 import dev.shardplan.algebra.InvalidQueryException;
-import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.UnknownNameException;
 import dev.shardplan.algebra.builder.Operand;
+import dev.shardplan.algebra.builder.Term;
+import dev.shardplan.algebra.builder.Terms;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.json.JsonInput;
 import java.util.Collection;
@@ -17,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,31 +89,42 @@ final class Parameters {
   }
 
   /** The value of {@code {param: name}}. */
-  Literal one(JsonInput reference) {
-    return get(reference, false).get(0);
+  Term one(JsonInput reference) {
+    return isOpen(reference) ? open(reference) : Terms.of(get(reference, false).get(0));
   }
 
-  List<Literal> list(JsonInput reference) {
-    return get(reference, true);
+  /** The test whether a value is among those of {@code {param: name}}. */
+  UnaryOperator<Term> among(JsonInput reference) {
+    if (isOpen(reference)) {
+      return value -> value.inArray(open(reference));
+    }
+    List<Literal> items = get(reference, true);
+    return value -> value.in(items);
   }
 
   /** A limit or an offset. */
-  long count(JsonInput json) {
+  Term count(JsonInput json) {
     if (!json.has("param")) {
-      return json.count();
+      return Terms.of(json.count());
     }
-    if (one(json).value() instanceof Long count && count >= 0) {
-      return count;
+    if (!isOpen(json) && !(get(json, false).get(0).value() instanceof Long count && count >= 0)) {
+      throw json.error("expected a parameter that is a whole number and not negative");
     }
-    throw json.error("expected a parameter that is a whole number and not negative");
+    return one(json);
+  }
+
+  /** One with no value stays in the plan, which is then generic. */
+  private boolean isOpen(JsonInput reference) {
+    return !values.containsKey(reference.allowing("param").get("param").name());
+  }
+
+  private static Term open(JsonInput reference) {
+    return Terms.parameter(reference.get("param").name());
   }
 
   private List<Literal> get(JsonInput reference, boolean isList) {
     JsonInput name = reference.allowing("param").get("param");
-    Value value = values.get(name.name());
-    if (value == null) {
-      throw name.error(Names.unknown("parameter", name.text(), values.keySet()));
-    }
+    Value value = requireNonNull(values.get(name.name()));
     if (value.isList != isList) {
       throw name.error(
           "expected a parameter that is "

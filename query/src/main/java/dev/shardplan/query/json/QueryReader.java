@@ -14,7 +14,6 @@ import dev.shardplan.algebra.builder.Terms;
 import dev.shardplan.algebra.catalog.Catalog;
 import dev.shardplan.algebra.json.JsonInput;
 import dev.shardplan.algebra.logical.SetOperation;
-import dev.shardplan.algebra.logical.Sort;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -91,8 +90,8 @@ final class QueryReader {
     json.allowing(concat(concat(own, FINAL_CLAUSES), moreFields).toArray(new String[0]));
     Terms.Subquery rows =
         combination == null ? select(json, enclosing) : combine(json, combination, enclosing);
-    long limit = json.optional("limit").map(parameters::count).orElse(Sort.NO_LIMIT);
-    long offset = json.optional("offset").map(parameters::count).orElse(0L);
+    Term limit = json.optional("limit").map(parameters::count).orElse(Terms.of(null));
+    Term offset = json.optional("offset").map(parameters::count).orElse(Terms.of(null));
     return builder ->
         json.locating(
             () ->

@@ -1,10 +1,12 @@
 package dev.shardplan.sql.writer;
 
 import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.Declaration;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.type.Type;
+import java.util.Optional;
 
 /** Writes counts, sums, averages and extremes. */
 final class AggregateWriter {
@@ -19,8 +21,19 @@ final class AggregateWriter {
   }
 
   Term write(AggregateCall call) {
-    Declined.unless(Functions.standard().contains(call.function()) && call.order().isEmpty());
+    Declined.unless(call.order().isEmpty());
     Type type = call.column().type();
+    Optional<Declaration> declaration = Declaration.of(call.function());
+    if (declaration.isPresent()) {
+      DeclaredWriter declared = new DeclaredWriter(dialect, expressions);
+      SqlText arguments =
+          call.arguments().isEmpty()
+              ? SqlText.of("*")
+              : declared.arguments(declaration.get(), call.arguments());
+      return declared.result(
+          declaration.get(), apply(call, declared.name(declaration.get()), arguments, type).sql());
+    }
+    Declined.unless(Functions.standard().contains(call.function()));
     if (call.arguments().isEmpty()) {
       Declined.unless(call.function().name().equals("count"));
       return apply(call, "count", SqlText.of("*"), type);
@@ -38,6 +51,8 @@ final class AggregateWriter {
           apply(call, isTruth ? "bool_and" : "min", extreme(value), value.type());
       case "max", "bool_or" ->
           apply(call, isTruth ? "bool_or" : "max", extreme(value), value.type());
+      case "bit_and", "bit_or" ->
+          apply(call, call.function().name(), expressions.convert(value, type).sql(), type);
       case "sum" -> sum(call, value);
       case "avg" -> {
         // DuckDB averages exact numbers as doubles.
@@ -66,7 +81,11 @@ final class AggregateWriter {
   }
 
   private Term apply(AggregateCall call, String function, SqlText argument, Type type) {
-    SqlText sql = SqlText.of(function + (call.distinct() ? "(DISTINCT %s)" : "(%s)"), argument);
+    return apply(call, SqlText.of(function), argument, type);
+  }
+
+  private Term apply(AggregateCall call, SqlText function, SqlText argument, Type type) {
+    SqlText sql = SqlText.of(call.distinct() ? "%s(DISTINCT %s)" : "%s(%s)", function, argument);
     if (call.filter().equals(Literal.TRUE)) {
       return new Term(sql, type);
     }

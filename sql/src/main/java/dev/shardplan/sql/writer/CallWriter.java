@@ -7,6 +7,7 @@ import com.google.common.collect.Sets;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Cast;
+import dev.shardplan.algebra.expression.Declaration;
 import dev.shardplan.algebra.expression.Evaluator;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
@@ -14,6 +15,7 @@ import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.type.Interval;
 import dev.shardplan.algebra.type.Type;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -39,6 +41,10 @@ final class CallWriter {
   }
 
   Term write(Call call) {
+    Optional<Declaration> declared = Declaration.of(call.function());
+    if (declared.isPresent()) {
+      return new DeclaredWriter(dialect, expressions).write(declared.get(), call.operands());
+    }
     Declined.unless(Functions.standard().contains(call.function()));
     String name = call.function().name();
     // A database may compute on reals as reals or as doubles.
@@ -69,8 +75,45 @@ final class CallWriter {
       case "date" -> expressions.write(new Cast(call.operands().get(0), Type.DATE));
       case "date_trunc" ->
           asResult(call, byField(call, "date_trunc('FIELD', %s)", UNITS, Type.TIMESTAMP));
-      default -> throw new Declined();
+      case "&", "|", "#", "~" -> bits(call, name);
+      case "<<", ">>" ->
+          call.type().isInteger()
+              ? shiftBits(call, name)
+              : new ContainerWriter(dialect, expressions).write(call);
+      case "timezone" -> inUtc(call);
+      default -> new ContainerWriter(dialect, expressions).write(call);
     };
+  }
+
+  private Term bits(Call call, String symbol) {
+    List<Term> operands = mapAll(call.operands(), operand -> number(operand, call.type()));
+    if (operands.size() == 1) {
+      return new Term(SqlText.of("(~ %s)", operands.get(0).sql()), call.type());
+    }
+    return symbol.equals("#") && dialect == Dialect.DUCKDB
+        ? new Term(SqlText.of("xor(%s)", Term.list(operands)), call.type())
+        : infix(operands, symbol, call.type());
+  }
+
+  /** DuckDB refuses to shift bits out, and a count beyond the width is left to the processor. */
+  private Term shiftBits(Call call, String symbol) {
+    int count = modest(call.operands().get(1), 0);
+    Declined.unless(dialect == Dialect.POSTGRESQL && count < call.type().fixedBytes() * Byte.SIZE);
+    return infix(
+        List.of(
+            number(call.operands().get(0), call.type()), new Term(integer(count), Type.INTEGER)),
+        symbol,
+        call.type());
+  }
+
+  private Term inUtc(Call call) {
+    Declined.unless(
+        call.operands().get(0) instanceof Literal zone
+            && Names.same(String.valueOf(zone.value()), "UTC"));
+    return new Term(
+        ExpressionWriter.acrossZone(
+            expressions.write(call.operands().get(1)).sql(), Type.TIMESTAMPTZ),
+        call.type());
   }
 
   private Term arithmetic(Call call, String symbol) {
@@ -79,7 +122,8 @@ final class CallWriter {
     List<Term> operands = mapAll(call.operands(), operand -> number(operand, type));
     if (operands.size() == 1) {
       return new Term(
-          SqlText.of(symbol.equals("-") ? "(- %s)" : "abs(%s)", operands.get(0).sql()),
+          SqlText.of(
+              symbol.equals("abs") ? "abs(%s)" : "(" + symbol + " %s)", operands.get(0).sql()),
           operands.get(0).type());
     }
     boolean divides = symbol.equals("/") || symbol.equals("%");
@@ -185,7 +229,10 @@ final class CallWriter {
   }
 
   private Term shift(Call call, String symbol) {
-    Declined.unless(call.operands().size() == 2 && !call.type().equals(Type.INTERVAL));
+    Declined.unless(
+        call.operands().size() == 2
+            && !call.type().equals(Type.INTERVAL)
+            && !call.type().equals(Type.JSONB));
     Type local = call.type().kind() == Type.Kind.TIMESTAMPTZ ? Type.TIMESTAMP : call.type();
     return asResult(
         call,

@@ -11,6 +11,7 @@ import dev.shardplan.algebra.expression.Cast;
 import dev.shardplan.algebra.expression.Coalesce;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
+import dev.shardplan.algebra.expression.Declaration;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.InList;
 import dev.shardplan.algebra.expression.IsNull;
@@ -18,6 +19,8 @@ import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Like;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Not;
+import dev.shardplan.algebra.expression.Parameter;
+import dev.shardplan.algebra.type.Casts;
 import dev.shardplan.algebra.type.Interval;
 import dev.shardplan.algebra.type.Type;
 import java.math.BigDecimal;
@@ -62,7 +65,8 @@ final class ExpressionWriter implements Expression.Visitor<Term> {
   Term write(Expression expression) {
     // A database computes constants first, even in a branch that no row takes.
     Declined.unless(
-        !expression.isVolatile() && !(expression.canFail() && expression.columns().isEmpty()));
+        (!expression.isVolatile() && !(expression.canFail() && expression.columns().isEmpty()))
+            || Declaration.isCalledBy(expression));
     deepest = Math.max(deepest, ++depth);
     Declined.unless(depth <= DEEPEST);
     Term term =
@@ -72,7 +76,9 @@ final class ExpressionWriter implements Expression.Visitor<Term> {
             .map(sql -> new Term(sql, Type.BOOLEAN))
             .orElseGet(() -> expression.accept(this));
     depth--;
-    Declined.unless(dialect.equates(term.type()));
+    Declined.unless(
+        dialect.equates(term.type())
+            || (expression instanceof Call && DeclaredWriter.isDatabasesOwn(term.type())));
     return term;
   }
 
@@ -88,8 +94,9 @@ final class ExpressionWriter implements Expression.Visitor<Term> {
     depth = deepest;
   }
 
+  /** Nobody else can compute a declared function, so the database may do that when it likes. */
   SqlText condition(Expression condition) {
-    Declined.unless(condition.isMovable());
+    Declined.unless(condition.isMovable() || Declaration.isCalledBy(condition));
     return write(condition).sql();
   }
 
@@ -189,6 +196,12 @@ final class ExpressionWriter implements Expression.Visitor<Term> {
             ? dialect.cast(SqlText.of("NULL"), type)
             : Constants.write(value, type, dialect),
         type);
+  }
+
+  /** Only planning asks, to learn whether a constant could stand here. No generic plan runs. */
+  @Override
+  public Term parameter(Parameter parameter) {
+    return literal(new Literal(null, parameter.type()));
   }
 
   /** An interval constant, which both databases add to a timestamp as we do. */
@@ -298,7 +311,7 @@ final class ExpressionWriter implements Expression.Visitor<Term> {
       return new Term(dialect.cast(carried(cast.operand()).sql(), to), to);
     }
     Term value = write(cast.operand());
-    if (from.fitsIn(to)) {
+    if (Casts.changesNothing(from, to)) {
       return value;
     }
     if (from.kind() == Type.Kind.TIMESTAMPTZ && to.isPointInTime()) {

@@ -59,9 +59,9 @@ public final class Analyzer {
   }
 
   /**
-   * Each source is a CSV or Parquet file, a folder or glob of them, a {@code .sql} file of CREATE
-   * TABLE statements or a JDBC URL. Several URLs are the shards of the same tables. With no source,
-   * an existing state is refreshed from those that it names.
+   * Each source is a CSV or Parquet file, a folder or glob of them, an SQL script such as a dump,
+   * or a JDBC URL. Several URLs are the shards of the same tables. With no source, an existing
+   * state is refreshed from those that it names.
    */
   public static Analyzer of(List<String> sources) {
     return new Analyzer(
@@ -155,21 +155,31 @@ public final class Analyzer {
       List<Path> paths =
           mapAll(keepIf(sources, source -> !urls.contains(source)), FileCatalog::existing);
       StateDraft draft = new StateDraft(existing, directory, urls.size());
-      CreateTables script = new CreateTables(keepIf(paths, CreateTables::takes), listener::note);
+      List<Path> scripts = keepIf(paths, ScriptFile::isOne);
+      ScriptRows rows = new ScriptRows(scratch);
+      ScriptSchema script;
+      try (rows) {
+        listener.progress(0, 1, "reading scripts");
+        script = SqlScript.read(scripts, rows, listener::note);
+      }
+      Map<CreatedTable, Declaration> created = script.declare();
       Databases databases = new Databases(urls, login, scratch);
       FileCatalog files = new FileCatalog(scratch, draft, listener, fileOptions);
       ViewImport views = new ViewImport(draft, databases, listener::note);
-      script.tables().forEach(draft::declare);
+      created.values().forEach(draft::declare);
       keepIf(databases.tables(), views::givesWayTo).forEach(draft::declare);
-      files.read(keepIf(paths, path -> !CreateTables.takes(path)));
+      files.read(keepIf(paths, path -> !scripts.contains(path)));
       for (String table : sources.isEmpty() ? draft.tableNames() : List.<String>of()) {
         files.refresh(table);
         databases.refresh(table, draft);
       }
       draft.finishDeclaring(listener::note);
-      views.run(script.views(), !sources.isEmpty(), scratch);
+      views.run(ScriptViews.of(script, listener::note), !sources.isEmpty(), scratch);
       scaling.check(draft.toCluster());
-      return new Analysis(draft, databases, scratch, listener).run(scaling, sampleRows);
+      Analysis analysis = new Analysis(draft, databases, scratch, listener, scaling);
+      created.forEach(
+          (table, declared) -> rows.of(table, declared.name).ifPresent(analysis::include));
+      return analysis.run(sampleRows);
     }
   }
 }

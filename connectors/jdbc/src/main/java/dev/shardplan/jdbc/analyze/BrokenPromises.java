@@ -49,6 +49,12 @@ final class BrokenPromises {
     aside(table, fault).withArrayProperty("foreignKeys").add(key);
   }
 
+  void unique(String table, int position, String fault) {
+    ObjectNode index = (ObjectNode) StateDraft.list(draft.table(table), "indexes").get(position);
+    index.put("unique", false);
+    aside(table, fault).withArrayProperty("unique").add(index.get("columns").deepCopy());
+  }
+
   void notNull(String table, String column, String fault) {
     StateDraft.column(draft.table(table), column).orElseThrow().remove("nullable");
     aside(table, fault).withArrayProperty("notNull").add(column);
@@ -103,6 +109,21 @@ final class BrokenPromises {
             .filter(key -> keys.valueStream().noneMatch(other -> isSameKey(key, other)))
             .forEach(keys::add);
         return promise.isArray();
+      }
+      case "unique" -> {
+        List<Optional<JsonNode>> indexes =
+            promise
+                .valueStream()
+                .map(
+                    columns ->
+                        StateDraft.items(table.path("indexes"))
+                            .filter(index -> index.get("columns").equals(columns))
+                            .findFirst())
+                .toList();
+        indexes.stream()
+            .flatMap(Optional::stream)
+            .forEach(index -> ((ObjectNode) index).put("unique", true));
+        return promise.isArray() && !indexes.contains(Optional.<JsonNode>empty());
       }
       case "notNull" -> {
         List<Optional<ObjectNode>> columns =

@@ -58,6 +58,22 @@ final class DatabaseCatalog {
       """;
 
   /**
+   * One that is partial or has an expression comes without columns. None covers inheriting tables.
+   */
+  private static final String POSTGRES_INDEXES =
+      """
+      SELECT nspname, c.relname, x.relname,
+        (SELECT string_agg(attname, chr(31) ORDER BY i) FROM unnest(indkey::int2[]) WITH ORDINALITY u(num, i)
+          JOIN pg_attribute ON attrelid = indrelid AND attnum = num
+          WHERE i <= indnkeyatts AND indpred IS NULL AND indexprs IS NULL),
+        indisunique::text, amname
+      FROM pg_index JOIN pg_class c ON c.oid = indrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+        JOIN pg_class x ON x.oid = indexrelid JOIN pg_am m ON m.oid = x.relam
+      WHERE indisvalid AND NOT indisprimary AND NOT indisexclusion AND NOT (c.relhassubclass AND c.relkind = 'r')
+      ORDER BY x.relname
+      """;
+
+  /**
    * With each view come what it reads, and why it might give other rows here. The numbers are the
    * fixed ones of the operators and aggregates that order text, and of the built-in collations.
    */
@@ -109,6 +125,21 @@ final class DatabaseCatalog {
       ORDER BY constraint_index
       """;
 
+  /** An index lists its expressions as text. It is plain if each of them is a column's name. */
+  private static final String DUCKDB_INDEXES =
+      """
+      SELECT schema_name, table_name, constraint_name, array_to_string(constraint_column_names, chr(31)), 'true', 'art'
+      FROM duckdb_constraints() WHERE database_name = current_database() AND constraint_type = 'UNIQUE'
+      UNION ALL
+      SELECT schema_name, table_name, index_name,
+        CASE WHEN list_has_all((SELECT list(column_name) FROM duckdb_columns() c WHERE c.table_oid = i.table_oid), names)
+          THEN array_to_string(names, chr(31)) END,
+        is_unique::text, 'art'
+      FROM (SELECT *, [trim(item, '"') FOR item IN TRY_CAST(expressions AS text[])] AS names FROM duckdb_indexes()) i
+      WHERE database_name = current_database()
+      ORDER BY 3
+      """;
+
   private static final String DUCKDB_VIEWS =
       """
       SELECT schema_name, view_name, 'false', regexp_replace(sql, '(?s)^.*? AS ', ''), NULL, NULL
@@ -121,7 +152,8 @@ final class DatabaseCatalog {
           "[/%]|\\b(ORDER BY|COLLATE|INTERVAL)\\b|\\b(?!(?i:count|count_star|sum|min|max|avg|coalesce|EXISTS)\\()\\w+\"?\\(");
 
   private static final Pattern CONSTANT =
-      Pattern.compile("CAST\\(%s AS \"?(?:BOOLEAN|DATE)\"?\\)|%1$s".formatted(SqlScript.LITERAL));
+      Pattern.compile(
+          "CAST\\(%s AS \"?(?:BOOLEAN|DATE)\"?\\)|%1$s".formatted(ViewDefinition.LITERAL));
 
   /** Tables and views, by their names in a cluster state. */
   final Map<String, Declaration> relations = new LinkedHashMap<>();
@@ -144,6 +176,7 @@ final class DatabaseCatalog {
           .rows(SqlText.of(isPostgres ? POSTGRES_RELATIONS : DUCKDB_RELATIONS))
           .forEach(row -> addRelation(row, source, database));
       database.forEach(SqlText.of(isPostgres ? POSTGRES_KEYS : DUCKDB_KEYS), this::addKey);
+      database.forEach(SqlText.of(isPostgres ? POSTGRES_INDEXES : DUCKDB_INDEXES), this::addIndex);
       if (isPostgres) {
         // A view's text then names the schema of just those tables whose names here have one.
         database.rows(SqlText.of("SELECT set_config('search_path', 'public', true)"));
@@ -192,6 +225,17 @@ final class DatabaseCatalog {
     }
   }
 
+  private void addIndex(List<String> row) {
+    Declaration table = relations.get(SqlNames.qualified(row.get(0), row.get(1)));
+    if (table != null) {
+      table.addIndex(
+          row.get(2),
+          NAMES.splitToList(Objects.toString(row.get(3), "")),
+          Boolean.parseBoolean(row.get(4)),
+          row.get(5));
+    }
+  }
+
   private void addView(List<String> row, boolean isPostgres) {
     Declaration view = relations.get(SqlNames.qualified(row.get(0), row.get(1)));
     if (view == null) {
@@ -216,7 +260,8 @@ final class DatabaseCatalog {
                 reads,
                 meansOtherwise
                     ? Optional.of("it has DuckDB's meaning")
-                    : Optional.ofNullable(row.get(5))));
+                    : Optional.ofNullable(row.get(5)),
+                /* isMySql= */ false));
   }
 
   /** What a source of this database stands for, if that is beyond doubt. */

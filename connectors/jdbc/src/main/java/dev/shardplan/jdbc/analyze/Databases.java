@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.type.Type;
@@ -101,6 +102,8 @@ final class Databases {
       both.primaryKey.addAll(one.primaryKey);
     }
     one.foreignKeys.stream().filter(other.foreignKeys::contains).forEach(both.foreignKeys::add);
+    one.indexes.stream().filter(other.indexes::contains).forEach(both.indexes::add);
+    both.otherIndexes.addAll(Sets.union(one.otherIndexes, other.otherIndexes));
     both.sources.addAll(one.sources);
     both.sources.addAll(other.sources);
     return both;
@@ -163,7 +166,8 @@ final class Databases {
                                   one.asTable(),
                                   one.sql(),
                                   one.reads(),
-                                  Optional.of("the shards define it differently"))));
+                                  Optional.of("the shards define it differently"),
+                                  one.isMySql())));
     }
     return views.values();
   }
@@ -189,6 +193,21 @@ final class Databases {
         && parts.sources.size() == 1
         && stored(parts.json().get(0), parts)
             .filter(found -> are(found, found.primaryKey, parts.table, parts.table.primaryKey()))
+            .isPresent();
+  }
+
+  /** Whether the table is in one database, and has a unique index on these columns there. */
+  boolean enforceUnique(TableParts parts, List<Integer> columns) {
+    return parts.areAll("jdbc")
+        && parts.sources.size() == 1
+        && stored(parts.json().get(0), parts)
+            .filter(
+                found ->
+                    found.indexes.stream()
+                        .anyMatch(
+                            index ->
+                                index.unique()
+                                    && are(found, index.columns(), parts.table, columns)))
             .isPresent();
   }
 

@@ -1,10 +1,13 @@
 package dev.shardplan.jdbc.analyze;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /** What one source says of a table, before any statistics. */
 final class Declaration {
@@ -21,11 +24,19 @@ final class Declaration {
   /** A foreign key. With no referenced columns, it refers to the primary key. */
   record Reference(List<String> columns, String table, List<String> referenced) {}
 
+  /** An index of all rows, on whole columns. */
+  record Index(List<String> columns, boolean unique, String method) {}
+
   final String name;
   final Origin origin;
   final List<Field> columns = new ArrayList<>();
   final List<String> primaryKey = new ArrayList<>();
   final List<Reference> foreignKeys = new ArrayList<>();
+
+  final Set<Index> indexes = new LinkedHashSet<>();
+
+  /** The names of the indexes that have a condition, an expression or a part of a value. */
+  final Set<String> otherIndexes = new LinkedHashSet<>();
 
   /** Where the rows are: nowhere, in one source, or in one for each shard. */
   final List<ObjectNode> sources = new ArrayList<>();
@@ -37,5 +48,23 @@ final class Declaration {
   Declaration(String name, Origin origin) {
     this.name = name;
     this.origin = origin;
+  }
+
+  /** Whether values of these columns can be compared. */
+  boolean canBeKey(List<String> names) {
+    return columns.stream()
+        .allMatch(
+            column ->
+                column.type.hasEquality()
+                    || names.stream().noneMatch(name -> Names.same(name, column.name)));
+  }
+
+  /** An index that is not a plain one is given with no columns. */
+  void addIndex(String index, List<String> names, boolean unique, String method) {
+    if (names.isEmpty()) {
+      otherIndexes.add(index);
+    } else {
+      indexes.add(new Index(names.stream().distinct().toList(), unique && canBeKey(names), method));
+    }
   }
 }

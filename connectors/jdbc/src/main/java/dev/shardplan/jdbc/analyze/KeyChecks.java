@@ -6,6 +6,7 @@ import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.ForeignKey;
 import dev.shardplan.cluster.TableColumn;
+import dev.shardplan.cluster.TableIndex;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -85,6 +86,31 @@ final class KeyChecks {
               + Findings.count(repeated.get().count(), "value")
               + Findings.example(table, key, repeated.get().key())
               + ", so a join on it meets the rows of all of them");
+    }
+  }
+
+  /** A unique index that the rows of all shards break stays, as one that is not unique. */
+  void checkUniqueIndexes(TableParts parts) {
+    List<TableIndex> indexes = parts.table.indexes();
+    for (int i = 0; i < indexes.size(); i++) {
+      List<Integer> key = indexes.get(i).columns();
+      if (!indexes.get(i).unique() || databases.enforceUnique(parts, key)) {
+        continue;
+      }
+      try (KeyCopy keys = KeyCopy.of(parts, key)) {
+        Optional<KeyCopy.Faults> repeated = keys.repeated();
+        if (repeated.isPresent()) {
+          broken.unique(
+              parts.table.name(),
+              i,
+              "the unique index "
+                  + Findings.columns(parts.table, key)
+                  + " has "
+                  + Findings.count(repeated.get().count(), "value")
+                  + " in more than one row"
+                  + Findings.example(parts.table, key, repeated.get().key()));
+        }
+      }
     }
   }
 

@@ -143,9 +143,11 @@ final class KeyCopy implements AutoCloseable {
     }
   }
 
-  /** The keys that more than one row has. */
+  /** The keys without a NULL that more than one row has. */
   Optional<Faults> repeated() {
-    return faults("SELECT %s FROM %s GROUP BY %1$s HAVING count(*) > 1".formatted(keys, name));
+    return faults(
+        "SELECT %s FROM %s WHERE COLUMNS(*) IS NOT NULL GROUP BY %1$s HAVING count(*) > 1"
+            .formatted(keys, name));
   }
 
   /** The keys that more than one row of one shard has. */

@@ -174,7 +174,7 @@ final class RowSampler {
                 + drawn.keySet()
                 + ")) ORDER BY rowid",
             row -> {
-              String[] cells = new String[table.columns().size()];
+              String[] cells = new String[copy.table.columns().size()];
               for (int i = 0; i < cells.length; i++) {
                 cells[i] = row.getString(i + 1);
               }

@@ -41,7 +41,11 @@ record Scaling(double factor, ImmutableSet<String> fixed) {
   }
 
   private double of(ClusterTable table) {
-    return fixed.stream().anyMatch(table.name()::equalsIgnoreCase) ? 1 : factor;
+    return of(table.name());
+  }
+
+  double of(String table) {
+    return fixed.stream().anyMatch(table::equalsIgnoreCase) ? 1 : factor;
   }
 
   void apply(List<TableProfile> tables, JoinColumns joins, StateDraft draft) {

@@ -49,6 +49,11 @@ final class Scratch implements AutoCloseable {
     return directory;
   }
 
+  /** A place for a file that goes when this is closed. */
+  Path temporary(String name) {
+    return spill.resolve(name);
+  }
+
   SourceConnection open(ObjectNode source, String table) {
     return SourceConnection.open(source, table, directory, connection);
   }

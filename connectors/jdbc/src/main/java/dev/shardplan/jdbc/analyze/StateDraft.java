@@ -5,11 +5,14 @@ import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
+import dev.shardplan.cluster.TableIndex;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -29,6 +32,8 @@ final class StateDraft {
   private final Set<String> declared = new HashSet<>();
   private final Set<String> sourced = new HashSet<>();
   private final List<Declaration> withForeignKeys = new ArrayList<>();
+
+  private final SetMultimap<String, String> otherIndexes = LinkedHashMultimap.create();
 
   StateDraft(@Nullable Cluster existing, Path directory, int databases) {
     if (existing == null) {
@@ -162,6 +167,10 @@ final class StateDraft {
     if (!table.has("foreignKeys")) {
       withForeignKeys.add(declaration);
     }
+    if (!table.has("indexes") && !declaration.indexes.isEmpty()) {
+      table.set("indexes", Json.array(declaration.indexes, StateDraft::json));
+    }
+    declaration.otherIndexes.forEach(index -> otherIndexes.put(declaration.name, index));
     if (!declaration.sources.isEmpty()) {
       if (!sourced.add(Names.fold(declaration.name))) {
         throw new InvalidInputException(
@@ -171,6 +180,12 @@ final class StateDraft {
       }
       placements.place(table, declaration.sources);
     }
+  }
+
+  private static ObjectNode json(Declaration.Index index) {
+    ObjectNode json = Json.object().set("columns", Json.array(index.columns(), Json::value));
+    json.put("unique", index.unique());
+    return index.method().equals(TableIndex.BTREE) ? json : json.put("method", index.method());
   }
 
   /** Lets a table's guessed types follow a source, and adds nothing. */
@@ -204,6 +219,15 @@ final class StateDraft {
 
   /** Adds the foreign keys, now that it is known which tables there are. */
   void finishDeclaring(Consumer<String> notes) {
+    otherIndexes
+        .asMap()
+        .forEach(
+            (table, names) ->
+                notes.accept(
+                    "table "
+                        + table
+                        + ": left out the indexes that are partial or not on whole columns: "
+                        + String.join(", ", names)));
     for (Declaration declaration : withForeignKeys) {
       ArrayNode keys = Json.array(List.<JsonNode>of(), key -> key);
       for (Declaration.Reference reference : declaration.foreignKeys) {

@@ -3,8 +3,10 @@ package dev.shardplan.jdbc.analyze;
 import static dev.shardplan.algebra.internal.Immutables.keepIf;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.shardplan.algebra.Names;
 import dev.shardplan.cluster.ClusterTable;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A table's statistics. */
@@ -13,6 +15,14 @@ record TableProfile(WorkingCopy copy, List<ColumnProfile> columns) {
     List<ColumnProfile> columns = copy.eachColumn(position -> new ColumnProfile(copy, position));
     WholeScan.correct(copy, keepIf(columns, column -> !copy.isComplete() || column.isMostlyCut()));
     return new TableProfile(copy, columns);
+  }
+
+  /** With no word on these columns. */
+  TableProfile without(Set<String> names) {
+    return new TableProfile(
+        copy,
+        keepIf(
+            columns, column -> names.stream().noneMatch(name -> Names.same(name, column.name()))));
   }
 
   ClusterTable table() {

@@ -13,9 +13,13 @@ import java.util.regex.Pattern;
  * @param reads the tables and views that it is known to read
  * @param doubt why its SQL may mean something else here than in the source
  */
-record ViewDefinition(Declaration asTable, String sql, List<String> reads, Optional<String> doubt) {
-  private static final String ITEM =
-      "\\(?(?:%s|-?[\\d.]+)\\)?(?:::[\\w .]+)*".formatted(SqlScript.LITERAL);
+record ViewDefinition(
+    Declaration asTable, String sql, List<String> reads, Optional<String> doubt, boolean isMySql) {
+  /** A text literal, quotes included. */
+  static final String LITERAL = "'(?:[^']++|'')*+'";
+
+  private static final String NAME = "\"(?:[^\"]|\"\")++\"|[\\p{L}\\p{M}\\w$]++";
+  private static final String ITEM = "\\(?(?:%s|-?[\\d.]+)\\)?(?:::[\\w .]+)*".formatted(LITERAL);
 
   /** Databases store some constructs in a spelling of their own. Literals and names are left be. */
   private static final Pattern STORED_SPELLING =
@@ -24,10 +28,11 @@ record ViewDefinition(Declaration asTable, String sql, List<String> reads, Optio
                       + "|\\(ARRAY\\[(?<castItems>%1$s(?:, %1$s)*+)]\\)::text\\[])\\)")
                   .formatted(ITEM)
               + "|(?<like> !?~~\\*? )|(?<count>\\bcount_star\\(\\))|\"[^\"]*+\"|"
-              + SqlScript.LITERAL);
+              + LITERAL);
 
   private static final Pattern CAST_LITERAL =
-      SqlNames.pattern("\"[^\"]*+\"|(" + SqlScript.LITERAL + ")(?:::(NAME)(?!\\[))?");
+      Pattern.compile(
+          "\"[^\"]*+\"|(%s)(?:::(?:(?:%s)\\.)*+(%2$s)(?!\\[))?".formatted(LITERAL, NAME));
 
   String name() {
     return asTable.name;
@@ -58,7 +63,7 @@ record ViewDefinition(Declaration asTable, String sql, List<String> reads, Optio
   }
 
   private static String withoutCast(MatchResult found, List<String> enums) {
-    return found.group(2) != null && enums.contains(SqlNames.last(found.group(2)))
+    return found.group(2) != null && enums.contains(found.group(2).replace("\"", ""))
         ? found.group(1)
         : found.group();
   }

@@ -138,7 +138,11 @@ final class ViewImport {
       }
     }
     try {
-      return haveOneShape(bind(view, cluster), view.asTable().columns)
+      LogicalPlan plan = bind(view, cluster);
+      if (view.isMySql()) {
+        return MySqlMeaning.ofPlan(plan);
+      }
+      return haveOneShape(plan, view.asTable().columns)
           ? Optional.empty()
           : Optional.of("its columns would have other names or types here");
     } catch (ShardplanException e) {

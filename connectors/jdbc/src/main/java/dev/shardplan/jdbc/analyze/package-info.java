@@ -1,5 +1,5 @@
 /**
- * Writes cluster states from files, databases and CREATE TABLE statements. Start at {@link
+ * Writes cluster states from files, databases and SQL scripts, such as dumps. Start at {@link
  * dev.shardplan.jdbc.analyze.Analyzer}.
  */
 @NullMarked

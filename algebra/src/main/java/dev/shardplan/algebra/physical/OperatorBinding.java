@@ -1,0 +1,80 @@
+package dev.shardplan.algebra.physical;
+
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
+
+import com.google.common.collect.Iterables;
+import dev.shardplan.algebra.expression.Comparison;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.Mapping;
+import dev.shardplan.algebra.expression.ParameterValues;
+
+/** Writes the values of parameters into physical operators. */
+record OperatorBinding(ParameterValues values) {
+  Operator of(Operator operator) {
+    if (!Iterables.any(operator.expressions(), Expression::hasParameters)) {
+      return operator;
+    }
+    Mapping bound = Mapping.ofExpressions(values::bind);
+    if (operator instanceof Operator.Scan scan) {
+      return new Operator.Scan(
+          scan.table(), scan.alias(), scan.positions(), condition(scan.filter()), scan.shards());
+    }
+    if (operator instanceof Operator.Filter filter) {
+      return new Operator.Filter(condition(filter.condition()));
+    }
+    if (operator instanceof Operator.Project project) {
+      return new Operator.Project(
+          mapAll(project.assignments(), assignment -> assignment.map(bound)));
+    }
+    if (operator instanceof Operator.Join join) {
+      return new Operator.Join(
+          join.kind(),
+          join.algorithm(),
+          join.build(),
+          mapAll(
+              join.keys(),
+              key ->
+                  new Operator.JoinKey(
+                      values.bind(key.left()), values.bind(key.right()), key.nullsMatch())),
+          condition(join.residual()),
+          // A hash join may need its test to stay an equality.
+          join.test() instanceof Comparison
+              ? join.test().mapOperands(values::bind)
+              : values.bind(join.test()),
+          join.mark(),
+          join.isReduction());
+    }
+    if (operator instanceof Operator.Aggregate aggregate) {
+      return new Operator.Aggregate(
+          aggregate.phase(), aggregate.keys(), mapAll(aggregate.calls(), call -> call.map(bound)));
+    }
+    if (operator instanceof Operator.Window window) {
+      return new Operator.Window(
+          window.partition(), window.order(), mapAll(window.calls(), call -> call.map(bound)));
+    }
+    if (operator instanceof Operator.Generate generate) {
+      return new Operator.Generate(generate.call().map(bound));
+    }
+    if (operator instanceof Operator.Send send) {
+      return new Operator.Send(
+          send.routing(),
+          send.targets(),
+          bound.expressions(send.keys()),
+          send.order(),
+          send.heavy());
+    }
+    Operator.GenericLimit limit = (Operator.GenericLimit) operator;
+    return new Operator.GenericLimit(limit.keys(), limit.slice().bind(values), limit.isFirstPhase())
+        .plain();
+  }
+
+  private Expression condition(Expression condition) {
+    return Junction.and(
+        keepIf(
+            Junction.conjuncts(values.bind(condition)),
+            conjunct -> !conjunct.equals(Literal.TRUE)));
+  }
+}
