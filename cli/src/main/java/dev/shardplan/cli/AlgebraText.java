@@ -6,6 +6,7 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
+import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.Units;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Assignment;
@@ -25,6 +26,7 @@ import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Foreign;
 import dev.shardplan.algebra.logical.Generate;
 import dev.shardplan.algebra.logical.GenericLimit;
+import dev.shardplan.algebra.logical.GroupLimit;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
@@ -242,6 +244,17 @@ final class AlgebraText implements LogicalNode.Visitor<String> {
   @Override
   public String barrier(Barrier barrier) {
     return barrier.input().accept(this);
+  }
+
+  @Override
+  public String groupLimit(GroupLimit limit) {
+    return unary(
+        "τ",
+        parts(
+            order(limit.order()),
+            Names.of(limit.ranking()) + " ≤ " + limit.limit(),
+            limit.partition().isEmpty() ? "" : "for each " + list(limit.partition(), this::name)),
+        limit);
   }
 
   @Override

@@ -21,6 +21,7 @@ import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Window;
 import dev.shardplan.algebra.logical.WorkingTable;
+import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -116,12 +117,22 @@ final class LogicalView implements Operator.Visitor<LogicalNode> {
   }
 
   @Override
+  public LogicalNode groupLimit(Operator.GroupLimit limit) {
+    return limit.on(inputs.get(0));
+  }
+
+  @Override
+  public LogicalNode firstShards(Operator.FirstShards shards) {
+    return inputs.get(0);
+  }
+
+  @Override
   public LogicalNode generate(Operator.Generate generate) {
     return new Generate(inputs.get(0), generate.call());
   }
 
   @Override
-  public LogicalNode loop(Operator.Loop loop) {
+  public LogicalNode loop(LoopOperator.Loop loop) {
     return new Recursion(
         loop.label(),
         loop.all(),
@@ -130,12 +141,12 @@ final class LogicalView implements Operator.Visitor<LogicalNode> {
   }
 
   @Override
-  public LogicalNode workingScan(Operator.WorkingScan scan) {
+  public LogicalNode workingScan(LoopOperator.WorkingScan scan) {
     return new WorkingTable(scan.label(), scan.outputs());
   }
 
   @Override
-  public LogicalNode materialize(Operator.Materialize materialize) {
+  public LogicalNode materialize(LoopOperator.Materialize materialize) {
     return inputs.get(0);
   }
 

@@ -67,6 +67,7 @@ public final class Caller {
             ImmutableList.of(),
             ImmutableList.of(shard)),
         /* isPlacementTrusted= */ true,
+        Partitions.NONE,
         new Source(NAME, NO_JSON, source),
         null);
   }

@@ -177,6 +177,9 @@ final class ClusterReader {
         mapAll(json.list("indexes"), index -> index(index, columns)),
         placement,
         isTrusted(placement, table, columns),
+        json.optional("partitions")
+            .map(list -> PartitionReader.read(list, columns))
+            .orElse(statistics.partitions()),
         source,
         json.optional("sample")
             .map(sample -> TableSample.read(sample, columns))
@@ -220,7 +223,7 @@ final class ClusterReader {
       return TableStatistics.read(JsonInput.of(finer, InvalidClusterException::new), columns);
     } catch (InvalidInputException e) {
       // The private file is damaged, and the state plans without it.
-      return new TableStatistics(columns, null);
+      return new TableStatistics(columns, null, Partitions.NONE);
     }
   }
 

@@ -5,7 +5,10 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.catalog.Table;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.cluster.adapter.TableLevel;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +27,7 @@ public final class ClusterTable implements Table {
           "indexes",
           "broken",
           "placement",
+          "partitions",
           "source",
           "sample");
 
@@ -35,6 +39,7 @@ public final class ClusterTable implements Table {
   private final ImmutableList<TableIndex> indexes;
   private final Placement placement;
   private final @Nullable Placement unconfirmedPlacement;
+  private final Partitions partitions;
   private final @Nullable Source source;
   private final @Nullable TableSample sample;
   private final TableLevel level;
@@ -49,6 +54,7 @@ public final class ClusterTable implements Table {
       ImmutableList<TableIndex> indexes,
       Placement placement,
       boolean isPlacementTrusted,
+      Partitions partitions,
       @Nullable Source source,
       @Nullable TableSample sample) {
     this.name = name;
@@ -66,6 +72,7 @@ public final class ClusterTable implements Table {
     this.placement = isPlacementTrusted ? placement : placement.withoutKey();
     this.unconfirmedPlacement = isPlacementTrusted ? null : placement;
     this.indexes = indexes;
+    this.partitions = partitions;
     this.source = source;
     this.sample = sample;
     this.level = levelOf(placement, source);
@@ -125,6 +132,26 @@ public final class ClusterTable implements Table {
 
   public Placement placement() {
     return placement;
+  }
+
+  public Partitions partitions() {
+    return partitions;
+  }
+
+  @Override
+  public int partitionCount() {
+    return partitions.count();
+  }
+
+  @Override
+  public int partitionsRead(Map<Column, Integer> positions, Expression filter) {
+    return partitions.matching(positions, filter).cardinality();
+  }
+
+  /** Whether the column at a position says in which shard or partition a row is. */
+  public boolean isDividedBy(int position) {
+    return (placement.locatesRows() && shardCount() > 1 && placement.columns().contains(position))
+        || partitions.columns().contains(position);
   }
 
   /**

@@ -20,6 +20,7 @@ final class ClusterWriter {
           "columns",
           "foreignKeys",
           "indexes",
+          "partitions",
           "schemas",
           "functions",
           "matches",

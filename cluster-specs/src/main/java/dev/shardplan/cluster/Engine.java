@@ -2,6 +2,8 @@ package dev.shardplan.cluster;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
+import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.physical.Operator;
 
@@ -15,6 +17,7 @@ import dev.shardplan.algebra.physical.Operator;
  * @param temps whether it can keep rows for several readers
  * @param storedPartitioning whether it can use a table's placement to join or group without a send
  * @param skewJoins whether its hash sends can spread and replicate heavy keys
+ * @param extras what it can do beyond the first contract for executors
  * @param rounds after so many rounds, a recursion that still gives rows fails
  * @param rates measured rates; the others keep their defaults
  */
@@ -26,7 +29,9 @@ public record Engine(
     boolean temps,
     boolean storedPartitioning,
     boolean skewJoins,
+    ImmutableSet<Extra> extras,
     int rounds,
+    Broadcasts broadcasts,
     ImmutableMap<Rate, Double> rates) {
   private static final int USUAL_ROUNDS = 100_000;
 
@@ -43,6 +48,9 @@ public record Engine(
           true,
           true,
           true,
+          ImmutableSet.copyOf(Extra.values()),
+          USUAL_ROUNDS,
+          Broadcasts.ANY,
           ImmutableMap.of());
 
   public static final Engine SPARK =
@@ -54,7 +62,9 @@ public record Engine(
           true,
           true,
           false,
+          ImmutableSet.of(Extra.GROUP_LIMITS, Extra.RANGE_BUCKETS, Extra.AGGREGATE_STATES),
           ROUNDS_ON_SPARK,
+          new Broadcasts(512_000_000, 1L << 30),
           ImmutableMap.of());
 
   /**
@@ -74,6 +84,32 @@ public record Engine(
   /** The built-in profiles, by name. */
   public static final ImmutableMap<String, Engine> PROFILES =
       ImmutableMap.of("generic", GENERIC, "spark", SPARK, "druid", DRUID);
+
+  /** The most that one broadcast may hold. */
+  public record Broadcasts(long rows, long bytes) {
+    public static final Broadcasts ANY = new Broadcasts(Long.MAX_VALUE, Long.MAX_VALUE);
+
+    public boolean allows(double sentRows, double sentBytes) {
+      return equals(ANY) || (sentRows <= (double) rows && sentBytes <= (double) bytes);
+    }
+  }
+
+  /** What a plan uses only if its engine has it. See docs/executors.md. */
+  public enum Extra {
+    /** Keeping the first rows of each group. */
+    GROUP_LIMITS,
+    /** The functions that cut numbers and times into ranges, for joins and for running totals. */
+    RANGE_BUCKETS,
+    /** The functions that compute lists, and the statistics of doubles, in phases. */
+    AGGREGATE_STATES,
+
+    /** Windows, groupings and merge joins that rely on the order of their input, and keep it. */
+    SORTED_INPUTS,
+    /** Reading range shards in order until there are enough rows. */
+    ORDERED_SHARDS,
+    /** Skipping the shards and partitions that a runtime filter's keys are not in. */
+    RUNTIME_PRUNING
+  }
 
   /**
    * The seconds that one core takes for a unit of work. The defaults suit a compiled or vectorized
@@ -108,7 +144,7 @@ public record Engine(
     }
   }
 
-  /** One with the usual limit on rounds. */
+  /** One with no extras, and the usual limit on rounds. */
   public Engine(
       ImmutableSet<Operator.JoinAlgorithm> joins,
       ImmutableSet<JoinKind> buildLeft,
@@ -126,8 +162,21 @@ public record Engine(
         temps,
         storedPartitioning,
         skewJoins,
+        ImmutableSet.of(),
         USUAL_ROUNDS,
+        Broadcasts.ANY,
         rates);
+  }
+
+  /** Whether it can compute the aggregate on parts of a group, and merge them. */
+  public boolean splits(AggregateCall call) {
+    return call.isDecomposable()
+        && (has(Extra.AGGREGATE_STATES)
+            || !call.function().has(AggregateFunction.Trait.SPLITS_INTO_STATES));
+  }
+
+  public boolean has(Extra extra) {
+    return extras.contains(extra);
   }
 
   public double seconds(Rate rate) {

@@ -33,7 +33,10 @@ final class EngineJson {
         "temps",
         "storedPartitioning",
         "skewJoins",
+        "extras",
         "rounds",
+        "broadcastRows",
+        "broadcastBytes",
         "rates");
     Engine base = json.optional("profile").map(EngineJson::profile).orElse(Engine.GENERIC);
     return new Engine(
@@ -44,9 +47,15 @@ final class EngineJson {
         json.flag("temps", base.temps()),
         json.flag("storedPartitioning", base.storedPartitioning()),
         json.flag("skewJoins", base.skewJoins()),
+        choices(json, "extras", "extra", Engine.Extra.class, base.extras()),
         json.optional("rounds")
             .map(most -> most.integer(1, Integer.MAX_VALUE))
             .orElse(base.rounds()),
+        new Engine.Broadcasts(
+            json.optional("broadcastRows").map(JsonInput::count).orElse(base.broadcasts().rows()),
+            json.optional("broadcastBytes")
+                .map(size -> (long) Quantity.SIZE.read(size))
+                .orElse(base.broadcasts().bytes())),
         json.optional("rates").map(rates -> rates(rates, base)).orElse(base.rates()));
   }
 
@@ -54,12 +63,17 @@ final class EngineJson {
     ObjectNode json = Json.object();
     mapAll(engine.joins(), Names::of).forEach(json.putArray("joins")::add);
     mapAll(engine.buildLeft(), Names::of).forEach(json.putArray("buildLeft")::add);
+    mapAll(engine.extras(), Names::of).forEach(json.putArray("extras")::add);
     json.put("shuffleJoins", engine.shuffleJoins())
         .put("bloomFilters", engine.bloomFilters())
         .put("temps", engine.temps())
         .put("storedPartitioning", engine.storedPartitioning())
         .put("skewJoins", engine.skewJoins())
         .put("rounds", engine.rounds());
+    if (!engine.broadcasts().equals(Engine.Broadcasts.ANY)) {
+      json.put("broadcastRows", engine.broadcasts().rows())
+          .put("broadcastBytes", engine.broadcasts().bytes());
+    }
     ObjectNode rates = json.putObject("rates");
     engine.rates().forEach((rate, seconds) -> rates.put(Names.of(rate), seconds));
     return json;

@@ -3,6 +3,7 @@ package dev.shardplan.cluster;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
@@ -72,7 +73,7 @@ final class PrivateStatistics {
     return entry.setAll(statistics);
   }
 
-  /** The {@code columns} and the {@code sample} that still fit the table of this name. */
+  /** The columns, sample and partitions that still fit the table of this name. */
   ObjectNode fitting(JsonNode state, String table) {
     return items(state, "tables").stream()
         .filter(json -> nameOf(json).equals(Names.fold(table)))
@@ -98,6 +99,14 @@ final class PrivateStatistics {
         .forEach(column -> fitting.withArrayProperty("columns").add(column));
     if (entry.get("sample") instanceof ObjectNode sample && !table.hasNonNull("sample")) {
       narrowed(sample, fits).ifPresent(kept -> fitting.set("sample", kept));
+    }
+    if (entry.get("partitions") instanceof ArrayNode partitions
+        && !table.hasNonNull("partitions")
+        && partitions
+            .valueStream()
+            .flatMap(partition -> partition.path("where").propertyStream())
+            .allMatch(column -> fits.test(Json.value(column.getKey())))) {
+      fitting.set("partitions", partitions);
     }
     return fitting;
   }

@@ -8,10 +8,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A table's columns and its sample, as its private statistics refine them. */
-record TableStatistics(ImmutableList<TableColumn> columns, @Nullable TableSample sample) {
+/** A table's columns, sample and partitions, as its private statistics refine them. */
+record TableStatistics(
+    ImmutableList<TableColumn> columns, @Nullable TableSample sample, Partitions partitions) {
   static TableStatistics read(JsonInput json, List<TableColumn> columns) {
-    json.allowing("columns", "sample");
+    json.allowing("columns", "sample", "partitions");
     List<String> names = mapAll(columns, TableColumn::name);
     List<TableColumn> refined = new ArrayList<>(columns);
     for (JsonInput finer : json.list("columns")) {
@@ -20,6 +21,9 @@ record TableStatistics(ImmutableList<TableColumn> columns, @Nullable TableSample
     }
     return new TableStatistics(
         ImmutableList.copyOf(refined),
-        json.optional("sample").map(sample -> TableSample.read(sample, columns)).orElse(null));
+        json.optional("sample").map(sample -> TableSample.read(sample, columns)).orElse(null),
+        json.optional("partitions")
+            .map(list -> PartitionReader.read(list, columns))
+            .orElse(Partitions.NONE));
   }
 }

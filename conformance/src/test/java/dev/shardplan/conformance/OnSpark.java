@@ -11,6 +11,7 @@ import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.function.KeyFilters;
 import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -104,7 +105,7 @@ public final class OnSpark implements AutoCloseable {
     if (operator instanceof Operator.Receive receive) {
       return steps(plan.fragments().get(receive.fragment()).root(), plan, trees);
     }
-    if (operator instanceof Operator.Loop) {
+    if (operator instanceof LoopOperator.Loop) {
       addInvariants(node.inputs().get(1), plan, trees);
       trees.add(steps(node.input(), plan, trees));
       return List.of("temp");
@@ -174,7 +175,7 @@ public final class OnSpark implements AutoCloseable {
   private static void addInvariants(PhysicalNode node, Plan plan, List<List<String>> trees) {
     for (PhysicalNode source : plan.sourcesOf(node)) {
       boolean isInvariant = plan.workingTablesOf(source).isEmpty();
-      if (isInvariant && node.operator() instanceof Operator.Materialize) {
+      if (isInvariant && node.operator() instanceof LoopOperator.Materialize) {
         trees.add(steps(source, plan, trees));
       } else if (!(isInvariant && node.operator() instanceof Operator.TempScan)) {
         addInvariants(source, plan, trees);

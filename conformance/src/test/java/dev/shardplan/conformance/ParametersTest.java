@@ -111,6 +111,14 @@ class ParametersTest {
   }
 
   @Test
+  void aBoundPlanReadsAllShardsThatItsConstantsLeave() {
+    for (int key = 1; key < 9; key++) {
+      assertThat(run("SELECT count(*) FROM p WHERE id = $1 AND id = 3", key))
+          .containsExactly(key == 3 ? 1L : 0L);
+    }
+  }
+
+  @Test
   void aValueIsNeverReadAsSql() {
     assertThat(run("SELECT id FROM p WHERE name = $1", "' OR true --")).isEmpty();
   }

@@ -37,6 +37,7 @@ public final class JoinShape {
   private final Input left = new Input();
   private final Input right = new Input();
   private double outputRows;
+  private double pairsTried;
 
   /** A join of no rows, to be filled in. */
   public JoinShape() {}
@@ -55,5 +56,14 @@ public final class JoinShape {
 
   public void setOutputRows(double rows) {
     outputRows = rows;
+  }
+
+  /** Of a join with keys and other conditions, the pairs that agree on the keys; else 0. */
+  public double pairsTried() {
+    return pairsTried;
+  }
+
+  public void setPairsTried(double pairs) {
+    pairsTried = pairs;
   }
 }

@@ -19,7 +19,18 @@ import java.util.Map;
  * @param peers the most machines that one machine talks to
  */
 public record Route(
-    double copiesSent, double secondsPerByte, double sharePerCore, double latency, int peers) {
+    double copiesSent,
+    double secondsPerByte,
+    double sharePerCore,
+    double latency,
+    int peers,
+    boolean isBroadcast) {
+  /** One on which each row goes to one machine. */
+  public Route(
+      double copiesSent, double secondsPerByte, double sharePerCore, double latency, int peers) {
+    this(copiesSent, secondsPerByte, sharePerCore, latency, peers, false);
+  }
+
   /** A broadcast if the target is replicated; else each row goes to one machine, by its share. */
   public static Route between(Spread from, Spread to, List<Link> links) {
     Map<Machine, Double> held = shares(from);
@@ -49,7 +60,12 @@ public record Route(
       }
     }
     return new Route(
-        sent, secondsPerByte, sharePerCore, latency, Math.max(held.size(), wanted.size()));
+        sent,
+        secondsPerByte,
+        sharePerCore,
+        latency,
+        Math.max(held.size(), wanted.size()),
+        to.isReplicated());
   }
 
   private static Map<Machine, Double> shares(Spread spread) {

@@ -119,7 +119,7 @@ final class StandardCostModel implements CostModel {
       Meter meter) {
     JoinShape.Input build = side == Operator.Side.LEFT ? shape.left() : shape.right();
     JoinShape.Input probe = side == Operator.Side.LEFT ? shape.right() : shape.left();
-    double output = shape.outputRows() * passRow;
+    double output = shape.outputRows() * passRow + shape.pairsTried() * tryPair;
     double bytes = build.rows() * build.width() + probe.rows() * probe.width();
     if (algorithm == Operator.JoinAlgorithm.MERGE) {
       double rows = build.rows() + probe.rows();
@@ -168,6 +168,9 @@ final class StandardCostModel implements CostModel {
   @Override
   public double send(Route route, double rows, double width, Meter meter) {
     double bytes = rows * width;
+    if (route.isBroadcast() && !engine.broadcasts().allows(rows, bytes)) {
+      return Double.POSITIVE_INFINITY;
+    }
     double network =
         startFragment
             + route.peers() * OPEN_CONNECTION

@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.internal.Immutables.concat;
 import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
+import com.google.common.collect.Sets;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.physical.Operator.JoinAlgorithm;
 import dev.shardplan.algebra.physical.Operator.Side;
@@ -240,8 +241,7 @@ final class BruteForce {
                   shape(Set.of(one.shape, other.shape)),
                   one.cost
                       + other.cost
-                      + joining(
-                          left, one.where, right, other.where, result, kind, !keys.isEmpty())));
+                      + joining(left, one.where, right, other.where, result, kind, keys)));
         }
       }
     }
@@ -312,8 +312,28 @@ final class BruteForce {
       Where rightAt,
       Where result,
       JoinKind kind,
-      boolean hasKeys) {
+      List<List<Set<Key>>> keys) {
+    boolean hasKeys = !keys.isEmpty();
     JoinShape shape = new JoinShape();
+    if (hasKeys
+        && join.conditions.stream()
+            .anyMatch(
+                condition ->
+                    !condition.isEquality()
+                        && (condition.tables() & left) != 0
+                        && (condition.tables() & right) != 0)) {
+      // With no statistics, each row of a table is taken to have a key of its own.
+      shape.setPairsTried(
+          keys.stream()
+              .mapToDouble(
+                  key ->
+                      1
+                          / Sets.union(key.get(0), key.get(1)).stream()
+                              .mapToDouble(column -> join.rows(1 << column.table()))
+                              .max()
+                              .orElseThrow())
+              .reduce(join.rows(left) * join.rows(right), (pairs, fraction) -> pairs * fraction));
+    }
     shape
         .left()
         .set(

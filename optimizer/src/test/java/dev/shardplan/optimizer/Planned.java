@@ -37,11 +37,16 @@ public record Planned(Plan plan) {
     return new Planned(plan);
   }
 
-  /** A folder of the shared workloads. Without it the test is skipped, but never in CI. */
   public static Path workload(String name) {
-    Path folder = Path.of(System.getProperty("shardplan.root"), "..", "shared", "workloads", name);
+    return shared("workloads/" + name);
+  }
+
+  /** A folder of the shared files. Without it the test is skipped, but never in CI. */
+  public static Path shared(String name) {
+    Path folder = Path.of(System.getProperty("shardplan.root"), "..", "shared", name);
     assumeTrue(
-        Files.isDirectory(folder) || System.getenv("CI") != null, "../shared/workloads is missing");
+        Files.isDirectory(folder) || System.getenv("CI") != null,
+        "../shared/" + name + " is missing");
     return folder;
   }
 

@@ -75,7 +75,7 @@ class RewritesTest {
   void theJoinsThatAreLeft(String query, String kinds) {
     assertThat(
             mapAll(
-                Planned.of(CLUSTER, "SELECT " + query).all(Operator.Join.class),
+                Planned.plainly(CLUSTER, "SELECT " + query).all(Operator.Join.class),
                 Operator.Join::kind))
         .hasToString(kinds);
   }

@@ -19,6 +19,7 @@ import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.logical.Barrier;
 import dev.shardplan.algebra.logical.Division;
 import dev.shardplan.algebra.logical.Foreign;
+import dev.shardplan.algebra.logical.GroupLimit;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.SetOperation;
@@ -246,8 +247,9 @@ class SamePlanTest {
 
   @Test
   void theQueriesCoverEveryOtherOperator() {
-    // No front end makes a barrier or a foreign operator.
-    Set<Class<?>> used = new HashSet<>(Set.of(Division.class, Barrier.class, Foreign.class));
+    // No front end makes a barrier, a foreign operator or a limit on groups.
+    Set<Class<?>> used =
+        new HashSet<>(Set.of(Division.class, Barrier.class, Foreign.class, GroupLimit.class));
     queries()
         .forEach(
             query ->

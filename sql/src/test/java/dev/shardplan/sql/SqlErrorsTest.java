@@ -58,7 +58,6 @@ class SqlErrorsTest {
       SELECT id INTO other FROM orders | SELECT INTO
       SELECT id FROM orders QUALIFY id = 1 | QUALIFY
       SELECT id FROM orders TABLESAMPLE SYSTEM (10) | TABLESAMPLE
-      SELECT id FROM orders ORDER BY id FETCH FIRST 1 ROWS WITH TIES | WITH TIES
       SELECT lag(id) IGNORE NULLS OVER (ORDER BY id) FROM orders | IGNORE NULLS
       SELECT * EXCEPT (id) FROM orders | EXCEPT
       SELECT id FROM orders LIMIT 1, 2 | MySQL's LIMIT with a comma
@@ -90,7 +89,7 @@ class SqlErrorsTest {
       SELECT current_user | CURRENT_USER
       WITH gone AS (DELETE FROM orders) SELECT 1 | DELETE
       SELECT TRY_CAST(status AS int) FROM orders | TRY_CAST
-      WITH RECURSIVE t AS (SELECT 1) SELECT * FROM t | WITH RECURSIVE
+      WITH RECURSIVE t AS (TABLE u), u AS (TABLE t) SELECT * FROM t | mutual recursion between the items of a WITH
       """)
   void whatIsNotHandledIsRefusedByName(String sql, String feature) {
     assertThatThrownBy(() -> Sql.parse(sql, CLUSTER))

@@ -5,9 +5,11 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
@@ -17,6 +19,7 @@ import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.Aggregate;
 import dev.shardplan.algebra.logical.Filter;
+import dev.shardplan.algebra.logical.Generate;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Window;
@@ -123,6 +126,10 @@ final class SelectResolver {
       distinctOn = above.order(distinctOn);
       Expression regrouped = above.expression(condition);
       node = having.steps().filter(grouping.build(), regrouped);
+    }
+    if (!distinctOn.isEmpty() && Iterables.any(list.steps().list(), Generate.class::isInstance)) {
+      throw new UnsupportedQueryException(
+          "a table function in the select list of a DISTINCT ON (call it in FROM)");
     }
     node = list.steps().applyTo(node);
     if (!distinctOn.isEmpty()) {

@@ -4,8 +4,11 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.UnknownNameException;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.type.Type;
 import java.util.List;
+import java.util.Map;
 
 /** A stored table. Its keys and nullability are promises, on which rewrites may rest. */
 public interface Table {
@@ -28,6 +31,16 @@ public interface Table {
   /** Into how many parts the rows are divided. The copies of a replicated table are one. */
   default int shardCount() {
     return 1;
+  }
+
+  /** Into how many parts by value each source divides its rows; 0 if none is known. */
+  default int partitionCount() {
+    return 0;
+  }
+
+  /** How many of the partitions a scan of these columns reads under a filter. */
+  default int partitionsRead(Map<Column, Integer> positions, Expression filter) {
+    return partitionCount();
   }
 
   /** Whether the rows are objects in the caller's process, which no catalog names. */

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * one place, so the column that is collected says which rows are its source.
  *
  * @param path from an input of the join that it serves, down to its semi join
- * @param source the scan or temp reader that gives the keys to that join's other input
+ * @param source the scan, inline rows or temp reader that gives the keys to that join's other input
  * @param key the column that is collected
  * @param target the column that is tested
  * @param depth how far the join that it serves is from the result
@@ -112,8 +112,9 @@ public record RuntimeFilterLink(
         collector.operator() instanceof Operator.TempScan keys
             ? node.operator() instanceof Operator.TempScan rows
                 && rows.fragment() == keys.fragment()
-            : collector.operator() instanceof Operator.Scan
-                && node.operator() instanceof Operator.Scan;
+            : (collector.operator() instanceof Operator.Scan
+                    || collector.operator() instanceof Operator.InlineRows)
+                && node.operator().getClass() == collector.operator().getClass();
     if (readsTheSame && node.columns().containsAll(collector.columns())) {
       return node;
     }

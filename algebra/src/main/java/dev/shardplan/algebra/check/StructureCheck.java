@@ -19,6 +19,7 @@ import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -117,6 +118,9 @@ public final class StructureCheck {
             case GATHER, ORDERED_GATHER -> send.targets().size() == 1;
           },
           "a send needs a target, a hash send a key, and a gather just one target");
+    } else if (operator instanceof Operator.FirstShards) {
+      rules.require(
+          rules.node().input().operator() instanceof Operator.Scan, "only a scan has first shards");
     } else if (operator instanceof Operator.Union union) {
       rules.require(
           union.sources().stream().allMatch(sources -> sources.size() == union.outputs().size()),
@@ -130,12 +134,12 @@ public final class StructureCheck {
             || operator instanceof Operator.InlineRows
             || operator instanceof Operator.Receive
             || operator instanceof Operator.TempScan
-            || operator instanceof Operator.WorkingScan;
+            || operator instanceof LoopOperator.WorkingScan;
     return isLeaf
         ? 0
         : operator instanceof Operator.Union union
             ? union.sources().size()
-            : operator instanceof Operator.Join || operator instanceof Operator.Loop ? 2 : 1;
+            : operator instanceof Operator.Join || operator instanceof LoopOperator.Loop ? 2 : 1;
   }
 
   private Collection<Column> available(Rules rules, Set<Column> readable) {
@@ -159,10 +163,10 @@ public final class StructureCheck {
     if (operator instanceof Operator.Generate generate) {
       return concat(readable, generate.call().results());
     }
-    if (operator instanceof Operator.Loop loop) {
+    if (operator instanceof LoopOperator.Loop loop) {
       return loop(rules, loop);
     }
-    if (operator instanceof Operator.WorkingScan scan) {
+    if (operator instanceof LoopOperator.WorkingScan scan) {
       rules.require(
           scan.outputs().containsAll(scan.keys())
               && Set.copyOf(scan.buckets()).equals(Set.copyOf(node.machines()))
@@ -201,7 +205,7 @@ public final class StructureCheck {
     return readable;
   }
 
-  private Collection<Column> loop(Rules rules, Operator.Loop loop) {
+  private Collection<Column> loop(Rules rules, LoopOperator.Loop loop) {
     PhysicalNode node = rules.node();
     List<Column> outputs = loop.union().outputs();
     rules.require(labels.add(loop.label()), "two loops have one name");
@@ -215,7 +219,7 @@ public final class StructureCheck {
     for (PhysicalNode scan : workingScans.removeAll(loop.label())) {
       rules.require(
           scan.machines().equals(node.machines())
-              && ((Operator.WorkingScan) scan.operator()).outputs().size() == outputs.size(),
+              && ((LoopOperator.WorkingScan) scan.operator()).outputs().size() == outputs.size(),
           "a working table has the machines and the columns of its loop");
     }
     return outputs;

@@ -39,7 +39,12 @@ public record AggregateFunction(
     /** The result lists the values as they come, so under DISTINCT they are to come sorted. */
     LISTS_VALUES,
     /** It may raise an error of its own. Only a foreign function is marked so. */
-    CAN_FAIL
+    CAN_FAIL,
+    /**
+     * Its phases call functions that make, merge and finish a state, such as moments or a part of a
+     * list. An engine that has the aggregate may yet lack those.
+     */
+    SPLITS_INTO_STATES
   }
 
   /** The running state of one group. */

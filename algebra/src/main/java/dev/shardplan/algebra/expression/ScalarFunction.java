@@ -27,6 +27,7 @@ public final class ScalarFunction implements FunctionDefinition {
   private boolean buildsText;
   private Predicate<List<? extends Expression>> canFail = arguments -> true;
   private @Nullable ScalarFunction withoutOverflow;
+  private Monotony.Rule monotony = (varying, constants) -> null;
 
   public ScalarFunction(String name, Signature signature, Body body) {
     this.name = name;
@@ -71,6 +72,7 @@ public final class ScalarFunction implements FunctionDefinition {
     copy.buildsText = buildsText;
     copy.canFail = canFail;
     copy.withoutOverflow = withoutOverflow;
+    copy.monotony = monotony;
     change.accept(copy);
     return copy;
   }
@@ -114,6 +116,19 @@ public final class ScalarFunction implements FunctionDefinition {
   /** This function, which fails only by overflow, where its wider twin gives the exact value. */
   public ScalarFunction overflowingInto(ScalarFunction wider) {
     return with(copy -> copy.withoutOverflow = wider);
+  }
+
+  /**
+   * This function, promised to keep order as the rule says. Planning calls it on shards' bounds.
+   */
+  public ScalarFunction monotonic(Monotony.Rule rule) {
+    return with(copy -> copy.monotony = rule);
+  }
+
+  /** How the result follows one argument, given the values of the others. */
+  public Optional<Monotony> monotonyIn(int varying, Arguments constants) {
+    return Optional.ofNullable(
+        strict && !isVolatile && handle == null ? monotony.of(varying, constants) : null);
   }
 
   @Override

@@ -57,7 +57,7 @@ public final class Aggregates {
   private static final AggregateFunction SUM_INTEGERS = sumOfIntegers();
 
   /** Adds up counts: unlike a sum it stays a bigint, and is 0 on no rows. */
-  static final AggregateFunction SUM_COUNTS =
+  public static final AggregateFunction SUM_COUNTS =
       new AggregateFunction(
               "sum_counts", Signature.of(Type.BIGINT, INTEGER), () -> new Counter(true))
           .mergedByItself();

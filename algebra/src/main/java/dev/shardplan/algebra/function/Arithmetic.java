@@ -9,6 +9,7 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import com.google.common.primitives.Ints;
 import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.Monotony;
 import dev.shardplan.algebra.expression.ScalarFunction;
 import dev.shardplan.algebra.expression.Signature;
 import dev.shardplan.algebra.type.Type;
@@ -27,11 +28,13 @@ import java.util.function.UnaryOperator;
 public final class Arithmetic {
   static final ScalarFunction DIVIDE_DECIMALS =
       division(
-          "/",
-          Signature.of(Type.DECIMAL, DECIMAL, DECIMAL),
-          in -> divide(in.decimal(0), in.decimal(1)));
+              "/",
+              Signature.of(Type.DECIMAL, DECIMAL, DECIMAL),
+              in -> divide(in.decimal(0), in.decimal(1)))
+          .monotonic(Monotonies::decimalQuotient);
   static final ScalarFunction DIVIDE_DOUBLES =
-      division("/", Signature.of(Type.DOUBLE, DOUBLE, DOUBLE), in -> in.real(0) / in.real(1));
+      division("/", Signature.of(Type.DOUBLE, DOUBLE, DOUBLE), in -> in.real(0) / in.real(1))
+          .monotonic(Monotonies::quotient);
 
   /** A double has the digits to give the same as arithmetic on reals once it is rounded to one. */
   private static final Signature ON_REALS = Signature.of(Type.REAL, REAL, REAL);
@@ -43,23 +46,36 @@ public final class Arithmetic {
 
   static List<ScalarFunction> all() {
     List<ScalarFunction> all = new ArrayList<>();
-    all.addAll(exact("+", Math::addExact, BigDecimal::add, Double::sum));
-    all.addAll(exact("-", Math::subtractExact, BigDecimal::subtract, (a, b) -> a - b));
-    all.addAll(exact("*", Math::multiplyExact, BigDecimal::multiply, (a, b) -> a * b));
-    all.addAll(unary("-", Math::negateExact, BigDecimal::negate, a -> -a));
-    all.addAll(mapAll(unary("+", a -> a, a -> a, a -> a), ScalarFunction::neverFailing));
-    all.addAll(unary("abs", Math::absExact, BigDecimal::abs, Math::abs));
+    all.addAll(exact("+", Monotonies::sum, Math::addExact, BigDecimal::add, Double::sum));
+    all.addAll(
+        exact(
+            "-",
+            Monotonies::difference,
+            Math::subtractExact,
+            BigDecimal::subtract,
+            (a, b) -> a - b));
+    all.addAll(
+        exact(
+            "*", Monotonies::product, Math::multiplyExact, BigDecimal::multiply, (a, b) -> a * b));
+    all.addAll(unary("-", Monotonies::negation, Math::negateExact, BigDecimal::negate, a -> -a));
+    all.addAll(
+        mapAll(
+            unary("+", Monotonies::first, a -> a, a -> a, a -> a), ScalarFunction::neverFailing));
+    all.addAll(unary("abs", (varying, in) -> null, Math::absExact, BigDecimal::abs, Math::abs));
     all.add(
         division(
-            "/",
-            integers(),
-            in ->
-                in.integer(1) == -1
-                    ? Math.negateExact(in.integer(0))
-                    : in.integer(0) / in.integer(1)));
+                "/",
+                integers(),
+                in ->
+                    in.integer(1) == -1
+                        ? Math.negateExact(in.integer(0))
+                        : in.integer(0) / in.integer(1))
+            .monotonic(Monotonies::quotient));
     all.add(DIVIDE_DECIMALS);
     all.add(DIVIDE_DOUBLES);
-    all.add(division("/", ON_REALS, in -> (float) (in.real(0) / in.real(1))));
+    all.add(
+        division("/", ON_REALS, in -> (float) (in.real(0) / in.real(1)))
+            .monotonic(Monotonies::quotient));
     for (String name : List.of("%", "mod")) {
       all.add(division(name, integers(), in -> in.integer(0) % in.integer(1)));
       all.add(
@@ -83,6 +99,7 @@ public final class Arithmetic {
 
   private static List<ScalarFunction> exact(
       String name,
+      Monotony.Rule order,
       LongBinaryOperator onIntegers,
       BinaryOperator<BigDecimal> onDecimals,
       DoubleBinaryOperator onDoubles) {
@@ -91,40 +108,49 @@ public final class Arithmetic {
                 name,
                 Signature.of(Type.DECIMAL, DECIMAL, DECIMAL),
                 in -> onDecimals.apply(in.decimal(0), in.decimal(1)))
-            .neverFailing();
+            .neverFailing()
+            .monotonic(order);
     return List.of(
         new ScalarFunction(
                 name, integers(), in -> onIntegers.applyAsLong(in.integer(0), in.integer(1)))
-            .overflowingInto(decimals),
+            .overflowingInto(decimals)
+            .monotonic(order),
         decimals,
         new ScalarFunction(
                 name,
                 Signature.of(Type.DOUBLE, DOUBLE, DOUBLE),
                 in -> onDoubles.applyAsDouble(in.real(0), in.real(1)))
-            .neverFailing(),
+            .neverFailing()
+            .monotonic(order),
         Definitions.total(
-            name, ON_REALS, in -> (float) onDoubles.applyAsDouble(in.real(0), in.real(1))));
+                name, ON_REALS, in -> (float) onDoubles.applyAsDouble(in.real(0), in.real(1)))
+            .monotonic(order));
   }
 
   private static List<ScalarFunction> unary(
       String name,
+      Monotony.Rule order,
       UnaryOperator<Long> onIntegers,
       UnaryOperator<BigDecimal> onDecimals,
       UnaryOperator<Double> onDoubles) {
     ScalarFunction decimals =
         new ScalarFunction(
                 name, Signature.of(Type.DECIMAL, DECIMAL), in -> onDecimals.apply(in.decimal(0)))
-            .neverFailing();
+            .neverFailing()
+            .monotonic(order);
     return List.of(
         new ScalarFunction(
                 name, Signature.likeFirst(INTEGER), in -> onIntegers.apply(in.integer(0)))
-            .overflowingInto(decimals),
+            .overflowingInto(decimals)
+            .monotonic(order),
         decimals,
         new ScalarFunction(
                 name, Signature.of(Type.DOUBLE, DOUBLE), in -> onDoubles.apply(in.real(0)))
-            .neverFailing(),
+            .neverFailing()
+            .monotonic(order),
         Definitions.total(
-            name, Signature.of(Type.REAL, REAL), in -> onDoubles.apply(in.real(0)).floatValue()));
+                name, Signature.of(Type.REAL, REAL), in -> onDoubles.apply(in.real(0)).floatValue())
+            .monotonic(order));
   }
 
   /** Only a constant divisor is safe, and not -1, by which the least integer overflows. */

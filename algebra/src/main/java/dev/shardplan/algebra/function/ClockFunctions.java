@@ -36,21 +36,25 @@ final class ClockFunctions {
   static List<ScalarFunction> all() {
     return List.of(
         shift(
-            "+",
-            Signature.likeFirst(TIMESTAMPTZ, INTERVAL),
-            in -> in.interval(1).addTo(in.zoned(0))),
+                "+",
+                Signature.likeFirst(TIMESTAMPTZ, INTERVAL),
+                in -> in.interval(1).addTo(in.zoned(0)))
+            .monotonic(Monotonies.shift(1)),
         shift(
-            "+",
-            Signature.of(types -> types.get(1), INTERVAL, TIMESTAMPTZ),
-            in -> in.interval(0).addTo(in.zoned(1))),
+                "+",
+                Signature.of(types -> types.get(1), INTERVAL, TIMESTAMPTZ),
+                in -> in.interval(0).addTo(in.zoned(1)))
+            .monotonic(Monotonies.shift(1)),
         total(
-            "-",
-            Signature.of(Type.INTERVAL, TIMESTAMPTZ, TIMESTAMPTZ),
-            in -> DateFunctions.between(inUtc(in, 1), inUtc(in, 0))),
+                "-",
+                Signature.of(Type.INTERVAL, TIMESTAMPTZ, TIMESTAMPTZ),
+                in -> DateFunctions.between(inUtc(in, 1), inUtc(in, 0)))
+            .monotonic(Monotonies::difference),
         shift(
-            "-",
-            Signature.likeFirst(TIMESTAMPTZ, INTERVAL),
-            in -> in.interval(1).times(-1).addTo(in.zoned(0))),
+                "-",
+                Signature.likeFirst(TIMESTAMPTZ, INTERVAL),
+                in -> in.interval(1).times(-1).addTo(in.zoned(0)))
+            .monotonic(Monotonies.shift(-1)),
         total(
             "age",
             Signature.of(Type.INTERVAL, TIMESTAMPTZ, TIMESTAMPTZ),
@@ -67,7 +71,8 @@ final class ClockFunctions {
             "assume_timezone",
             Signature.of(Type.TIMESTAMPTZ, TIMESTAMP, TEXT),
             in -> TimeZones.toInstant(in.timestamp(0), zone(in.text(1)))),
-        total("date", Signature.of(Type.DATE, TIMESTAMPTZ), in -> in.zoned(0).toLocalDate()),
+        total("date", Signature.of(Type.DATE, TIMESTAMPTZ), in -> in.zoned(0).toLocalDate())
+            .monotonic(Monotonies::truncation),
         total(
             "+",
             Signature.of(Type.TIME, TIME, INTERVAL),
@@ -91,7 +96,11 @@ final class ClockFunctions {
   private static ScalarFunction inNamedZone(
       String name, Signature signature, ScalarFunction.Body body) {
     return Definitions.safeIf(
-        new ScalarFunction(name, signature, body), 1, String.class, text -> zone(text) != null);
+        new ScalarFunction(name, signature, body)
+            .monotonic(Monotonies.acrossZone(text -> zone(text.toString()))),
+        1,
+        String.class,
+        text -> zone(text) != null);
   }
 
   static ZoneId zone(String name) {

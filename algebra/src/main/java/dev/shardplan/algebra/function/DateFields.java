@@ -78,11 +78,12 @@ final class DateFields {
     all.addAll(readers(INTERVAL, in -> in.interval(1), intervalFields()));
     all.add(
         byName(
-            "date_trunc",
-            Signature.of(Type.TIMESTAMP, TEXT, TIMESTAMP),
-            in -> in.timestamp(1),
-            timestampUnits(),
-            value -> value));
+                "date_trunc",
+                Signature.of(Type.TIMESTAMP, TEXT, TIMESTAMP),
+                in -> in.timestamp(1),
+                timestampUnits(),
+                value -> value)
+            .monotonic(Monotonies::truncation));
     all.add(
         byName(
             "date_trunc",
@@ -94,11 +95,12 @@ final class DateFields {
     all.addAll(readers(Signature.Parameter.TIMESTAMPTZ, in -> in.zoned(1), instantFields()));
     all.add(
         byName(
-            "date_trunc",
-            Signature.of(types -> types.get(1), TEXT, Signature.Parameter.TIMESTAMPTZ),
-            in -> in.zoned(1),
-            instantUnits(),
-            value -> value));
+                "date_trunc",
+                Signature.of(types -> types.get(1), TEXT, Signature.Parameter.TIMESTAMPTZ),
+                in -> in.zoned(1),
+                instantUnits(),
+                value -> value)
+            .monotonic(Monotonies::truncation));
     return all;
   }
 
@@ -108,17 +110,19 @@ final class DateFields {
       Map<String, Function<T, BigDecimal>> fields) {
     return List.of(
         byName(
-            "extract",
-            Signature.of(Type.DECIMAL, TEXT, parameter),
-            operand,
-            fields,
-            value -> value),
+                "extract",
+                Signature.of(Type.DECIMAL, TEXT, parameter),
+                operand,
+                fields,
+                value -> value)
+            .monotonic(Monotonies::field),
         byName(
-            "date_part",
-            Signature.of(Type.DOUBLE, TEXT, parameter),
-            operand,
-            fields,
-            BigDecimal::doubleValue));
+                "date_part",
+                Signature.of(Type.DOUBLE, TEXT, parameter),
+                operand,
+                fields,
+                BigDecimal::doubleValue)
+            .monotonic(Monotonies::field));
   }
 
   /** A function whose first argument names, in the singular or plural, what to do to the second. */

@@ -38,33 +38,41 @@ final class DateFunctions {
 
   static List<ScalarFunction> all() {
     return List.of(
+        shift("+", Signature.of(Type.DATE, DATE, INTEGER), in -> in.date(0).plusDays(in.integer(1)))
+            .monotonic(Monotonies::sum),
+        shift("+", Signature.of(Type.DATE, INTEGER, DATE), in -> in.date(1).plusDays(in.integer(0)))
+            .monotonic(Monotonies::sum),
         shift(
-            "+", Signature.of(Type.DATE, DATE, INTEGER), in -> in.date(0).plusDays(in.integer(1))),
+                "-",
+                Signature.of(Type.DATE, DATE, INTEGER),
+                in -> in.date(0).minusDays(in.integer(1)))
+            .monotonic(Monotonies::difference),
         shift(
-            "+", Signature.of(Type.DATE, INTEGER, DATE), in -> in.date(1).plusDays(in.integer(0))),
+                "+",
+                Signature.of(Type.TIMESTAMP, TIMESTAMP, INTERVAL),
+                in -> in.interval(1).addTo(in.timestamp(0)))
+            .monotonic(Monotonies.shift(1)),
         shift(
-            "-", Signature.of(Type.DATE, DATE, INTEGER), in -> in.date(0).minusDays(in.integer(1))),
+                "+",
+                Signature.of(Type.TIMESTAMP, INTERVAL, TIMESTAMP),
+                in -> in.interval(0).addTo(in.timestamp(1)))
+            .monotonic(Monotonies.shift(1)),
         shift(
-            "+",
-            Signature.of(Type.TIMESTAMP, TIMESTAMP, INTERVAL),
-            in -> in.interval(1).addTo(in.timestamp(0))),
-        shift(
-            "+",
-            Signature.of(Type.TIMESTAMP, INTERVAL, TIMESTAMP),
-            in -> in.interval(0).addTo(in.timestamp(1))),
-        shift(
-            "-",
-            Signature.of(Type.TIMESTAMP, TIMESTAMP, INTERVAL),
-            in -> in.interval(1).times(-1).addTo(in.timestamp(0))),
+                "-",
+                Signature.of(Type.TIMESTAMP, TIMESTAMP, INTERVAL),
+                in -> in.interval(1).times(-1).addTo(in.timestamp(0)))
+            .monotonic(Monotonies.shift(-1)),
         new ScalarFunction(
                 "-",
                 Signature.of(Type.INTEGER, DATE, DATE),
                 in -> ChronoUnit.DAYS.between(in.date(1), in.date(0)))
+            .monotonic(Monotonies::difference)
             .neverFailing(),
         new ScalarFunction(
                 "-",
                 Signature.of(Type.INTERVAL, TIMESTAMP, TIMESTAMP),
                 in -> between(in.timestamp(1), in.timestamp(0)))
+            .monotonic(Monotonies::difference)
             .neverFailing(),
         new ScalarFunction(
             "+",
@@ -90,7 +98,8 @@ final class DateFunctions {
             Signature.of(Type.INTERVAL, TIMESTAMP, TIMESTAMP),
             in -> age(in.timestamp(0), in.timestamp(1), in.timestamp(0).isBefore(in.timestamp(1)))),
         Definitions.total(
-            "date", Signature.of(Type.DATE, TIMESTAMP), in -> in.timestamp(0).toLocalDate()),
+                "date", Signature.of(Type.DATE, TIMESTAMP), in -> in.timestamp(0).toLocalDate())
+            .monotonic(Monotonies::first),
         new ScalarFunction(
             "make_date",
             Signature.of(Type.DATE, INTEGER, INTEGER, INTEGER),
@@ -100,14 +109,17 @@ final class DateFunctions {
             Signature.of(Type.TIMESTAMP, INTEGER, INTEGER, INTEGER, INTEGER, INTEGER, DOUBLE),
             DateFunctions::makeTimestamp),
         new ScalarFunction(
-            "to_timestamp",
-            Signature.of(Type.TIMESTAMP, DOUBLE),
-            in -> plusSeconds(LocalDate.EPOCH.atStartOfDay(), in.real(0))),
+                "to_timestamp",
+                Signature.of(Type.TIMESTAMP, DOUBLE),
+                in -> plusSeconds(LocalDate.EPOCH.atStartOfDay(), in.real(0)))
+            .monotonic(Monotonies::first),
         new ScalarFunction(
-            "instant_of_epoch",
-            Signature.of(Type.TIMESTAMPTZ, DOUBLE),
-            in ->
-                plusSeconds(LocalDate.EPOCH.atStartOfDay(), in.real(0)).toInstant(ZoneOffset.UTC)));
+                "instant_of_epoch",
+                Signature.of(Type.TIMESTAMPTZ, DOUBLE),
+                in ->
+                    plusSeconds(LocalDate.EPOCH.atStartOfDay(), in.real(0))
+                        .toInstant(ZoneOffset.UTC))
+            .monotonic(Monotonies::first));
   }
 
   /** A constant distance cannot carry a real date off the calendar; one from a column can. */

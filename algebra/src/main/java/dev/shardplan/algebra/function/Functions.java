@@ -68,12 +68,14 @@ public final class Functions {
                       JsonbFunctions.all(),
                       JsonFunctions.all(),
                       ListAggregates.all(),
+                      Statistics.phases(),
                       BinaryFunctions.all(),
                       InetFunctions.all(),
                       IntervalFunctions.all(),
                       ZoneFunctions.all(),
                       QuotingFunctions.all(),
                       TableFunctions.all(),
+                      RangeBuckets.all(),
                       Series.all(),
                       RegexFunctions.onArrays())));
 

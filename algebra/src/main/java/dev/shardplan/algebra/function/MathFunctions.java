@@ -37,7 +37,8 @@ final class MathFunctions {
     addTrigonometry(all);
     all.add(
         Arithmetic.division(
-            "div", ON_DECIMALS, in -> in.decimal(0).divide(in.decimal(1), 0, RoundingMode.DOWN)));
+                "div", ON_DECIMALS, in -> in.decimal(0).divide(in.decimal(1), 0, RoundingMode.DOWN))
+            .monotonic(Monotonies::quotient));
     all.add(widthBucket(DECIMAL));
     all.add(widthBucket(DOUBLE));
     return all;
@@ -128,17 +129,20 @@ final class MathFunctions {
 
   private static List<ScalarFunction> rounding(
       String name, DoubleUnaryOperator onDoubles, RoundingMode mode) {
-    return mapAll(unary(name, onDoubles, x -> x.setScale(0, mode)), ScalarFunction::neverFailing);
+    return mapAll(
+        unary(name, onDoubles, x -> x.setScale(0, mode)),
+        function -> function.neverFailing().monotonic(Monotonies::first));
   }
 
   private static ScalarFunction toScale(String name, RoundingMode mode) {
     return total(
-        name,
-        Signature.of(Type.DECIMAL, DECIMAL, INTEGER),
-        in -> {
-          int scale = (int) Math.max(-LARGEST_SCALE, Math.min(in.integer(1), LARGEST_SCALE));
-          return in.decimal(0).setScale(scale, mode).setScale(Math.max(scale, 0), mode);
-        });
+            name,
+            Signature.of(Type.DECIMAL, DECIMAL, INTEGER),
+            in -> {
+              int scale = (int) Math.max(-LARGEST_SCALE, Math.min(in.integer(1), LARGEST_SCALE));
+              return in.decimal(0).setScale(scale, mode).setScale(Math.max(scale, 0), mode);
+            })
+        .monotonic(Monotonies::first);
   }
 
   /** No bigint overflows a double when raised to such a power. */

@@ -35,11 +35,13 @@ final class OrderedAggregates {
   static List<AggregateFunction> all() {
     return List.of(
         new AggregateFunction(
-            "string_agg",
-            Signature.of(Type.VARCHAR, TEXT, TEXT),
-            Joined::new,
-            ORDER_SENSITIVE,
-            AggregateFunction.Trait.LISTS_VALUES),
+                "string_agg",
+                Signature.of(Type.VARCHAR, TEXT, TEXT),
+                Joined::new,
+                ORDER_SENSITIVE,
+                AggregateFunction.Trait.LISTS_VALUES,
+                AggregateFunction.Trait.SPLITS_INTO_STATES)
+            .decomposedBy(ListAggregates::joinedInParts),
         new AggregateFunction(
             "percentile_cont",
             Signature.of(Type.DOUBLE, DOUBLE, DOUBLE),

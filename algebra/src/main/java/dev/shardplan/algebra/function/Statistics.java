@@ -1,9 +1,12 @@
 package dev.shardplan.algebra.function;
 
 import static dev.shardplan.algebra.expression.AggregateFunction.Trait.ORDER_SENSITIVE;
+import static dev.shardplan.algebra.expression.AggregateFunction.Trait.SPLITS_INTO_STATES;
 import static dev.shardplan.algebra.expression.Signature.Parameter.DECIMAL;
 import static dev.shardplan.algebra.expression.Signature.Parameter.DOUBLE;
 import static dev.shardplan.algebra.expression.Signature.Parameter.INTEGER;
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.expression.AggregateFunction;
@@ -23,8 +26,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Variances, covariances and regression. Those of exact numbers come from exact sums, and so split
- * into phases. Those of doubles do not: a sum of squares would cancel their digits away.
+ * Variances, covariances and regression. Those of exact numbers come from exact sums, and those of
+ * doubles from {@link Moments}.
  */
 final class Statistics {
   private static final ImmutableList<Spread> SPREADS =
@@ -35,6 +38,51 @@ final class Statistics {
           new Spread("stddev_pop", 0, true),
           new Spread("stddev_samp", 1, true),
           new Spread("stddev", 1, true));
+
+  private static final ImmutableList<Statistic> OF_DOUBLES =
+      concat(
+          mapAll(
+              SPREADS,
+              spread -> Statistic.of(spread.name, Signature.of(Type.DOUBLE, DOUBLE), spread::of)),
+          List.of(
+              ofPairs("covar_pop", m -> m.xy() / m.count()),
+              ofPairs("covar_samp", m -> m.count() < 2 ? null : m.xy() / (m.count() - 1)),
+              ofPairs(
+                  "corr",
+                  m -> m.xx() == 0 || m.yy() == 0 ? null : m.xy() / Math.sqrt(m.xx() * m.yy())),
+              ofPairs("regr_slope", m -> m.xx() == 0 ? null : m.xy() / m.xx()),
+              ofPairs(
+                  "regr_intercept",
+                  m -> m.xx() == 0 ? null : (m.sumY() - m.sumX() * m.xy() / m.xx()) / m.count()),
+              ofPairs(
+                  "regr_r2",
+                  m ->
+                      m.xx() == 0
+                          ? null
+                          : (Double) (m.yy() == 0 ? 1 : m.xy() * m.xy() / (m.xx() * m.yy())))));
+
+  /** An aggregate of doubles, and the function that finishes it from merged moments. */
+  private record Statistic(AggregateFunction aggregate, ScalarFunction finish) {
+    static Statistic of(
+        String name, Signature signature, Function<Moments, @Nullable Double> formula) {
+      ScalarFunction finish =
+          new ScalarFunction(
+              name + "_of_moments",
+              Signature.ofTypes(Type.DOUBLE, Type.arrayOf(Type.DOUBLE)),
+              in -> formula.apply(Moments.read(in.array(0))));
+      return new Statistic(
+          new AggregateFunction(
+                  name,
+                  signature,
+                  () -> Moments.whole(formula),
+                  ORDER_SENSITIVE,
+                  SPLITS_INTO_STATES)
+              .decomposedBy(
+                  (arguments, parts) ->
+                      new Call(finish, List.of(Moments.merged(arguments, parts)))),
+          finish);
+    }
+  }
 
   /** A variance or its root; a sample loses one degree of freedom. */
   private record Spread(String name, int lost, boolean isRoot) {
@@ -53,10 +101,10 @@ final class Statistics {
     }
 
     @Nullable Double of(Moments moments) {
-      if (moments.count <= lost) {
+      if (moments.count() <= lost) {
         return null;
       }
-      double variance = moments.yy / (moments.count - lost);
+      double variance = moments.yy() / (moments.count() - lost);
       return isRoot ? Math.sqrt(variance) : variance;
     }
   }
@@ -65,27 +113,14 @@ final class Statistics {
 
   static List<FunctionDefinition> all() {
     List<FunctionDefinition> all = new ArrayList<>();
-    for (Spread spread : SPREADS) {
-      all.addAll(exact(spread));
-      all.add(
-          new AggregateFunction(
-              spread.name,
-              Signature.of(Type.DOUBLE, DOUBLE),
-              () -> new Moments(spread::of),
-              ORDER_SENSITIVE));
-    }
-    all.add(ofPairs("covar_pop", m -> m.xy / m.count));
-    all.add(ofPairs("covar_samp", m -> m.count < 2 ? null : m.xy / (m.count - 1)));
-    all.add(ofPairs("corr", m -> m.xx == 0 || m.yy == 0 ? null : m.xy / Math.sqrt(m.xx * m.yy)));
-    all.add(ofPairs("regr_slope", m -> m.xx == 0 ? null : m.xy / m.xx));
-    all.add(
-        ofPairs(
-            "regr_intercept", m -> m.xx == 0 ? null : (m.sumY - m.sumX * m.xy / m.xx) / m.count));
-    all.add(
-        ofPairs(
-            "regr_r2",
-            m -> m.xx == 0 ? null : (Double) (m.yy == 0 ? 1 : m.xy * m.xy / (m.xx * m.yy))));
+    SPREADS.forEach(spread -> all.addAll(exact(spread)));
+    OF_DOUBLES.forEach(statistic -> all.add(statistic.aggregate));
     return all;
+  }
+
+  /** What the aggregates of doubles are split into. */
+  static List<FunctionDefinition> phases() {
+    return concat(Moments.phases(), mapAll(OF_DOUBLES, Statistic::finish));
   }
 
   /** The aggregate, and the function that finishes it from a count, a sum and a sum of squares. */
@@ -118,13 +153,8 @@ final class Statistics {
     return List.of(aggregate, finish);
   }
 
-  private static AggregateFunction ofPairs(
-      String name, Function<Moments, @Nullable Double> finish) {
-    return new AggregateFunction(
-        name,
-        Signature.of(Type.DOUBLE, DOUBLE, DOUBLE),
-        () -> new Moments(finish),
-        ORDER_SENSITIVE);
+  private static Statistic ofPairs(String name, Function<Moments, @Nullable Double> formula) {
+    return Statistic.of(name, Signature.of(Type.DOUBLE, DOUBLE, DOUBLE), formula);
   }
 
   private static final class Sums implements Accumulator {
@@ -147,49 +177,6 @@ final class Statistics {
     @Override
     public @Nullable Object result() {
       return spread.of(count, sum, squares);
-    }
-  }
-
-  /**
-   * Running sums, and sums of products of deviations, of y alone or of pairs (y, x). The steps are
-   * those of Youngs and Cramer, which round as PostgreSQL does.
-   */
-  private static final class Moments implements Accumulator {
-    private final Function<Moments, @Nullable Double> finish;
-    private long count;
-    private double sumX;
-    private double sumY;
-    private double xx;
-    private double yy;
-    private double xy;
-
-    Moments(Function<Moments, @Nullable Double> finish) {
-      this.finish = finish;
-    }
-
-    @Override
-    public void add(Arguments in) {
-      if (!(in.orNull(in.count() - 1) instanceof Number last)) {
-        return;
-      }
-      double x = last.doubleValue();
-      double y = in.real(0);
-      count++;
-      sumX += x;
-      sumY += y;
-      double offX = x * count - sumX;
-      double offY = y * count - sumY;
-      // The first row deviates by nothing, or by NaN if it is not finite.
-      double pairs = Math.max((double) count * (count - 1), 1);
-      double scale = 1 / pairs;
-      xx += offX * offX * scale;
-      yy += in.count() == 1 ? offY * offY / pairs : offY * offY * scale;
-      xy += offX * offY * scale;
-    }
-
-    @Override
-    public @Nullable Object result() {
-      return count == 0 ? null : finish.apply(this);
     }
   }
 }

@@ -87,7 +87,8 @@ final class ZoneFunctions {
                     ? new Instance(List.of(zone, arguments.get(1).type()), to)
                     : null);
     return Definitions.safeIf(
-        new ScalarFunction("timezone", signature, body),
+        new ScalarFunction("timezone", signature, body)
+            .monotonic(Monotonies.acrossZone(ZoneFunctions::zone)),
         0,
         Object.class,
         name -> zone(name) != null);

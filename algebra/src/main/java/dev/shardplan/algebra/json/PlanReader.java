@@ -30,6 +30,7 @@ import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.expression.TableFunction;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.function.Functions;
+import dev.shardplan.algebra.logical.GroupLimit;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.Recursion;
@@ -37,6 +38,7 @@ import dev.shardplan.algebra.logical.Slice;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -174,12 +176,14 @@ final class PlanReader {
                   }));
       case "grouping" ->
           new Operator.Aggregate(
-              with(json, "phase", "key", "aggregate")
+              with(json, "phase", "key", "aggregate", "sortedBy")
                   .get("phase")
                   .choice("phase", Operator.Phase.class),
               columns(json.list("key")),
-              mapAll(definitions(json, "aggregate"), this::aggregate));
-      case "window" -> window(definitions(with(json, "field"), "field"));
+              mapAll(definitions(json, "aggregate"), this::aggregate),
+              sortedBy(json));
+      case "window" ->
+          window(definitions(with(json, "field", "sortedBy"), "field"), sortedBy(json));
       case "sort" ->
           new Operator.Sort(
               order(terms.order(with(json, "order", "count").list("order"))), count(json));
@@ -193,32 +197,34 @@ final class PlanReader {
               order(terms.order(with(json, "order", "offset", "count", "first").list("order"))),
               new Slice(resolve(terms.count(json, "offset")), resolve(terms.count(json, "count"))),
               json.flag("first", false));
+      case "group-limit" ->
+          new Operator.GroupLimit(
+              columns(with(json, "key", "order", "ranking", "count").list("key")),
+              order(terms.order(json.list("order"))),
+              json.get("ranking").choice("ranking", GroupLimit.Ranking.class),
+              json.get("count").count());
+      case "first-shards" ->
+          new Operator.FirstShards(
+              with(json, "count", "descending").get("count").count(),
+              json.flag("descending", false));
       case "generate" -> generate(with(json, "function", "argument", "value", "position", "outer"));
       case "loop" ->
-          new Operator.Loop(
+          new LoopOperator.Loop(
               label(with(json, "name", "field", "source", "all", "rounds")),
               union(json),
               json.flag("all", false),
               json.get("rounds").integer(1, Integer.MAX_VALUE));
       case "working-scan" ->
-          new Operator.WorkingScan(
+          new LoopOperator.WorkingScan(
               label(with(json, "name", "field", "buckets", "key")),
               columns(json.list("field")),
               texts(json, "buckets"),
               columns(json.list("key")));
       case "materialize" -> {
         with(json);
-        yield new Operator.Materialize();
+        yield new LoopOperator.Materialize();
       }
-      case "send" ->
-          new Operator.Send(
-              with(json, "routing", "to", "key", "order", "spread", "replicate")
-                  .get("routing")
-                  .choice("routing", Operator.Routing.class),
-              texts(json, "to"),
-              mapAll(json.list("key"), this::expression),
-              order(terms.order(json.list("order"))),
-              heavyKeys(json));
+      case "send" -> send(with(json, "routing", "to", "key", "order", "spread", "replicate"));
       case "pushed" -> {
         with(json);
         yield new Operator.Pushed();
@@ -234,8 +240,26 @@ final class PlanReader {
           join(
               AlgebraJson.joinKindOf(type)
                   .orElseThrow(() -> json.get("type").error("unknown operator \"" + type + "\"")),
-              with(json, "algorithm", "build", "key", "condition", "test", "mark", "reduction"));
+              with(
+                  json,
+                  "algorithm",
+                  "build",
+                  "key",
+                  "condition",
+                  "test",
+                  "mark",
+                  "reduction",
+                  "sortedBy"));
     };
+  }
+
+  private Operator send(JsonInput json) {
+    return new Operator.Send(
+        json.get("routing").choice("routing", Operator.Routing.class),
+        texts(json, "to"),
+        mapAll(json.list("key"), this::expression),
+        order(terms.order(json.list("order"))),
+        heavyKeys(json));
   }
 
   private Operator.Union union(JsonInput json) {
@@ -322,7 +346,12 @@ final class PlanReader {
         condition(json, "condition"),
         condition(json, "test"),
         json.optional("mark").map(this::column).orElse(null),
-        json.flag("reduction", false));
+        json.flag("reduction", false),
+        sortedBy(json));
+  }
+
+  private ImmutableList<SortKey> sortedBy(JsonInput json) {
+    return order(terms.order(json.list("sortedBy")));
   }
 
   private AggregateCall aggregate(JsonInput field) {
@@ -340,7 +369,7 @@ final class PlanReader {
         order(call.order()));
   }
 
-  private Operator window(List<JsonInput> fields) {
+  private Operator window(List<JsonInput> fields, ImmutableList<SortKey> sortedBy) {
     Set<List<?>> windows = new HashSet<>();
     List<WindowCall> calls = new ArrayList<>();
     ImmutableList<Column> partition = ImmutableList.of();
@@ -364,7 +393,7 @@ final class PlanReader {
               condition(field.get("expression"), "filter"),
               over.frame()));
     }
-    return new Operator.Window(partition, order, ImmutableList.copyOf(calls));
+    return new Operator.Window(partition, order, ImmutableList.copyOf(calls), sortedBy);
   }
 
   private Functions.Resolved resolve(Invocation call) {

@@ -11,6 +11,7 @@ import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.physical.Estimate;
+import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -67,6 +68,9 @@ final class PlanWriter implements Operator.Visitor<ObjectNode> {
   private ObjectNode node(PhysicalNode node, List<String> readersMachines) {
     List<ObjectNode> inputs = mapAll(node.inputs(), input -> node(input, node.machines()));
     ObjectNode json = node.operator().accept(this);
+    if (!node.operator().sortedBy().isEmpty()) {
+      json.set("sortedBy", expressions.order(node.operator().sortedBy()));
+    }
     json.set("columns", expressions.writeAll(node.columns()));
     if (!node.machines().equals(readersMachines)) {
       json.set("machines", texts(node.machines()));
@@ -215,6 +219,23 @@ final class PlanWriter implements Operator.Visitor<ObjectNode> {
   }
 
   @Override
+  public ObjectNode groupLimit(Operator.GroupLimit limit) {
+    ObjectNode json =
+        Json.typed("group-limit")
+            .put("ranking", Names.of(limit.ranking()))
+            .put("count", limit.limit());
+    return json.<ObjectNode>set("key", expressions.writeAll(limit.partition()))
+        .set("order", expressions.order(limit.order()));
+  }
+
+  @Override
+  public ObjectNode firstShards(Operator.FirstShards shards) {
+    return Json.typed("first-shards")
+        .put("count", shards.rows())
+        .put("descending", shards.descending());
+  }
+
+  @Override
   public ObjectNode generate(Operator.Generate generate) {
     TableCall call = generate.call();
     return expressions
@@ -224,7 +245,7 @@ final class PlanWriter implements Operator.Visitor<ObjectNode> {
   }
 
   @Override
-  public ObjectNode loop(Operator.Loop loop) {
+  public ObjectNode loop(LoopOperator.Loop loop) {
     return union(loop.union())
         .put("type", "loop")
         .put("name", nameOf(loop.label()))
@@ -233,7 +254,7 @@ final class PlanWriter implements Operator.Visitor<ObjectNode> {
   }
 
   @Override
-  public ObjectNode workingScan(Operator.WorkingScan scan) {
+  public ObjectNode workingScan(LoopOperator.WorkingScan scan) {
     ObjectNode json =
         Json.typed("working-scan")
             .put("name", nameOf(scan.label()))
@@ -247,7 +268,7 @@ final class PlanWriter implements Operator.Visitor<ObjectNode> {
   }
 
   @Override
-  public ObjectNode materialize(Operator.Materialize materialize) {
+  public ObjectNode materialize(LoopOperator.Materialize materialize) {
     return Json.typed("materialize");
   }
 

@@ -20,6 +20,7 @@ import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Foreign;
 import dev.shardplan.algebra.logical.Generate;
 import dev.shardplan.algebra.logical.GenericLimit;
+import dev.shardplan.algebra.logical.GroupLimit;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
@@ -288,6 +289,11 @@ final class RelationWriter implements LogicalNode.Visitor<ObjectNode> {
       inputs.add(projection(write(operation.inputs().get(i)), names, operation.sources().get(i)));
     }
     return json;
+  }
+
+  @Override
+  public ObjectNode groupLimit(GroupLimit limit) {
+    return write(limit.byWindow());
   }
 
   @Override

@@ -78,6 +78,7 @@ record FunctionalDependencies(ImmutableList<Source> sources) {
         || node instanceof Project
         || node instanceof Window
         || node instanceof Sort
+        || node instanceof GroupLimit
         || node instanceof GenericLimit
         || node instanceof Barrier;
   }

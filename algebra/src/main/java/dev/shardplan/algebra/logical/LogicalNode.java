@@ -29,6 +29,7 @@ public abstract sealed class LogicalNode
         SetOperation,
         Division,
         Sort,
+        GroupLimit,
         GenericLimit,
         Generate,
         Recursion,
@@ -67,6 +68,8 @@ public abstract sealed class LogicalNode
     R division(Division division);
 
     R sort(Sort sort);
+
+    R groupLimit(GroupLimit limit);
 
     R genericLimit(GenericLimit limit);
 

@@ -35,7 +35,10 @@ public record RowBounds(long fewest, long most) {
       return upTo(most(join.kind(), most(join.left()), most(join.right())));
     }
     boolean multiplies =
-        node instanceof Filter || node instanceof GenericLimit || node instanceof InnerJoin;
+        node instanceof Filter
+            || node instanceof GroupLimit
+            || node instanceof GenericLimit
+            || node instanceof InnerJoin;
     if (!multiplies && !(node instanceof SetOperation)) {
       return ANY;
     }

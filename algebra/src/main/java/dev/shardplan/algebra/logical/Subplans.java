@@ -184,6 +184,7 @@ public final class Subplans {
   private static boolean isRepeatableItself(LogicalNode node) {
     // A loop has one working table, so neither is ever copied.
     if (node instanceof Window
+        || node instanceof GroupLimit
         || node instanceof GenericLimit
         || node instanceof Recursion
         || node instanceof WorkingTable

@@ -7,7 +7,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.math.LongMath;
-import dev.shardplan.algebra.EvaluationException;
+import dev.shardplan.algebra.InvalidPlanException;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.catalog.Table;
@@ -23,17 +23,48 @@ import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.logical.ForeignOperator;
+import dev.shardplan.algebra.logical.GroupLimit.Ranking;
 import dev.shardplan.algebra.logical.JoinKind;
-import dev.shardplan.algebra.logical.Recursion;
+import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Slice;
 import dev.shardplan.algebra.type.RowHash;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a {@link PhysicalNode} does on each of its machines. */
-public sealed interface Operator {
+public sealed interface Operator
+    permits Operator.Scan,
+        Operator.InlineRows,
+        Operator.Filter,
+        Operator.Project,
+        Operator.Join,
+        Operator.Aggregate,
+        Operator.Window,
+        Operator.Sort,
+        Operator.Limit,
+        Operator.GenericLimit,
+        Operator.GroupLimit,
+        Operator.FirstShards,
+        Operator.Generate,
+        Operator.Union,
+        Operator.Pushed,
+        Operator.Foreign,
+        Operator.Send,
+        Operator.Receive,
+        Operator.Temp,
+        Operator.TempScan,
+        LoopOperator {
   /** Everything that the operator evaluates or reads on a row. */
   default List<? extends Expression> expressions() {
+    return ImmutableList.of();
+  }
+
+  /**
+   * For a window, a grouping or a merge join: the order that each machine's rows of its first input
+   * already have. It then sorts and hashes nothing, and gives its own rows in that order. Empty if
+   * it relies on no order.
+   */
+  default ImmutableList<SortKey> sortedBy() {
     return ImmutableList.of();
   }
 
@@ -71,6 +102,27 @@ public sealed interface Operator {
 
     R pushed(Pushed pushed);
 
+    /** Only an engine with the extra {@code group-limits} gets one. */
+    default R groupLimit(GroupLimit limit) {
+      throw lacking("group-limits");
+    }
+
+    /** Only an engine with the extra {@code ordered-shards} gets one. */
+    default R firstShards(FirstShards shards) {
+      throw lacking("ordered-shards");
+    }
+
+    private static UnsupportedQueryException lackingLoops() {
+      return new UnsupportedQueryException("on this executor, recursion");
+    }
+
+    private static InvalidPlanException lacking(String extra) {
+      return new InvalidPlanException(
+          "this executor lacks "
+              + extra
+              + "; leave it out of the \"extras\" of the cluster's engine");
+    }
+
     /** An executor that has no table functions need not change. */
     default R generate(Generate generate) {
       throw new UnsupportedQueryException(
@@ -78,16 +130,16 @@ public sealed interface Operator {
     }
 
     /** An executor that has no recursion needs neither this, nor the next two. */
-    default R loop(Loop loop) {
-      throw Loop.refusal();
+    default R loop(LoopOperator.Loop loop) {
+      throw lackingLoops();
     }
 
-    default R workingScan(WorkingScan scan) {
-      throw Loop.refusal();
+    default R workingScan(LoopOperator.WorkingScan scan) {
+      throw lackingLoops();
     }
 
-    default R materialize(Materialize materialize) {
-      throw Loop.refusal();
+    default R materialize(LoopOperator.Materialize materialize) {
+      throw lackingLoops();
     }
 
     /** No executor sees one, since {@link Plan#bind} leaves none. */
@@ -198,6 +250,7 @@ public sealed interface Operator {
    * @param test as in the logical join; TRUE unless the kind has one
    * @param isReduction whether this is a semi join that only drops rows early which a join above it
    *     would drop anyway
+   * @param sortedBy one for each key, in turn; the right input is sorted alike by its own
    */
   record Join(
       JoinKind kind,
@@ -207,8 +260,21 @@ public sealed interface Operator {
       Expression residual,
       Expression test,
       @Nullable Column mark,
-      boolean isReduction)
+      boolean isReduction,
+      ImmutableList<SortKey> sortedBy)
       implements Operator {
+    public Join(
+        JoinKind kind,
+        JoinAlgorithm algorithm,
+        Side build,
+        ImmutableList<JoinKey> keys,
+        Expression residual,
+        Expression test,
+        @Nullable Column mark,
+        boolean isReduction) {
+      this(kind, algorithm, build, keys, residual, test, mark, isReduction, ImmutableList.of());
+    }
+
     public Join(
         JoinKind kind,
         JoinAlgorithm algorithm,
@@ -249,8 +315,16 @@ public sealed interface Operator {
   }
 
   /** Groups its machine's rows. With no keys it gives one row, even from none. */
-  record Aggregate(Phase phase, ImmutableList<Column> keys, ImmutableList<AggregateCall> calls)
+  record Aggregate(
+      Phase phase,
+      ImmutableList<Column> keys,
+      ImmutableList<AggregateCall> calls,
+      ImmutableList<SortKey> sortedBy)
       implements Operator {
+    public Aggregate(Phase phase, ImmutableList<Column> keys, ImmutableList<AggregateCall> calls) {
+      this(phase, keys, calls, ImmutableList.of());
+    }
+
     @Override
     public List<Expression> expressions() {
       return concat(keys, calls.stream().flatMap(call -> call.expressions().stream()).toList());
@@ -266,8 +340,16 @@ public sealed interface Operator {
   record Window(
       ImmutableList<Column> partition,
       ImmutableList<SortKey> order,
-      ImmutableList<WindowCall> calls)
+      ImmutableList<WindowCall> calls,
+      ImmutableList<SortKey> sortedBy)
       implements Operator {
+    public Window(
+        ImmutableList<Column> partition,
+        ImmutableList<SortKey> order,
+        ImmutableList<WindowCall> calls) {
+      this(partition, order, calls, ImmutableList.of());
+    }
+
     @Override
     public List<Expression> expressions() {
       return concat(
@@ -329,6 +411,37 @@ public sealed interface Operator {
     }
   }
 
+  /** Keeps those of its machine's rows whose rank in their partition is within the limit. */
+  record GroupLimit(
+      ImmutableList<Column> partition, ImmutableList<SortKey> order, Ranking ranking, long limit)
+      implements Operator {
+    /** What it does to the rows of one machine. */
+    public LogicalNode on(LogicalNode rows) {
+      return new dev.shardplan.algebra.logical.GroupLimit(rows, partition, order, ranking, limit);
+    }
+
+    @Override
+    public List<Column> expressions() {
+      return concat(partition, SortKey.columnsOf(order));
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.groupLimit(this);
+    }
+  }
+
+  /**
+   * Gives the rows of its input, a scan of range shards. A machine reads its shards by their
+   * numbers, and may stop at the end of any once it has given so many rows.
+   */
+  record FirstShards(long rows, boolean descending) implements Operator {
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.firstShards(this);
+    }
+  }
+
   /** Gives each row of its input once beside each row of a table function, in their order. */
   record Generate(TableCall call) implements Operator {
     @Override
@@ -339,79 +452,6 @@ public sealed interface Operator {
     @Override
     public <R> R accept(Visitor<R> visitor) {
       return visitor.generate(this);
-    }
-  }
-
-  /**
-   * Gives the rows of its first input, the anchor, and then runs its second, the step, round after
-   * round until no machine gets a row. A round runs all operators of the step again, in whichever
-   * fragments they are, but those below a {@link Materialize} or a {@link Temp}.
-   *
-   * @param union pairs the columns of the two inputs with those of the result
-   * @param all if false, each machine drops the rows that it has given before
-   * @param mostRounds if the step still gives rows after so many, the query fails
-   */
-  record Loop(Recursion.Label label, Union union, boolean all, int mostRounds) implements Operator {
-    private static UnsupportedQueryException refusal() {
-      return new UnsupportedQueryException("on this executor, recursion");
-    }
-
-    /** Fails the query if this many rounds, which all gave rows, are too many. */
-    public void checkRounds(int rounds) {
-      if (rounds > mostRounds) {
-        throw new EvaluationException(
-            "the recursion \"%s\" still gives rows after %d rounds; end it sooner, or raise the engine's \"rounds\""
-                .formatted(label, mostRounds));
-      }
-    }
-
-    @Override
-    public List<Column> expressions() {
-      return union.expressions();
-    }
-
-    @Override
-    public <R> R accept(Visitor<R> visitor) {
-      return visitor.loop(this);
-    }
-  }
-
-  /**
-   * Gives the rows that the last round of its {@link Loop} gave on its machine.
-   *
-   * @param outputs one for each of the loop's
-   * @param buckets the one machine of the loop or, as for a hash send, that of each bucket
-   * @param keys those of the outputs by which both inputs of the loop are hashed
-   */
-  record WorkingScan(
-      Recursion.Label label,
-      ImmutableList<Column> outputs,
-      ImmutableList<String> buckets,
-      ImmutableList<Column> keys)
-      implements Operator {
-    /** The send that puts rows where these are. */
-    public Send asSend() {
-      return new Send(
-          keys.isEmpty() ? Routing.GATHER : Routing.HASH,
-          buckets,
-          ImmutableList.copyOf(keys),
-          ImmutableList.of());
-    }
-
-    @Override
-    public <R> R accept(Visitor<R> visitor) {
-      return visitor.workingScan(this);
-    }
-  }
-
-  /**
-   * Within a loop, keeps its input's rows on their machines, and gives them again in each round. As
-   * with a temp, they last until a working table that they come from changes.
-   */
-  record Materialize() implements Operator {
-    @Override
-    public <R> R accept(Visitor<R> visitor) {
-      return visitor.materialize(this);
     }
   }
 
@@ -434,10 +474,10 @@ public sealed interface Operator {
   }
 
   /**
-   * Marks its input, a tree of scans, filters, projections, joins and aggregates, as valid shard by
-   * shard. It runs inside the tables' source, once for each shard that its machine reads: each scan
-   * reads that shard of its table, or the only one. An executor that cannot push, or whose source
-   * declines, runs the input as it stands.
+   * Marks its input, a tree of scans, filters, projections, joins and aggregates that may end in a
+   * limit or a sort with one, as valid shard by shard. It runs inside the tables' source, once for
+   * each shard that its machine reads: each scan reads that shard of its table, or the only one. An
+   * executor that cannot push, or whose source declines, runs the input as it stands.
    */
   record Pushed() implements Operator {
     @Override

@@ -45,15 +45,22 @@ record OperatorBinding(ParameterValues values) {
               ? join.test().mapOperands(values::bind)
               : values.bind(join.test()),
           join.mark(),
-          join.isReduction());
+          join.isReduction(),
+          join.sortedBy());
     }
     if (operator instanceof Operator.Aggregate aggregate) {
       return new Operator.Aggregate(
-          aggregate.phase(), aggregate.keys(), mapAll(aggregate.calls(), call -> call.map(bound)));
+          aggregate.phase(),
+          aggregate.keys(),
+          mapAll(aggregate.calls(), call -> call.map(bound)),
+          aggregate.sortedBy());
     }
     if (operator instanceof Operator.Window window) {
       return new Operator.Window(
-          window.partition(), window.order(), mapAll(window.calls(), call -> call.map(bound)));
+          window.partition(),
+          window.order(),
+          mapAll(window.calls(), call -> call.map(bound)),
+          window.sortedBy());
     }
     if (operator instanceof Operator.Generate generate) {
       return new Operator.Generate(generate.call().map(bound));

@@ -12,7 +12,9 @@ public sealed interface Origin {
      */
     LATER_PHASE,
     /** It reads back rows that were kept only for a runtime filter to collect their keys. */
-    KEPT_FOR_KEYS
+    KEPT_FOR_KEYS,
+    /** It sorts rows only because operators above rely on their order. */
+    FOR_ORDER
   }
 
   /**

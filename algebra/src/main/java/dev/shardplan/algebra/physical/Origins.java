@@ -55,7 +55,8 @@ public final class Origins {
   public PhysicalNode unsent(PhysicalNode node) {
     return node.operator() instanceof Operator.Receive
             || node.operator() instanceof Operator.Send
-            || node.operator() instanceof Operator.Materialize
+            || node.operator() instanceof LoopOperator.Materialize
+            || originOf(node) == Origin.Step.FOR_ORDER
         ? unsent(inputsOf(node).get(0))
         : node;
   }

@@ -24,7 +24,8 @@ import java.util.Set;
  * A distributed plan, ready to run.
  *
  * @param fragments in an order in which they can run: each after all that it reads, though the step
- *     of a {@link Operator.Loop} runs in each round. The last one gives the result, on one machine.
+ *     of a {@link LoopOperator.Loop} runs in each round. The last one gives the result, on one
+ *     machine.
  * @param outputs the result's columns, from among those of the last fragment's root
  * @param estimate the cost of the whole plan, and the size of its result
  * @param assumptions the defaults that stood in for missing statistics
@@ -125,9 +126,9 @@ public record Plan(
     Set<Recursion.Label> own = new HashSet<>();
     for (Deque<PhysicalNode> open = new ArrayDeque<>(List.of(node)); !open.isEmpty(); ) {
       PhysicalNode next = open.pop();
-      if (next.operator() instanceof Operator.WorkingScan scan) {
+      if (next.operator() instanceof LoopOperator.WorkingScan scan) {
         read.add(scan.label());
-      } else if (next.operator() instanceof Operator.Loop loop) {
+      } else if (next.operator() instanceof LoopOperator.Loop loop) {
         own.add(loop.label());
       }
       open.addAll(keepIf(sourcesOf(next), seen::add));

@@ -1,10 +1,12 @@
 package dev.shardplan.algebra.text;
 
+import static dev.shardplan.algebra.internal.Immutables.concat;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.base.CharMatcher;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.Units;
+import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
@@ -16,10 +18,12 @@ import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.json.ColumnNames;
+import dev.shardplan.algebra.logical.GroupLimit;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.Slice;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -123,16 +127,24 @@ public final class OperatorText implements Operator.Visitor<OperatorText.Label> 
 
   @Override
   public Label scan(Operator.Scan scan) {
-    int shards = scan.table().shardCount();
-    String read =
-        shards > scan.shards().size()
-            ? " (" + scan.shards().size() + " of " + shards + " shards)"
-            : "";
+    Table table = scan.table();
+    List<String> parts =
+        concat(
+            someOf(scan.shards().size(), table.shardCount(), "shards"),
+            someOf(
+                table.partitionsRead(scan.positions(), scan.filter()),
+                table.partitionCount(),
+                "partitions"));
+    String read = parts.isEmpty() ? "" : " (" + String.join(", ", parts) + ")";
     return new Label(
         "Scan "
             + scan.table().name()
             + (scan.alias().equalsIgnoreCase(scan.table().name()) ? "" : " " + scan.alias()),
         read + clause(" where ", scan.filter()));
+  }
+
+  private static List<String> someOf(int read, int all, String parts) {
+    return read < all ? List.of(read + " of " + all + " " + parts) : List.of();
   }
 
   @Override
@@ -166,7 +178,9 @@ public final class OperatorText implements Operator.Visitor<OperatorText.Label> 
           case NESTED_LOOP -> "Nested-loop";
         };
     return new Label(
-        algorithm + (join.kind() == JoinKind.INNER ? "" : " " + Names.of(join.kind())) + " join",
+        (join.sortedBy().isEmpty() ? algorithm : "Streaming merge")
+            + (join.kind() == JoinKind.INNER ? "" : " " + Names.of(join.kind()))
+            + " join",
         (join.algorithm() == Operator.JoinAlgorithm.MERGE
                 ? ""
                 : ", build " + Names.of(join.build()) + ",")
@@ -185,7 +199,7 @@ public final class OperatorText implements Operator.Visitor<OperatorText.Label> 
           case FINAL -> "Final aggregate";
         };
     return new Label(
-        phase,
+        aggregate.sortedBy().isEmpty() ? phase : "Streaming " + Names.fold(phase),
         list(" by ", aggregate.keys(), this::name)
             + list(
                 ": ",
@@ -203,7 +217,7 @@ public final class OperatorText implements Operator.Visitor<OperatorText.Label> 
   @Override
   public Label window(Operator.Window window) {
     return new Label(
-        "Window",
+        window.sortedBy().isEmpty() ? "Window" : "Streaming window",
         list(" by ", window.partition(), this::name)
             + order(" ordered by ", window.order())
             + list(
@@ -240,6 +254,24 @@ public final class OperatorText implements Operator.Visitor<OperatorText.Label> 
   }
 
   @Override
+  public Label groupLimit(Operator.GroupLimit limit) {
+    return new Label(
+        "Top " + limit.limit(),
+        (limit.ranking() == GroupLimit.Ranking.ROW_NUMBER
+                ? ""
+                : " " + Names.of(limit.ranking()) + "s")
+            + list(" of each ", limit.partition(), this::name)
+            + order(" by ", limit.order()));
+  }
+
+  @Override
+  public Label firstShards(Operator.FirstShards shards) {
+    return new Label(
+        shards.descending() ? "Last shards" : "First shards",
+        ", until " + Units.rows((double) shards.rows()));
+  }
+
+  @Override
   public Label generate(Operator.Generate generate) {
     TableCall call = generate.call();
     return new Label(
@@ -248,18 +280,18 @@ public final class OperatorText implements Operator.Visitor<OperatorText.Label> 
   }
 
   @Override
-  public Label loop(Operator.Loop loop) {
+  public Label loop(LoopOperator.Loop loop) {
     return new Label("Loop " + loop.label(), loop.all() ? "" : ", dropping repeated rows");
   }
 
   @Override
-  public Label workingScan(Operator.WorkingScan scan) {
+  public Label workingScan(LoopOperator.WorkingScan scan) {
     return new Label(
         "Last round", " of " + scan.label() + list(", hashed on ", scan.keys(), this::name));
   }
 
   @Override
-  public Label materialize(Operator.Materialize materialize) {
+  public Label materialize(LoopOperator.Materialize materialize) {
     return new Label("Materialize", " for all rounds");
   }
 

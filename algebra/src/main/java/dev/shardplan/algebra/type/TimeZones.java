@@ -3,6 +3,7 @@ package dev.shardplan.algebra.type;
 import dev.shardplan.algebra.UnknownNameException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -47,5 +48,15 @@ public final class TimeZones {
   /** As in PostgreSQL, an hour that the clocks skip or repeat is taken as standard time. */
   public static Instant toInstant(LocalDateTime time, ZoneId zone) {
     return time.atZone(zone).withLaterOffsetAtOverlap().toInstant();
+  }
+
+  /** Whether the zone's clocks do not change near a date, a local time or an instant. */
+  public static boolean isSteady(Object time, ZoneId zone) {
+    Instant instant =
+        time instanceof Instant given
+            ? given
+            : toInstant(
+                time instanceof LocalDate date ? date.atStartOfDay() : (LocalDateTime) time, zone);
+    return unambiguousLocalTime(instant, zone).isPresent();
   }
 }

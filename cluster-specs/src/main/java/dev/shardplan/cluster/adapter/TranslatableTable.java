@@ -14,4 +14,12 @@ public interface TranslatableTable extends FilterableTable {
    * @return rows with the columns of the subplan's root, in their order
    */
   Optional<ScannableTable> translate(Subplan subplan);
+
+  /**
+   * Whether a subplan may also end in a limit with no offset, or in a sort with a limit. The first
+   * rows may then come in any order.
+   */
+  default boolean takesLimits() {
+    return false;
+  }
 }

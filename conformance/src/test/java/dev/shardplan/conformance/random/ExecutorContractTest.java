@@ -17,6 +17,7 @@ import com.networknt.schema.SpecificationVersion;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.PlanJson;
+import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -60,6 +61,9 @@ class ExecutorContractTest {
   private static Cluster storedCluster;
   private static Plan stored;
 
+  /** Those with the operators that random queries seldom or never get. */
+  private static List<Plan> rare;
+
   @BeforeAll
   static void plan() throws IOException {
     random =
@@ -78,12 +82,24 @@ class ExecutorContractTest {
         SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2020_12).getSchema(schema);
     storedCluster = StoredFormatsTest.cluster(StoredFormatsTest.stored("cluster-state"));
     stored = PlanJson.read(StoredFormatsTest.stored("physical-plan"), storedCluster);
+    Cluster shop = Cluster.load(ROOT.resolve("optimizer/src/test/plans/cluster.json"));
+    rare =
+        mapAll(
+            List.of(
+                "SELECT max(day) FROM visits",
+                "SELECT DISTINCT ON (depot) product FROM items",
+                "SELECT id FROM orders WHERE payer = $1 ORDER BY total LIMIT $2",
+                "SELECT order_id, rank() OVER (PARTITION BY order_id ORDER BY depot) FROM items ORDER BY order_id, depot"),
+            sql -> Optimizer.forCluster(shop).optimize(Sql.parse(sql, shop)));
+  }
+
+  private static List<Plan> all() {
+    return concat(concat(List.of(stored), rare), mapAll(random, Planned::plan));
   }
 
   private static List<JsonNode> written() {
     return mapAll(
-        concat(List.of(stored), mapAll(random, Planned::plan)),
-        plan -> Json.parse(Json.print(PlanJson.write(plan)), InvalidInputException::new));
+        all(), plan -> Json.parse(Json.print(PlanJson.write(plan)), InvalidInputException::new));
   }
 
   @Test
@@ -109,15 +125,17 @@ class ExecutorContractTest {
     assertThat(Files.readString(ROOT.resolve("docs/executors.md")))
         .contains(mapAll(operators, type -> "`" + type + "`"));
     assertThat(
-            Stream.concat(Stream.of(stored), random.stream().map(Planned::plan))
+            all().stream()
                 .flatMap(ExecutorContractTest::operators)
                 .<Class<?>>map(Object::getClass)
                 .distinct())
         // A foreign operator has no JSON.
         .containsExactlyInAnyOrderElementsOf(
             keepIf(
-                List.of(Operator.class.getPermittedSubclasses()),
-                kind -> kind != Operator.Foreign.class));
+                concat(
+                    List.of(Operator.class.getPermittedSubclasses()),
+                    List.of(LoopOperator.class.getPermittedSubclasses())),
+                kind -> kind != Operator.Foreign.class && !kind.isInterface()));
   }
 
   private static Stream<Operator> operators(Plan plan) {
@@ -186,8 +204,14 @@ class ExecutorContractTest {
         .isZero();
     List<Planned> runnable =
         keepIf(
-            random,
-            planned -> operators(planned.plan).noneMatch(Operator.Window.class::isInstance));
+            mapAll(random, planned -> withoutExtras(planned.trial)),
+            planned ->
+                operators(planned.plan)
+                    .noneMatch(
+                        operator ->
+                            operator instanceof Operator.Window
+                                || operator instanceof LoopOperator.Loop
+                                || operator instanceof Operator.Generate));
     try (URLClassLoader loader = new URLClassLoader(new URL[] {classes.toUri().toURL()})) {
       Method run = loader.loadClass("SmallExecutor").getMethod("run", Plan.class);
       assertThat(runnable)
@@ -201,5 +225,13 @@ class ExecutorContractTest {
                     .isTrue();
               });
     }
+  }
+
+  /** By the one line that the manual gives for an executor that has none. */
+  private static Planned withoutExtras(Trial trial) {
+    ObjectNode state = trial.cluster().toJson();
+    state.withObjectProperty("engine").putArray("extras");
+    Cluster cluster = Cluster.parse(Json.print(state));
+    return new Planned(trial, Optimizer.forCluster(cluster).optimize(trial.query().get()));
   }
 }

@@ -1,6 +1,7 @@
 package dev.shardplan.conformance.random;
 
 import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.shardplan.algebra.logical.LogicalPlan;
@@ -50,9 +51,23 @@ class SubstraitRandomTest {
 
     for (long batch = seed; batch < seed + BATCHES_PER_TRY; batch++) {
       for (Trial trial : Trial.batch(batch, WRITTEN_KINDS).trials()) {
-        check(batch, trial);
+        check(batch, withOneScale(trial));
       }
     }
+  }
+
+  /** In Substrait, decimals that meet take one scale, as docs/substrait.md says. */
+  private static Trial withOneScale(Trial trial) {
+    return new Trial(
+        trial.cluster(),
+        trial.optimizer(),
+        trial.sql(),
+        trial.query(),
+        mapAll(
+            trial.columns(),
+            column ->
+                column.kind().type.kind() == Type.Kind.DECIMAL ? column.anyOfEquals() : column),
+        trial.isOrdered());
   }
 
   private void check(long seed, Trial trial) {

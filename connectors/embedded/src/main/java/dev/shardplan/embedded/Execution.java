@@ -4,6 +4,9 @@ import static dev.shardplan.algebra.internal.Immutables.concat;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Multiset;
 import com.google.common.primitives.Ints;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Assignment;
@@ -13,10 +16,12 @@ import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.logical.Recursion;
+import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -48,6 +53,7 @@ final class Execution {
   private final Meter meter;
   private final SourceReads sources;
   private final boolean countsRows;
+  private final RuntimeKeys runtimeKeys = new RuntimeKeys();
 
   /** The rows of each temp and each materialization that has been filled. */
   private final Map<PhysicalNode, PerMachine<List<@Nullable Object[]>>> kept =
@@ -132,7 +138,7 @@ final class Execution {
     @Override
     public Stream<Row> scan(Operator.Scan scan) {
       return new TableScan(scan, node.columns(), new ShardReads(scan, cluster, machines), sources)
-          .rows();
+          .rows(runtimeKeys.wantedOf(node));
     }
 
     @Override
@@ -168,7 +174,7 @@ final class Execution {
     public Stream<Row> join(Operator.Join join) {
       return join.algorithm() == Operator.JoinAlgorithm.MERGE
           ? new MergeJoin(join, node).rows(Execution.this::open)
-          : new HashJoin(join, node).rows(Execution.this::open);
+          : new HashJoin(join, node).rows(runtimeKeys.opening(node, Execution.this::open));
     }
 
     @Override
@@ -213,6 +219,37 @@ final class Execution {
     }
 
     @Override
+    public Stream<Row> groupLimit(Operator.GroupLimit limit) {
+      return narrowed(new GroupLimiting(limit, inputLayout()).rows(open(node.input())));
+    }
+
+    @Override
+    public Stream<Row> firstShards(Operator.FirstShards first) {
+      PhysicalNode input = node.input();
+      Operator.Scan scan = (Operator.Scan) input.operator();
+      ImmutableList<Operator.ShardRead> reads =
+          ImmutableList.sortedCopyOf(
+              Comparator.comparingInt(Operator.ShardRead::shard), scan.shards());
+      Multiset<String> given = HashMultiset.create();
+      Stream<Row> rows =
+          RowStreams.inTurn(
+              first.descending() ? reads.reverse() : reads,
+              read ->
+                  given.count(read.machine()) >= first.rows()
+                      ? Stream.empty()
+                      : new Opener(input)
+                          .scan(
+                              new Operator.Scan(
+                                  scan.table(),
+                                  scan.alias(),
+                                  scan.positions(),
+                                  scan.filter(),
+                                  ImmutableList.of(read)))
+                          .filter(row -> given.add(read.machine())));
+      return narrowed(countsRows ? meter.counting(input, rows) : rows);
+    }
+
+    @Override
     public Stream<Row> generate(Operator.Generate generate) {
       TableCall call = generate.call();
       return new Layout(concat(node.input().columns(), call.results()))
@@ -220,7 +257,7 @@ final class Execution {
     }
 
     @Override
-    public Stream<Row> loop(Operator.Loop loop) {
+    public Stream<Row> loop(LoopOperator.Loop loop) {
       IntFunction<Stream<Row>> input =
           i ->
               Layout.of(node.inputs().get(i))
@@ -238,14 +275,14 @@ final class Execution {
     }
 
     @Override
-    public Stream<Row> workingScan(Operator.WorkingScan scan) {
+    public Stream<Row> workingScan(LoopOperator.WorkingScan scan) {
       return new Layout(scan.outputs())
           .narrow(
               onEachMachine(requireNonNull(workingTables.get(scan.label()))::on), node.columns());
     }
 
     @Override
-    public Stream<Row> materialize(Operator.Materialize materialize) {
+    public Stream<Row> materialize(LoopOperator.Materialize materialize) {
       return narrowed(onEachMachine(kept(node.input())::on));
     }
 

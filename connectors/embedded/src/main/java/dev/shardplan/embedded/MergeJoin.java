@@ -1,16 +1,18 @@
 package dev.shardplan.embedded;
 
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
+
 import com.google.common.collect.Streams;
+import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Operator.Side;
 import dev.shardplan.algebra.physical.PhysicalNode;
-import dev.shardplan.algebra.type.Values;
 import dev.shardplan.embedded.JoinMatcher.Candidate;
 import dev.shardplan.embedded.JoinMatcher.Chain;
 import dev.shardplan.embedded.JoinMatcher.Match;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.Iterator;
@@ -18,13 +20,15 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Sorts both inputs on the keys, and walks them together, one run of equal keys at a time. */
+/**
+ * Sorts both inputs on the keys, unless they come sorted, and walks them together, one run of equal
+ * keys at a time.
+ */
 final class MergeJoin {
-  private static final Comparator<@Nullable Object> NULLS_FIRST =
-      Comparator.nullsFirst(Values.ORDER);
 
   @SuppressWarnings("ArrayRecordComponent")
   private record Keyed(@Nullable Object[] key, @Nullable Object[] values) {}
@@ -36,9 +40,20 @@ final class MergeJoin {
   private final JoinKeys leftKeys;
   private final JoinKeys rightKeys;
   private final JoinMatcher matcher;
+  private final boolean isSorted;
+  private final Comparator<@Nullable Object[]> order;
 
   MergeJoin(Operator.Join join, PhysicalNode node) {
     this.node = node;
+    this.isSorted = !join.sortedBy().isEmpty();
+    this.order =
+        Layout.order(
+            isSorted
+                ? join.sortedBy()
+                : mapAll(
+                    join.keys(),
+                    key -> new SortKey(new Column("key", key.left().type()), false, true)),
+            IntStream.range(0, join.keys().size()).toArray());
     this.leftKeys = new JoinKeys(join.keys(), node, Side.LEFT);
     this.rightKeys = new JoinKeys(join.keys(), node, Side.RIGHT);
     this.matcher = new JoinMatcher(join, node, Side.RIGHT, join.residual(), join.test());
@@ -57,15 +72,14 @@ final class MergeJoin {
                 .mapMulti((run, out) -> join(run, machine, out)));
   }
 
-  private static Deque<Keyed> sorted(List<@Nullable Object[]> rows, JoinKeys keys) {
-    return rows.stream()
-        .map(row -> new Keyed(keys.of(row), row))
-        .sorted(MergeJoin::compare)
+  private Deque<Keyed> sorted(List<@Nullable Object[]> rows, JoinKeys keys) {
+    Stream<Keyed> keyed = rows.stream().map(row -> new Keyed(keys.of(row), row));
+    return (isSorted ? keyed : keyed.sorted(this::compare))
         .collect(Collectors.toCollection(ArrayDeque::new));
   }
 
-  private static int compare(Keyed one, Keyed other) {
-    return Arrays.compare(one.key, other.key, NULLS_FIRST);
+  private int compare(Keyed one, Keyed other) {
+    return order.compare(one.key, other.key);
   }
 
   private Iterator<Run> runs(Deque<Keyed> left, Deque<Keyed> right) {
@@ -85,7 +99,7 @@ final class MergeJoin {
     };
   }
 
-  private static List<Candidate> take(Deque<Keyed> rows, Keyed like) {
+  private List<Candidate> take(Deque<Keyed> rows, Keyed like) {
     List<Candidate> run = new ArrayList<>();
     while (!rows.isEmpty() && compare(rows.element(), like) == 0) {
       run.add(new Candidate(rows.remove().values));

@@ -1,12 +1,16 @@
 package dev.shardplan.embedded;
 
+import static dev.shardplan.algebra.internal.Immutables.concat;
 import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.graph.Traverser;
 import dev.shardplan.algebra.catalog.Table;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.cluster.Cluster;
@@ -50,9 +54,10 @@ final class PushedSubplan {
     if (!scans.values().stream().allMatch(reads -> follows(reads, leader))) {
       return Optional.empty();
     }
+    PhysicalNode bounded = bounded(root, scans);
     List<Run> runs = new ArrayList<>();
     for (Map.Entry<Integer, Integer> read : leader.readers().entries()) {
-      Optional<ScannableTable> translated = translate(root, scans, leader, read.getKey());
+      Optional<ScannableTable> translated = translate(bounded, scans, leader, read.getKey());
       if (translated.isEmpty()) {
         return Optional.empty();
       }
@@ -93,8 +98,30 @@ final class PushedSubplan {
       }
       tables.put(scan.getKey().table(), (TranslatableTable) reads.sourceOf(own));
     }
-    return ((TranslatableTable) leader.sourceOf(shard))
-        .translate(new Subplan(root, tables.buildKeepingLast()));
+    return new Subplan(root, tables.buildKeepingLast())
+        .translatedBy((TranslatableTable) leader.sourceOf(shard));
+  }
+
+  /** The tree with the bounds by which a database prunes its partitions. */
+  private static PhysicalNode bounded(PhysicalNode node, Map<Operator.Scan, ShardReads> scans) {
+    if (!(node.operator() instanceof Operator.Scan scan)) {
+      return node.with(node.operator(), mapAll(node.inputs(), input -> bounded(input, scans)));
+    }
+    List<Expression> bounds =
+        requireNonNull(scans.get(scan))
+            .table()
+            .partitions()
+            .boundsImpliedBy(scan.positions(), scan.filter());
+    return bounds.isEmpty()
+        ? node
+        : node.with(
+            new Operator.Scan(
+                scan.table(),
+                scan.alias(),
+                scan.positions(),
+                Junction.and(concat(List.of(scan.filter()), bounds)),
+                scan.shards()),
+            node.inputs());
   }
 
   private static Stream<Row> read(Run run, List<ColumnCheck> checks, Snapshots snapshots) {

@@ -1,7 +1,7 @@
 package dev.shardplan.embedded;
 
 import com.google.common.collect.AbstractIterator;
-import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.LoopOperator;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The rounds of a loop. Each starts only when its rows are wanted, so a limit can end the loop. */
 final class Rounds extends AbstractIterator<Supplier<Stream<Row>>> {
-  private final Operator.Loop loop;
+  private final LoopOperator.Loop loop;
   private final Supplier<Stream<Row>> anchor;
   private final Function<PerMachine<List<@Nullable Object[]>>, Stream<Row>> step;
   private final PerMachine<Set<Object>> given = new PerMachine<>(HashSet::new);
@@ -21,7 +21,7 @@ final class Rounds extends AbstractIterator<Supplier<Stream<Row>>> {
   private int started;
 
   private Rounds(
-      Operator.Loop loop,
+      LoopOperator.Loop loop,
       Supplier<Stream<Row>> anchor,
       Function<PerMachine<List<@Nullable Object[]>>, Stream<Row>> step) {
     this.loop = loop;
@@ -31,7 +31,7 @@ final class Rounds extends AbstractIterator<Supplier<Stream<Row>>> {
 
   /** The step gets the rows of the round before. */
   static Stream<Row> rows(
-      Operator.Loop loop,
+      LoopOperator.Loop loop,
       Supplier<Stream<Row>> anchor,
       Function<PerMachine<List<@Nullable Object[]>>, Stream<Row>> step) {
     Rounds rounds = new Rounds(loop, anchor, step);

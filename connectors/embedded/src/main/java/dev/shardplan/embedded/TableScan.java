@@ -1,26 +1,31 @@
 package dev.shardplan.embedded;
 
 import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Iterators;
+import com.google.common.collect.Sets;
 import com.google.common.primitives.Ints;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.InvalidClusterException;
 import dev.shardplan.cluster.Placement;
+import dev.shardplan.cluster.ShardPruning;
 import dev.shardplan.cluster.adapter.FilterableTable;
 import dev.shardplan.cluster.adapter.ScanRequest;
 import dev.shardplan.cluster.adapter.ScannableTable;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
@@ -51,6 +56,9 @@ final class TableScan {
   /** Whether each row's key is read, to find its shard or to check it. */
   private final boolean locates;
 
+  /** What the rows that anyone has a use for pass, beyond the scan's filter. */
+  private Expression wanted = Literal.TRUE;
+
   TableScan(Operator.Scan scan, List<Column> outputs, ShardReads reads, SourceReads sources) {
     this.reads = reads;
     this.sources = sources;
@@ -68,8 +76,15 @@ final class TableScan {
     this.locates = reads.isSharded() && placement.locatesRows();
   }
 
-  Stream<Row> rows() {
-    Set<Integer> shards = reads.readers().keySet();
+  /** Rows that do not pass the condition may be left out. */
+  Stream<Row> rows(Expression condition) {
+    wanted = condition;
+    Set<Integer> shards = wantedShards();
+    if (shards.isEmpty() || table.source().isEmpty()) {
+      for (int skipped : Sets.difference(reads.readers().keySet(), shards)) {
+        sources.ended(reads.sourceOf(skipped), reads.readers().get(skipped).size());
+      }
+    }
     if (shards.isEmpty()) {
       return Stream.empty();
     }
@@ -92,6 +107,17 @@ final class TableScan {
     return RowStreams.inTurn(
         List.of(reads.sourceOf(0)),
         whole -> split(whole).onClose(() -> sources.ended(whole, reads.readers().size())));
+  }
+
+  private Set<Integer> wantedShards() {
+    if (Junction.conjuncts(wanted).contains(Literal.FALSE)) {
+      return Set.of();
+    }
+    BitSet possible =
+        wanted.equals(Literal.TRUE)
+            ? null
+            : ShardPruning.shards(table, scan.positions(), Junction.and(wanted, scan.filter()));
+    return Sets.filter(reads.readers().keySet(), shard -> possible == null || possible.get(shard));
   }
 
   /**
@@ -169,12 +195,16 @@ final class TableScan {
     List<Expression> taken = new ArrayList<>();
     List<Expression> left = new ArrayList<>();
     for (Expression conjunct : Junction.conjuncts(scan.filter())) {
-      // A source may apply filters in any order, so one that needs its guard stays here.
-      boolean isTaken =
-          source instanceof FilterableTable filterable
-              && conjunct.isMovable()
-              && filterable.takes(conjunct, scan.positions());
-      (isTaken ? taken : left).add(conjunct);
+      (takes(source, conjunct) ? taken : left).add(conjunct);
+    }
+    List<Expression> hints = new ArrayList<>(left);
+    for (Expression implied :
+        concat(
+            Junction.conjuncts(wanted),
+            table
+                .partitions()
+                .boundsImpliedBy(scan.positions(), Junction.and(wanted, scan.filter())))) {
+      (takes(source, implied) ? taken : hints).add(implied);
     }
     Expression filter = Junction.and(left);
     List<Column> needed =
@@ -194,7 +224,7 @@ final class TableScan {
             checks.length,
             () ->
                 source instanceof FilterableTable filterable
-                    ? asking.ask(filterable, request(positions, taken))
+                    ? asking.ask(filterable, request(positions, taken, hints))
                     : source.scan(sources.snapshots()))
         .mapMulti(
             (row, out) -> {
@@ -214,12 +244,20 @@ final class TableScan {
             });
   }
 
-  private ScanRequest request(int[] positions, List<Expression> filters) {
-    List<Integer> wanted =
-        concat(Ints.asList(positions), locates ? placement.columns() : List.of());
+  /** A source may apply filters in any order, so one that needs its guard stays here. */
+  private boolean takes(ScannableTable source, Expression conjunct) {
+    return source instanceof FilterableTable filterable
+        && conjunct.isMovable()
+        && filterable.takes(conjunct, scan.positions());
+  }
+
+  private ScanRequest request(int[] positions, List<Expression> filters, List<Expression> hints) {
+    List<Integer> read = concat(Ints.asList(positions), locates ? placement.columns() : List.of());
     return new ScanRequest(
-        ImmutableSortedSet.copyOf(wanted).asList(),
+        ImmutableSortedSet.copyOf(read).asList(),
         ImmutableList.copyOf(filters),
-        scan.positions());
+        scan.positions(),
+        // A user's function may be meant only for the rows that reach it.
+        keepIf(hints, hint -> !hint.isVolatile() && Functions.standard().cover(hint)));
   }
 }

@@ -49,6 +49,10 @@ final class Windowing {
     };
   }
 
+  /**
+   * Partitions come in the order of their first rows and ties stay, so a sorted input keeps its
+   * order.
+   */
   Stream<Row> rows(Stream<Row> rows) {
     UnaryOperator<@Nullable Object[]> keyOf = input.copying(window.partition());
     PerMachine<Map<Object, List<@Nullable Object[]>>> partitions =

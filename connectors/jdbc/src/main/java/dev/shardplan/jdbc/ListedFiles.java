@@ -1,5 +1,6 @@
 package dev.shardplan.jdbc;
 
+import static dev.shardplan.algebra.internal.Immutables.concat;
 import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.stream.Collectors.groupingBy;
@@ -35,7 +36,10 @@ import java.util.stream.IntStream;
 record ListedFiles(FileStorage storage, FileListing all, FileListing kept) implements Storage {
   @Override
   public Storage narrowed(ScanRequest scan, List<Table.Attribute> columns) {
-    return new ListedFiles(storage, all, kept.matching(scan.filters(), scan.positions(), columns));
+    return new ListedFiles(
+        storage,
+        all,
+        kept.matching(concat(scan.filters(), scan.hints()), scan.positions(), columns));
   }
 
   @Override

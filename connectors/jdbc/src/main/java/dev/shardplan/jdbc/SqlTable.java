@@ -101,6 +101,11 @@ final class SqlTable implements TranslatableTable {
   }
 
   @Override
+  public boolean takesLimits() {
+    return true;
+  }
+
+  @Override
   public boolean takes(Expression condition, Map<Column, Integer> positions) {
     return writer.takes(condition);
   }

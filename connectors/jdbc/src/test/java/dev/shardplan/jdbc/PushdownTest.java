@@ -44,6 +44,10 @@ class PushdownTest {
   private static final List<String> QUERIES =
       List.of(
           "WHERE | SELECT id, note FROM orders WHERE total > 50.5 AND status < 'a'",
+          "ORDER BY.*LIMIT 7 | SELECT id, note FROM orders ORDER BY note, id LIMIT 7",
+          "ORDER BY.*LIMIT 30 | SELECT id, note FROM orders ORDER BY note DESC, status NULLS FIRST, id LIMIT 5 OFFSET 25",
+          "JOIN.*ORDER BY.*LIMIT 4 | SELECT id, quantity FROM orders JOIN items ON id = order_id ORDER BY quantity DESC NULLS LAST, id LIMIT 4",
+          "LIMIT 3 | SELECT count(*) FROM (SELECT note FROM orders WHERE total > 5 LIMIT 3) few",
           "WHERE | SELECT id FROM orders WHERE customer <> 0 AND 100 / customer > 9 AND upper(note) LIKE 'A%'",
           "GROUP BY | SELECT status, count(*), sum(total), avg(total), min(note), max(note), stddev(customer) FROM orders GROUP BY status",
           "GROUP BY | SELECT note, count(*) FILTER (WHERE total > 20), bool_or(customer = 3) FROM orders GROUP BY note HAVING count(*) > 1",

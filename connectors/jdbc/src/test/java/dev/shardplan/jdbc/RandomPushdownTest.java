@@ -2,6 +2,7 @@ package dev.shardplan.jdbc;
 
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -123,6 +124,14 @@ class RandomPushdownTest {
                     .anyMatch(node -> node.operator() instanceof Operator.Pushed)
                 ? 1
                 : 0;
+        assertThat(
+                Optimizer.forCluster(cluster)
+                    .withCostModel(DEAR_FETCHES)
+                    .price(plan)
+                    .estimate()
+                    .seconds())
+            .as(query)
+            .isCloseTo(plan.estimate().seconds(), withinPercentage(1e-9));
         assertThat(keysOf(EmbeddedExecutor.forCluster(cluster).run(plan, snapshots)))
             .as("%s on %s", query, cluster.toJson())
             .containsExactlyInAnyOrderElementsOf(
@@ -211,6 +220,14 @@ class RandomPushdownTest {
     return pick(
         "SELECT " + key + ", " + column(tables) + " FROM " + from,
         "SELECT count(*), " + call + " FROM " + from,
+        "SELECT "
+            + key
+            + " FROM "
+            + from
+            + " ORDER BY 1"
+            + pick("", " DESC", " NULLS FIRST", " DESC NULLS LAST")
+            + " LIMIT 3"
+            + pick("", " OFFSET 2"),
         "SELECT " + key + ", " + call + " FROM " + from + " GROUP BY " + key);
   }
 

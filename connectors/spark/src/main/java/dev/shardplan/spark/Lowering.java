@@ -1,10 +1,12 @@
 package dev.shardplan.spark;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static dev.shardplan.spark.Scala.seq;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Ordering;
@@ -16,7 +18,9 @@ import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.Recursion;
+import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -65,7 +69,14 @@ final class Lowering {
   }
 
   Rows lower(PhysicalNode node) {
-    return node.operator().accept(new Step(node)).narrow(node.columns());
+    Step step = new Step(node);
+    Rows rows = node.operator().accept(step).narrow(node.columns());
+    // Spark's operators sort in their own way, so an order that must be kept is made again.
+    ImmutableList<SortKey> order =
+        node.operator().sortedBy().stream()
+            .takeWhile(key -> node.columns().contains(key.column()))
+            .collect(toImmutableList());
+    return order.isEmpty() ? rows : step.sorted(rows, new Operator.Sort(order, Long.MAX_VALUE));
   }
 
   private Rows lowerOnto(PhysicalNode node, List<String> machines) {
@@ -91,7 +102,7 @@ final class Lowering {
   private void keepInvariants(PhysicalNode node) {
     for (PhysicalNode source : plan.sourcesOf(node)) {
       boolean isKept =
-          node.operator() instanceof Operator.Materialize
+          node.operator() instanceof LoopOperator.Materialize
               || node.operator() instanceof Operator.TempScan;
       if (isKept && workingTables.keySet().containsAll(plan.workingTablesOf(source))) {
         kept(source);
@@ -361,23 +372,34 @@ final class Lowering {
     }
 
     @Override
+    public Rows groupLimit(Operator.GroupLimit limit) {
+      return interpreter.run(node, List.of(input()));
+    }
+
+    /** It may stop early, but need not. */
+    @Override
+    public Rows firstShards(Operator.FirstShards shards) {
+      return input();
+    }
+
+    @Override
     public Rows generate(Operator.Generate generate) {
       return interpreter.run(node, List.of(input()));
     }
 
     @Override
-    public Rows materialize(Operator.Materialize materialize) {
+    public Rows materialize(LoopOperator.Materialize materialize) {
       return kept(node.input()).get();
     }
 
     @Override
-    public Rows workingScan(Operator.WorkingScan scan) {
+    public Rows workingScan(LoopOperator.WorkingScan scan) {
       Rows before = requireNonNull(workingTables.get(scan.label())).get();
       return renamed(before, before.columns(), scan.outputs());
     }
 
     @Override
-    public Rows loop(Operator.Loop loop) {
+    public Rows loop(LoopOperator.Loop loop) {
       keepInvariants(node.inputs().get(1));
       return new Rounds(loop, stages)
           .rows(

@@ -5,7 +5,7 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Streams;
 import dev.shardplan.algebra.expression.Column;
-import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.type.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,7 +26,7 @@ import org.apache.spark.sql.execution.SparkPlan;
  * partitions, and the loop's rows are all of those.
  */
 final class Rounds {
-  private final Operator.Loop loop;
+  private final LoopOperator.Loop loop;
   private final Stages stages;
   private final List<Column> outputs;
 
@@ -35,7 +35,7 @@ final class Rounds {
 
   private final List<JavaRDD<InternalRow>> given = new ArrayList<>();
 
-  Rounds(Operator.Loop loop, Stages stages) {
+  Rounds(LoopOperator.Loop loop, Stages stages) {
     this.loop = loop;
     this.stages = stages;
     this.outputs = loop.union().outputs();

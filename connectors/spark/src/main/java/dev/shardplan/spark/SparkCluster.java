@@ -1,9 +1,11 @@
 package dev.shardplan.spark;
 
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static dev.shardplan.spark.Scala.list;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.EvaluationException;
@@ -13,6 +15,7 @@ import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.Placement;
+import dev.shardplan.cluster.files.DataFile;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -22,17 +25,20 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import org.apache.spark.SparkContext;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.catalog.BucketSpec;
 import org.apache.spark.sql.catalyst.catalog.CatalogColumnStat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.command.DDLUtils;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,7 +50,12 @@ public final class SparkCluster {
   /** The type of a source that names a table or view of the session. */
   static final String SOURCE = "spark";
 
+  /** Each scan of a table is held against each of its partitions while planning. */
+  private static final int MOST_PARTITIONS = 10_000;
+
   private static final Logger LOG = LoggerFactory.getLogger(SparkCluster.class);
+
+  private static final long LARGEST_BROADCAST = 8L << 30;
 
   private SparkCluster() {}
 
@@ -57,7 +68,15 @@ public final class SparkCluster {
    * name, is left out with a warning in Spark's log.
    */
   public static Cluster of(SparkSession spark) {
-    ObjectNode state = Json.object().put("version", 1).put("engine", "spark");
+    ObjectNode state = Json.object().put("version", 1);
+    // A broadcast passes through the driver, as a result does. There 0 means no limit.
+    long result = spark.sparkContext().getConf().getSizeAsBytes("spark.driver.maxResultSize", "1g");
+    state
+        .putObject("engine")
+        .put("profile", "spark")
+        .put(
+            "broadcastBytes",
+            result == 0 ? LARGEST_BROADCAST : Math.min(result, LARGEST_BROADCAST));
     state.set("machines", machines(spark));
     SessionCatalog catalog =
         ((org.apache.spark.sql.classic.SparkSession) spark).sessionState().catalog();
@@ -77,6 +96,7 @@ public final class SparkCluster {
                 name,
                 spark.table(name.quotedString()).schema(),
                 catalog.getTempViewOrPermanentTableMetadata(name));
+        addPartitions(table, name, catalog);
         ObjectNode alone = Json.object().set("machines", state.get("machines"));
         alone.putArray("tables").add(table);
         Cluster.of(alone, directory);
@@ -158,6 +178,50 @@ public final class SparkCluster {
     }
     table.putObject("source").put("type", SOURCE).put("table", name.quotedString());
     return table;
+  }
+
+  /** Those that the catalog tracks, by the columns whose text Spark spells as we do. */
+  private static void addPartitions(ObjectNode table, TableIdentifier name, SessionCatalog catalog)
+      throws AnalysisException {
+    CatalogTable metadata = catalog.getTempViewOrPermanentTableMetadata(name);
+    List<StructField> columns =
+        keepIf(
+            Arrays.asList(metadata.partitionSchema().fields()),
+            field -> {
+              Type type = SparkTypes.typeOf(field.dataType());
+              return type.isInteger() || type.isText() || type.equals(Type.DATE);
+            });
+    if (columns.isEmpty() || !metadata.tracksPartitionsInCatalog()) {
+      return;
+    }
+    List<CatalogTablePartition> partitions = list(catalog.listPartitions(name, Option.empty()));
+    if (partitions.size() <= MOST_PARTITIONS) {
+      table.set("partitions", Json.array(partitions, partition -> describe(partition, columns)));
+    }
+  }
+
+  private static ObjectNode describe(CatalogTablePartition partition, List<StructField> columns) {
+    ObjectNode json = Json.object();
+    ObjectNode where = json.putObject("where");
+    for (StructField column : columns) {
+      Type type = SparkTypes.typeOf(column.dataType());
+      String text =
+          OptionConverters.toJava(partition.spec().get(column.name()))
+              .orElse(DataFile.DEFAULT_PARTITION);
+      try {
+        JsonNode value =
+            text.equals(DataFile.DEFAULT_PARTITION)
+                ? where.nullNode()
+                : Json.value(type.fromText(text), type);
+        where.putArray(column.name()).add(value);
+      } catch (EvaluationException e) {
+        LOG.debug("a partition may have any {}: {}", column.name(), e.getMessage());
+      }
+    }
+    OptionConverters.toJava(partition.stats())
+        .flatMap(stats -> OptionConverters.toJava(stats.rowCount()))
+        .ifPresent(count -> json.put("rows", count.bigInteger()));
+    return json;
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.shardplan.spark;
 
+import static dev.shardplan.algebra.internal.Immutables.concat;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static dev.shardplan.spark.Scala.list;
 import static dev.shardplan.spark.Scala.seq;
@@ -10,6 +11,7 @@ import com.google.common.collect.Iterators;
 import com.google.common.collect.Streams;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cluster.ClusterTable;
@@ -154,7 +156,14 @@ final class TableRead {
       List<Integer> kept,
       IntFunction<List<List<Integer>>> assignment) {
     Translator translator = new Translator(column -> part.column(column).value(), interpreter);
-    ScanFilter filter = ScanFilter.split(scan.filter(), part, translator);
+    ScanFilter filter =
+        ScanFilter.split(
+            Junction.and(
+                concat(
+                    List.of(scan.filter()),
+                    table.partitions().boundsImpliedBy(scan.positions(), scan.filter()))),
+            part,
+            translator);
     Expression rest = filter.rest();
     List<Column> needed =
         ImmutableSet.<Column>builder()

@@ -65,6 +65,7 @@ class SameAsEmbeddedTest {
         "SELECT sum(i), count(*), avg(d) FROM t WHERE i = 99",
         "SELECT i > 0, sum(CAST(h AS decimal(5,0))), sum(-d), sum(CAST(b / 10 AS decimal(18,0))), sum(CAST(b / -10 AS decimal(18,0))), avg(CAST(d AS decimal(17,9))) FROM t, (VALUES (1), (2), (3), (4), (5), (6), (7), (8), (9), (10), (11), (12)) v (k) GROUP BY 1",
         "SELECT n, count(*) FROM t GROUP BY n",
+        "SELECT i > 0, stddev(CAST(h AS double precision))::real, corr(i, h)::real, length(string_agg(s, ', ')), length(json_agg(s)::text), length(json_object_agg(1, s)::text) FROM t GROUP BY 1",
         "SELECT f * 0, count(*) FROM t GROUP BY 1",
         "SELECT i, s, sum(d) FROM t GROUP BY ROLLUP (i, s)",
         "SELECT i, rank() OVER (ORDER BY i), dense_rank() OVER (ORDER BY i), sum(d) OVER (ORDER BY i), avg(d) OVER (PARTITION BY i), count(*) OVER () FROM t",

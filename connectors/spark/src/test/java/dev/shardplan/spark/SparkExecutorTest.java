@@ -9,6 +9,7 @@ import dev.shardplan.algebra.expression.ScalarFunction;
 import dev.shardplan.algebra.expression.Signature;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.text.PlanText;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
@@ -16,7 +17,9 @@ import dev.shardplan.cluster.Engine;
 import dev.shardplan.cluster.InvalidClusterException;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.sql.Sql;
+import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
@@ -116,6 +119,27 @@ class SparkExecutorTest {
     assertThat(rows.where("part = 1").count()).isOne();
     assertThat(rows.sparkSession()).isSameAs(spark);
     assertThat((Object) spark.conf().getAll()).isEqualTo(settings);
+  }
+
+  @Test
+  void partitionsAreListedAndSkipped() throws IOException {
+    Path files = folder.resolve("yearly");
+    spark
+        .range(30)
+        .selectExpr("id", "CAST(2022 + id % 3 AS int) AS year")
+        .write()
+        .partitionBy("year")
+        .option("path", files.toString())
+        .saveAsTable("yearly");
+    Cluster cluster = SparkCluster.of(spark);
+    spark.sql("REFRESH TABLE yearly");
+    Files.writeString(files.resolve("year=2022/part-broken.parquet"), "not Parquet at all");
+    String sql = "SELECT count(id) FROM yearly WHERE year + 1 = 2024";
+    assertThat(PlanText.of(plan(sql, cluster))).contains("(1 of 3 partitions)");
+    assertThat(prepare(sql, cluster).collect()).containsExactly(List.of(10L));
+    assertThatThrownBy(() -> prepare("SELECT count(id) FROM yearly", cluster).collect())
+        .hasStackTraceContaining("part-broken");
+    spark.sql("DROP TABLE yearly");
   }
 
   @Test

@@ -19,6 +19,7 @@ import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Foreign;
 import dev.shardplan.algebra.logical.Generate;
 import dev.shardplan.algebra.logical.GenericLimit;
+import dev.shardplan.algebra.logical.GroupLimit;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
@@ -136,6 +137,11 @@ final class LogicalWriter implements LogicalNode.Visitor<Draft> {
   @Override
   public Draft barrier(Barrier barrier) {
     return write(barrier.input());
+  }
+
+  @Override
+  public Draft groupLimit(GroupLimit limit) {
+    return limit.byWindow().accept(this);
   }
 
   @Override

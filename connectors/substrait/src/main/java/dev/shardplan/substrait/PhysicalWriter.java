@@ -6,6 +6,7 @@ import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import dev.shardplan.algebra.InvalidPlanException;
 import dev.shardplan.algebra.physical.Estimate;
+import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -122,17 +123,17 @@ final class PhysicalWriter {
     }
 
     @Override
-    public Draft loop(Operator.Loop loop) {
+    public Draft loop(LoopOperator.Loop loop) {
       throw TypeWriter.refusal("recursion");
     }
 
     @Override
-    public Draft workingScan(Operator.WorkingScan scan) {
+    public Draft workingScan(LoopOperator.WorkingScan scan) {
       throw TypeWriter.refusal("recursion");
     }
 
     @Override
-    public Draft materialize(Operator.Materialize materialize) {
+    public Draft materialize(LoopOperator.Materialize materialize) {
       throw TypeWriter.refusal("recursion");
     }
 

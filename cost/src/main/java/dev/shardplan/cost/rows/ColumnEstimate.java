@@ -1,6 +1,7 @@
 package dev.shardplan.cost.rows;
 
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.ColumnStatistics.CommonValue;
 import java.util.ArrayList;
@@ -100,6 +101,11 @@ public record ColumnEstimate(
   /** A column of which only the type is known, so that every row may differ. */
   public static ColumnEstimate unknown(Type type, double rows) {
     return of(rows, 0, usualWidth(type), new Origin(rows));
+  }
+
+  /** What is expected of an expression's values on these rows. */
+  public static ColumnEstimate of(Expression expression, RelationEstimate rows) {
+    return ExpressionEstimates.of(expression, rows);
   }
 
   static ColumnEstimate of(double distinct, double nullFraction, double width, Origin origin) {

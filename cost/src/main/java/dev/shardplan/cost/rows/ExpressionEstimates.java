@@ -25,6 +25,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an expression is expected to give. No function is known by name: an expression of one column
@@ -36,6 +38,9 @@ final class ExpressionEstimates {
   /** Steps of this length fill a range evenly, and fall in step with no period such as a week. */
   private static final double GOLDEN_STEP = 0.6180339887498949;
 
+  /** A value that this share of the rows has is tried whatever else is. */
+  private static final double HEAVY = 0.01;
+
   private ExpressionEstimates() {}
 
   static ColumnEstimate of(Expression expression, RelationEstimate input) {
@@ -43,19 +48,61 @@ final class ExpressionEstimates {
     if (expression.operands().isEmpty() || expression.type().equals(Type.BOOLEAN)) {
       return combined;
     }
-    if (expression.columns().size() == 1
-        && !expression.isVolatile()
-        && expression.type().isOrdered()
-        && canTry(expression)) {
-      ColumnEstimate column = input.column(expression.columns().asList().get(0));
-      List<CommonValue> results = probe(expression, column);
-      if (!results.isEmpty()) {
-        return fromResults(results, column, combined);
-      }
+    if (ChoiceEstimates.canEstimate(expression, input)) {
+      return ChoiceEstimates.of(expression, input, combined);
     }
-    return expression instanceof Call
-        ? combined.guessed("a function's result has no distinct count")
-        : combined;
+    ColumnEstimate untried =
+        expression instanceof Call
+            ? combined.guessed("a function's result has no distinct count")
+            : combined;
+    if (expression.columns().size() != 1
+        || expression.isVolatile()
+        || !expression.type().isOrdered()
+        || !canTry(expression)) {
+      return untried;
+    }
+    ColumnEstimate column = input.column(expression.columns().asList().get(0));
+    List<CommonValue> results = probe(expression, column);
+    return withPiles(
+        expression, column, results.isEmpty() ? untried : fromResults(results, column, combined));
+  }
+
+  private static boolean listsMostValues(ColumnEstimate column) {
+    return column.distribution().common().size() > column.domain() / 2;
+  }
+
+  /** Adds what becomes of NULL and of the heavy values, which the other probes leave out. */
+  private static ColumnEstimate withPiles(
+      Expression expression, ColumnEstimate column, ColumnEstimate others) {
+    List<CommonValue> heavy = listsMostValues(column) ? List.of() : column.commonValues(HEAVY);
+    boolean fillsNulls =
+        column.nullFraction() > 0 && !NullAnalysis.isNull(expression, expression.columns());
+    if (heavy.isEmpty() && !fillsNulls) {
+      return others;
+    }
+    Function<@Nullable Object, @Nullable Object> function = asFunction(expression);
+    Mixture mixture = new Mixture();
+    double left = 1 - column.nullFraction();
+    try {
+      mixture.addValue(fillsNulls ? function.apply(null) : null, column.nullFraction());
+      for (CommonValue value : heavy) {
+        mixture.addValue(function.apply(value.value()), value.fraction());
+        left -= value.fraction();
+      }
+    } catch (EvaluationException e) {
+      return others;
+    }
+    mixture.addValues(others.distribution(), Math.max(0, left));
+    return mixture.into(others, others.domain());
+  }
+
+  /** An expression of one column, as a function of that column's value. */
+  private static Function<@Nullable Object, @Nullable Object> asFunction(Expression expression) {
+    Evaluator evaluator = Evaluator.frugal(expression, unused -> 0);
+    Type type = expression.columns().asList().get(0).type().unlimited();
+    // A filter's constant, or an equal column's value, may be a number of another type.
+    return value ->
+        evaluator.evaluate(new @Nullable Object[] {value == null ? null : Casts.cast(value, type)});
   }
 
   /**
@@ -112,7 +159,7 @@ final class ExpressionEstimates {
     ValueDistribution distribution = column.distribution();
     List<Object> bounds = distribution.bounds();
     Map<Object, Double> inputs = new LinkedHashMap<>();
-    if (distribution.common().size() > column.domain() / 2) {
+    if (listsMostValues(column)) {
       for (int i = 0; i < distribution.common().size(); i++) {
         inputs.put(distribution.common().get(i), distribution.fractionOfCommon(i));
       }
@@ -125,13 +172,11 @@ final class ExpressionEstimates {
     } else {
       return List.of();
     }
-    Evaluator evaluator = Evaluator.frugal(expression, unused -> 0);
-    Type type = expression.columns().asList().get(0).type().unlimited();
+    Function<@Nullable Object, @Nullable Object> function = asFunction(expression);
     List<CommonValue> results = new ArrayList<>();
     try {
       for (Map.Entry<Object, Double> input : inputs.entrySet()) {
-        // A filter's constant, or an equal column's value, may be a number of another type.
-        Object result = evaluator.evaluate(new Object[] {Casts.cast(input.getKey(), type)});
+        Object result = function.apply(input.getKey());
         if (result != null) {
           results.add(new CommonValue(result, input.getValue()));
         }

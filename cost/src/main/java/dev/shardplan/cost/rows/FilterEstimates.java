@@ -101,7 +101,10 @@ final class FilterEstimates {
     if (isOnlyRange && range.equals(ValueRange.ALL)) {
       return before.withNullFraction(0);
     }
-    if (isOnlyRange && !distribution.bounds().isEmpty()) {
+    if (isOnlyRange
+        && !distribution.bounds().isEmpty()
+        && NewRows.in(range, before, column.type())
+            <= Math.max(0, distribution.fractionIn(range, before.domain()))) {
       return before.narrowedTo(
           distribution.valuesIn(range, before.domain()),
           distribution.within(range, before.domain()));

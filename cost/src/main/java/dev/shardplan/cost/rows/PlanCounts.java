@@ -9,9 +9,11 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.cluster.ScanBelowFilter;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,11 +40,17 @@ final class PlanCounts {
         boolean readsAll =
             node.operator() instanceof Operator.Sort
                 || node.operator() instanceof Operator.Aggregate;
+        // An executor may skip what a runtime filter's keys are not in.
+        if (node.isRuntimeFilter()) {
+          ScanBelowFilter.of(node).ifPresent(below -> cutShort.add(below.node()));
+        }
         // An operator of a loop may run in each round.
-        if (node.operator() instanceof Operator.Loop) {
+        if (node.operator() instanceof LoopOperator.Loop) {
           addAll(plan, node.inputs().get(1), cutShort);
         }
-        if (node.operator() instanceof Operator.Limit || (cutShort.contains(node) && !readsAll)) {
+        if (node.operator() instanceof Operator.Limit
+            || node.operator() instanceof Operator.FirstShards
+            || (cutShort.contains(node) && !readsAll)) {
           cutShort.addAll(plan.sourcesOf(node));
         }
       }

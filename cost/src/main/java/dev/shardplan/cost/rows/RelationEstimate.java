@@ -1,11 +1,17 @@
 package dev.shardplan.cost.rows;
 
+import com.google.common.collect.Range;
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.type.NumberLine;
 import java.util.Collection;
+import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +57,19 @@ public record RelationEstimate(
     return new RelationEstimate(rows, shown, isGuess, sample);
   }
 
+  /** From where to where an expression's values are expected on their {@link NumberLine}. */
+  public Optional<Range<Double>> span(Expression value) {
+    ValueDistribution values = ExpressionEstimates.of(value, this).distribution();
+    DoubleSummaryStatistics places =
+        Stream.concat(values.bounds().stream(), values.common().stream())
+            .mapToDouble(NumberLine::position)
+            .filter(Double::isFinite)
+            .summaryStatistics();
+    return places.getMin() < places.getMax()
+        ? Optional.of(Range.closed(places.getMin(), places.getMax()))
+        : Optional.empty();
+  }
+
   public RelationEstimate withRows(double other) {
     return new RelationEstimate(other, columns, isGuess, sample);
   }
@@ -61,19 +80,24 @@ public record RelationEstimate(
     Map<ColumnEstimate.Origin, Double> byOrigin = new LinkedHashMap<>();
     double largest = 1;
     for (Column key : keys) {
+      largest = Math.max(largest, values(column(key)));
+    }
+    for (Column key : sample == null ? keys : sample.withoutDetermined(keys)) {
       ColumnEstimate column = column(key);
-      double values = Math.max(1, column.distinct() + (column.nullFraction() > 0 ? 1 : 0));
       byOrigin.merge(
           column.origin(),
-          values,
+          values(column),
           (a, b) -> Math.min(a * b, Math.max(column.origin().rows(), Math.max(a, b))));
-      largest = Math.max(largest, values);
     }
     double combinations = 1;
     for (double values : byOrigin.values()) {
       combinations = Math.min(MOST_ROWS, combinations * values);
     }
     return Math.min(rows, Math.max(largest, -combinations * Math.expm1(-rows / combinations)));
+  }
+
+  private static double values(ColumnEstimate column) {
+    return Math.max(1, column.distinct() + (column.nullFraction() > 0 ? 1 : 0));
   }
 
   static double bounded(double rows) {

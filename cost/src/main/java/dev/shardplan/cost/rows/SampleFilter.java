@@ -10,8 +10,11 @@ import dev.shardplan.algebra.expression.Evaluator;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.type.Values;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the tests of one filter on a sample, one group of them after another. */
@@ -25,6 +28,19 @@ final class SampleFilter {
    */
   private static final int MOST_EVALUATED = 128;
 
+  /** From this degree on, one column is taken to determine another. */
+  private static final double DEPENDENT = 0.5;
+
+  /**
+   * A test that a column has one of some values.
+   *
+   * @param estimate the fraction of the rows that pass
+   * @param seen that of the sample
+   */
+  private record Choice(
+      SampleIndex.Ranked column, IntPredicate passes, double estimate, double seen) {}
+
+  private final List<Choice> choices = new ArrayList<>();
   private final SampledRows input;
   private final double inputWeight;
   private int[] kept;
@@ -74,6 +90,9 @@ final class SampleFilter {
       independent *= fraction;
       if (input.index.isComplete) {
         return fraction;
+      }
+      if (isPlain && estimate > 0 && Iterables.any(tests, test -> ValueRange.of(test) == null)) {
+        choices.add(new Choice(first, row -> passes[row], estimate, fraction));
       }
     }
     return isPlain ? estimate : weight > 0 ? fraction : Math.min(estimate, 0.5 / tried.length);
@@ -157,13 +176,50 @@ final class SampleFilter {
     return passes;
   }
 
-  /** How many times more rows pass all groups than would if they were independent. */
+  /**
+   * How many times more rows pass all groups than would if they were independent.
+   *
+   * <p>Few sampled rows have a given postcode, or none. But all of the sample shows that postcodes
+   * determine towns, so a test of the town takes little more away.
+   */
   double correlation() {
-    if (independent == 0 || inputWeight == 0) {
-      return 1;
+    double lift = 1;
+    double expected = independent;
+    choices.sort(Comparator.comparingDouble(Choice::estimate));
+    for (int i = 1; i < choices.size(); i++) {
+      Choice wider = choices.get(i);
+      double given = 0;
+      for (Choice narrower : choices.subList(0, i)) {
+        given = Math.max(given, chanceGiven(narrower, wider));
+      }
+      if (given > wider.estimate) {
+        lift *= given / wider.estimate;
+        expected *= wider.seen > 0 ? given / wider.seen : 1;
+      }
+    }
+    if (expected == 0 || inputWeight == 0) {
+      return lift;
     }
     double prior = input.index.isComplete ? 0 : PRIOR_ROWS / input.rows.length;
-    return (input.index.weightOf(kept) / inputWeight + prior) / (independent + prior);
+    return lift * (input.index.weightOf(kept) / inputWeight + prior) / (expected + prior);
+  }
+
+  /** The chance that a row which passes one test passes another that depends on it; else 0. */
+  private double chanceGiven(Choice known, Choice other) {
+    double degree = known.column.determines(other.column);
+    if (degree < DEPENDENT) {
+      return 0;
+    }
+    int passing = 0;
+    int both = 0;
+    for (int row : input.rows) {
+      passing += known.passes.test(row) ? 1 : 0;
+      both += known.passes.test(row) && other.passes.test(row) ? 1 : 0;
+    }
+    // The postcode may be that of another town.
+    return passing > 0 && both == 0
+        ? 0
+        : (both + degree + (1 - degree) * other.estimate) / (passing + 1);
   }
 
   SampledRows rows() {

@@ -11,6 +11,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +21,14 @@ import org.jspecify.annotations.Nullable;
  * row's rank among them. A test is then made once for each value, or by binary search.
  */
 final class SampleIndex {
+  /** Fewer pairs of rows than this may all agree by luck. */
+  private static final double FEWEST_PAIRS = 4;
+
   /** One column. The rank of NULL is the number of values. */
   static final class Ranked {
     final Object[] values;
     final int[] ranks;
+    private final Map<Ranked, Double> determined = new ConcurrentHashMap<>();
 
     private Ranked(List<@Nullable Object> cells) {
       Set<Object> different = new TreeSet<>(Values.ORDER);
@@ -35,6 +41,56 @@ final class SampleIndex {
             Object cell = cells.get(row);
             return cell == null ? values.length : NumberLine.countBelow(values, cell, false);
           });
+    }
+
+    /**
+     * How far this column determines another, from 0 to 1: of the pairs of rows that agree here and
+     * would by chance differ there, the share that agrees there too.
+     */
+    double determines(Ranked other) {
+      return determined.computeIfAbsent(other, this::measureDependence);
+    }
+
+    /** Most pairs of columns are ruled out by their first few rows, and are never measured. */
+    boolean alwaysDetermines(Ranked other) {
+      int[] partners = new int[values.length];
+      for (int row = 0; row < ranks.length; row++) {
+        if (ranks[row] < values.length) {
+          if (partners[ranks[row]] != 0 && partners[ranks[row]] != other.ranks[row] + 1) {
+            return false;
+          }
+          partners[ranks[row]] = other.ranks[row] + 1;
+        }
+      }
+      return determines(other) == 1;
+    }
+
+    private double measureDependence(Ranked other) {
+      double pairs = values.length == ranks.length ? 0 : agreeing(row -> ranks[row]);
+      if (pairs < FEWEST_PAIRS) {
+        return 0;
+      }
+      double both = agreeing(row -> (long) ranks[row] << Integer.SIZE | other.ranks[row]);
+      double all = agreeing(row -> 0);
+      double expected = pairs * (1 - agreeing(row -> other.ranks[row]) / all);
+      return expected < FEWEST_PAIRS ? 0 : Math.max(0, 1 - (pairs - both) / expected);
+    }
+
+    /** Among the rows that have a value here, the pairs with the same key. */
+    private double agreeing(IntToLongFunction key) {
+      long[] keys =
+          IntStream.range(0, ranks.length)
+              .filter(row -> ranks[row] < values.length)
+              .mapToLong(key)
+              .sorted()
+              .toArray();
+      double pairs = 0;
+      int earlier = 0;
+      for (int i = 1; i < keys.length; i++) {
+        earlier = keys[i] == keys[i - 1] ? earlier + 1 : 0;
+        pairs += earlier;
+      }
+      return pairs;
     }
 
     @Nullable Object valueOfRank(int rank) {

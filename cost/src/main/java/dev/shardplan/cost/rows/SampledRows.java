@@ -1,6 +1,10 @@
 package dev.shardplan.cost.rows;
 
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Column;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +30,23 @@ public final class SampledRows {
 
   SampleIndex.@Nullable Ranked column(Column column) {
     return index.column(positions.getOrDefault(column, -1));
+  }
+
+  /** The columns but for those that, in all of the sample, another of them determines. */
+  Collection<Column> withoutDetermined(Collection<Column> columns) {
+    List<Column> left = new ArrayList<>(columns);
+    for (Column column : columns) {
+      if (Iterables.any(left, other -> other != column && determines(other, column))) {
+        left.remove(column);
+      }
+    }
+    return left;
+  }
+
+  private boolean determines(Column first, Column second) {
+    SampleIndex.Ranked known = column(first);
+    SampleIndex.Ranked other = column(second);
+    return known != null && other != null && known.alwaysDetermines(other);
   }
 
   double @Nullable [] matches(Column column, String storedName) {

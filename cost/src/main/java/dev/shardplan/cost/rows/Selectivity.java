@@ -4,7 +4,9 @@ import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Call;
+import dev.shardplan.algebra.expression.Case;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
@@ -16,11 +18,13 @@ import dev.shardplan.algebra.expression.LikePattern;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.Not;
 import dev.shardplan.algebra.expression.Typing;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The fraction of rows on which a predicate is TRUE, by the statistics of single columns. */
 final class Selectivity {
@@ -47,13 +51,54 @@ final class Selectivity {
   private final RelationEstimate input;
   private final Consumer<String> assumptions;
 
+  /** These two are there only for the conditions of a join. */
+  private final @Nullable Bands bands;
+
+  private final KeyOverlap.@Nullable Cache overlaps;
+
   Selectivity(RelationEstimate input, Consumer<String> assumptions) {
+    this(input, assumptions, null, null);
+  }
+
+  Selectivity(
+      RelationEstimate input,
+      Consumer<String> assumptions,
+      @Nullable Bands bands,
+      KeyOverlap.@Nullable Cache overlaps) {
     this.input = input;
     this.assumptions = assumptions;
+    this.bands = bands;
+    this.overlaps = overlaps;
   }
 
   double of(Expression predicate) {
     return Math.max(0, Math.min(1, unbounded(predicate)));
+  }
+
+  /** Whether statistics tell the fraction, and no default stands in for them. */
+  boolean knows(Expression predicate) {
+    if (predicate instanceof Junction || predicate instanceof Not) {
+      return Iterables.all(predicate.operands(), this::knows);
+    }
+    if (predicate instanceof Column column) {
+      return input.column(column).distribution().knowsOrder();
+    }
+    if (predicate instanceof InList
+        || (predicate instanceof Comparison comparison && comparison.right() instanceof Literal)) {
+      Expression operand = predicate.operands().get(0);
+      // To look into a CASE here would estimate it twice, and one within it four times.
+      if (hasCase(operand)) {
+        return false;
+      }
+      ColumnEstimate tested = value(operand);
+      return tested.distribution().knowsOrder()
+          || (ValueRange.of(predicate) == null && tested.guess() == null);
+    }
+    return predicate instanceof IsNull;
+  }
+
+  private static boolean hasCase(Expression expression) {
+    return expression instanceof Case || Iterables.any(expression.operands(), Selectivity::hasCase);
   }
 
   private double unbounded(Expression predicate) {
@@ -95,8 +140,16 @@ final class Selectivity {
         : UNKNOWN_TEST;
   }
 
-  /** Bounds on one value are taken together, as a range. All else is taken to be independent. */
+  /** Bounds on one value are taken together, as a range or a band. All else is independent. */
   double ofAll(List<Expression> conjuncts) {
+    if (bands == null) {
+      return ofRangesAndOthers(conjuncts);
+    }
+    List<Expression> others = new ArrayList<>(conjuncts);
+    return Math.min(1, bands.takeFrom(others) * ofRangesAndOthers(others));
+  }
+
+  private double ofRangesAndOthers(List<Expression> conjuncts) {
     if (conjuncts.size() == 1) {
       return of(conjuncts.get(0));
     }
@@ -118,33 +171,41 @@ final class Selectivity {
 
   /** Alternatives for one column are written to exclude each other; others are independent. */
   private double ofAny(Junction or) {
-    double none = 1;
+    double any = 0;
     double sum = 0;
     for (Expression operand : or.operands()) {
-      double fraction = of(operand);
-      none *= 1 - fraction;
+      double fraction = bands == null ? of(operand) : ofAll(Junction.conjuncts(operand));
+      any += fraction * (1 - any);
       sum += fraction;
     }
-    return sum <= 1 && or.columns().size() == 1 ? sum : 1 - none;
+    return sum <= 1 && or.columns().size() == 1 ? sum : any;
   }
 
   private double inRange(Expression bounded, ValueRange range) {
     ColumnEstimate column = value(bounded);
-    if (column.distribution().knowsOrder()) {
+    ValueDistribution values = column.distribution();
+    boolean isClosed = range.low() != null && range.high() != null;
+    double fitting =
+        column.guess() == null
+            ? Math.max(1, range.room(bounded.type())) / values.restValues(column.domain())
+            : Double.POSITIVE_INFINITY;
+    double unplaced = isClosed ? Math.min(fitting, UNKNOWN_RANGE * UNKNOWN_RANGE) : UNKNOWN_RANGE;
+    if (values.knowsOrder()) {
+      double recorded =
+          values.fractionIn(range, column.domain())
+              + (isClosed && values.bounds().isEmpty() ? values.rest() * unplaced : 0);
       return column.present()
           * Math.max(
-              column.distribution().fractionIn(range, column.domain()),
+              Math.max(recorded, NewRows.in(range, column, bounded.type())),
               Math.min(1 / column.domain(), EMPTY_RANGE));
     }
-    if (column.distribution().storedName() != null) {
+    if (values.storedName() != null && fitting > unplaced) {
       assumptions.accept(
           "column "
-              + column.distribution().storedName()
+              + values.storedName()
               + " has no range or histogram: assumed that a bound keeps a third of the rows");
     }
-    return column.present()
-        * (range.low() == null ? 1 : UNKNOWN_RANGE)
-        * (range.high() == null ? 1 : UNKNOWN_RANGE);
+    return column.present() * unplaced;
   }
 
   private double comparison(Comparison comparison) {
@@ -164,7 +225,7 @@ final class Selectivity {
                 ? equalTo(left, literal.value())
                 : comparison.right().hasParameters() && comparison.right().isConstant()
                     ? equalToUnknown(left)
-                    : 1 / Collections.max(keyDomains(List.of(left, right), assumptions)));
+                    : meeting(left, right));
     if (comparison.comparator().isNullSafe()) {
       equal += left.nullFraction() * right.nullFraction();
     }
@@ -199,6 +260,20 @@ final class Selectivity {
     }
     assumptions.accept(column.guess() + ": assumed that an equality keeps a tenth of the rows");
     return Math.max(fraction, UNKNOWN_EQUALITY);
+  }
+
+  private double meeting(ColumnEstimate left, ColumnEstimate right) {
+    List<Double> domains = keyDomains(List.of(left, right), assumptions);
+    if (overlaps == null || left.origin() == right.origin()) {
+      return 1 / Collections.max(domains);
+    }
+    return overlaps
+        .of(
+            List.of(
+                new KeyOverlap.Side(left.distribution(), domains.get(0), /* mayBeSkewed= */ false),
+                new KeyOverlap.Side(
+                    right.distribution(), domains.get(1), /* mayBeSkewed= */ false)))
+        .chance(0b11);
   }
 
   /** A parameter is taken to be a value of average frequency. */

@@ -21,6 +21,7 @@ import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Foreign;
 import dev.shardplan.algebra.logical.Generate;
 import dev.shardplan.algebra.logical.GenericLimit;
+import dev.shardplan.algebra.logical.GroupLimit;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
@@ -127,16 +128,9 @@ final class StandardEstimator implements RowEstimator {
     public RelationEstimate window(Window window) {
       RelationEstimate input = inputs.get(0);
       Map<Column, ColumnEstimate> columns = new HashMap<>(input.columns());
-      double partitionRows = input.rows() / input.groups(window.partition());
       window
           .calls()
-          .forEach(
-              call ->
-                  columns.put(
-                      call.column(),
-                      ColumnEstimate.unknown(
-                          call.column().type(),
-                          call.arguments().isEmpty() ? partitionRows : input.rows())));
+          .forEach(call -> columns.put(call.column(), RankEstimates.of(call, window, input)));
       return sameRows(columns);
     }
 
@@ -163,6 +157,29 @@ final class StandardEstimator implements RowEstimator {
       Map<Column, ColumnEstimate> columns = new HashMap<>(input.columns());
       columns.replaceAll((column, before) -> before.sampled(input.rows(), rows / input.rows()));
       return new RelationEstimate(rows, columns, input.isGuess() && sort.limit() == Sort.NO_LIMIT);
+    }
+
+    @Override
+    public RelationEstimate groupLimit(GroupLimit limit) {
+      RelationEstimate input = inputs.get(0);
+      double ties =
+          limit.ranking() == GroupLimit.Ranking.ROW_NUMBER
+              ? 1
+              : input.rows() / input.groups(limit.expressions());
+      double each =
+          limit.ranking() == GroupLimit.Ranking.DENSE_RANK
+              ? limit.limit() * ties
+              : Math.max((double) limit.limit(), ties);
+      double rows =
+          RelationEstimate.bounded(Math.min(input.rows(), input.groups(limit.partition()) * each));
+      Map<Column, ColumnEstimate> columns = new HashMap<>(input.columns());
+      columns.replaceAll(
+          (column, before) ->
+              limit.partition().contains(column)
+                  ? before.withValues(
+                      Math.min(rows, before.distinct()), before.distribution().evened())
+                  : before.sampled(input.rows(), rows / input.rows()));
+      return new RelationEstimate(rows, columns, input.isGuess());
     }
 
     @Override

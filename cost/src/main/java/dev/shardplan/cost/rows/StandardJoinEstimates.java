@@ -7,8 +7,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.primitives.Doubles;
+import com.google.common.primitives.Longs;
 import dev.shardplan.algebra.expression.Column;
-import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.logical.Join;
@@ -17,10 +17,10 @@ import dev.shardplan.cost.rows.guesses.Guess;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,15 +29,13 @@ import java.util.function.Consumer;
 
 /**
  * The size of a sub-join as a product of factors that each depend on the set alone: one for each
- * member, each class of equal columns and each other predicate.
+ * member, each class of equal columns and the other predicates of each set of members.
  */
 final class StandardJoinEstimates implements JoinEstimates {
   /**
    * Statistics cannot show that every row has a match, so an anti join keeps at least this much.
    */
   private static final double LEAST_UNMATCHED = 0.05;
-
-  private static final long BOTH = 0b11;
 
   /** Classes that the same members share, and so form one key. Its factor replaces theirs. */
   private record CompositeKey(BitSet classes, KeySelectivity joint) {}
@@ -79,13 +77,12 @@ final class StandardJoinEstimates implements JoinEstimates {
       isGuess |= estimate.isGuess();
     }
     product = new RelationEstimate(Doubles.max(ownRows), columns, isGuess);
-    Selectivity selectivity = new Selectivity(product, assumptions);
     factors = ownRows.clone();
     matchedFractions = new double[size];
     for (int i = 0; i < size; i++) {
       Join attachment = block.members().get(i).attachment();
       if (attachment != null) {
-        attach(i, attachment, selectivity);
+        attach(i, attachment);
       }
     }
     List<FanOuts> sampled = FanOuts.of(block, product);
@@ -103,14 +100,21 @@ final class StandardJoinEstimates implements JoinEstimates {
               assumptions);
     }
     findCompositeKeys();
-    predicateMembers = new long[block.predicates().size()];
-    predicateFractions = new double[predicateMembers.length];
-    Selectivity afterPadding =
-        predicateMembers.length == 0 ? selectivity : new Selectivity(padded(), assumptions);
-    for (int i = 0; i < predicateMembers.length; i++) {
-      predicateMembers[i] = block.membersOf(block.predicates().get(i));
-      predicateFractions[i] = afterPadding.of(block.predicates().get(i));
+    Map<Long, List<Expression>> predicates = new LinkedHashMap<>();
+    for (Expression predicate : block.predicates()) {
+      predicates
+          .computeIfAbsent(block.membersOf(predicate), unused -> new ArrayList<>())
+          .add(predicate);
     }
+    predicateMembers = Longs.toArray(predicates.keySet());
+    RelationEstimate padded = predicates.isEmpty() ? product : padded();
+    Selectivity selectivity =
+        new Selectivity(
+            padded,
+            assumptions,
+            new Bands(block, padded, block.equalColumns(), assumptions),
+            overlaps);
+    predicateFractions = Doubles.toArray(mapAll(predicates.values(), selectivity::ofAll));
   }
 
   /** All members' columns, with the NULLs that outer joins add. */
@@ -187,58 +191,12 @@ final class StandardJoinEstimates implements JoinEstimates {
     return new KeySelectivity(parts);
   }
 
-  /** Works out how many matches a left row has, and how likely it is to have any. */
-  private void attach(int member, Join join, Selectivity selectivity) {
-    Set<Column> own = block.members().get(member).node().columns();
-    List<ColumnEstimate> leftKeys = new ArrayList<>();
-    List<ColumnEstimate> rightKeys = new ArrayList<>();
-    List<Double> domains = new ArrayList<>();
-    double leftPresent = 1;
-    double rightValues = 1;
-    double residual = 1;
-    boolean isNullSafe = false;
-    for (Expression conjunct : Junction.conjuncts(Junction.and(join.condition(), join.test()))) {
-      if (conjunct instanceof Comparison equality
-          && equality.isEquality()
-          && isKey(equality, own)) {
-        boolean isMirrored = equality.left().readsAny(own);
-        ColumnEstimate left =
-            ExpressionEstimates.of(isMirrored ? equality.right() : equality.left(), product);
-        ColumnEstimate right =
-            ExpressionEstimates.of(isMirrored ? equality.left() : equality.right(), product);
-        leftKeys.add(left);
-        rightKeys.add(right);
-        domains.add(Collections.max(Selectivity.keyDomains(List.of(left, right), assumptions)));
-        leftPresent *= equality.comparator().isNullSafe() ? 1 : left.present();
-        isNullSafe |= equality.comparator().isNullSafe();
-        rightValues *= Math.max(1, right.distinct());
-      } else {
-        residual *= selectivity.of(conjunct);
-      }
-    }
-    double domain =
-        Math.max(
-            KeySelectivity.jointDomain(leftKeys, domains),
-            KeySelectivity.jointDomain(rightKeys, domains));
-    rightValues = Math.min(rightValues, Math.min(ownRows[member], domain));
-    double matches = leftPresent * ownRows[member] / domain * residual;
-    double matched =
-        leftPresent
-            * rightValues
-            / domain
-            * (1 - Math.pow(1 - residual, ownRows[member] / rightValues));
-    if (leftKeys.size() == 1 && !isNullSafe) {
-      EqualColumns pair =
-          new EqualColumns(
-              BOTH,
-              List.of(leftKeys.get(0), rightKeys.get(0)),
-              List.of(),
-              overlaps,
-              guess,
-              assumptions);
-      matches = pair.among(BOTH) * ownRows[member] * residual;
-      matched = Math.min(Math.min(leftPresent, matches), matched * pair.guessedLift(BOTH));
-    }
+  private void attach(int member, Join join) {
+    Matches.Found found =
+        new Matches(block, member, product, overlaps, guess, assumptions)
+            .on(Junction.and(join.condition(), join.test()));
+    double matches = found.mean();
+    double matched = found.any();
     matchedFractions[member] = matched;
     factors[member] =
         switch (join.kind()) {
@@ -249,15 +207,6 @@ final class StandardJoinEstimates implements JoinEstimates {
           case SEMI -> matched;
           case ANTI, NULL_AWARE_ANTI -> Math.max(1 - matched, LEAST_UNMATCHED);
         };
-  }
-
-  private static boolean isKey(Comparison equality, Set<Column> own) {
-    Expression inner = equality.left().readsAny(own) ? equality.left() : equality.right();
-    Expression outer = inner == equality.left() ? equality.right() : equality.left();
-    return inner.readsAny(own)
-        && inner.readsOnly(own)
-        && !outer.readsAny(own)
-        && !outer.columns().isEmpty();
   }
 
   @Override

@@ -122,6 +122,12 @@ public final class ValueDistribution {
     return new ValueDistribution(null, NO_VALUES, new double[1], bounds, below);
   }
 
+  /** The same spread of the rest, beside other common values; the total is as in {@link #of}. */
+  ValueDistribution withCommon(List<CommonValue> values, double total) {
+    ValueDistribution listed = of(null, values, total, List.of());
+    return new ValueDistribution(null, listed.common, listed.commonBelow, bounds, restBelow);
+  }
+
   @Nullable String storedName() {
     return storedName;
   }

@@ -4,7 +4,9 @@ import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.type.NumberLine;
+import dev.shardplan.algebra.type.Type;
 import dev.shardplan.algebra.type.Values;
+import java.time.LocalDate;
 import org.jspecify.annotations.Nullable;
 
 /** The values that comparisons with constants allow. A null end is open. */
@@ -45,6 +47,30 @@ record ValueRange(
             ? this
             : other;
     return new ValueRange(lower.low, lower.includesLow, upper.high, upper.includesHigh);
+  }
+
+  static boolean isDiscrete(Type type) {
+    return type.isInteger() || type.equals(Type.DATE);
+  }
+
+  /** How many values of a type fit into it, which is infinite but for whole numbers and days. */
+  double room(Type type) {
+    if (low == null
+        || high == null
+        || !isDiscrete(type)
+        || !isOnLineOf(type, low)
+        || !isOnLineOf(type, high)) {
+      return Double.POSITIVE_INFINITY;
+    }
+    double from = NumberLine.position(low);
+    double to = NumberLine.position(high);
+    return (includesHigh ? Math.floor(to) : Math.ceil(to) - 1)
+        - (includesLow ? Math.ceil(from) : Math.floor(from) + 1)
+        + 1;
+  }
+
+  private static boolean isOnLineOf(Type type, Object value) {
+    return NumberLine.isMeasurable(value) && (type.isInteger() || value instanceof LocalDate);
   }
 
   /** How many of the sorted values come before the range. */

@@ -9,7 +9,10 @@ import dev.shardplan.algebra.builder.Relation;
 import dev.shardplan.algebra.builder.Term;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
+import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cost.rows.guesses.Guess;
 import dev.shardplan.cost.rows.guesses.Guesses;
@@ -92,6 +95,21 @@ final class Estimating {
                   return Comparison.equal(ends.get(0), ends.get(1));
                 })),
         assumptions::add);
+  }
+
+  /** The rows of one join of two inputs. */
+  double joined(Relation join) {
+    LogicalNode node = Project.inputOf(join.build().root());
+    Join attachment = node instanceof Join other ? other : null;
+    LogicalNode left = node.inputs().get(0);
+    LogicalNode right = node.inputs().get(1);
+    JoinBlock block =
+        new JoinBlock(
+            List.of(
+                new JoinBlock.Member(left, of(left), null),
+                new JoinBlock.Member(right, of(right), attachment)),
+            attachment == null ? Junction.conjuncts(Junction.and(node.expressions())) : List.of());
+    return estimator.estimate(block, assumptions::add).rows(0b11);
   }
 
   double joined(Relation left, Relation right, String... equalities) {

@@ -1,17 +1,21 @@
 package dev.shardplan.optimizer.check;
 
 import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
 import com.google.common.graph.GraphBuilder;
 import com.google.common.graph.Graphs;
 import com.google.common.graph.MutableGraph;
 import dev.shardplan.algebra.check.Rules;
+import dev.shardplan.algebra.expression.Coalesce;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
@@ -19,6 +23,7 @@ import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -27,8 +32,9 @@ import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.Engine;
 import dev.shardplan.cluster.Machine;
 import dev.shardplan.cluster.Placement;
+import dev.shardplan.cluster.ShardPruning;
 import dev.shardplan.optimizer.distribution.BucketMap;
-import dev.shardplan.optimizer.distribution.ShardPruning;
+import dev.shardplan.optimizer.distribution.OrderedShards;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -70,7 +76,7 @@ public final class DistributionCheck {
   private final Engine engine;
   private final Map<String, Machine> machines;
   private final List<Rows> fragments = new ArrayList<>();
-  private final ListMultimap<Recursion.Label, Operator.WorkingScan> workingScans =
+  private final ListMultimap<Recursion.Label, LoopOperator.WorkingScan> workingScans =
       ArrayListMultimap.create();
 
   /** The equalities that the inner joins and projections seen so far establish. */
@@ -120,10 +126,10 @@ public final class DistributionCheck {
       rows = renamed(fragments.get(scan.fragment()), scan.sources(), scan.outputs());
     } else if (operator instanceof Operator.Join join) {
       rows = join(rules, join, inputs.get(0), inputs.get(1));
-    } else if (operator instanceof Operator.WorkingScan scan) {
+    } else if (operator instanceof LoopOperator.WorkingScan scan) {
       workingScans.put(scan.label(), scan);
       rows = receive(scan.asSend());
-    } else if (operator instanceof Operator.Loop loop) {
+    } else if (operator instanceof LoopOperator.Loop loop) {
       rows = loop(rules, loop, inputs);
     } else if (operator instanceof Operator.Union union) {
       rows = union(rules, union, inputs);
@@ -133,6 +139,10 @@ public final class DistributionCheck {
       rows = new Rows(true, List.of(), List.of());
     } else {
       rows = unary(rules, inputs.get(0));
+    }
+    if (!operator.sortedBy().isEmpty()) {
+      OrderCheck.check(rules, mapAll(inputs, Rows::order));
+      rows = new Rows(rows.isOnEach, rows.keys, operator.sortedBy());
     }
     rules.require(
         isSingle
@@ -254,10 +264,10 @@ public final class DistributionCheck {
   }
 
   /** Each round must leave its rows where the next looks for them, and equal rows must meet. */
-  private Rows loop(Rules rules, Operator.Loop loop, List<Rows> inputs) {
+  private Rows loop(Rules rules, LoopOperator.Loop loop, List<Rows> inputs) {
     Rows both = union(rules, loop.union(), inputs);
     boolean isSingle = rules.node().machines().size() == 1;
-    for (Operator.WorkingScan scan : workingScans.get(loop.label())) {
+    for (LoopOperator.WorkingScan scan : workingScans.get(loop.label())) {
       Map<Column, Column> outputs =
           Maps.toMap(scan.keys(), key -> loop.union().outputs().get(scan.outputs().indexOf(key)));
       for (Key hashed : receive(scan.asSend()).keys) {
@@ -309,13 +319,52 @@ public final class DistributionCheck {
                     || (join.kind() == JoinKind.INNER && covers(right, left, join)))),
         "each heavy key that one input spreads must be replicated by the other, whose rows the join does not preserve");
     List<Key> keys =
-        hasHeavyKeys || join.kind() == JoinKind.FULL
+        hasHeavyKeys
             ? List.of()
-            : join.kind() == JoinKind.INNER ? concat(left.keys, right.keys) : left.keys;
+            : join.kind() == JoinKind.FULL
+                ? eitherKey(left, right, join)
+                : join.kind() == JoinKind.INNER ? concat(left.keys, right.keys) : left.keys;
     if (join.kind() == JoinKind.INNER) {
       join.keys().forEach(key -> equal.putEdge(key.left(), key.right()));
     }
     return new Rows(left.isOnEach && right.isOnEach, keys, List.of());
+  }
+
+  /** A row of a full join lies by the key of whichever side it has. */
+  private List<Key> eitherKey(Rows left, Rows right, Operator.Join join) {
+    List<Key> keys = new ArrayList<>();
+    for (Key one : left.keys) {
+      for (Key other : keepIf(right.keys, partner -> meet(one, partner, join))) {
+        keys.add(
+            new Key(
+                one.buckets,
+                Streams.zip(one.parts.stream(), other.parts.stream(), this::coalesces).toList()));
+      }
+    }
+    return keys;
+  }
+
+  private Set<Expression> coalesces(Set<Expression> left, Set<Expression> right) {
+    Set<Expression> either = new HashSet<>();
+    for (List<Expression> pair : Sets.cartesianProduct(holders(left), holders(right))) {
+      pair.get(0)
+          .type()
+          .commonWith(pair.get(1).type())
+          .ifPresent(
+              type -> {
+                either.add(new Coalesce(type, pair));
+                either.add(new Coalesce(type, Lists.reverse(pair)));
+              });
+    }
+    return either;
+  }
+
+  private Set<Expression> holders(Set<Expression> part) {
+    Set<Expression> all = new HashSet<>(part);
+    keepIf(part, equal.nodes()::contains)
+        .forEach(known -> all.addAll(Graphs.reachableNodes(equal, known)));
+    all.removeIf(holder -> !(holder instanceof Column));
+    return all;
   }
 
   private static boolean covers(Rows spreading, Rows replicating, Operator.Join join) {
@@ -355,15 +404,29 @@ public final class DistributionCheck {
           .assignments()
           .forEach(
               assignment -> {
-                if (assignment.value() instanceof Column) {
+                if (assignment.value() instanceof Column
+                    || assignment.value() instanceof Coalesce) {
                   equal.putEdge(assignment.column(), assignment.value());
                 }
               });
     }
-    if (operator instanceof Operator.Project
+    if (operator instanceof Operator.Sort sort
+        && rules.node().input().operator() instanceof Operator.FirstShards first) {
+      rules.require(
+          OrderedShards.follow(sort.keys(), (Operator.Scan) rules.node().input().input().operator())
+              && first.descending() == sort.keys().get(0).descending()
+              && first.rows() >= sort.limit(),
+          "a shard that is skipped could have one of the first rows");
+    } else {
+      rules.require(
+          !(rules.node().input().operator() instanceof Operator.FirstShards),
+          "only a sort can do without some shards");
+    }
+    if (operator instanceof Operator.FirstShards
+        || operator instanceof Operator.Project
         || operator instanceof Operator.Filter
         || operator instanceof Operator.Generate
-        || operator instanceof Operator.Materialize) {
+        || operator instanceof LoopOperator.Materialize) {
       return input;
     }
     if (operator instanceof Operator.Foreign foreign && foreign.isPerRow()) {
@@ -377,7 +440,7 @@ public final class DistributionCheck {
     if (operator instanceof Operator.Send send) {
 
       rules.require(
-          send.order().isEmpty() || input.order.equals(send.order()),
+          send.order().isEmpty() || OrderCheck.startsWith(input.order, send.order()),
           "an ordered gather needs each machine's rows in that order");
     }
     if (operator instanceof Operator.Limit limit) {
@@ -397,13 +460,14 @@ public final class DistributionCheck {
           operator instanceof Operator.Send
               || operator instanceof Operator.Temp
               || operator instanceof Operator.Pushed
+              || operator instanceof Operator.GroupLimit
               || operator instanceof Operator.Limit
               || operator instanceof Operator.Sort
               || operator instanceof Operator.Aggregate,
           "nothing is known of where it needs its rows");
       return operator instanceof Operator.Sort sort
           ? new Rows(false, input.keys, sort.keys())
-          : input;
+          : operator instanceof Operator.GroupLimit ? input.withKeys(input.keys) : input;
     }
     rules.require(
         isSingle

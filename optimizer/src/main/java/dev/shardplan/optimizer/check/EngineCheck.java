@@ -5,6 +5,7 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import dev.shardplan.algebra.check.Rules;
 import dev.shardplan.algebra.function.KeyFilters;
 import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -35,6 +36,9 @@ public final class EngineCheck {
   }
 
   private static boolean canRun(Engine engine, Operator operator) {
+    if (!operator.sortedBy().isEmpty() && !engine.has(Engine.Extra.SORTED_INPUTS)) {
+      return false;
+    }
     if (operator instanceof Operator.Join join) {
       return engine.joins().contains(join.algorithm())
           && (join.build() == Operator.Side.RIGHT || engine.buildLeft().contains(join.kind()));
@@ -43,10 +47,16 @@ public final class EngineCheck {
       return engine.bloomFilters()
           || aggregate.calls().stream().noneMatch(call -> call.function() == KeyFilters.BUILD);
     }
+    if (operator instanceof Operator.GroupLimit || operator instanceof Operator.FirstShards) {
+      return engine.has(
+          operator instanceof Operator.GroupLimit
+              ? Engine.Extra.GROUP_LIMITS
+              : Engine.Extra.ORDERED_SHARDS);
+    }
     if (operator instanceof Operator.Send send) {
       return engine.skewJoins() || send.heavy() == null;
     }
     return engine.temps()
-        || !(operator instanceof Operator.Temp || operator instanceof Operator.Loop);
+        || !(operator instanceof Operator.Temp || operator instanceof LoopOperator.Loop);
   }
 }

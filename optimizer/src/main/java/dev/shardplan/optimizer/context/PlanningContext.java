@@ -12,6 +12,7 @@ import dev.shardplan.cost.rows.RelationEstimate;
 import dev.shardplan.optimizer.distribution.ExchangeTargets;
 import dev.shardplan.optimizer.distribution.Partitioning;
 import dev.shardplan.optimizer.distribution.Topology;
+import dev.shardplan.optimizer.physical.Orders;
 import dev.shardplan.optimizer.physical.Pricer;
 import java.util.List;
 import java.util.Set;
@@ -50,6 +51,10 @@ public record PlanningContext(
 
   public Pricer pricer() {
     return new Pricer(topology, model());
+  }
+
+  public Orders orders() {
+    return new Orders(pricer());
   }
 
   /** Those of the cluster too. */

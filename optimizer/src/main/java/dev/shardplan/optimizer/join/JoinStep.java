@@ -1,9 +1,14 @@
 package dev.shardplan.optimizer.join;
 
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
+import com.google.common.primitives.Longs;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.physical.Operator;
@@ -16,6 +21,8 @@ import dev.shardplan.cost.Meter;
 import dev.shardplan.cost.PriceFloor;
 import dev.shardplan.cost.Spread;
 import dev.shardplan.cost.rows.JoinBlock;
+import dev.shardplan.optimizer.physical.KeyMatches;
+import java.util.Arrays;
 import java.util.EnumSet;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +47,12 @@ final class JoinStep {
 
   /** The attached members whose join gives other rows each time, so that copies would differ. */
   private long volatileJoins;
+
+  /** For each predicate that is no key, the members that it reads. */
+  private final long[] residuals;
+
+  /** The values of each class, once they have been asked for. */
+  private final double[] values;
 
   private final boolean[] ordered;
   private boolean canMerge;
@@ -106,6 +119,16 @@ final class JoinStep {
     leftClasses = new int[most];
     rightClasses = new int[most];
     edges = new JoinKeys.Edge[most];
+    values = new double[keys.count()];
+    residuals =
+        Longs.toArray(
+            mapAll(
+                keepIf(
+                    block.predicates(),
+                    predicate ->
+                        !Iterables.any(
+                            Arrays.asList(keys.innerEdges), edge -> edge.equality() == predicate)),
+                block::membersOf));
     ordered = new boolean[keys.count()];
     for (int number = 0; number < ordered.length; number++) {
       ordered[number] = keys.expressions(number).get(0).type().isOrdered();
@@ -254,6 +277,8 @@ final class JoinStep {
     shape.left().set(left.rows, left.width, copied == Side.LEFT);
     shape.right().set(right.rows, right.width, copied == Side.RIGHT);
     shape.setOutputRows(outputRows);
+    shape.setPairsTried(
+        keyCount > 0 && hasResidual() ? left.rows * right.rows * matchingFraction() : 0);
     boolean hashes =
         hasHash
             && (keyCount > 0
@@ -274,6 +299,33 @@ final class JoinStep {
     if (copied == null && isSymmetric && keyCount > 0 && canMerge) {
       consider(on, JoinAlgorithm.MERGE, Side.RIGHT);
     }
+  }
+
+  private boolean hasResidual() {
+    if (attached != JoinGraph.INNER) {
+      return Junction.conjuncts(attachment().condition()).size() > keyCount;
+    }
+    for (long read : residuals) {
+      if ((read & ~members) == 0 && (read & ~left.members) != 0 && (read & ~right.members) != 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private double matchingFraction() {
+    double fraction = 1;
+    for (int key = 0; key < keyCount; key++) {
+      fraction /= Math.max(valuesOf(leftClasses[key]), valuesOf(rightClasses[key]));
+    }
+    return fraction;
+  }
+
+  private double valuesOf(int number) {
+    if (values[number] == 0) {
+      values[number] = KeyMatches.valuesOf(keys.expressions(number).get(0), block);
+    }
+    return values[number];
   }
 
   private void consider(Spread on, JoinAlgorithm other, Side otherBuild) {

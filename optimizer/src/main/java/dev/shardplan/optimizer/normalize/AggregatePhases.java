@@ -42,12 +42,12 @@ public record AggregatePhases(
                           merging,
                           byArguments,
                           AggregateCall.of(
-                              whole(merge, call),
+                              whole(merge, call.function()),
                               List.of(
                                   add(
                                       partial,
                                       byArguments,
-                                      AggregateCall.of(whole(first, call), arguments)
+                                      AggregateCall.of(whole(first, call.function()), arguments)
                                           .filteredBy(call.filter()))))));
       if (!(value instanceof Column merged && direct.putIfAbsent(merged, call.column()) == null)) {
         finishing.add(new Assignment(call.column(), value));
@@ -64,8 +64,8 @@ public record AggregatePhases(
    * A decomposition names its own function as it was before it had one, yet a part may be split
    * again.
    */
-  private static AggregateFunction whole(AggregateFunction part, AggregateCall call) {
-    return part.accumulators() == call.function().accumulators() ? call.function() : part;
+  public static AggregateFunction whole(AggregateFunction part, AggregateFunction function) {
+    return part.accumulators() == function.accumulators() ? function : part;
   }
 
   private static Column add(

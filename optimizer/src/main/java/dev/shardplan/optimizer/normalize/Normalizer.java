@@ -56,7 +56,8 @@ public final class Normalizer implements RuleContext {
   private static final ImmutableList<Rule> AFTER_USERS_RULES =
       ImmutableList.of(
           rule("remove empty inputs", RemoveEmptyInputs::apply),
-          rule("split distinct aggregates", SplitDistinctAggregates::apply),
+          rule("limit exists", LimitExists::apply),
+          Rule.normalizing("split distinct aggregates", SplitDistinctAggregates::apply),
           Rule.normalizing("prune columns", PruneColumns::apply).atRoot(),
           Rule.normalizing("extract fields", ExtractFields::apply).atRoot(),
           // A filter or a projection that stood between two left joins may be gone by now.

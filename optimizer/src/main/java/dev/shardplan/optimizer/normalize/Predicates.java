@@ -19,7 +19,7 @@ public final class Predicates {
   private Predicates() {}
 
   /** The columns pairwise equal, with NULLs equal too. */
-  static Expression allNotDistinct(List<Column> left, List<Column> right) {
+  public static Expression allNotDistinct(List<Column> left, List<Column> right) {
     return Junction.and(
         IntStream.range(0, left.size())
             .mapToObj(i -> Comparison.notDistinct(left.get(i), right.get(i)))

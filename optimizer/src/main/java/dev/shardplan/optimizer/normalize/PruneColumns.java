@@ -18,6 +18,7 @@ import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Foreign;
 import dev.shardplan.algebra.logical.Generate;
 import dev.shardplan.algebra.logical.GenericLimit;
+import dev.shardplan.algebra.logical.GroupLimit;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
@@ -158,6 +159,11 @@ final class PruneColumns implements LogicalNode.Visitor<LogicalNode> {
   public LogicalNode innerJoin(InnerJoin join) {
     LogicalNode fewer = RemoveKeyJoins.apply(join, needed);
     return fewer == join ? descend(join) : fewer.accept(this);
+  }
+
+  @Override
+  public LogicalNode groupLimit(GroupLimit limit) {
+    return descend(limit);
   }
 
   @Override

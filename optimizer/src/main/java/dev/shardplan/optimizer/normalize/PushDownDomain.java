@@ -29,6 +29,7 @@ import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Foreign;
 import dev.shardplan.algebra.logical.Generate;
 import dev.shardplan.algebra.logical.GenericLimit;
+import dev.shardplan.algebra.logical.GroupLimit;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
@@ -231,6 +232,9 @@ final class PushDownDomain {
     }
     if (node instanceof SetOperation union) {
       return union(union);
+    }
+    if (node instanceof GroupLimit limit) {
+      return push(limit.byWindow());
     }
     if (node instanceof Recursion recursion) {
       return recursion(recursion);

@@ -27,6 +27,7 @@ import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Foreign;
 import dev.shardplan.algebra.logical.Generate;
 import dev.shardplan.algebra.logical.GenericLimit;
+import dev.shardplan.algebra.logical.GroupLimit;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
@@ -50,6 +51,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -141,6 +143,11 @@ public final class PushDownFilters implements LogicalNode.Visitor<LogicalNode> {
   @Override
   public LogicalNode sort(Sort sort) {
     return passing(sort, conjunct -> !sort.dropsRows() && conjunct.readsOnly(sort.columns()));
+  }
+
+  @Override
+  public LogicalNode groupLimit(GroupLimit limit) {
+    return passingKeys(limit, limit.partition());
   }
 
   @Override
@@ -320,6 +327,15 @@ public final class PushDownFilters implements LogicalNode.Visitor<LogicalNode> {
     List<Expression> bounds =
         new ArrayList<>(keepIf(conjuncts, LogicalProperties::isConstantRange));
     inputs.forEach(input -> bounds.addAll(input.properties().constantRanges()));
+    Map<Column, ListedValues> listed = new HashMap<>();
+    for (Column column : Iterables.concat(classes.all())) {
+      ListedValues.of(inputs.get(requireNonNull(owners.get(column))), column)
+          .ifPresent(
+              values -> {
+                listed.put(column, values);
+                bounds.add(values.asBound());
+              });
+    }
     SetMultimap<Column, Expression> spread = HashMultimap.create();
     for (Expression bound : bounds) {
       Column column = ImpliedFilters.boundColumn(bound);
@@ -329,7 +345,7 @@ public final class PushDownFilters implements LogicalNode.Visitor<LogicalNode> {
               && spread.put(equal.get(0), ImpliedFilters.moved(bound, equal.get(0))))) {
         for (Column other : equal) {
           if (other != column) {
-            conjuncts.add(ImpliedFilters.moved(bound, other));
+            moved(bound, other, Optional.ofNullable(listed.get(other))).ifPresent(conjuncts::add);
           }
         }
       }
@@ -387,15 +403,48 @@ public final class PushDownFilters implements LogicalNode.Visitor<LogicalNode> {
         new HashSet<>(join.kind() == JoinKind.SEMI ? concat(toLeft, toRight) : toRight);
     List<Expression> kept =
         keepIf(Junction.conjuncts(join.condition()), conjunct -> !pushed.contains(conjunct));
-    LogicalNode left = push(join.left(), toLeft);
-
     EquivalenceClasses<Column> classes = EquivalenceClasses.of(kept);
-    for (Expression bound : left.properties().constantRanges()) {
-      toRight.addAll(
-          mapAll(
-              keepIf(classes.classOf(ImpliedFilters.boundColumn(bound)), rightColumns::contains),
-              equal -> ImpliedFilters.moved(bound, equal)));
+    if (join.kind() == JoinKind.SEMI) {
+      toLeft.addAll(across(listsOf(join.right(), classes), classes, join.left()));
     }
+    LogicalNode left = push(join.left(), toLeft);
+    toRight.addAll(
+        across(
+            concat(left.properties().constantRanges(), listsOf(left, classes)),
+            classes,
+            join.right()));
     return Filter.of(join.with(left, push(join.right(), toRight), Junction.and(kept)), above);
+  }
+
+  /** The lists of values that an input's equated columns are known to be in. */
+  private static List<Expression> listsOf(LogicalNode input, EquivalenceClasses<Column> classes) {
+    return classes.all().stream()
+        .flatMap(List::stream)
+        .filter(input.columns()::contains)
+        .flatMap(column -> ListedValues.of(input, column).stream())
+        .map(ListedValues::asBound)
+        .toList();
+  }
+
+  /** What bounds on one input of a join say of the other. */
+  private static List<Expression> across(
+      List<Expression> bounds, EquivalenceClasses<Column> classes, LogicalNode other) {
+    List<Expression> implied = new ArrayList<>();
+    for (Expression bound : bounds) {
+      for (Column equal :
+          keepIf(classes.classOf(ImpliedFilters.boundColumn(bound)), other.columns()::contains)) {
+        moved(bound, equal, ListedValues.of(other, equal)).ifPresent(implied::add);
+      }
+    }
+    return implied;
+  }
+
+  /**
+   * A bound on an equal column, unless all its listed values pass: estimates would count it twice.
+   */
+  private static Optional<Expression> moved(
+      Expression bound, Column equal, Optional<ListedValues> listed) {
+    Expression moved = ImpliedFilters.moved(bound, equal);
+    return listed.isPresent() && listed.get().imply(moved) ? Optional.empty() : Optional.of(moved);
   }
 }

@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  * orders JOIN customers ON customer_id = id   filter customer_id IS NOT NULL (orders)
  * </pre>
  */
-final class RemoveKeyJoins {
+public final class RemoveKeyJoins {
   private final List<@Nullable LogicalNode> inputs;
   private final List<Expression> conjuncts;
   private final EquivalenceClasses<Column> classes;
@@ -74,7 +74,7 @@ final class RemoveKeyJoins {
   }
 
   /** The join without such tables, or else the same object. The set is what is read above it. */
-  static LogicalNode apply(InnerJoin join, Set<Column> needed) {
+  public static LogicalNode apply(InnerJoin join, Set<Column> needed) {
     Predicate<Column> isRead =
         column -> needed.contains(column) || join.condition().columns().contains(column);
     for (LogicalNode input : join.inputs()) {

@@ -56,8 +56,14 @@ final class Simplifier {
   Expression simplify(Expression expression, boolean nullIsFalse) {
     Expression simple =
         expression.operands().isEmpty() ? expression : compound(expression, nullIsFalse);
-    return nullIsFalse && simple instanceof Literal literal && literal.isNull()
-        ? Literal.FALSE
+    if (!nullIsFalse) {
+      return simple;
+    }
+    if (simple instanceof Literal literal && literal.isNull()) {
+      return Literal.FALSE;
+    }
+    return simple instanceof Junction || simple instanceof Case || simple instanceof Coalesce
+        ? NullSafeEquality.in(simple)
         : simple;
   }
 

@@ -13,6 +13,7 @@ import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.logical.Aggregate;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Project;
+import dev.shardplan.optimizer.rule.RuleContext;
 import java.util.List;
 
 /**
@@ -25,13 +26,13 @@ import java.util.List;
 final class SplitDistinctAggregates {
   private SplitDistinctAggregates() {}
 
-  static LogicalNode apply(LogicalNode node) {
+  static LogicalNode apply(LogicalNode node, RuleContext context) {
     if (!(node instanceof Aggregate aggregate)) {
       return node;
     }
     List<AggregateCall> distinct = keepIf(aggregate.calls(), AggregateCall::distinct);
     List<AggregateCall> plain = keepIf(aggregate.calls(), call -> !call.distinct());
-    if (distinct.isEmpty() || !Iterables.all(plain, AggregateCall::isDecomposable)) {
+    if (distinct.isEmpty() || !Iterables.all(plain, context::splits)) {
       return node;
     }
     List<Expression> arguments = distinct.get(0).arguments();

@@ -41,8 +41,10 @@ public final class Alternatives {
   public void add(Candidates planned) {
     for (Candidate loser : planned.losers()) {
       Candidate winner = planned.in(loser.distribution());
-      // A sort may leave its keys in the rows, and the winner's reader then passes them on.
-      if (loser.output().columns().containsAll(winner.output().columns())) {
+      // A sort may leave its keys in the rows, and the winner's reader then passes them on, or
+      // relies on their order.
+      if (loser.output().columns().containsAll(winner.output().columns())
+          && WantedOrder.exactly(winner.order()).isMetBy(loser.order())) {
         add(winner, () -> List.of(new Alternative(loser.cost() - winner.cost(), () -> loser)));
       }
     }

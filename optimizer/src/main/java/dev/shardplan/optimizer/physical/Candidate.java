@@ -3,6 +3,8 @@ package dev.shardplan.optimizer.physical;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Origin;
 import dev.shardplan.cost.Meter;
@@ -83,6 +85,29 @@ public final class Candidate {
     return distribution;
   }
 
+  /** The order that each machine's rows are sure to have. */
+  public List<SortKey> order() {
+    Candidate source = this;
+    while (source.keepsOrder()) {
+      source = source.input();
+    }
+    List<SortKey> order =
+        source.operator instanceof Operator.Sort sort
+            ? sort.keys()
+            : source.operator instanceof Operator.Receive
+                ? ((Operator.Send) source.input().operator).order()
+                : source.operator.sortedBy();
+    int known = Iterables.indexOf(order, key -> !output.columns().contains(key.column()));
+    return known < 0 ? order : order.subList(0, known);
+  }
+
+  private boolean keepsOrder() {
+    return operator instanceof Operator.Filter
+        || operator instanceof Operator.Project
+        || operator instanceof Operator.Limit
+        || operator instanceof Operator.Generate;
+  }
+
   public Partitioning partitioning() {
     return distribution.partitioning();
   }
@@ -128,6 +153,38 @@ public final class Candidate {
     return newOutput == output && other.equals(distribution)
         ? this
         : new Candidate(operator, inputs, newOutput, other, load, origin, price);
+  }
+
+  /** This scan, stopped after a share of its rows. What it takes to start is paid in full. */
+  Candidate readInPart(double share, double start, Output fewer) {
+    return new Candidate(
+        operator,
+        inputs,
+        fewer,
+        distribution,
+        load,
+        origin,
+        (in, out, meter) ->
+            (1 - share) * start
+                + share
+                    * price.seconds(
+                        in,
+                        out,
+                        new Meter() {
+                          @Override
+                          public void disk(double seconds) {
+                            meter.disk(share * seconds);
+                          }
+
+                          @Override
+                          public void network(double seconds, double bytes) {
+                            meter.network(share * seconds, share * bytes);
+                          }
+                        }));
+  }
+
+  Candidate pricedAs(Price other) {
+    return new Candidate(operator, inputs, output, distribution, load, origin, other);
   }
 
   /** The first input. */

@@ -11,9 +11,12 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The cheapest known way to compute one logical operator in each distribution. */
 public final class Candidates {
+  private static final double ROUNDING = 1e-9;
+
   private final RelationEstimate estimate;
   private final List<Candidate> all = new ArrayList<>(4);
   private final List<Candidate> losers = new ArrayList<>();
@@ -34,6 +37,11 @@ public final class Candidates {
     } else {
       losers.add(candidate.cost() < all.get(known).cost() ? all.set(known, candidate) : candidate);
     }
+  }
+
+  /** Offers a plan that relies on an order in place of a plain one, if it is surely cheaper. */
+  public void offer(Candidate plain, @Nullable Candidate sorted) {
+    offer(sorted != null && sorted.cost() < plain.cost() * (1 - ROUNDING) ? sorted : plain);
   }
 
   private int indexOf(Distribution distribution) {

@@ -1,6 +1,7 @@
 package dev.shardplan.optimizer.physical;
 
 import dev.shardplan.algebra.logical.WorkingTable;
+import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cluster.Engine;
 import dev.shardplan.cost.CostModel;
@@ -11,7 +12,7 @@ final class LoopPrices {
   private LoopPrices() {}
 
   /** It keeps each round's rows for the next, and starts the step's sends anew in each. */
-  static Price ofLoop(Operator.Loop loop, Spread on, CostModel model, Engine engine) {
+  static Price ofLoop(LoopOperator.Loop loop, Spread on, CostModel model, Engine engine) {
     return (in, out, meter) -> {
       double width = in.get(1).output().width();
       return model.write(on, out.rows(), width, meter)
@@ -27,7 +28,7 @@ final class LoopPrices {
   }
 
   private static int repeatedSends(Candidate node) {
-    if (node.operator() instanceof Operator.Materialize
+    if (node.operator() instanceof LoopOperator.Materialize
         || node.operator() instanceof Operator.TempScan) {
       return 0;
     }

@@ -12,20 +12,20 @@ import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Operator.Side;
 import dev.shardplan.algebra.physical.Origin;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.cost.CostModel;
-import dev.shardplan.cost.JoinShape;
 import dev.shardplan.cost.Operations;
 import dev.shardplan.cost.Route;
 import dev.shardplan.cost.Spread;
+import dev.shardplan.cost.rows.RelationEstimate;
 import dev.shardplan.optimizer.distribution.Distribution;
 import dev.shardplan.optimizer.distribution.Partitioning;
 import dev.shardplan.optimizer.distribution.Topology;
 import dev.shardplan.optimizer.normalize.AggregatePhases;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,6 +47,9 @@ public record Pricer(Topology topology, CostModel model) {
 
   private static final int OPERATIONS_PER_GENERATED_ROW = 3;
 
+  /** Comparing a sorted row with the one before it, and passing it on. */
+  static final int OPERATIONS_PER_SORTED_ROW = 5;
+
   /**
    * An operator of a finished plan, on the candidates of its {@linkplain Plan#sourcesOf sources}.
    */
@@ -65,6 +68,12 @@ public record Pricer(Topology topology, CostModel model) {
 
   public Candidate then(Candidate input, Operator operator, Output output) {
     return derive(operator, ImmutableList.of(input), output, Origin.Step.OWN);
+  }
+
+  /** A window, or a grouping in one phase, on rows that have this estimate. */
+  public Candidate onGroups(
+      Candidate rows, Operator operator, Output output, RelationEstimate estimate) {
+    return new GroupPrices(this, estimate).of(rows, operator, output);
   }
 
   /** An operator that goes on with the logical operator of its input. */
@@ -105,8 +114,7 @@ public record Pricer(Topology topology, CostModel model) {
         reading.distribution(scan, output.columns()),
         load,
         Origin.Step.OWN,
-        (in, out, meter) ->
-            model.scan(load, rows, width, meter) + filtering.price(model, load, rows, meter));
+        new ScanPrice(model, load, rows, width, filtering, 1));
   }
 
   /** An operator that gives all its rows on each machine, from no input. */
@@ -173,14 +181,16 @@ public record Pricer(Topology topology, CostModel model) {
               ? 0
               : skews.fractionWith(send.heavy().values(), key) * target.spread().machines().size();
       // Of rows that are already hashed as the join needs them, only the heavy keys' copies move.
-      traffic = copies + (rows.partitioning() == target && isHashedOn(rows, key, skews) ? 0 : 1);
+      traffic =
+          copies
+              + (rows.partitioning() == target && JoinPrices.isHashedOn(rows, key, skews) ? 0 : 1);
     }
     Partitioning load = isSkewJoin ? target : skews.loadOf(target, key, relations);
     return receive(sender(rows, send, load, traffic, rows.output()), target, rows.output());
   }
 
   /** The load has the target's machines with the shares that they really get. */
-  private Candidate sender(
+  Candidate sender(
       Candidate rows, Operator.Send send, Partitioning load, double traffic, Output output) {
     Route route = rows.partitioning().routeTo(load);
     return new Candidate(
@@ -228,7 +238,7 @@ public record Pricer(Topology topology, CostModel model) {
     }
     Spread on =
         copied == null && !isSkewJoin && origin instanceof Origin.Join sides
-            ? busiest(join, inputs, sides, skews)
+            ? JoinPrices.busiest(join, inputs, sides, skews)
             : staying.spread();
     return new Candidate(
         join,
@@ -237,7 +247,7 @@ public record Pricer(Topology topology, CostModel model) {
         skews.withEqualKeys(distribution).among(output.columns()),
         staying.load(),
         origin,
-        joinPrice(join, on, copied));
+        JoinPrices.of(model, join, on, copied, KeyMatches.fractionTried(join, skews.block())));
   }
 
   /** The side that each machine has in full while the other is divided, or null if neither. */
@@ -245,58 +255,6 @@ public record Pricer(Topology topology, CostModel model) {
     return left.isReplicated() == right.isReplicated()
         ? null
         : left.isReplicated() ? Side.LEFT : Side.RIGHT;
-  }
-
-  /** The shares of the machines that join the inputs: those of the larger, if its key is skewed. */
-  private static Spread busiest(
-      Operator.Join join, List<Candidate> inputs, Origin.Join sides, Skews skews) {
-    boolean isLeft = inputs.get(0).output().rows() >= inputs.get(1).output().rows();
-    Candidate larger = inputs.get(isLeft ? 0 : 1);
-    for (Operator.JoinKey equality : join.keys()) {
-      Expression key = isLeft ? equality.left() : equality.right();
-      if (isHashedOn(larger, key, skews)) {
-        return skews
-            .loadOf(larger.partitioning(), key, isLeft ? sides.left() : sides.right())
-            .spread();
-      }
-    }
-    return larger.spread();
-  }
-
-  private static boolean isHashedOn(Candidate rows, Expression key, Skews skews) {
-    List<ImmutableSet<Column>> parts = rows.distribution().keys();
-    return parts.size() == 1
-        && key instanceof Column column
-        && !Collections.disjoint(parts.get(0), skews.classOf(column));
-  }
-
-  /**
-   * The search builds on a copied side, so that is the only copy which a cost model is told of. Any
-   * other is sorted or probed in full by each machine, as if all copies were divided among them.
-   */
-  private Price joinPrice(Operator.Join join, Spread on, @Nullable Side copied) {
-    boolean isBuilt = copied == join.build() && join.algorithm() != Operator.JoinAlgorithm.MERGE;
-    int copies =
-        isBuilt || join.algorithm() == Operator.JoinAlgorithm.NESTED_LOOP
-            ? 1
-            : on.machines().size();
-    boolean testsBloomFilter = join.isReduction() && join.keys().isEmpty();
-    return (in, out, meter) -> {
-      JoinShape shape = new JoinShape();
-      for (Side side : List.of(Side.LEFT, Side.RIGHT)) {
-        Output rows = side.of(in).output();
-        (side == Side.LEFT ? shape.left() : shape.right())
-            .set(
-                rows.rows() * (side == copied ? copies : 1),
-                rows.width(),
-                side == copied && isBuilt);
-      }
-      shape.setOutputRows(out.rows());
-      return model.join(on, shape, join.algorithm(), join.build(), meter)
-          + (testsBloomFilter
-              ? model.evaluate(on, in.get(0).output().rows(), OPERATIONS_PER_KEY, meter)
-              : 0);
-    };
   }
 
   private Price foreignPrice(Operator.Foreign foreign, Spread on) {
@@ -365,6 +323,10 @@ public record Pricer(Topology topology, CostModel model) {
     @Override
     public Candidate project(Operator.Project project) {
       Map<Column, Expression> values = Assignment.asMap(project.assignments());
+      Distribution merged = FullJoinKeys.after(input(), project);
+      if (merged != null) {
+        return inPlace(project, merged, evaluating(project));
+      }
       return inPlace(
           project,
           input()
@@ -387,13 +349,19 @@ public record Pricer(Topology topology, CostModel model) {
       return inPlace(
           aggregate,
           (in, out, meter) ->
-              model.aggregate(
-                      on,
-                      in.get(0).output().rows(),
-                      operations.plain(),
-                      out.rows(),
-                      out.width(),
-                      meter)
+              (aggregate.sortedBy().isEmpty()
+                      ? model.aggregate(
+                          on,
+                          in.get(0).output().rows(),
+                          operations.plain(),
+                          out.rows(),
+                          out.width(),
+                          meter)
+                      : model.evaluate(
+                          on,
+                          in.get(0).output().rows(),
+                          operations.plain() + OPERATIONS_PER_SORTED_ROW,
+                          meter))
                   + model.evaluateDecimals(
                       on, in.get(0).output().rows(), operations.decimal(), meter));
     }
@@ -404,9 +372,11 @@ public record Pricer(Topology topology, CostModel model) {
       Spread on = input().spread();
       return inPlace(
           window,
-          (in, out, meter) ->
-              model.sort(on, out.rows(), in.get(0).output().width(), out.rows(), meter)
-                  + calls.seconds(in, out, meter));
+          !window.sortedBy().isEmpty()
+              ? calls
+              : (in, out, meter) ->
+                  model.sort(on, out.rows(), in.get(0).output().width(), out.rows(), meter)
+                      + calls.seconds(in, out, meter));
     }
 
     @Override
@@ -431,6 +401,27 @@ public record Pricer(Topology topology, CostModel model) {
     }
 
     @Override
+    public Candidate groupLimit(Operator.GroupLimit limit) {
+      Spread on = input().spread();
+      return inPlace(
+          limit,
+          (in, out, meter) ->
+              model.aggregate(
+                  on,
+                  in.get(0).output().rows(),
+                  limit.expressions().size(),
+                  out.rows(),
+                  in.get(0).output().width(),
+                  meter));
+    }
+
+    /** See {@link FirstRows} for what it saves. */
+    @Override
+    public Candidate firstShards(Operator.FirstShards shards) {
+      return inPlace(shards, Price.FREE);
+    }
+
+    @Override
     public Candidate genericLimit(Operator.GenericLimit limit) {
       return inPlace(limit, limit.plain().accept(this).price());
     }
@@ -447,7 +438,7 @@ public record Pricer(Topology topology, CostModel model) {
     }
 
     @Override
-    public Candidate loop(Operator.Loop loop) {
+    public Candidate loop(LoopOperator.Loop loop) {
       Distribution first =
           input().distribution().through(loop.union().outputs(), loop.union().sources().get(0));
       Distribution later =
@@ -468,7 +459,7 @@ public record Pricer(Topology topology, CostModel model) {
     }
 
     @Override
-    public Candidate workingScan(Operator.WorkingScan scan) {
+    public Candidate workingScan(LoopOperator.WorkingScan scan) {
       Partitioning target = topology.after(scan.asSend());
       return new Candidate(
           scan,
@@ -481,7 +472,7 @@ public record Pricer(Topology topology, CostModel model) {
     }
 
     @Override
-    public Candidate materialize(Operator.Materialize materialize) {
+    public Candidate materialize(LoopOperator.Materialize materialize) {
       return inPlace(materialize, LoopPrices.ofKeeping(input().spread(), model));
     }
 

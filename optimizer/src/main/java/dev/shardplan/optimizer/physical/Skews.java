@@ -13,6 +13,7 @@ import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.cluster.ColumnStatistics;
 import dev.shardplan.cost.rows.ColumnEstimate;
 import dev.shardplan.cost.rows.JoinBlock;
+import dev.shardplan.cost.rows.RelationEstimate;
 import dev.shardplan.optimizer.distribution.Distribution;
 import dev.shardplan.optimizer.distribution.Partitioning;
 import java.util.ArrayList;
@@ -33,7 +34,7 @@ public final class Skews {
   /**
    * The heavy values of one member's key.
    *
-   * @param member the bit of the member whose column this is
+   * @param member the bit of the member whose key this is
    * @param endedBy the members whose join removes the skew, as an inner join does with NULL keys
    * @param values the most common first; NULL may be among them
    * @param largest the fraction of the rows that have the first
@@ -60,12 +61,18 @@ public final class Skews {
   private final JoinBlock block;
   private final int machines;
 
-  /** By the first column of each class. */
-  private final Map<Column, List<Skew>> known = new HashMap<>();
+  /** By the first key of each class. */
+  private final Map<Expression, List<Skew>> known = new HashMap<>();
+
+  private final Map<Expression, ColumnEstimate> estimates = new HashMap<>();
 
   public Skews(JoinBlock block, int machines) {
     this.block = block;
     this.machines = machines;
+  }
+
+  JoinBlock block() {
+    return block;
   }
 
   List<Column> classOf(Column key) {
@@ -85,24 +92,32 @@ public final class Skews {
 
   /** The skews of a key and of the columns that equal it, the worst first. */
   public List<Skew> of(Expression key) {
-    return key instanceof Column column && this != NONE
-        ? known.computeIfAbsent(classOf(column).get(0), this::find)
+    return isOfOneMember(key)
+        ? known.computeIfAbsent(equalKeys(key).get(0), this::find)
         : List.of();
   }
 
-  private List<Skew> find(Column key) {
+  private boolean isOfOneMember(Expression key) {
+    return this != NONE && (key instanceof Column || Long.bitCount(block.membersOf(key)) == 1);
+  }
+
+  private List<? extends Expression> equalKeys(Expression key) {
+    return key instanceof Column column ? classOf(column) : List.of(key);
+  }
+
+  private List<Skew> find(Expression key) {
     List<Skew> skews = new ArrayList<>();
-    for (Column column : classOf(key)) {
-      Map<Literal, Double> shares = shares(column, HEAVY / machines);
+    for (Expression equal : equalKeys(key)) {
+      Map<Literal, Double> shares = shares(equal, HEAVY / machines);
       while (!shares.isEmpty()) {
         ImmutableList<Literal> heavy =
             ImmutableList.sortedCopyOf(
                 Comparator.<Literal, Double>comparing(shares::get).reversed(), shares.keySet());
-        long member = block.membersOf(column);
+        long member = block.membersOf(equal);
         skews.add(
             new Skew(
                 member,
-                heavy.get(0).isNull() ? block.membersOf(classOf(key)) & ~member : 0,
+                heavy.get(0).isNull() ? block.membersOf(equalKeys(key)) & ~member : 0,
                 heavy,
                 requireNonNull(shares.get(heavy.get(0)))));
         shares.keySet().removeIf(value -> value.isNull() || !heavy.get(0).isNull());
@@ -129,13 +144,35 @@ public final class Skews {
     return partitioning;
   }
 
-  private ColumnEstimate estimate(Column column) {
-    return block.members().get(block.ownerOf(column)).estimate().column(column);
+  /** The fraction of the rows that the largest group has. */
+  public static double largestShare(RelationEstimate rows, List<Column> keys) {
+    double common = 1;
+    for (ColumnEstimate key : mapAll(keys, rows::column)) {
+      common *=
+          key.commonValues(0).stream()
+              .mapToDouble(ColumnStatistics.CommonValue::fraction)
+              .reduce(Math.max(key.nullFraction(), 1 / Math.max(1, key.distinct())), Math::max);
+    }
+    return Math.max(common, 1 / rows.groups(keys));
+  }
+
+  /** The shares that the machines really have of rows that are hashed on these keys. */
+  static Partitioning loadOfGroups(Partitioning hashed, RelationEstimate rows, List<Column> keys) {
+    double largest = hashed.isKeyed() && hashed.isReachable() ? largestShare(rows, keys) : 0;
+    return largest * hashed.spread().machines().size() >= HEAVY
+        ? hashed.skewedBy(null, largest)
+        : hashed;
+  }
+
+  private ColumnEstimate estimate(Expression key) {
+    int member = Long.numberOfTrailingZeros(block.membersOf(key));
+    return estimates.computeIfAbsent(
+        key, unused -> ColumnEstimate.of(key, block.members().get(member).estimate()));
   }
 
   /** The values that are known to be in at least a fraction of the rows, with their fractions. */
-  private Map<Literal, Double> shares(Column column, double least) {
-    ColumnEstimate estimate = estimate(column);
+  private Map<Literal, Double> shares(Expression key, double least) {
+    ColumnEstimate estimate = estimate(key);
     Map<Literal, Double> shares = new LinkedHashMap<>();
     if (estimate.nullFraction() >= least) {
       shares.put(Literal.of(null), estimate.nullFraction());
@@ -143,9 +180,9 @@ public final class Skews {
     for (ColumnStatistics.CommonValue common : estimate.commonValues(least)) {
       // A filter's constants become common values, and may be numbers of another type.
       shares.put(
-          column.type().isNumber()
+          key.type().isNumber()
               ? Literal.of(common.value())
-              : new Literal(common.value(), column.type().unlimited()),
+              : new Literal(common.value(), key.type().unlimited()),
           common.fraction());
     }
     return shares;
@@ -153,11 +190,11 @@ public final class Skews {
 
   /** The fraction of an input's rows that have these values in their key. */
   public double fractionWith(List<Literal> values, Expression key) {
-    if (!(key instanceof Column column)) {
+    if (!isOfOneMember(key)) {
       return 0;
     }
-    Map<Literal, Double> known = shares(column, 0);
-    double even = 1 / Math.max(1, estimate(column).domain());
+    Map<Literal, Double> known = shares(key, 0);
+    double even = 1 / Math.max(1, estimate(key).domain());
     return Math.min(1, values.stream().mapToDouble(value -> known.getOrDefault(value, even)).sum());
   }
 }

@@ -55,15 +55,18 @@ public final class AggregatePlanner {
     List<Partitioning> targets = planning.targets().targetsFor(aggregate.keys());
     for (Candidate rows : input.unreplicated()) {
       if (rows.distribution().keepsTogether(aggregate.keys())) {
-        result.offer(pricer.then(rows, whole, output));
+        Candidate hashed = pricer.onGroups(rows, whole, output, input.estimate());
+        result.offer(hashed, planning.orders().onSortedInput(hashed));
         continue;
       }
-      if (phases == null && Iterables.all(aggregate.calls(), AggregateCall::isDecomposable)) {
+      if (phases == null && Iterables.all(aggregate.calls(), planning.engine()::splits)) {
         phases = AggregatePhases.of(aggregate.calls());
       }
       Candidate partial = phases == null ? null : partial(rows, phases);
       for (Partitioning target : targets) {
-        result.offer(pricer.then(pricer.sent(rows, target, aggregate.keys()), whole, output));
+        result.offer(
+            pricer.onGroups(
+                pricer.sent(rows, target, aggregate.keys()), whole, output, input.estimate()));
         if (phases != null && partial != null) {
           result.offer(
               pricer.finishGroups(
@@ -109,7 +112,13 @@ public final class AggregatePlanner {
           call.function().has(AggregateFunction.Trait.PICKS_A_VALUE)
               && call.arguments().get(0) instanceof Column;
       width +=
-          before.column(picksColumn ? (Column) call.arguments().get(0) : call.column()).width();
+          call.function().has(AggregateFunction.Trait.LISTS_VALUES)
+              ? before.width(call.arguments().get(0).columns())
+                  * rows.output().rows()
+                  / partialGroups
+              : before
+                  .column(picksColumn ? (Column) call.arguments().get(0) : call.column())
+                  .width();
     }
     return new Output(
         concat(partial.keys(), mapAll(partial.calls(), AggregateCall::column)),

@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
+import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.Aggregate;
 import dev.shardplan.algebra.logical.Barrier;
@@ -17,6 +18,7 @@ import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Foreign;
 import dev.shardplan.algebra.logical.Generate;
 import dev.shardplan.algebra.logical.GenericLimit;
+import dev.shardplan.algebra.logical.GroupLimit;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
@@ -112,6 +114,11 @@ final class OperatorPlanner implements RuleContext {
   }
 
   @Override
+  public boolean splits(AggregateCall call) {
+    return planning.engine().splits(call);
+  }
+
+  @Override
   public boolean hasTemps() {
     return planning.engine().temps();
   }
@@ -162,6 +169,17 @@ final class OperatorPlanner implements RuleContext {
       return mapAll(node.inputs(), input -> plan(input, read));
     }
 
+    private Candidates joined(LogicalNode join) {
+      Candidates result = joins.plan(join, ImmutableSet.copyOf(columns));
+      for (Candidate rows : List.copyOf(result.all())) {
+        Candidate merged = planning.orders().onSortedInputs(rows);
+        if (merged != null && merged.cost() < rows.cost()) {
+          result.offer(merged);
+        }
+      }
+      return result;
+    }
+
     private Candidates noneYet(LogicalNode node, List<Candidates> below) {
       return new Candidates(planning.estimate(node, mapAll(below, Candidates::estimate)));
     }
@@ -175,7 +193,12 @@ final class OperatorPlanner implements RuleContext {
       boolean takesCopies = keys == null && !node.isVolatile();
       for (Candidate rows : takesCopies ? below.get(0).all() : below.get(0).unreplicated()) {
         for (Candidate placed : keys == null ? List.of(rows) : together(rows, keys)) {
-          result.offer(pricer.then(placed, operator, output));
+          Candidate plain =
+              keys == null
+                  ? pricer.then(placed, operator, output)
+                  : pricer.onGroups(placed, operator, output, below.get(0).estimate());
+          result.offer(
+              plain, node instanceof Window ? planning.orders().onSortedInput(plain) : null);
         }
       }
       return result;
@@ -235,12 +258,12 @@ final class OperatorPlanner implements RuleContext {
 
     @Override
     public Candidates innerJoin(InnerJoin join) {
-      return joins.plan(join, ImmutableSet.copyOf(columns));
+      return joined(join);
     }
 
     @Override
     public Candidates join(Join join) {
-      return joins.plan(join, ImmutableSet.copyOf(columns));
+      return joined(join);
     }
 
     @Override
@@ -293,6 +316,11 @@ final class OperatorPlanner implements RuleContext {
     @Override
     public Candidates sort(Sort sort) {
       return SortPlanner.plan(planning, sort, inputsOf(sort).get(0), columns);
+    }
+
+    @Override
+    public Candidates groupLimit(GroupLimit limit) {
+      return GroupLimitPlanner.plan(planning, limit, inputsOf(limit).get(0), columns);
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.optimizer.context.PlanningContext;
 import dev.shardplan.optimizer.join.JoinHints;
 import dev.shardplan.optimizer.physical.Candidate;
+import dev.shardplan.optimizer.physical.FirstRows;
 import dev.shardplan.optimizer.pushdown.Pushdown;
 import dev.shardplan.optimizer.runtimefilter.RuntimeFilters;
 import java.util.Collections;
@@ -28,16 +29,20 @@ record PlannedVariant(
       QueryInputs query, Set<Column> outputs, OperatorPlanner operators, PlanningContext planning) {
     JoinHints.checkFit(planning.settings().hints(), query.root());
     List<Candidate> searched = operators.planResult(query, outputs);
-    Candidate reduced = Collections.min(searched, Comparator.comparingDouble(Candidate::cost));
-    if (planning.settings().triesPricedRewrites() && !planning.progress().mustStop()) {
-      reduced = RuntimeFilters.apply(reduced, planning, operators::originOf);
+    Candidate plain = Collections.min(searched, Comparator.comparingDouble(Candidate::cost));
+    Candidate reduced =
+        planning.settings().triesPricedRewrites() && !planning.progress().mustStop()
+            ? RuntimeFilters.apply(plain, planning, operators::originOf)
+            : plain;
+    Candidate winner = finished(reduced, query, planning, true);
+    // A runtime filter can keep a join out of its database.
+    if (winner != reduced && reduced != plain) {
+      Candidate unreduced = finished(plain, query, planning, true);
+      if (unreduced.costWithTemps() < winner.costWithTemps()) {
+        return new PlannedVariant(query, planning, searched, plain, unreduced);
+      }
     }
-    return new PlannedVariant(
-        query,
-        planning,
-        searched,
-        reduced,
-        Pushdown.apply(reduced, planning, query.reads().values(), true));
+    return new PlannedVariant(query, planning, searched, reduced, winner);
   }
 
   double cost() {
@@ -49,9 +54,13 @@ record PlannedVariant(
    * be helped.
    */
   Candidate finish(Candidate other, double leastCost) {
-    Candidate pushed = Pushdown.apply(other, planning, query.reads().values(), true);
-    return pushed.costWithTemps() >= leastCost
-        ? pushed
-        : Pushdown.apply(other, planning, query.reads().values(), false);
+    Candidate pushed = finished(other, query, planning, true);
+    return pushed.costWithTemps() >= leastCost ? pushed : finished(other, query, planning, false);
+  }
+
+  private static Candidate finished(
+      Candidate plan, QueryInputs query, PlanningContext planning, boolean mayPush) {
+    return FirstRows.apply(
+        Pushdown.apply(plan, planning, query.reads().values(), mayPush), planning.engine());
   }
 }

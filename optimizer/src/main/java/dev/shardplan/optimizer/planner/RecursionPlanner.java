@@ -11,6 +11,7 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.WorkingTable;
+import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Origin;
 import dev.shardplan.cost.rows.RelationEstimate;
@@ -78,7 +79,7 @@ final class RecursionPlanner {
       WorkingTable table, Partitioning target, List<Column> keys, Output output) {
     Operator.Send send = target.send(keys, null);
     return pricer.derive(
-        new Operator.WorkingScan(
+        new LoopOperator.WorkingScan(
             table.label(),
             table.outputs(),
             send.targets(),
@@ -93,13 +94,13 @@ final class RecursionPlanner {
         new Candidates(planning.estimate(recursion, List.of(anchor.estimate(), step.estimate())));
     SetOperation union = recursion.union();
     Operator loop =
-        new Operator.Loop(
+        new LoopOperator.Loop(
             recursion.label(),
             new Operator.Union(union.outputs(), union.sources()),
             recursion.all(),
             planning.engine().rounds());
     for (Candidate rows : step.unreplicated()) {
-      Operator.WorkingScan working = workingScanIn(rows);
+      LoopOperator.WorkingScan working = workingScanIn(rows);
       Candidate first =
           Collections.min(
               mapAll(anchor.unreplicated(), own -> placed(own, working, 0)),
@@ -115,9 +116,9 @@ final class RecursionPlanner {
   }
 
   /** Null if the step was found to be empty. */
-  private Operator.@Nullable WorkingScan workingScanIn(Candidate step) {
+  private LoopOperator.@Nullable WorkingScan workingScanIn(Candidate step) {
     for (Candidate node : step.nodes()) {
-      if (node.operator() instanceof Operator.WorkingScan scan
+      if (node.operator() instanceof LoopOperator.WorkingScan scan
           && scan.label() == recursion.label()) {
         return scan;
       }
@@ -126,7 +127,7 @@ final class RecursionPlanner {
   }
 
   /** The rows of one of the loop's inputs, where its working table is. */
-  private Candidate placed(Candidate rows, Operator.@Nullable WorkingScan working, int input) {
+  private Candidate placed(Candidate rows, LoopOperator.@Nullable WorkingScan working, int input) {
     Partitioning target =
         working == null
             ? planning.targets().gathers().get(0)
@@ -149,7 +150,7 @@ final class RecursionPlanner {
     Set<Candidate> changing = new HashSet<>();
     return step.rewrite(
         (before, node) -> {
-          if (node.operator() instanceof Operator.WorkingScan scan
+          if (node.operator() instanceof LoopOperator.WorkingScan scan
               && scan.label() == recursion.label()) {
             changing.add(before);
             // A new candidate has no runners-up, which might look for the working table elsewhere.
@@ -175,8 +176,8 @@ final class RecursionPlanner {
     Operator operator = rows.operator();
     if (operator instanceof Operator.TempScan
         || operator instanceof Operator.InlineRows
-        || operator instanceof Operator.Materialize
-        || operator instanceof Operator.WorkingScan) {
+        || operator instanceof LoopOperator.Materialize
+        || operator instanceof LoopOperator.WorkingScan) {
       return rows;
     }
     // Heavy keys must go straight into their join, and a volatile call must give new values.
@@ -188,6 +189,6 @@ final class RecursionPlanner {
                 node -> Iterables.any(node.operator().expressions(), Expression::isVolatile));
     return isLower
         ? rows.with(mapAll(rows.inputs(), this::kept), rows.output())
-        : pricer.then(rows, new Operator.Materialize(), rows.output());
+        : pricer.then(rows, new LoopOperator.Materialize(), rows.output());
   }
 }

@@ -7,12 +7,15 @@ import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Slice;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.cluster.Engine;
 import dev.shardplan.optimizer.context.PlanningContext;
+import dev.shardplan.optimizer.distribution.OrderedShards;
 import dev.shardplan.optimizer.distribution.Partitioning;
 import dev.shardplan.optimizer.physical.Candidate;
 import dev.shardplan.optimizer.physical.Candidates;
 import dev.shardplan.optimizer.physical.Output;
 import dev.shardplan.optimizer.physical.Pricer;
+import dev.shardplan.optimizer.physical.WantedOrder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -44,19 +47,47 @@ public final class SortPlanner {
             sort,
             node instanceof GenericLimit generic ? generic.slice() : null,
             Output.of(columns, result.estimate()));
-    for (Candidate rows : input.unreplicated()) {
+    for (Candidate all : input.unreplicated()) {
+      Candidate rows =
+          planning.engine().has(Engine.Extra.ORDERED_SHARDS) ? planner.firstShards(all) : all;
+      Candidate sorted =
+          sort.keys().isEmpty() || planner.slice != null
+              ? null
+              : planning.orders().provided(all, WantedOrder.exactly(sort.keys()));
+      sorted = sorted != null && sorted.order().size() >= sort.keys().size() ? sorted : null;
       if (rows.partitioning().isSingle()) {
-        result.offer(planner.onOneMachine(rows));
+        result.offer(
+            planner.onOneMachine(rows),
+            sorted == null || !sort.dropsRows() ? sorted : planner.limit(sorted, false));
         continue;
       }
       Candidate first = planner.firstRows(rows, rows.output());
       for (Partitioning machine : planning.targets().gathers()) {
         Candidate merged = pricer.sent(first, machine.merging(sort.keys()), machine);
-        result.offer(sort.dropsRows() ? planner.limit(merged, first != rows) : merged);
-        result.offer(planner.onOneMachine(pricer.sent(rows, machine, ImmutableList.of())));
+        result.offer(
+            sort.dropsRows() ? planner.limit(merged, first != rows) : merged,
+            sorted == null || sort.dropsRows()
+                ? null
+                : pricer.sent(sorted, machine.merging(sort.keys()), machine));
+        // A limit on each machine is what lets it stop early, though the search does not see that.
+        if (rows == all && (!sort.keys().isEmpty() || first == rows)) {
+          result.offer(planner.onOneMachine(pricer.sent(rows, machine, ImmutableList.of())));
+        }
       }
     }
     return result;
+  }
+
+  private Candidate firstShards(Candidate rows) {
+    return slice == null
+            && sort.limit() != Sort.NO_LIMIT
+            && rows.operator() instanceof Operator.Scan scan
+            && OrderedShards.follow(sort.keys(), scan)
+        ? pricer.then(
+            rows,
+            new Operator.FirstShards(sort.end(), sort.keys().get(0).descending()),
+            rows.output())
+        : rows;
   }
 
   private Candidate onOneMachine(Candidate rows) {

@@ -1,8 +1,14 @@
 package dev.shardplan.optimizer.planner;
 
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.logical.CteReference;
+import dev.shardplan.algebra.logical.GenericLimit;
 import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Recursion;
+import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.optimizer.context.PlanningContext;
 import dev.shardplan.optimizer.normalize.Normalizer;
 import dev.shardplan.optimizer.normalize.RuleRunner;
@@ -50,19 +56,22 @@ final class VariantSearch {
 
   private void tryRule(Rule rule) {
     for (Rule choice :
-        planning.progress().mustStop() ? List.<Rule>of() : rule.choicesIn(best.query().root())) {
+        planning.progress().mustStop() || !PricedRules.suits(rule, planning.engine())
+            ? List.<Rule>of()
+            : rule.choicesIn(best.query().root())) {
       LogicalNode variant = runner.inQuery(choice, best.query().root());
-      if (variant != best.query().root()) {
+      if (variant != best.query().root()
+          && (!sharesLimitedLoop(variant) || sharesLimitedLoop(best.query().root()))) {
         consider(rule.name(), () -> normalized(rule, variant));
         tryFollowers(rule, variant);
       }
     }
   }
 
-  /** Ours leave a query normalized. A user's need not, and may read another cluster's tables. */
+  /** A user's rule need not leave a query normalized, and may read another cluster's tables. */
   private LogicalNode normalized(Rule rule, LogicalNode variant) {
     List<Rule> usersRules = planning.settings().rules();
-    return usersRules.contains(rule)
+    return usersRules.contains(rule) || PricedRules.restates(rule)
         ? ScanBinding.to(
             planning.topology().cluster(),
             Normalizer.again(variant, List.copyOf(outputs), usersRules, operators.hasTemps()))
@@ -101,5 +110,21 @@ final class VariantSearch {
     if (isCheaper) {
       best = variant;
     }
+  }
+
+  /** A temp is filled to its end, and a loop may have none but for a limit above it. */
+  private static boolean sharesLimitedLoop(LogicalNode root) {
+    List<LogicalNode> nodes = Subplans.nodes(root);
+    return Iterables.any(nodes, Recursion.class::isInstance)
+        && Iterables.any(
+            nodes,
+            node ->
+                node instanceof GenericLimit
+                    || (node instanceof Sort sort && sort.limit() != Sort.NO_LIMIT))
+        && Iterables.any(
+            nodes,
+            node ->
+                node instanceof CteReference
+                    && Iterables.any(Subplans.nodes(node), Recursion.class::isInstance));
   }
 }

@@ -120,7 +120,7 @@ final class AggregateBeforeJoin {
     List<Assignment> computedKeys =
         keepIf(computed, assignment -> aggregate.keys().contains(assignment.column()));
     for (AggregateCall call : calls) {
-      if (!call.isDecomposable()
+      if (!context.splits(call)
           || !keepIf(call.expressions(), expression -> !expression.isMovable()).isEmpty()) {
         return node;
       }

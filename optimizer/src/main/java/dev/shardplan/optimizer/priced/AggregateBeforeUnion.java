@@ -17,6 +17,7 @@ import dev.shardplan.optimizer.normalize.AggregatePhases;
 import dev.shardplan.optimizer.rule.RuleContext;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * Groups each branch of a union apart, so that {@link AggregateBeforeJoin} can reach its joins. The
@@ -30,15 +31,22 @@ final class AggregateBeforeUnion {
   private AggregateBeforeUnion() {}
 
   static LogicalNode apply(LogicalNode node, RuleContext context) {
+    return node instanceof Aggregate grouping && !grouping.keys().isEmpty()
+        ? apply(node, context, branch -> beforeJoins(branch, context))
+        : node;
+  }
+
+  /** It fires only if the rewrite improves the grouping of some branch. */
+  static LogicalNode apply(
+      LogicalNode node, RuleContext context, UnaryOperator<LogicalNode> rewrite) {
     if (!(node instanceof Aggregate grouping && node.input() instanceof SetOperation union)
-        || grouping.keys().isEmpty()
-        || !Iterables.all(grouping.calls(), AggregateCall::isDecomposable)) {
+        || !Iterables.all(grouping.calls(), context::splits)) {
       return node;
     }
     AggregatePhases phases = AggregatePhases.of(grouping.calls());
     List<LogicalNode> branches = new ArrayList<>();
     List<List<Column>> sources = new ArrayList<>();
-    boolean reachesJoins = false;
+    boolean isImproved = false;
     for (int i = 0; i < union.inputs().size(); i++) {
       List<Column> own = union.sources().get(i);
       if (!mapAll(own, Column::type).equals(mapAll(union.outputs(), Column::type))) {
@@ -52,12 +60,12 @@ final class AggregateBeforeUnion {
           mapAll(phases.partial(), call -> call.map(toBranch).into(call.column().copy()));
       LogicalNode branch =
           new Aggregate(union.inputs().get(i), ImmutableSet.copyOf(keys).asList(), calls);
-      LogicalNode early = beforeJoins(branch, context);
-      reachesJoins |= early != branch;
+      LogicalNode early = rewrite.apply(branch);
+      isImproved |= early != branch;
       branches.add(early);
       sources.add(concat(keys, mapAll(calls, AggregateCall::column)));
     }
-    if (!reachesJoins) {
+    if (!isImproved) {
       return node;
     }
     LogicalNode parts =

@@ -9,6 +9,7 @@ import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Origin;
 import dev.shardplan.algebra.physical.Origins;
@@ -77,7 +78,8 @@ final class BlockEstimator {
     if (Long.bitCount(set) == 1) {
       relations.put(Long.numberOfTrailingZeros(set), operators.of(origins.unsent(input)));
     } else {
-      add(origins.unsent(input));
+      PhysicalNode joined = origins.unsent(input);
+      add(joined.operator() instanceof Operator.Pushed ? joined.input() : joined);
     }
   }
 
@@ -172,7 +174,8 @@ final class BlockEstimator {
   }
 
   private @Nullable PhysicalNode sendOf(PhysicalNode input) {
-    if (input.operator() instanceof Operator.Materialize) {
+    if (input.operator() instanceof LoopOperator.Materialize
+        || origins.originOf(input) == Origin.Step.FOR_ORDER) {
       return sendOf(origins.inputsOf(input).get(0));
     }
     return input.operator() instanceof Operator.Receive ? origins.inputsOf(input).get(0) : null;

@@ -68,12 +68,16 @@ final class GroupingEstimator {
         size =
             AggregatePlanner.partialGroups(input.candidate(), partial, input.estimate(), estimate);
       }
+      Output output = new Output(phase.columns(), size.rows(), size.width());
       operators.remember(
           phase,
           new PlanEstimator.Estimated(
               logical,
               estimate,
-              operators.priced(phase, new Output(phase.columns(), size.rows(), size.width()))));
+              phase == phases.get(0)
+                      && (isInPlace || grouping(phase).phase() == Operator.Phase.COMPLETE)
+                  ? operators.onGroups(phase, output)
+                  : operators.priced(phase, output)));
     }
     return operators.of(top);
   }

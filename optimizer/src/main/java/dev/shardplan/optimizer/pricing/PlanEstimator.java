@@ -20,6 +20,7 @@ import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Window;
 import dev.shardplan.algebra.logical.WorkingTable;
+import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Origin;
 import dev.shardplan.algebra.physical.Origins;
@@ -31,8 +32,10 @@ import dev.shardplan.optimizer.distribution.TableRead;
 import dev.shardplan.optimizer.physical.Candidate;
 import dev.shardplan.optimizer.physical.Candidates;
 import dev.shardplan.optimizer.physical.Output;
+import dev.shardplan.optimizer.planner.GroupLimitPlanner;
 import dev.shardplan.optimizer.planner.ScanPlanner;
 import dev.shardplan.optimizer.planner.SortPlanner;
+import dev.shardplan.optimizer.pushdown.Pushdown;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -87,7 +90,7 @@ final class PlanEstimator {
   /** From the lowest block up, since a plan can be as deep as its query has tables. */
   void estimateAll(Plan plan) {
     for (PhysicalNode node : plan.nodes()) {
-      if (node.operator() instanceof Operator.Loop loop) {
+      if (node.operator() instanceof LoopOperator.Loop loop) {
         loops.put(loop.label(), node);
       }
     }
@@ -126,6 +129,20 @@ final class PlanEstimator {
             mapAll(origins.inputsOf(node), input -> of(input).candidate),
             output,
             origins.originOf(node));
+  }
+
+  /** A window, or a grouping in one phase, with an output of this size. */
+  Candidate onGroups(PhysicalNode node, Output output) {
+    PhysicalNode input = origins.inputsOf(node).get(0);
+    Candidate candidate =
+        planning
+            .pricer()
+            .onGroups(of(input).candidate, node.operator(), output, of(input).estimate);
+    if (candidate.input() != of(input).candidate) {
+      PhysicalNode sender = origins.inputsOf(input).get(0);
+      remember(sender, of(sender).with(candidate.input().input()));
+    }
+    return candidate;
   }
 
   private final class Operators implements Operator.Visitor<Estimated> {
@@ -199,12 +216,15 @@ final class PlanEstimator {
 
     @Override
     public Estimated window(Operator.Window window) {
-      return as(new Window(below(), window.partition(), window.order(), window.calls()));
+      Estimated even = as(new Window(below(), window.partition(), window.order(), window.calls()));
+      return even.with(onGroups(node, even.candidate.output()));
     }
 
     @Override
     public Estimated sort(Operator.Sort sort) {
-      return firstRows(new Sort(below(), sort.keys(), 0, sort.limit()));
+      return origins.originOf(node) == Origin.Step.FOR_ORDER
+          ? sameRows()
+          : firstRows(new Sort(below(), sort.keys(), 0, sort.limit()));
     }
 
     @Override
@@ -238,6 +258,33 @@ final class PlanEstimator {
                       .withRows(SortPlanner.rowsKept(input.candidate, sort.limit()))));
     }
 
+    /**
+     * Each machine's first rows are only a step towards the first of all, which alone are
+     * estimated.
+     */
+    @Override
+    public Estimated groupLimit(Operator.GroupLimit limit) {
+      Estimated input = inputs().get(0);
+      Estimated all = isLaterPhase ? of(origins.earlierPhase(node).input()) : input;
+      LogicalNode whole = limit.on(all.logical);
+      RelationEstimate estimate = planning.estimate(whole, List.of(all.estimate));
+      return new Estimated(
+          whole,
+          estimate,
+          priced(
+              node,
+              isLaterPhase || input.candidate.distribution().keepsTogether(limit.partition())
+                  ? Output.of(node.columns(), estimate)
+                  : input
+                      .narrowedTo(node.columns())
+                      .withRows(GroupLimitPlanner.rowsKept(input.candidate, estimate))));
+    }
+
+    @Override
+    public Estimated firstShards(Operator.FirstShards shards) {
+      return sameRows();
+    }
+
     @Override
     public Estimated genericLimit(Operator.GenericLimit limit) {
       return limit.plain().accept(this);
@@ -249,7 +296,7 @@ final class PlanEstimator {
     }
 
     @Override
-    public Estimated loop(Operator.Loop loop) {
+    public Estimated loop(LoopOperator.Loop loop) {
       return as(
           new Recursion(
               loop.label(),
@@ -263,7 +310,7 @@ final class PlanEstimator {
     }
 
     @Override
-    public Estimated workingScan(Operator.WorkingScan scan) {
+    public Estimated workingScan(LoopOperator.WorkingScan scan) {
       PhysicalNode loop = requireNonNull(loops.get(scan.label()));
       WorkingTable table = new WorkingTable(scan.label(), scan.outputs());
       RelationEstimate estimate =
@@ -273,13 +320,13 @@ final class PlanEstimator {
                   of(loop.input())
                       .estimate
                       .renamed(
-                          ((Operator.Loop) loop.operator()).union().sources().get(0),
+                          ((LoopOperator.Loop) loop.operator()).union().sources().get(0),
                           scan.outputs())));
       return new Estimated(table, estimate, priced(node, Output.of(node.columns(), estimate)));
     }
 
     @Override
-    public Estimated materialize(Operator.Materialize materialize) {
+    public Estimated materialize(LoopOperator.Materialize materialize) {
       return sameRows();
     }
 
@@ -313,7 +360,11 @@ final class PlanEstimator {
 
     @Override
     public Estimated pushed(Operator.Pushed pushed) {
-      return sameRows();
+      Estimated rows = sameRows();
+      // A shard's first rows are only a step towards those of the limit above.
+      return Pushdown.endsInLimit(node.input().operator())
+          ? of(node.input().input()).with(rows.candidate)
+          : rows;
     }
 
     @Override

@@ -16,6 +16,7 @@ import dev.shardplan.optimizer.context.Settings;
 import dev.shardplan.optimizer.distribution.ExchangeTargets;
 import dev.shardplan.optimizer.distribution.Topology;
 import dev.shardplan.optimizer.physical.Candidate;
+import dev.shardplan.optimizer.physical.FirstRows;
 import dev.shardplan.optimizer.physical.Fragmenter;
 import dev.shardplan.optimizer.pushdown.Pushdown;
 import java.util.List;
@@ -63,7 +64,8 @@ public record PlanPricer(Topology topology, Settings settings) {
     Candidate reduced = RuntimeFilterReplay.of(plan, operators);
     Pushdown sources = new Pushdown(planning, operators.reads);
     Candidate charged = reduced.rewrite((before, node) -> charged(before, node, sources));
-    return new Priced(new Fragmenter(charged), planning.allAssumptions());
+    return new Priced(
+        new Fragmenter(FirstRows.apply(charged, planning.engine())), planning.allAssumptions());
   }
 
   /** Where a source declines its part, that part runs as it stands, as it would in an executor. */

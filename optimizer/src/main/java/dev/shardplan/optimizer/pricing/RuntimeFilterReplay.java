@@ -6,6 +6,7 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import com.google.common.collect.Sets;
 import dev.shardplan.algebra.check.RuntimeFilterLink;
 import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.function.KeyFilters;
 import dev.shardplan.algebra.physical.Operator;
@@ -18,9 +19,11 @@ import dev.shardplan.optimizer.physical.Output;
 import dev.shardplan.optimizer.physical.Pricer;
 import dev.shardplan.optimizer.runtimefilter.RuntimeFilterBuilder;
 import dev.shardplan.optimizer.runtimefilter.RuntimeFilters;
+import dev.shardplan.optimizer.runtimefilter.RuntimePruning;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -43,6 +46,7 @@ final class RuntimeFilterReplay {
 
   private final Set<PhysicalNode> sources = Sets.newIdentityHashSet();
   private final Map<PhysicalNode, Double> reducedRows = new IdentityHashMap<>();
+  private final Map<PhysicalNode, Candidate> prunedScans = new IdentityHashMap<>();
   private final Map<PhysicalNode, Candidate> built = new IdentityHashMap<>();
 
   private RuntimeFilterReplay(Plan plan, PlanEstimator operators) {
@@ -64,12 +68,17 @@ final class RuntimeFilterReplay {
 
   private void replay(RuntimeFilterLink link) {
     Candidate source = build(link.source());
+    Optional<Comparison> test = RuntimePruning.testOf((Operator.Join) link.test().operator());
     RuntimeFilters.Overlap overlap =
         RuntimeFilters.overlap(
-            source, link.key(), link.target(), operators.planning, operators::originOf);
-    boolean usesBloomFilter = ((Operator.Join) link.test().operator()).keys().isEmpty();
+            source,
+            link.key(),
+            test.orElse(Comparison.equal(link.target(), link.key())),
+            operators.planning,
+            operators::originOf);
+
     double fraction =
-        usesBloomFilter
+        test.isEmpty()
             ? RuntimeFilterBuilder.withFalsePositives(overlap.fraction())
             : overlap.fraction();
     for (PhysicalNode node : link.path()) {
@@ -83,6 +92,17 @@ final class RuntimeFilterReplay {
       }
     }
     reduce(link.test(), fraction);
+    PhysicalNode below = link.test().input();
+    // Filters that are not back in yet were put between the two later.
+    while (below.isRuntimeFilter() && !replayed.containsKey(below)) {
+      below = below.input();
+    }
+    if (test.isPresent() && below.operator() instanceof Operator.Scan) {
+      prunedScans.put(
+          below,
+          RuntimePruning.apply(
+              build(below), test.get(), overlap.keys(), fraction, operators.planning.engine()));
+    }
     replayed.put(
         link.test(),
         new Replayed(source, RuntimeFilterBuilder.justKeys(source, link.key()), overlap.keys()));
@@ -125,7 +145,7 @@ final class RuntimeFilterReplay {
       return derive(
           node, List.of(rows), operators.of(node.input()).with(rows).narrowedTo(node.columns()));
     }
-    Candidate unfiltered = operators.of(node).candidate();
+    Candidate unfiltered = prunedScans.getOrDefault(node, operators.of(node).candidate());
     return unfiltered.with(mapAll(inputs, this::build), outputOf(node, unfiltered.output()));
   }
 
@@ -139,7 +159,8 @@ final class RuntimeFilterReplay {
 
   /** An operator on the way from a filter's collector to its test. */
   private Candidate collecting(PhysicalNode node, Replayed filter) {
-    if (node.operator() instanceof Operator.Scan) {
+    if (node.operator() instanceof Operator.Scan
+        || node.operator() instanceof Operator.InlineRows) {
       return operators
           .of(node)
           .candidate()

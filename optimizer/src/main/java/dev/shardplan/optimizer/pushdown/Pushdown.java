@@ -6,11 +6,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import com.google.common.math.LongMath;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.logical.Filter;
+import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Operator.Phase;
 import dev.shardplan.cluster.Source;
@@ -24,6 +26,7 @@ import dev.shardplan.optimizer.physical.Candidate;
 import dev.shardplan.optimizer.physical.Fragmenter;
 import dev.shardplan.optimizer.physical.Output;
 import dev.shardplan.optimizer.physical.Pricer;
+import dev.shardplan.optimizer.physical.ScanPrice;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -35,8 +38,8 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * Charges a plan for the rows that leave its sources, and moves joins and aggregates into a source
- * where that makes them cheaper. An operator is priced alike on either side of that border.
+ * Charges a plan for the rows that leave its sources, and moves joins, aggregates and limits into a
+ * source where that makes them cheaper. An operator is priced alike on either side of that border.
  *
  * <pre>
  * Aggregate (partial)            Pushed                    fetches a few groups
@@ -78,8 +81,9 @@ public final class Pushdown {
   }
 
   private Candidate cheaperOf(Candidate outside, Candidate node) {
-    return pushed(node)
-        .or(() -> pushedInPart(node))
+    return (endsInLimit(node.operator())
+            ? withPushedLimit(node)
+            : pushed(node).or(() -> pushedInPart(node)))
         .filter(pushed -> pushed.cost() < outside.cost())
         .orElse(outside);
   }
@@ -102,7 +106,7 @@ public final class Pushdown {
         && source.table() instanceof FilterableTable table) {
       leaving = filtered(node, read, stored, table);
     }
-    return pricer.fetched(node, leaving);
+    return pricer.fetched(node, leaving.withRows(leaving.rows() * ScanPrice.shareReadBy(node)));
   }
 
   private Output filtered(
@@ -126,11 +130,43 @@ public final class Pushdown {
         .withRows(Math.min(rows, stored.rows() * read.fraction()));
   }
 
-  public Optional<Candidate> pushed(Candidate tree) {
-    if (!combinesRows(tree)) {
+  public static boolean endsInLimit(Operator top) {
+    return top instanceof Operator.Limit || top instanceof Operator.Sort;
+  }
+
+  /** Each shard gives only its first rows, and the machine takes the first of those. */
+  private Optional<Candidate> withPushedLimit(Candidate node) {
+    Operator first =
+        node.operator() instanceof Operator.Limit limit
+            ? new Operator.Limit(0, LongMath.saturatedAdd(limit.offset(), limit.limit()))
+            : node.operator();
+    long most = limitOf(first);
+    if (most == 0 || most == Sort.NO_LIMIT) {
       return Optional.empty();
     }
-    return ShardLocal.of(tree)
+    Candidate rows = node.input();
+    return pushed(
+            pricer.then(
+                rows,
+                first,
+                rows.output()
+                    .withRows(
+                        Math.min(
+                            rows.output().rows(),
+                            (double) most * rows.spread().machines().size()))))
+        .map(pushed -> node.with(List.of(pushed), node.output()));
+  }
+
+  private static long limitOf(Operator top) {
+    return top instanceof Operator.Sort sort ? sort.limit() : ((Operator.Limit) top).limit();
+  }
+
+  public Optional<Candidate> pushed(Candidate tree) {
+    boolean isLimited = endsInLimit(tree.operator());
+    if (!isLimited && !combinesRows(tree)) {
+      return Optional.empty();
+    }
+    return (isLimited ? ShardLocal.underLimit(tree.input()) : ShardLocal.of(tree))
         .filter(local -> local.isTranslated(new Fragmenter(tree).fragments().get(0).root()))
         .map(
             local -> {
@@ -146,6 +182,12 @@ public final class Pushdown {
                                   1, local.runs() / (double) tree.spread().machines().size()),
                           Math.max(local.runs(), tree.inputs().get(0).output().rows()))
                       : tree.output().rows();
+              if (isLimited) {
+                rows =
+                    Math.min(
+                        tree.input().output().rows(),
+                        (double) limitOf(tree.operator()) * local.runs());
+              }
               Output groups = tree.output().withRows(rows);
               return pricer.fetched(pricer.then(tree, new Operator.Pushed(), groups), groups);
             });

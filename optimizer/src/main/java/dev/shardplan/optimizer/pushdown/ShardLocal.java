@@ -22,6 +22,7 @@ import dev.shardplan.cluster.adapter.TableLevel;
 import dev.shardplan.cluster.adapter.TranslatableTable;
 import dev.shardplan.optimizer.distribution.BucketMap;
 import dev.shardplan.optimizer.physical.Candidate;
+import dev.shardplan.optimizer.physical.ScanPrice;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,7 +45,8 @@ record ShardLocal(ImmutableList<Operator.Scan> scans, ImmutableList<Set<Column>>
   static Optional<ShardLocal> of(Candidate tree) {
     Operator operator = tree.operator();
     if (operator instanceof Operator.Scan scan) {
-      return of(scan);
+      // A source is told of no keys that are collected at run time.
+      return ScanPrice.shareReadBy(tree) < 1 ? Optional.empty() : of(scan);
     }
     if (operator instanceof Operator.Filter || operator instanceof Operator.Project) {
       return of(tree.inputs().get(0));
@@ -61,6 +63,18 @@ record ShardLocal(ImmutableList<Operator.Scan> scans, ImmutableList<Set<Column>>
           .flatMap(left -> of(tree.inputs().get(1)).flatMap(right -> left.joined(join, right)));
     }
     return Optional.empty();
+  }
+
+  /** A limit could keep one shard's part of a group, and drop another's. */
+  static Optional<ShardLocal> underLimit(Candidate tree) {
+    return of(tree)
+        .filter(
+            local ->
+                !Iterables.any(
+                    tree.nodes(),
+                    node ->
+                        node.operator() instanceof Operator.Aggregate aggregate
+                            && aggregate.phase() == Operator.Phase.PARTIAL));
   }
 
   private static Optional<ShardLocal> of(Operator.Scan scan) {
@@ -87,8 +101,8 @@ record ShardLocal(ImmutableList<Operator.Scan> scans, ImmutableList<Set<Column>>
         read -> {
           Map<Table, TranslatableTable> tables = new LinkedHashMap<>();
           scans.forEach(scan -> tables.put(scan.table(), source(scan, read.shard())));
-          return source(leader(), read.shard())
-              .translate(new Subplan(tree, ImmutableMap.copyOf(tables)))
+          return new Subplan(tree, ImmutableMap.copyOf(tables))
+              .translatedBy(source(leader(), read.shard()))
               .isPresent();
         });
   }

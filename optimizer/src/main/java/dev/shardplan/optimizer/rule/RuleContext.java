@@ -1,5 +1,7 @@
 package dev.shardplan.optimizer.rule;
 
+import dev.shardplan.algebra.expression.AggregateCall;
+import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.cost.rows.RelationEstimate;
@@ -22,4 +24,10 @@ public interface RuleContext {
 
   /** Whether the engine can keep a subplan's rows for several readers. */
   boolean hasTemps();
+
+  /** Whether the engine is sure to be able to compute the aggregate in phases. */
+  default boolean splits(AggregateCall call) {
+    return call.isDecomposable()
+        && !call.function().has(AggregateFunction.Trait.SPLITS_INTO_STATES);
+  }
 }

@@ -4,6 +4,7 @@ import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.optimizer.physical.Candidate;
 import dev.shardplan.optimizer.physical.Output;
@@ -61,10 +62,12 @@ record KeyLineage(
         operator instanceof Operator.Receive
             || operator instanceof Operator.Send
             || operator instanceof Operator.Filter
+            || (operator instanceof Operator.Sort sort && sort.limit() == Sort.NO_LIMIT)
             || operator instanceof Operator.Project
             || (operator instanceof Operator.Foreign foreign
                 && foreign.operator().isDeterministic()
                 && !foreign.results().contains(column))
+            || (operator instanceof Operator.GroupLimit limit && limit.partition().contains(column))
             || (operator instanceof Operator.Generate generate
                 && !generate.call().results().contains(column))
             || (operator instanceof Operator.Aggregate aggregate
@@ -98,11 +101,15 @@ record KeyLineage(
         costAbove + shareOfCost(node, input));
   }
 
-  /** Whether an operator can be put on top of this step, to see each of its rows once. */
+  /**
+   * Whether an operator can be put on top of this step, to see each of its rows once. It would not
+   * keep an order.
+   */
   boolean isOpen() {
     return !(node.operator() instanceof Operator.Send)
         && !node.partitioning().isReplicated()
-        && !node.hasHeavyKeys();
+        && !node.hasHeavyKeys()
+        && node.order().isEmpty();
   }
 
   /** The join's input with this step replaced by one that has a fraction of its rows. */

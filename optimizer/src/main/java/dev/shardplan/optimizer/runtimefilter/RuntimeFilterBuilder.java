@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.function.KeyFilters;
@@ -24,8 +25,10 @@ import dev.shardplan.optimizer.distribution.Partitioning;
 import dev.shardplan.optimizer.physical.Candidate;
 import dev.shardplan.optimizer.physical.Output;
 import dev.shardplan.optimizer.physical.Pricer;
+import dev.shardplan.optimizer.physical.ScanPrice;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Builds one runtime filter: collects a source's keys, exactly or in a Bloom filter, and tests a
@@ -69,12 +72,21 @@ public final class RuntimeFilterBuilder {
     return roughTestCost(source) + (canReadAgain(source) ? Math.min(source.cost(), kept) : kept);
   }
 
-  boolean canCollectFrom(Candidate source) {
-    return engine.temps() || canReadAgain(source);
+  /** A scan that is pruned at run time must stay right below its filter, and is read only there. */
+  boolean canCollectFrom(KeyLineage step) {
+    Candidate source = step.node();
+    if (source.partitioning().isReplicated()) {
+      return canReadAgain(source);
+    }
+    return step.isOpen()
+        && (engine.temps() || canReadAgain(source))
+        && ScanPrice.shareReadBy(source) == 1;
   }
 
   private static boolean canReadAgain(Candidate source) {
     return source.operator() instanceof Operator.TempScan
+        || (source.operator() instanceof Operator.InlineRows
+            && source.partitioning().isReplicated())
         || (source.operator() instanceof Operator.Scan scan && !scan.filter().isVolatile());
   }
 
@@ -93,13 +105,43 @@ public final class RuntimeFilterBuilder {
 
   /** The ways to keep only the fraction of the target's rows that have one of the source's keys. */
   List<Reduced> options(KeyLineage source, double keys, KeyLineage target, double fraction) {
+    Collected collected = collect(source);
+    List<Reduced> options = new ArrayList<>();
+    exactly(collected, keys, target, Comparison.equal(target.column(), source.column()), fraction)
+        .ifPresent(options::add);
+    if (engine.bloomFilters()
+        && engine.joins().contains(JoinAlgorithm.NESTED_LOOP)
+        && keys * HEADROOM <= KeyFilters.MOST_KEYS) {
+      options.add(
+          collected.testedBy(
+              byBloomFilter(collected.keys, keys, target, withFalsePositives(fraction))));
+    }
+    return options;
+  }
+
+  /** The way to keep just the rows that pass a comparison with some key, if the engine has one. */
+  Optional<Reduced> exactly(
+      KeyLineage source, double keys, KeyLineage target, Comparison test, double fraction) {
+    return exactly(collect(source), keys, target, test, fraction);
+  }
+
+  /** The join's input that gives the keys, and those keys. */
+  private record Collected(Candidate input, Candidate keys, double tempCost) {
+    Reduced testedBy(Candidate target) {
+      return new Reduced(input, target, tempCost);
+    }
+  }
+
+  private Collected collect(KeyLineage source) {
     Candidate rows = source.node();
     Output justKeys = justKeys(rows, source.column());
     Candidate joined = rows;
     Candidate collected =
         canReadAgain(rows) ? rows.with(justKeys, Distribution.of(rows.partitioning())) : null;
     double tempCost = 0;
-    if (engine.temps() && !(rows.operator() instanceof Operator.TempScan)) {
+    if (engine.temps()
+        && !(rows.operator() instanceof Operator.TempScan)
+        && !rows.partitioning().isReplicated()) {
       Candidate temp = pricer.then(rows, new Operator.Temp("keys"), rows.output());
       Candidate all = read(temp, rows.output(), Origin.Step.KEPT_FOR_KEYS);
       Candidate onlyKeys = read(temp, justKeys, Origin.Step.OWN);
@@ -109,23 +151,7 @@ public final class RuntimeFilterBuilder {
         tempCost = temp.cost();
       }
     }
-    Candidate sourceInput = source.replacedBy(joined, 1);
-    List<Reduced> options = new ArrayList<>();
-    if (engine.joins().contains(JoinAlgorithm.HASH)) {
-      options.add(
-          new Reduced(
-              sourceInput, exactly(requireNonNull(collected), keys, target, fraction), tempCost));
-    }
-    if (engine.bloomFilters()
-        && engine.joins().contains(JoinAlgorithm.NESTED_LOOP)
-        && keys * HEADROOM <= KeyFilters.MOST_KEYS) {
-      options.add(
-          new Reduced(
-              sourceInput,
-              byBloomFilter(requireNonNull(collected), keys, target, withFalsePositives(fraction)),
-              tempCost));
-    }
-    return options;
+    return new Collected(source.replacedBy(joined, 1), requireNonNull(collected), tempCost);
   }
 
   private Candidate read(Candidate temp, Output output, Origin origin) {
@@ -136,23 +162,35 @@ public final class RuntimeFilterBuilder {
         origin);
   }
 
-  private Candidate exactly(Candidate source, double keys, KeyLineage target, double fraction) {
+  private Optional<Reduced> exactly(
+      Collected collected, double keys, KeyLineage target, Comparison test, double fraction) {
+    JoinAlgorithm algorithm = test.isEquality() ? JoinAlgorithm.HASH : JoinAlgorithm.NESTED_LOOP;
+    if (!engine.joins().contains(algorithm)) {
+      return Optional.empty();
+    }
+    Candidate source = collected.keys;
     Output all = source.output();
     double localKeys = keys * source.spread().machines().size();
     Candidate distinct =
         all.rows() < localKeys * FEWEST_DUPLICATES_WORTH_REMOVING
+                || source.partitioning().isReplicated()
             ? source
             : pricer.then(
                 source,
                 new Operator.Aggregate(Phase.PARTIAL, all.columns(), ImmutableList.of()),
                 all.withRows(localKeys));
-    return test(
-        target,
-        distinct,
-        JoinAlgorithm.HASH,
-        ImmutableList.of(new Operator.JoinKey(target.column(), all.columns().get(0), false)),
-        Literal.TRUE,
-        fraction);
+    return Optional.of(
+        collected.testedBy(
+            test(
+                target,
+                RuntimePruning.apply(target.node(), test, keys, fraction, engine),
+                distinct,
+                algorithm,
+                test.isEquality()
+                    ? ImmutableList.of(new Operator.JoinKey(test.left(), test.right(), false))
+                    : ImmutableList.of(),
+                test.isEquality() ? Literal.TRUE : test,
+                fraction)));
   }
 
   private Candidate byBloomFilter(
@@ -177,6 +215,7 @@ public final class RuntimeFilterBuilder {
     }
     return test(
         target,
+        target.node(),
         filter,
         JoinAlgorithm.NESTED_LOOP,
         ImmutableList.of(),
@@ -192,14 +231,16 @@ public final class RuntimeFilterBuilder {
         new Output(ImmutableList.of(call.column()), filters, bytes));
   }
 
+  /** The rows are the target's, or those of them that are still read. */
   private Candidate test(
       KeyLineage target,
+      Candidate rows,
       Candidate against,
       JoinAlgorithm algorithm,
       ImmutableList<Operator.JoinKey> keys,
       Expression residual,
       double fraction) {
-    Candidate rows = target.node();
+    Output before = target.node().output();
     Partitioning everywhere = rows.partitioning().onEach();
     Operator.Join semiJoin =
         new Operator.Join(
@@ -222,7 +263,7 @@ public final class RuntimeFilterBuilder {
         pricer.derive(
             semiJoin,
             inputs,
-            rows.output().withRows(Math.max(1, rows.output().rows() * fraction)),
+            before.withRows(Math.max(1, before.rows() * fraction)),
             Origin.Step.OWN),
         fraction);
   }

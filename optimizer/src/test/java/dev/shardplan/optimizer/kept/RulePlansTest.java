@@ -63,6 +63,7 @@ class RulePlansTest {
   @ValueSource(
       strings = {
         "generic-plans",
+        "orders",
         "recursion",
         "join-distributions",
         "runtime-filters",

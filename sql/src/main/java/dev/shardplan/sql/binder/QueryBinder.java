@@ -31,6 +31,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -134,10 +135,10 @@ public final class QueryBinder {
       Relation rows = item.mayRecurse() ? null : definition.get();
       binder.named.put(name, rows == null ? definition : () -> rows);
     }
-    for (Query.Named item : items) {
-      // One that nothing reads must be valid too.
-      Relation unused = requireNonNull(binder.named.get(item.name().text())).get();
-    }
+    // One that nothing reads must be valid too.
+    items.stream()
+        .map(item -> requireNonNull(binder.named.get(item.name().text())).get())
+        .forEach(Objects::requireNonNull);
     return binder;
   }
 

@@ -11,7 +11,9 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import java.util.ArrayList;
@@ -105,7 +107,32 @@ final class QueryWriter {
     if (operator instanceof Operator.Aggregate aggregate) {
       return aggregate(write(node.input()), aggregate);
     }
+    if (operator instanceof Operator.Limit limit && limit.offset() == 0) {
+      return firstRows(node, List.of(), limit.limit());
+    }
+    if (operator instanceof Operator.Sort sort) {
+      return firstRows(node, sort.keys(), sort.limit());
+    }
     throw new Declined();
+  }
+
+  /** The reader of a nested query sees no order, so this only picks the rows. */
+  private Block firstRows(PhysicalNode node, List<SortKey> keys, long limit) {
+    Declined.unless(nesting == 1 && limit != Sort.NO_LIMIT);
+    Block input = write(node.input());
+    List<SqlText> order =
+        mapAll(
+            keys,
+            key ->
+                SqlText.of(
+                    "%s"
+                        + (key.descending() ? " DESC" : "")
+                        + (key.nullsFirst() ? " NULLS FIRST" : " NULLS LAST"),
+                    expressions.ordered(expressions.write(key.column()))));
+    SqlText rows = select(input, node.columns());
+    SqlText sorted =
+        order.isEmpty() ? rows : SqlText.of("%s ORDER BY %s", rows, SqlText.join(", ", order));
+    return new Block(nested(SqlText.of("%s LIMIT " + limit, sorted)), input.canFail);
   }
 
   Block scan(StoredTable table, Map<Column, Integer> positions, Expression filter) {

@@ -46,7 +46,7 @@ public record SqlWriter(Dialect dialect) {
 
   /**
    * A query for the root's columns, from a tree of scans, filters, projections, joins and
-   * aggregates.
+   * aggregates, perhaps under a limit or a sort with one. The rows come in any order.
    */
   public Optional<SqlText> subplan(PhysicalNode root, Function<Table, StoredTable> tables) {
     return attempt(

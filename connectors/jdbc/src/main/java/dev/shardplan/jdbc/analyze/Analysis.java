@@ -121,6 +121,7 @@ final class Analysis {
               ? null
               : new RowSampler(profile, joins.of(profile), scratch).draw(sampleRows));
     }
+    tables.forEach(this::writePartitions);
     scaling.apply(profiles, joins, draft);
     listener.progress(steps, steps, "done");
     return finish(profiles);
@@ -159,12 +160,28 @@ final class Analysis {
     }
   }
 
+  private void writePartitions(TableParts parts) {
+    String name = parts.table.name();
+    boolean hasOwnFiles =
+        isFresh(parts) && parts.areFiles() && !listed.containsKey(Names.fold(name));
+    FoundPartitions.write(
+        hasOwnFiles ? FoundPartitions.ofFolders(parts) : draft.partitionsOf(name),
+        parts.table,
+        draft.table(name));
+    if (draft.table(name).has("partitions")) {
+      draft.tidy(name);
+    }
+  }
+
   private Cluster finish(List<TableProfile> profiles) {
     listed.keySet().forEach(table -> draft.table(table).remove("source"));
     Map<String, ObjectNode> fromSingleRows = new LinkedHashMap<>();
     for (TableProfile profile : profiles) {
       String name = profile.table().name();
-      fromSingleRows.put(name, PrivateStatistics.takeFrom(draft.table(name), profile));
+      fromSingleRows.put(
+          name,
+          PrivateStatistics.takeFrom(
+              draft.table(name), profile, draft.partitionsOf(name).isEmpty()));
       draft.tidy(name);
     }
     return draft.toCluster().withPrivateStatistics(fromSingleRows);

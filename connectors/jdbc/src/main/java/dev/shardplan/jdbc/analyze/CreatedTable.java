@@ -1,9 +1,12 @@
 package dev.shardplan.jdbc.analyze;
 
 import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -43,6 +46,12 @@ final class CreatedTable {
   private final List<CreatedTable> parents = new ArrayList<>();
 
   private final List<CreatedTable> children = new ArrayList<>();
+
+  /** What follows PARTITION BY, and what says which of its parent's rows this table holds. */
+  private List<Token> partitionKey = List.of();
+
+  private List<Token> partitionBound = List.of();
+
   private boolean isPartition;
   private boolean hasRowSecurity;
   private boolean expectsRows;
@@ -85,9 +94,23 @@ final class CreatedTable {
     link(parent);
   }
 
-  void becomePartitionOf(CreatedTable parent) {
+  void becomePartitionOf(CreatedTable parent, Clause bound) {
     link(parent);
     isPartition = true;
+    partitionBound = bound.rest();
+  }
+
+  void partitionBy(Clause key) {
+    partitionKey = key.rest();
+  }
+
+  /** The limits that it has as a partition, with those of the levels above. */
+  private ObjectNode limits() {
+    if (!isPartition) {
+      return Json.object();
+    }
+    CreatedTable parent = parents.get(parents.size() - 1);
+    return parent.limits().setAll(PartitionBounds.of(parent.partitionKey, partitionBound));
   }
 
   private void link(CreatedTable parent) {
@@ -244,6 +267,10 @@ final class CreatedTable {
   /** Its columns. One takes NULL if it does in any heir. */
   Declaration declaration(String stateName) {
     Declaration table = new Declaration(stateName, Declaration.Origin.SCRIPT);
+    for (CreatedTable part :
+        keepIf(parts(), part -> part.whole() == this && part.partitionKey.isEmpty())) {
+      table.partitions.add(Json.object().set("where", part.limits()));
+    }
     List<CreatedTable> heirs = hasHeirs() ? parts() : List.of();
     columns.forEach(
         (key, column) ->

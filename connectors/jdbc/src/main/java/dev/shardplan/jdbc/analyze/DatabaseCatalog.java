@@ -3,10 +3,12 @@ package dev.shardplan.jdbc.analyze;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
 import dev.shardplan.algebra.InvalidInputException;
+import dev.shardplan.algebra.json.Json;
 import dev.shardplan.jdbc.SourceConnection;
 import dev.shardplan.sql.writer.Dialect;
 import dev.shardplan.sql.writer.SqlText;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -109,6 +111,21 @@ final class DatabaseCatalog {
       ORDER BY c.oid
       """;
 
+  /** Each partition that holds rows itself, once for each level above it, from the top down. */
+  private static final String POSTGRES_PARTITIONS =
+      """
+      SELECT nspname, c.relname, leaf.oid::text,
+        pg_get_partkeydef(inhparent), pg_get_expr(part.relpartbound, part.oid),
+        (CASE WHEN leaf.reltuples > 0 THEN leaf.reltuples::bigint
+          WHEN leaf.relkind = 'r' AND pg_relation_size(leaf.oid) = 0 THEN 0 END)::text
+      FROM pg_class leaf JOIN pg_class c ON c.oid = pg_partition_root(leaf.oid)
+      JOIN pg_namespace n ON n.oid = c.relnamespace,
+      LATERAL pg_partition_ancestors(leaf.oid) WITH ORDINALITY a(id, height)
+      JOIN pg_class part ON part.oid = a.id JOIN pg_inherits ON inhrelid = a.id
+      WHERE leaf.relispartition AND leaf.relkind IN ('r', 'f')
+      ORDER BY leaf.relname, leaf.oid, height DESC
+      """;
+
   private static final String DUCKDB_RELATIONS =
       """
       SELECT schema_name, table_name, string_agg(column_name, chr(31)) FILTER (WHERE NOT is_nullable)
@@ -178,6 +195,8 @@ final class DatabaseCatalog {
       database.forEach(SqlText.of(isPostgres ? POSTGRES_KEYS : DUCKDB_KEYS), this::addKey);
       database.forEach(SqlText.of(isPostgres ? POSTGRES_INDEXES : DUCKDB_INDEXES), this::addIndex);
       if (isPostgres) {
+        Map<String, ObjectNode> partitions = new HashMap<>();
+        database.forEach(SqlText.of(POSTGRES_PARTITIONS), row -> addPartition(row, partitions));
         // A view's text then names the schema of just those tables whose names here have one.
         database.rows(SqlText.of("SELECT set_config('search_path', 'public', true)"));
       }
@@ -233,6 +252,21 @@ final class DatabaseCatalog {
           NAMES.splitToList(Objects.toString(row.get(3), "")),
           Boolean.parseBoolean(row.get(4)),
           row.get(5));
+    }
+  }
+
+  private void addPartition(List<String> row, Map<String, ObjectNode> known) {
+    Declaration table = relations.get(SqlNames.qualified(row.get(0), row.get(1)));
+    if (table == null) {
+      return;
+    }
+    ObjectNode partition = known.computeIfAbsent(row.get(2), unused -> Json.object());
+    if (partition.isEmpty()) {
+      table.partitions.add(partition);
+    }
+    partition.withObjectProperty("where").setAll(PartitionBounds.of(row.get(3), row.get(4)));
+    if (row.get(5) != null) {
+      partition.put("rows", Long.parseLong(row.get(5)));
     }
   }
 

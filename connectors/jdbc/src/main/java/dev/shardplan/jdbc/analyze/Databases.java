@@ -104,6 +104,8 @@ final class Databases {
     one.foreignKeys.stream().filter(other.foreignKeys::contains).forEach(both.foreignKeys::add);
     one.indexes.stream().filter(other.indexes::contains).forEach(both.indexes::add);
     both.otherIndexes.addAll(Sets.union(one.otherIndexes, other.otherIndexes));
+    // They only price a scan, so one shard's may stand for all.
+    both.partitions.addAll(one.partitions);
     both.sources.addAll(one.sources);
     both.sources.addAll(other.sources);
     return both;

@@ -38,6 +38,9 @@ final class Declaration {
   /** The names of the indexes that have a condition, an expression or a part of a value. */
   final Set<String> otherIndexes = new LinkedHashSet<>();
 
+  /** As a cluster state has them, but with all values as text. */
+  final List<ObjectNode> partitions = new ArrayList<>();
+
   /** Where the rows are: nowhere, in one source, or in one for each shard. */
   final List<ObjectNode> sources = new ArrayList<>();
 

@@ -26,7 +26,8 @@ final class PrivateStatistics {
 
   private PrivateStatistics() {}
 
-  static ObjectNode takeFrom(ObjectNode table, TableProfile profile) {
+  /** The names of folders come from rows, but declared partitions are part of the schema. */
+  static ObjectNode takeFrom(ObjectNode table, TableProfile profile, boolean mayHaveFolders) {
     TableParts parts = profile.copy().parts;
     int many =
         Math.max(
@@ -43,6 +44,14 @@ final class PrivateStatistics {
       if (!exact.equals(json.deepCopy().retain(FIELDS))) {
         taken.withArrayProperty("columns").addObject().put("name", column.name()).setAll(exact);
       }
+    }
+    if (mayHaveFolders
+        && parts.areFiles()
+        && table
+            .path("partitions")
+            .valueStream()
+            .anyMatch(folder -> folder.path("rows").asLong() < many)) {
+      taken.set("partitions", table.remove("partitions"));
     }
     return table.has("sample") ? taken.set("sample", table.remove("sample")) : taken;
   }

@@ -100,6 +100,7 @@ final class ScriptSchema {
 
   void createTable(ScriptName name, Clause definition, boolean isMySql) {
     CreatedTable table = add(name, isMySql);
+    definition.after("PARTITION", "BY").ifPresent(table::partitionBy);
     if (definition.take("PARTITION", "OF")) {
       ScriptName whole = definition.qualifiedName();
       find(whole)
@@ -107,7 +108,7 @@ final class ScriptSchema {
           .ifPresentOrElse(
               found -> {
                 table.copyColumnsOf(found);
-                table.becomePartitionOf(found);
+                table.becomePartitionOf(found, definition);
               },
               () ->
                   table.leaveOut("it is a partition of " + whole + ", which has not been created"));
@@ -150,7 +151,8 @@ final class ScriptSchema {
     for (Clause change : found.isEmpty() ? List.<Clause>of() : changes) {
       CreatedTable table = found.orElseThrow();
       if (change.take("ATTACH", "PARTITION")) {
-        find(change.qualifiedName()).ifPresent(partition -> partition.becomePartitionOf(table));
+        find(change.qualifiedName())
+            .ifPresent(partition -> partition.becomePartitionOf(table, change));
       } else if (change.take("INHERIT")) {
         inherit(table, change.qualifiedName());
       } else {

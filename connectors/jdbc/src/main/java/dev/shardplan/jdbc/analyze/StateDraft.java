@@ -15,8 +15,10 @@ import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.TableIndex;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -31,6 +33,7 @@ final class StateDraft {
   private final ObjectNode document;
   private final Set<String> declared = new HashSet<>();
   private final Set<String> sourced = new HashSet<>();
+  private final Map<String, List<ObjectNode>> partitions = new HashMap<>();
   private final List<Declaration> withForeignKeys = new ArrayList<>();
 
   private final SetMultimap<String, String> otherIndexes = LinkedHashMultimap.create();
@@ -192,10 +195,22 @@ final class StateDraft {
   void retype(String name, Declaration declaration) {
     ObjectNode table = table(name);
     declared.add(Names.fold(name));
+    boolean seesPartitions =
+        declaration.origin != Declaration.Origin.SCRIPT && !declaration.columns.isEmpty();
+    if (seesPartitions || !declaration.partitions.isEmpty()) {
+      // Like statistics, they are found anew.
+      table.remove("partitions");
+      partitions.put(Names.fold(name), declaration.partitions);
+    }
     for (Declaration.Field field : declaration.columns) {
       column(table, field.name())
           .ifPresent(column -> Guesses.follow(table, column, field.type(), declaration.origin));
     }
+  }
+
+  /** Those that a database or a script has declared. */
+  List<ObjectNode> partitionsOf(String table) {
+    return partitions.getOrDefault(Names.fold(table), List.of());
   }
 
   /** Whether a source has spoken of the table. */

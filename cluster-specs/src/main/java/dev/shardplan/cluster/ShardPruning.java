@@ -1,10 +1,14 @@
-package dev.shardplan.optimizer.distribution;
+package dev.shardplan.cluster;
 
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
+import dev.shardplan.algebra.expression.Cast;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
@@ -13,14 +17,16 @@ import dev.shardplan.algebra.expression.IsNull;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.type.Casts;
+import dev.shardplan.algebra.type.RowHash;
 import dev.shardplan.algebra.type.Type;
-import dev.shardplan.algebra.type.Values;
-import dev.shardplan.cluster.ClusterTable;
-import dev.shardplan.cluster.Placement;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +40,9 @@ public final class ShardPruning {
 
   /** The key's columns; null for one that the scan does not read, or reads as opaque. */
   private final List<@Nullable Column> key = new ArrayList<>();
+
+  /** Of range shards, by the first column of their key. */
+  private final Supplier<ExtentPruning> ranges = Suppliers.memoize(this::ranges);
 
   private ShardPruning(ClusterTable table, Map<Column, Integer> positions) {
     this.table = table;
@@ -57,14 +66,29 @@ public final class ShardPruning {
     return shards == null || shards.cardinality() == placement.shards().size() ? null : shards;
   }
 
+  /** Whether a comparison can rule out shards once its right side is a constant. */
+  public static boolean prunesBy(
+      ClusterTable table, Map<Column, Integer> positions, Comparison test) {
+    Placement placement = table.placement();
+    if (!placement.locatesRows()) {
+      return false;
+    }
+    Expression tested =
+        placement.kind() == Placement.Kind.RANGE
+            ? MonotonicExpression.of(test.left()).map(MonotonicExpression::column).orElse(null)
+            : test.isEquality() && placement.columns().size() == 1
+                ? withoutCasts(test.left())
+                : null;
+    return tested instanceof Column column
+        && column.type().isOrdered()
+        && placement.columns().get(0).equals(positions.get(column));
+  }
+
   private @Nullable BitSet possible(Expression condition) {
     List<Expression> conjuncts = Junction.conjuncts(condition);
     BitSet shards = ofFixedKeys(conjuncts);
     for (Expression conjunct : conjuncts) {
-      BitSet more =
-          conjunct instanceof Junction any
-              ? ofAny(any.operands())
-              : conjunct instanceof Comparison bound ? ofBound(bound) : null;
+      BitSet more = conjunct instanceof Junction any ? ofAny(any.operands()) : ofRanges(conjunct);
       if (shards == null) {
         shards = more;
       } else if (more != null) {
@@ -120,55 +144,79 @@ public final class ShardPruning {
         : constant;
   }
 
+  /** Those that all conjuncts allow, so that one more conjunct never adds a shard. */
   private static @Nullable List<Literal> allowedValues(Column column, List<Expression> conjuncts) {
+    List<Literal> allowed = null;
     for (Expression conjunct : conjuncts) {
-      if (conjunct instanceof Comparison equality
-          && equality.isEquality()
-          && equality.left() == column
-          && equality.right() instanceof Literal value) {
-        return List.of(value);
-      }
-      if (conjunct instanceof InList list && list.operand() == column) {
-        return list.items();
-      }
-      if (conjunct instanceof IsNull isNull && isNull.operand() == column) {
-        return List.of(Literal.of(null));
+      List<Literal> listed = listedBy(conjunct, column);
+      if (listed != null && allowed != null) {
+        // By their hashes, since numbers of different types can be equal.
+        Set<Integer> hashes = ImmutableSet.copyOf(mapAll(listed, ShardPruning::hash));
+        allowed = keepIf(allowed, value -> hashes.contains(hash(value)));
+      } else if (listed != null) {
+        allowed = listed;
       }
     }
-    return null;
+    return allowed;
   }
 
-  /** The range shards that a comparison of the key's first column with a constant leaves. */
-  private @Nullable BitSet ofBound(Comparison bound) {
-    if (placement.kind() != Placement.Kind.RANGE
-        || bound.left() != key.get(0)
-        || !(bound.right() instanceof Literal literal)
-        || literal.value() == null) {
-      return null;
+  private static int hash(Literal value) {
+    return RowHash.hash(Collections.singletonList(value.value()));
+  }
+
+  private static @Nullable List<Literal> listedBy(Expression conjunct, Column column) {
+    if (conjunct instanceof Comparison equality
+        && equality.isEquality()
+        && withoutCasts(equality.left()) == column
+        && equality.right() instanceof Literal value) {
+      return List.of(value);
     }
-    Object value = requireNonNull(asStored(0, literal).value());
-    int startingBelow =
-        (int)
-            placement.bounds().stream()
-                .filter(start -> Values.compare(start.get(0), value) < 0)
-                .count();
-    int startingAtOrBelow =
-        (int)
-            placement.bounds().stream()
-                .filter(start -> Values.compare(start.get(0), value) <= 0)
-                .count();
-    // With more columns in the key, the shard before a bound can still hold the bound's first
-    // value.
-    int firstHolding = key.size() == 1 ? startingAtOrBelow : startingBelow;
-    BitSet shards = new BitSet();
-    switch (bound.comparator()) {
-      case LT -> shards.set(0, startingBelow + 1);
-      case LTE -> shards.set(0, startingAtOrBelow + 1);
-      case GT -> shards.set(startingAtOrBelow, placement.shards().size());
-      case GTE -> shards.set(firstHolding, placement.shards().size());
-      case EQ, NOT_DISTINCT -> shards.set(firstHolding, startingAtOrBelow + 1);
-      case NEQ, DISTINCT -> shards.set(0, placement.shards().size());
+    if (conjunct instanceof InList list && withoutCasts(list.operand()) == column) {
+      return list.items();
     }
-    return shards;
+    return conjunct instanceof IsNull isNull && isNull.operand() == column
+        ? List.of(Literal.of(null))
+        : null;
+  }
+
+  /** Equal values hash alike, whatever their type. */
+  private static Expression withoutCasts(Expression operand) {
+    return operand instanceof Cast cast && cast.keepsValue()
+        ? withoutCasts(cast.operand())
+        : operand;
+  }
+
+  /** The range shards that a test of the key's first column leaves. */
+  private @Nullable BitSet ofRanges(Expression test) {
+    return placement.kind() == Placement.Kind.RANGE
+            && key.get(0) != null
+            && test.columns().contains(key.get(0))
+        ? ranges.get().possible(test)
+        : null;
+  }
+
+  private ExtentPruning ranges() {
+    Column column = requireNonNull(key.get(0));
+    Type declared = table.columns().get(placement.columns().get(0)).type();
+    List<Object> bounds = mapAll(placement.bounds(), bound -> asRead(bound.get(0), column));
+    List<Extent> extents = new ArrayList<>();
+    for (int shard = 0; shard <= bounds.size(); shard++) {
+      Object low = shard == 0 ? null : bounds.get(shard - 1);
+      Object high = shard == bounds.size() ? null : bounds.get(shard);
+      // With more columns in the key, the shard before a bound can still hold the bound's first
+      // value.
+      extents.add(
+          key.size() == 1
+              ? Extent.Range.below(low, high, declared, shard == 0)
+              : new Extent.Range(low, high, false, shard == 0));
+    }
+    return new ExtentPruning(extents.size(), Map.of(column, extents));
+  }
+
+  /** The reverse of {@link #asStored}. */
+  private static Object asRead(Object stored, Column column) {
+    return stored instanceof Instant && column.type().equals(Type.TIMESTAMP)
+        ? Casts.cast(stored, Type.TIMESTAMPTZ, Type.TIMESTAMP)
+        : stored;
   }
 }
