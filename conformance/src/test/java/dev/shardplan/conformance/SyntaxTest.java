@@ -22,12 +22,7 @@ import org.junit.jupiter.api.Test;
 class SyntaxTest {
   /** The valid queries that are refused, by a word of theirs, with the cause that we give. */
   private static final Map<String, String> LACKING =
-      Map.of(
-          "'infinity'", "none is infinite",
-          "'NaN'::numeric", "is not a valid decimal",
-          "EXCLUDE", "EXCLUDE in a window frame",
-          "WITH TIES", "WITH TIES",
-          "generate_series", "a table function");
+      Map.of("'infinity'", "none is infinite", "'NaN'::numeric", "is not a valid decimal");
 
   private static final List<String> USES_OF_A_WORD =
       List.of(
