@@ -76,6 +76,9 @@ class CliffShapesTest {
           "SELECT k, {sum(a)|count(a)|min(a)|rank()|count(*) FILTER (WHERE a > 0)|(avg(a) OVER w * 60)::int + count(*)} OVER w FROM $ WINDOW w AS ({|PARTITION BY a > 0} ORDER BY k {|DESC} {|NULLS FIRST} {|, a})",
           "SELECT x.k, y.k FROM $ x {|LEFT} JOIN $ y ON x.a {BETWEEN y.k AND y.a|BETWEEN y.k - 1 AND y.k + 1|> y.a AND x.a < y.k|<= y.k AND y.a <= x.k}",
           "SELECT k, a FROM $ x WHERE {|NOT} EXISTS (SELECT 1 FROM $ y WHERE x.a BETWEEN y.a AND y.k)",
+          "SELECT x.k, y.k FROM $ x {|LEFT} JOIN $ y ON {abs(x.a - y.k) <= 0|abs(y.a - x.k + 2) < 1.5|x.a - y.a BETWEEN -1 AND 1|x.k - y.a BETWEEN 1 AND 2|y.k BETWEEN x.a + 1 AND x.a + 2|abs(x.a::real - y.k) <= 1}",
+          "SELECT k, a FROM $ x WHERE {|NOT|k = 1 OR} EXISTS (SELECT 1 FROM $ y WHERE {abs(x.k - y.a) < 2|y.a BETWEEN x.a AND x.k|y.a <= x.k AND x.a <= y.k|y.k > x.a AND y.k < x.k AND y.a IS DISTINCT FROM x.a})",
+          "SELECT x.k, y.k FROM $ x LEFT JOIN $ y ON y.a BETWEEN x.a AND x.k {|AND (x.a IS NULL OR y.k > 0)}",
           "SELECT k, (a {>|<=|<>|=} {ALL|ANY} (SELECT a FROM $ y {|WHERE y.k = x.k|WHERE k > 99|WHERE a > 0}))::int FROM $ x",
           "SELECT k, a FROM $ x WHERE {|NOT|k = 1 OR} EXISTS (SELECT 1 FROM $ y WHERE y.a {>|<>} {x.a|1})");
 
@@ -138,6 +141,8 @@ class CliffShapesTest {
             "push down limit",
             "split running totals",
             "bucket range join",
+            "bucket band join",
+            "pair outer ranges",
             "summarize quantifier",
             "sorted Window",
             "sorted Aggregate",

@@ -37,7 +37,7 @@ class SplitAggregatesTest {
           + " covar_samp(y, x), corr(y, x), regr_slope(y, x), regr_intercept(y, x), regr_r2(y, x)";
 
   /**
-   * Rows of a group, y and x. A billion are promised and each is dear to send, so splitting pays.
+   * Rows of a group, y and x. A million are promised and each is dear to send, so splitting pays.
    */
   private static Cluster cluster(List<Object[]> rows) {
     String values =
@@ -46,7 +46,7 @@ class SplitAggregatesTest {
             .collect(joining(","));
     return Cluster.parse(
         """
-        {"machines": [{"name": "m", "count": 3}], "engine": {"rates": {"pack-row": "1 ms"}}, "tables": [{"name": "t", "rows": 1e9,
+        {"machines": [{"name": "m", "count": 3}], "engine": {"rates": {"pack-row": "1 ms"}}, "tables": [{"name": "t", "rows": 1e6,
          "columns": [{"name": "id", "type": "integer"}, {"name": "g", "type": "varchar", "distinct": 5},
            {"name": "y", "type": "double"}, {"name": "x", "type": "double"}],
          "placement": {"type": "hash", "columns": ["id"]}, "source": {"type": "inline", "rows": [%s]}}]}"""

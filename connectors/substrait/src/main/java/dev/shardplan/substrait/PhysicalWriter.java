@@ -5,6 +5,12 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import dev.shardplan.algebra.InvalidPlanException;
+import dev.shardplan.algebra.expression.WindowCall;
+import dev.shardplan.algebra.logical.Filter;
+import dev.shardplan.algebra.logical.GroupLimit;
+import dev.shardplan.algebra.logical.InlineRows;
+import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Window;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
@@ -115,6 +121,22 @@ final class PhysicalWriter {
     @Override
     public Draft limit(Operator.Limit limit) {
       return relations.fetch(input(), limit.offset(), limit.limit());
+    }
+
+    @Override
+    public Draft groupLimit(Operator.GroupLimit limit) {
+      LogicalNode first =
+          ((GroupLimit) limit.on(InlineRows.empty(node.input().columns()))).byWindow();
+      List<WindowCall> ranks = ((Window) first.input()).calls();
+      return relations.filter(
+          relations.window(input(), limit.partition(), limit.order(), ranks),
+          Filter.conditionOf(first));
+    }
+
+    /** It may stop early, and need not. */
+    @Override
+    public Draft firstShards(Operator.FirstShards shards) {
+      return input();
     }
 
     @Override

@@ -78,8 +78,8 @@ public final class Substrait {
   }
 
   /**
-   * The cluster to optimize for, if plans are to be written: Substrait has no Bloom filters, and no
-   * sends that spread heavy keys.
+   * The cluster to optimize for, if plans are to be written: Substrait has no Bloom filters, no
+   * sends that spread heavy keys, and none of the extras.
    */
   public static Cluster restrict(Cluster cluster) {
     Engine engine = cluster.engine();

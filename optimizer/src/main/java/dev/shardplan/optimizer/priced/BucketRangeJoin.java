@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.internal.Immutables.concat;
 import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Range;
 import com.google.common.primitives.Doubles;
@@ -25,6 +26,8 @@ import dev.shardplan.optimizer.normalize.Predicates;
 import dev.shardplan.optimizer.rule.RuleContext;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,18 +54,34 @@ final class BucketRangeJoin {
 
   private final LogicalNode join;
   private final List<Expression> conjuncts;
-  private final RuleContext context;
+  private final Function<LogicalNode, Optional<RelationEstimate>> estimates;
 
-  private BucketRangeJoin(LogicalNode join, RuleContext context) {
+  private BucketRangeJoin(
+      LogicalNode join, Function<LogicalNode, Optional<RelationEstimate>> estimates) {
     this.join = join;
     this.conjuncts = Junction.conjuncts(join.expressions().get(0));
-    this.context = context;
+    this.estimates = estimates;
   }
 
   static LogicalNode apply(LogicalNode node, RuleContext context) {
-    boolean mayRepeatRight =
-        node instanceof InnerJoin || (node instanceof Join join && join.kind() != JoinKind.FULL);
-    return mayRepeatRight ? new BucketRangeJoin(node, context).rewritten() : node;
+    return apply(node, context::estimateOf);
+  }
+
+  static LogicalNode apply(
+      LogicalNode node, Function<LogicalNode, Optional<RelationEstimate>> estimates) {
+    return mayRepeatRight(node) ? new BucketRangeJoin(node, estimates).rewritten() : node;
+  }
+
+  static boolean mayRepeatRight(LogicalNode node) {
+    return node instanceof InnerJoin || (node instanceof Join join && join.kind() != JoinKind.FULL);
+  }
+
+  /** The inequality as {@code <} or {@code <=}. */
+  static Comparison rising(Comparison test) {
+    return test.comparator() == Comparison.Comparator.LT
+            || test.comparator() == Comparison.Comparator.LTE
+        ? test
+        : test.mirrored();
   }
 
   private LogicalNode rewritten() {
@@ -73,18 +92,14 @@ final class BucketRangeJoin {
           && test.isMovable()
           && !test.right().isConstant()
           && Iterables.all(test.operands(), side -> RangeBuckets.fit(side.type()))) {
-        Comparison rising =
-            test.comparator() == Comparison.Comparator.LT
-                    || test.comparator() == Comparison.Comparator.LTE
-                ? test
-                : test.mirrored();
+        Comparison rising = rising(test);
         bounds.add(
             new Bound(
                 conjunct,
                 rising.left(),
-                inputOf(rising.left()),
+                inputOf(join, rising.left()),
                 rising.right(),
-                inputOf(rising.right())));
+                inputOf(join, rising.right())));
       }
     }
     bounds.removeIf(
@@ -104,7 +119,10 @@ final class BucketRangeJoin {
                   && (lower.lesser.type().isNumber()
                       || lower.lesser.type().kind() == upper.lesser.type().kind())
                   && (join instanceof InnerJoin || (wantsPoints && lower.lesserInput == 1));
-          LogicalNode bucketed = fits && !hasKey(lower) ? bucketed(lower, upper) : null;
+          LogicalNode bucketed =
+              fits && !hasKey(join, lower.lesserInput, lower.greaterInput)
+                  ? bucketed(lower, upper)
+                  : null;
           if (bucketed != null) {
             return bucketed;
           }
@@ -114,26 +132,25 @@ final class BucketRangeJoin {
     return join;
   }
 
-  private int inputOf(Expression side) {
+  static int inputOf(LogicalNode join, Expression side) {
     return side.isConstant()
         ? -1
         : Iterables.indexOf(join.inputs(), input -> side.readsOnly(input.columns()));
   }
 
-  private boolean hasKey(Bound bound) {
+  static boolean hasKey(LogicalNode join, int one, int other) {
     return Iterables.any(
-        conjuncts,
+        Junction.conjuncts(join.expressions().get(0)),
         conjunct ->
             Predicates.isJoinKey(conjunct, join.inputs())
-                && conjunct.readsAny(join.inputs().get(bound.lesserInput).columns())
-                && conjunct.readsAny(join.inputs().get(bound.greaterInput).columns()));
+                && conjunct.readsAny(join.inputs().get(one).columns())
+                && conjunct.readsAny(join.inputs().get(other).columns()));
   }
 
   /** The ranges run from the lower bound's lesser side to the upper bound's greater side. */
   private @Nullable LogicalNode bucketed(Bound lower, Bound upper) {
-    RelationEstimate points =
-        context.estimateOf(join.inputs().get(lower.greaterInput)).orElse(null);
-    RelationEstimate ranges = context.estimateOf(join.inputs().get(lower.lesserInput)).orElse(null);
+    RelationEstimate points = estimates.apply(join.inputs().get(lower.greaterInput)).orElse(null);
+    RelationEstimate ranges = estimates.apply(join.inputs().get(lower.lesserInput)).orElse(null);
     Range<Double> span =
         points == null || ranges == null
             ? null
@@ -171,14 +188,27 @@ final class BucketRangeJoin {
                   call -> Comparison.equal(call.position(), Literal.of(1)))));
       key = ofOther.value();
     }
+    return withKey(join, inputs, Comparison.equal(key, ofRange.value()), exact);
+  }
+
+  /** The join of other inputs on their buckets, and on the exact tests that those stand in for. */
+  static LogicalNode withKey(
+      LogicalNode join, List<LogicalNode> inputs, Expression key, List<Expression> exact) {
+    List<Expression> written = Junction.conjuncts(join.expressions().get(0));
+    List<Expression> others = keepIf(written, conjunct -> !exact.contains(conjunct));
     // Most pairs of a bucket pass, which an estimate of the bounds on all pairs would not say.
+    // A test that can fail keeps those ahead of it that guard it.
+    boolean areMovable = Iterables.all(others, Expression::isMovable);
+    Expression tests =
+        new Coalesce(
+            Type.BOOLEAN,
+            List.of(
+                Junction.and(
+                    ImmutableSet.copyOf(
+                        concat(areMovable ? keepIf(written, exact::contains) : written, exact))),
+                Literal.FALSE));
     Expression condition =
-        Junction.and(
-            concat(
-                keepIf(conjuncts, conjunct -> !exact.contains(conjunct)),
-                List.of(
-                    Comparison.equal(key, ofRange.value()),
-                    new Coalesce(Type.BOOLEAN, List.of(Junction.and(exact), Literal.FALSE)))));
+        Junction.and(concat(areMovable ? others : List.of(), List.of(key, tests)));
     return join instanceof Join outer
         ? outer.with(inputs.get(0), inputs.get(1), condition)
         : new InnerJoin(inputs, condition);

@@ -22,6 +22,8 @@ public final class PricedRules {
   private static final Rule SHARE = new ShareRepeatedSubplans();
 
   private static final Rule RANGE_JOIN = Rule.priced("bucket range join", BucketRangeJoin::apply);
+  private static final Rule BAND_JOIN = Rule.priced("bucket band join", BucketBandJoin::apply);
+  private static final Rule OUTER_RANGES = Rule.priced("pair outer ranges", PairOuterRanges::apply);
   private static final Rule LIMIT_GROUPS = Rule.priced("limit groups", LimitGroups::apply);
   private static final Rule RUNNING_TOTALS =
       Rule.priced("split running totals", SplitRunningTotals::apply);
@@ -31,6 +33,10 @@ public final class PricedRules {
   private static final ImmutableMap<Rule, Engine.Extra> NEEDS =
       ImmutableMap.of(
           RANGE_JOIN,
+          Engine.Extra.RANGE_BUCKETS,
+          BAND_JOIN,
+          Engine.Extra.RANGE_BUCKETS,
+          OUTER_RANGES,
           Engine.Extra.RANGE_BUCKETS,
           RUNNING_TOTALS,
           Engine.Extra.RANGE_BUCKETS,
@@ -56,6 +62,7 @@ public final class PricedRules {
           Rule.priced("aggregate padded branches", AggregatePaddedBranches::apply),
           Rule.priced("separate distinct aggregates", SeparateDistinctAggregates::apply),
           Rule.priced("answer by grouping", AnswerByGrouping::apply),
+          OUTER_RANGES,
           EXTREME_IN_SHARDS);
 
   /** A window is split only if no limit has made it small. */
@@ -69,6 +76,7 @@ public final class PricedRules {
   private static final ImmutableList<Rule> GROUPING =
       ImmutableList.of(
           RANGE_JOIN,
+          BAND_JOIN,
           Rule.priced("summarize quantifier", SummarizeQuantifier::apply),
           Rule.priced("answer by window", AnswerByWindow::apply),
           SUMMARIZE_EXISTS,
