@@ -33,7 +33,9 @@ public record RuleRunner(List<Rule> usersRules, RuleContext context) {
   }
 
   private UnaryOperator<LogicalNode> once(Rule rule) {
-    boolean isUsers = Iterables.any(usersRules, users -> users.name().equals(rule.name()));
+    boolean isUsers =
+        !usersRules.isEmpty()
+            && Iterables.any(usersRules, users -> users.name().equals(rule.name()));
     return node -> {
       LogicalNode result = rule.apply(node, context);
       if (result != node && (isUsers || CHECKS_OURS)) {

@@ -40,6 +40,7 @@ public final class Candidate {
   private final double ownCost;
   private final double cost;
   private final boolean readsTemps;
+  private final boolean hasLimit;
 
   Candidate(
       Operator operator,
@@ -67,6 +68,14 @@ public final class Candidate {
     }
     this.cost = sum;
     this.readsTemps = hasReader;
+    boolean limits =
+        operator instanceof Operator.Limit
+            || operator instanceof Operator.GenericLimit
+            || operator instanceof Operator.FirstShards;
+    for (int i = 0; i < this.inputs.size(); i++) {
+      limits |= this.inputs.get(i).hasLimit;
+    }
+    this.hasLimit = limits;
   }
 
   public Operator operator() {
@@ -97,7 +106,10 @@ public final class Candidate {
             : source.operator instanceof Operator.Receive
                 ? ((Operator.Send) source.input().operator).order()
                 : source.operator.sortedBy();
-    int known = Iterables.indexOf(order, key -> !output.columns().contains(key.column()));
+    int known =
+        order.isEmpty()
+            ? -1
+            : Iterables.indexOf(order, key -> !output.columns().contains(key.column()));
     return known < 0 ? order : order.subList(0, known);
   }
 
@@ -195,6 +207,11 @@ public final class Candidate {
   /** The seconds of this operator and all below it, but for the temps that they read. */
   public double cost() {
     return cost;
+  }
+
+  /** Whether this operator, or one below it, may stop reading early. */
+  public boolean hasLimit() {
+    return hasLimit;
   }
 
   public boolean readsTemps() {

@@ -32,6 +32,12 @@ record GroupPrices(Pricer pricer, RelationEstimate estimate) {
         keys.isEmpty()
             ? rows.partitioning()
             : Skews.loadOfGroups(rows.partitioning(), estimate, keys);
+    boolean holdsValues =
+        operator instanceof Operator.Aggregate grouping
+            && Iterables.any(grouping.calls(), call -> call.distinct() || !call.order().isEmpty());
+    if (load == rows.partitioning() && !holdsValues) {
+      return pricer.then(rows, operator, output);
+    }
     Candidate received = rows;
     if (load != rows.partitioning()
         && rows.operator() instanceof Operator.Receive
@@ -45,15 +51,12 @@ record GroupPrices(Pricer pricer, RelationEstimate estimate) {
         pricer
             .then(received.with(received.output(), Distribution.of(load)), operator, output)
             .price();
-    if (operator instanceof Operator.Aggregate grouping
-        && Iterables.any(grouping.calls(), call -> call.distinct() || !call.order().isEmpty())) {
-      return pricer
-          .then(received, operator, output)
-          .pricedAs(withHeldValues(grouping, busiest, load.spread()));
-    }
-    return load == rows.partitioning()
-        ? pricer.then(rows, operator, output)
-        : pricer.then(received, operator, output).pricedAs(busiest);
+    return pricer
+        .then(received, operator, output)
+        .pricedAs(
+            holdsValues
+                ? withHeldValues((Operator.Aggregate) operator, busiest, load.spread())
+                : busiest);
   }
 
   /**

@@ -37,6 +37,9 @@ public record Orders(Pricer pricer) {
 
   /** A window or a grouping that relies on an order which its input can have anyway; else null. */
   public @Nullable Candidate onSortedInput(Candidate rows) {
+    if (!mayHaveOrder(rows.input())) {
+      return null;
+    }
     WantedOrder wanted = WantedOrder.by(rows.operator());
     Candidate input = wanted.size() == 0 ? null : provided(rows.input(), wanted);
     return input == null || !isPricedEvenly(rows)
@@ -47,7 +50,7 @@ public record Orders(Pricer pricer) {
   /** A join that merges inputs of which one is sorted anyway; else null. */
   public @Nullable Candidate onSortedInputs(Candidate rows) {
     return rows.operator() instanceof Operator.Join join
-            && Iterables.any(rows.inputs(), Orders::sortsAnyway)
+            && (sortsAnyway(rows.input()) || sortsAnyway(rows.inputs().get(1)))
             && canMerge(join)
         ? provided(
             rows,
@@ -56,13 +59,34 @@ public record Orders(Pricer pricer) {
         : null;
   }
 
+  /** A quick test of whether any order could be {@link #provided}. */
+  public static boolean mayHaveOrder(Candidate rows) {
+    Operator operator = rows.operator();
+    if (operator instanceof Operator.Filter || operator instanceof Operator.Project) {
+      return mayHaveOrder(rows.input());
+    }
+    return operator instanceof Operator.Window
+        || operator instanceof Operator.Aggregate
+        || (operator instanceof Operator.Join && mayGainByMerging(rows))
+        || !rows.order().isEmpty();
+  }
+
+  /** Two sorts are dearer than a hash table and one sort, unless the join adds rows. */
+  private static boolean mayGainByMerging(Candidate join) {
+    Candidate right = join.inputs().get(1);
+    return join.output().rows() >= join.input().output().rows() + right.output().rows()
+        || sortsAnyway(join.input())
+        || sortsAnyway(right);
+  }
+
   /** The same rows in the same place, in the order; or null if that takes a sort on top. */
   public @Nullable Candidate provided(Candidate rows, WantedOrder wanted) {
     if (wanted.isMetBy(rows.order())) {
       return rows;
     }
     Operator operator = rows.operator();
-    if (!pricer.topology().cluster().engine().has(Engine.Extra.SORTED_INPUTS)
+    if (!mayHaveOrder(rows)
+        || !pricer.topology().cluster().engine().has(Engine.Extra.SORTED_INPUTS)
         || rows.inputs().isEmpty()
         || mayRunInSource(rows)) {
       return null;
@@ -99,9 +123,7 @@ public record Orders(Pricer pricer) {
   }
 
   private @Nullable Candidate merging(Candidate rows, Operator.Join join, WantedOrder wanted) {
-    double rowsIn = rows.input().output().rows() + rows.inputs().get(1).output().rows();
-    // Two sorts are dearer than a hash table and one sort, unless the join adds rows.
-    if ((rows.output().rows() < rowsIn && !Iterables.any(rows.inputs(), Orders::sortsAnyway))
+    if (!mayGainByMerging(rows)
         || !canMerge(join)
         || Iterables.any(
             rows.inputs(), input -> input.hasHeavyKeys() || input.partitioning().isReplicated())) {

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
@@ -84,10 +83,18 @@ public final class Skews {
     return distribution.keys().isEmpty()
         ? distribution
         : Distribution.of(
-            distribution.partitioning(),
-            mapAll(
-                distribution.keys(),
-                part -> ImmutableSet.copyOf(Iterables.concat(mapAll(part, this::classOf)))));
+            distribution.partitioning(), mapAll(distribution.keys(), this::withEqualColumns));
+  }
+
+  private ImmutableSet<Column> withEqualColumns(ImmutableSet<Column> columns) {
+    ImmutableSet.Builder<Column> all = null;
+    for (Column column : columns.asList()) {
+      if (!columns.containsAll(classOf(column))) {
+        all = all == null ? ImmutableSet.<Column>builder().addAll(columns) : all;
+        all.addAll(classOf(column));
+      }
+    }
+    return all == null ? columns : all.build();
   }
 
   /** The skews of a key and of the columns that equal it, the worst first. */
@@ -147,11 +154,13 @@ public final class Skews {
   /** The fraction of the rows that the largest group has. */
   public static double largestShare(RelationEstimate rows, List<Column> keys) {
     double common = 1;
-    for (ColumnEstimate key : mapAll(keys, rows::column)) {
-      common *=
-          key.commonValues(0).stream()
-              .mapToDouble(ColumnStatistics.CommonValue::fraction)
-              .reduce(Math.max(key.nullFraction(), 1 / Math.max(1, key.distinct())), Math::max);
+    for (Column column : keys) {
+      ColumnEstimate key = rows.column(column);
+      double most = Math.max(key.nullFraction(), 1 / Math.max(1, key.distinct()));
+      for (ColumnStatistics.CommonValue value : key.commonValues(most)) {
+        most = Math.max(most, value.fraction());
+      }
+      common *= most;
     }
     return Math.max(common, 1 / rows.groups(keys));
   }

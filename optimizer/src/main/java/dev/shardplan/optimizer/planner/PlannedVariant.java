@@ -60,7 +60,7 @@ record PlannedVariant(
 
   private static Candidate finished(
       Candidate plan, QueryInputs query, PlanningContext planning, boolean mayPush) {
-    return FirstRows.apply(
-        Pushdown.apply(plan, planning, query.reads().values(), mayPush), planning.engine());
+    Candidate pushed = Pushdown.apply(plan, planning, query.reads().values(), mayPush);
+    return pushed.hasLimit() ? FirstRows.apply(pushed, planning.engine()) : pushed;
   }
 }

@@ -13,6 +13,7 @@ import dev.shardplan.optimizer.distribution.OrderedShards;
 import dev.shardplan.optimizer.distribution.Partitioning;
 import dev.shardplan.optimizer.physical.Candidate;
 import dev.shardplan.optimizer.physical.Candidates;
+import dev.shardplan.optimizer.physical.Orders;
 import dev.shardplan.optimizer.physical.Output;
 import dev.shardplan.optimizer.physical.Pricer;
 import dev.shardplan.optimizer.physical.WantedOrder;
@@ -51,7 +52,7 @@ public final class SortPlanner {
       Candidate rows =
           planning.engine().has(Engine.Extra.ORDERED_SHARDS) ? planner.firstShards(all) : all;
       Candidate sorted =
-          sort.keys().isEmpty() || planner.slice != null
+          sort.keys().isEmpty() || planner.slice != null || !Orders.mayHaveOrder(all)
               ? null
               : planning.orders().provided(all, WantedOrder.exactly(sort.keys()));
       sorted = sorted != null && sorted.order().size() >= sort.keys().size() ? sorted : null;

@@ -13,6 +13,7 @@ import dev.shardplan.optimizer.context.PlanningContext;
 import dev.shardplan.optimizer.normalize.Normalizer;
 import dev.shardplan.optimizer.normalize.RuleRunner;
 import dev.shardplan.optimizer.priced.PricedRules;
+import dev.shardplan.optimizer.priced.QueryPattern;
 import dev.shardplan.optimizer.rule.Rule;
 import dev.shardplan.optimizer.search.Trace;
 import java.util.ArrayList;
@@ -31,6 +32,7 @@ final class VariantSearch {
   private final Set<Column> outputs;
   private final List<PlannedVariant> variants = new ArrayList<>();
   private PlannedVariant best;
+  private Set<QueryPattern> patterns;
 
   /** Plans a query, which has this name in a trace, and its variants. */
   VariantSearch(String name, QueryInputs query, Set<Column> outputs, PlanningContext planning) {
@@ -39,6 +41,7 @@ final class VariantSearch {
     this.runner = new RuleRunner(planning.settings().rules(), operators);
     this.outputs = outputs;
     this.best = PlannedVariant.of(query, outputs, operators, planning);
+    this.patterns = QueryPattern.in(query.root());
     variants.add(best);
     planning.progress().add(new Trace.Variant(name, best.cost(), true));
     if (planning.settings().triesPricedRewrites() && !planning.settings().keepsWrittenOrder()) {
@@ -55,10 +58,10 @@ final class VariantSearch {
   }
 
   private void tryRule(Rule rule) {
-    for (Rule choice :
-        planning.progress().mustStop() || !PricedRules.suits(rule, planning.engine())
-            ? List.<Rule>of()
-            : rule.choicesIn(best.query().root())) {
+    if (!PricedRules.suits(rule, patterns, planning.engine()) || planning.progress().mustStop()) {
+      return;
+    }
+    for (Rule choice : rule.choicesIn(best.query().root())) {
       LogicalNode variant = runner.inQuery(choice, best.query().root());
       if (variant != best.query().root()
           && (!sharesLimitedLoop(variant) || sharesLimitedLoop(best.query().root()))) {
@@ -109,6 +112,7 @@ final class VariantSearch {
     planning.progress().add(new Trace.Variant(name, variant.cost(), isCheaper));
     if (isCheaper) {
       best = variant;
+      patterns = QueryPattern.in(variant.query().root());
     }
   }
 

@@ -1,92 +1,89 @@
 package dev.shardplan.optimizer.priced;
 
+import static dev.shardplan.algebra.internal.Immutables.concat;
 import static dev.shardplan.algebra.internal.Immutables.keepIf;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Iterables;
 import dev.shardplan.cluster.Engine;
 import dev.shardplan.optimizer.rule.Rule;
 import java.util.List;
+import java.util.Set;
 
 /** The rules that may not pay, in the order in which they are tried. */
 public final class PricedRules {
   private static final Rule SUMMARIZE_EXISTS =
-      Rule.priced("summarize exists", SummarizeExists::apply);
+      PricedRule.of("summarize exists", QueryPattern.SUBQUERY_JOIN, SummarizeExists::apply);
   private static final Rule AGGREGATE_ONE_INPUT =
-      Rule.priced(
+      PricedRule.of(
           "aggregate one input early",
+          QueryPattern.GROUPING,
           (node, context) -> AggregateBeforeJoin.apply(node, context, false));
   private static final Rule REUSE_AGGREGATE =
-      Rule.priced("reuse aggregate", (node, context) -> ReuseAggregate.apply(node));
+      PricedRule.of(
+          "reuse aggregate",
+          QueryPattern.SUBQUERY_JOIN,
+          (node, context) -> ReuseAggregate.apply(node));
   private static final Rule SHARE = new ShareRepeatedSubplans();
 
-  private static final Rule RANGE_JOIN = Rule.priced("bucket range join", BucketRangeJoin::apply);
-  private static final Rule BAND_JOIN = Rule.priced("bucket band join", BucketBandJoin::apply);
-  private static final Rule OUTER_RANGES = Rule.priced("pair outer ranges", PairOuterRanges::apply);
-  private static final Rule LIMIT_GROUPS = Rule.priced("limit groups", LimitGroups::apply);
-  private static final Rule RUNNING_TOTALS =
-      Rule.priced("split running totals", SplitRunningTotals::apply);
-  private static final Rule EXTREME_IN_SHARDS =
-      Rule.priced("find extreme in shards", (node, context) -> FindExtremeInShards.apply(node));
-
-  private static final ImmutableMap<Rule, Engine.Extra> NEEDS =
-      ImmutableMap.of(
-          RANGE_JOIN,
-          Engine.Extra.RANGE_BUCKETS,
-          BAND_JOIN,
-          Engine.Extra.RANGE_BUCKETS,
-          OUTER_RANGES,
-          Engine.Extra.RANGE_BUCKETS,
-          RUNNING_TOTALS,
-          Engine.Extra.RANGE_BUCKETS,
-          LIMIT_GROUPS,
-          Engine.Extra.GROUP_LIMITS,
-          EXTREME_IN_SHARDS,
-          Engine.Extra.ORDERED_SHARDS);
-
-  /**
-   * These read a subplan more than once or leave filters to push, so their variants are normalized
-   * again.
-   */
-  private static final ImmutableList<Rule> RESTATING =
+  private static final ImmutableList<Rule> BEFORE_USERS_RULES =
       ImmutableList.of(
-          Rule.priced("split disjunctions", SplitDisjunctions::apply),
-          Rule.priced(
+          PricedRule.restating(
+              "split disjunctions", QueryPattern.JOIN_ON_OR, SplitDisjunctions::apply),
+          PricedRule.restating(
               "split subquery disjunctions",
+              QueryPattern.JOIN_ON_OR,
               (node, context) -> SplitSubqueryDisjunctions.apply(node)),
-          Rule.priced("split outer disjunctions", SplitOuterDisjunctions::apply),
-          Rule.priced("count product", (node, context) -> CountProduct.apply(node)),
-          Rule.priced("flag nulls apart", FlagNullsApart::apply),
-          Rule.priced("bypass null keys", BypassNullKeys::apply),
-          Rule.priced("aggregate padded branches", AggregatePaddedBranches::apply),
-          Rule.priced("separate distinct aggregates", SeparateDistinctAggregates::apply),
-          Rule.priced("answer by grouping", AnswerByGrouping::apply),
-          OUTER_RANGES,
-          EXTREME_IN_SHARDS);
-
-  /** A window is split only if no limit has made it small. */
-  private static final ImmutableList<Rule> LIMITING =
-      ImmutableList.of(
-          LIMIT_GROUPS,
-          Rule.priced("push down limit", PushDownLimit::apply),
-          Rule.priced("fetch after limit", FetchAfterLimit::apply),
-          RUNNING_TOTALS);
-
-  private static final ImmutableList<Rule> GROUPING =
-      ImmutableList.of(
-          RANGE_JOIN,
-          BAND_JOIN,
-          Rule.priced("summarize quantifier", SummarizeQuantifier::apply),
-          Rule.priced("answer by window", AnswerByWindow::apply),
+          PricedRule.restating(
+              "split outer disjunctions", QueryPattern.JOIN_ON_OR, SplitOuterDisjunctions::apply),
+          PricedRule.restating(
+              "count product", QueryPattern.PRODUCT, (node, context) -> CountProduct.apply(node)),
+          PricedRule.restating(
+              "flag nulls apart", QueryPattern.JOIN_WITH_TEST, FlagNullsApart::apply),
+          PricedRule.restating("bypass null keys", QueryPattern.FULL_JOIN, BypassNullKeys::apply),
+          PricedRule.restating(
+              "aggregate padded branches", QueryPattern.UNION, AggregatePaddedBranches::apply),
+          PricedRule.restating(
+              "separate distinct aggregates",
+              QueryPattern.DISTINCT_AGGREGATE,
+              SeparateDistinctAggregates::apply),
+          PricedRule.restating("answer by grouping", QueryPattern.WINDOW, AnswerByGrouping::apply),
+          PricedRule.restating(
+                  "pair outer ranges", QueryPattern.JOIN_ON_INEQUALITY, PairOuterRanges::apply)
+              .needing(Engine.Extra.RANGE_BUCKETS),
+          PricedRule.restating(
+                  "find extreme in shards",
+                  QueryPattern.GLOBAL_AGGREGATE,
+                  (node, context) -> FindExtremeInShards.apply(node))
+              .needing(Engine.Extra.ORDERED_SHARDS),
+          PricedRule.of("limit groups", QueryPattern.WINDOW, LimitGroups::apply)
+              .needing(Engine.Extra.GROUP_LIMITS),
+          PricedRule.restating("push down limit", QueryPattern.LIMIT, PushDownLimit::apply),
+          PricedRule.restating("fetch after limit", QueryPattern.LIMIT, FetchAfterLimit::apply),
+          // A window is split only if no limit has made it small.
+          PricedRule.restating(
+                  "split running totals", QueryPattern.WINDOW, SplitRunningTotals::apply)
+              .needing(Engine.Extra.RANGE_BUCKETS),
+          PricedRule.of(
+                  "bucket range join", QueryPattern.JOIN_ON_INEQUALITY, BucketRangeJoin::apply)
+              .needing(Engine.Extra.RANGE_BUCKETS),
+          PricedRule.of("bucket band join", QueryPattern.JOIN_ON_INEQUALITY, BucketBandJoin::apply)
+              .needing(Engine.Extra.RANGE_BUCKETS),
+          PricedRule.of(
+              "summarize quantifier", QueryPattern.JOIN_WITH_TEST, SummarizeQuantifier::apply),
+          PricedRule.of("answer by window", QueryPattern.GROUPING, AnswerByWindow::apply),
           SUMMARIZE_EXISTS,
           AGGREGATE_ONE_INPUT,
-          Rule.priced(
+          PricedRule.of(
               "aggregate before lookups",
+              QueryPattern.GROUPING,
               (node, context) -> AggregateBeforeJoin.apply(node, context, true)),
-          Rule.priced("aggregate before union", AggregateBeforeUnion::apply),
+          PricedRule.of(
+              "aggregate before union", QueryPattern.GROUPING, AggregateBeforeUnion::apply),
           REUSE_AGGREGATE,
-          Rule.priced("reduce grouping keys", (node, context) -> ReduceGroupingKeys.apply(node)));
+          PricedRule.of(
+              "reduce grouping keys",
+              QueryPattern.GROUPING,
+              (node, context) -> ReduceGroupingKeys.apply(node)));
 
   private PricedRules() {}
 
@@ -95,19 +92,22 @@ public final class PricedRules {
    * shares.
    */
   public static List<Rule> with(List<Rule> usersRules) {
-    return ImmutableList.copyOf(
-        Iterables.concat(
-            RESTATING, LIMITING, GROUPING, keepIf(usersRules, Rule::isPriced), List.of(SHARE)));
+    return concat(concat(BEFORE_USERS_RULES, keepIf(usersRules, Rule::isPriced)), List.of(SHARE));
   }
 
-  /** Whether the engine can run what the rule gives. */
-  public static boolean suits(Rule rule, Engine engine) {
-    return !NEEDS.containsKey(rule) || engine.has(NEEDS.get(rule));
+  /**
+   * Whether the rule could fire on a query with these patterns, and the engine could run what it
+   * gives.
+   */
+  public static boolean suits(Rule rule, Set<QueryPattern> patterns, Engine engine) {
+    return !(rule instanceof PricedRule ours)
+        || (patterns.contains(ours.pattern())
+            && (ours.extra() == null || engine.has(ours.extra())));
   }
 
   /** Whether one of ours leaves a query that is not normalized. */
   public static boolean restates(Rule rule) {
-    return RESTATING.contains(rule) || (LIMITING.contains(rule) && rule != LIMIT_GROUPS);
+    return rule instanceof PricedRule ours && ours.restates();
   }
 
   /**
