@@ -23,6 +23,7 @@
     <module>connectors/embedded</module>
     <module>connectors/jdbc</module>
     <module>connectors/spark</module>
+    <module>connectors/catalyst</module>
     <module>connectors/substrait</module>
     <module>query</module>
     <module>cli</module>

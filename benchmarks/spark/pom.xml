@@ -18,6 +18,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.shardplan</groupId>
+      <artifactId>catalyst</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.shardplan</groupId>
       <artifactId>cli</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -13,6 +13,7 @@ module dev.shardplan.algebra {
   exports dev.shardplan.algebra.expression;
   exports dev.shardplan.algebra.function;
   exports dev.shardplan.algebra.internal to
+      dev.shardplan.catalyst,
       dev.shardplan.cli,
       dev.shardplan.cluster,
       dev.shardplan.cost,

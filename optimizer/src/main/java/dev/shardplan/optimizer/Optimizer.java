@@ -2,11 +2,14 @@ package dev.shardplan.optimizer;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Limits;
+import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
@@ -18,6 +21,7 @@ import dev.shardplan.optimizer.distribution.Topology;
 import dev.shardplan.optimizer.physical.Alternatives;
 import dev.shardplan.optimizer.planner.PhysicalPlanner;
 import dev.shardplan.optimizer.planner.PlanningResult;
+import dev.shardplan.optimizer.priced.PricedRules;
 import dev.shardplan.optimizer.pricing.PlanPricer;
 import dev.shardplan.optimizer.rule.Rule;
 import dev.shardplan.optimizer.search.Hint;
@@ -66,7 +70,8 @@ public final class Optimizer {
             DEFAULT_BUDGET,
             true,
             ImmutableList.of(),
-            ImmutableList.of()),
+            ImmutableList.of(),
+            ImmutableSet.of()),
         NO_DEADLINE);
   }
 
@@ -94,6 +99,18 @@ public final class Optimizer {
   /** As {@link #withRule(Rule)}, for a lambda. */
   public Optimizer withRule(RewriteRule rule) {
     return withRule((Rule) rule);
+  }
+
+  /**
+   * This optimizer without one priced rule, by its name in a trace: one whose variants the engine
+   * runs badly.
+   */
+  public Optimizer withoutRule(String name) {
+    List<String> names = mapAll(PricedRules.with(settings.rules()), Rule::name);
+    if (!names.contains(name)) {
+      throw new InvalidInputException(Names.unknown("priced rule", name, names));
+    }
+    return with(settings.withoutRule(name));
   }
 
   /** This optimizer with one more choice forced. It refuses a query that the hint does not fit. */

@@ -44,7 +44,14 @@ public record AggregateFunction(
      * Its phases call functions that make, merge and finish a state, such as moments or a part of a
      * list. An engine that has the aggregate may yet lack those.
      */
-    SPLITS_INTO_STATES
+    SPLITS_INTO_STATES,
+    /**
+     * The engine computes it in two phases around a send, in its own way. A plan's partial phase
+     * then has the very call, and no rule puts anything between the two.
+     */
+    SPLIT_BY_ENGINE,
+    /** A foreign function that the engine can also compute over a window. */
+    RUNS_OVER_WINDOWS
   }
 
   /** The running state of one group. */
@@ -123,6 +130,16 @@ public record AggregateFunction(
   /** This function, merged by applying it again to its partial results, as a minimum is. */
   public AggregateFunction mergedByItself() {
     return decomposedBy((arguments, parts) -> parts.merged(this, arguments, this));
+  }
+
+  /** This function, of which more is promised. */
+  public AggregateFunction having(Trait... more) {
+    return new AggregateFunction(
+        name,
+        signature,
+        accumulators,
+        ImmutableSet.<Trait>builder().addAll(traits).add(more).build(),
+        decomposition);
   }
 
   public boolean has(Trait trait) {

@@ -70,6 +70,13 @@ public record RelationEstimate(
         : Optional.empty();
   }
 
+  /** So many of these rows, drawn at random. */
+  public RelationEstimate sampled(double fewer) {
+    Map<Column, ColumnEstimate> left = new HashMap<>(columns);
+    left.replaceAll((column, before) -> before.sampled(rows, fewer / rows));
+    return new RelationEstimate(fewer, left, isGuess);
+  }
+
   public RelationEstimate withRows(double other) {
     return new RelationEstimate(other, columns, isGuess, sample);
   }

@@ -154,9 +154,8 @@ final class StandardEstimator implements RowEstimator {
       RelationEstimate input = inputs.get(0);
       double rows =
           RelationEstimate.bounded(Math.min(input.rows() - sort.offset(), (double) sort.limit()));
-      Map<Column, ColumnEstimate> columns = new HashMap<>(input.columns());
-      columns.replaceAll((column, before) -> before.sampled(input.rows(), rows / input.rows()));
-      return new RelationEstimate(rows, columns, input.isGuess() && sort.limit() == Sort.NO_LIMIT);
+      return new RelationEstimate(
+          rows, input.sampled(rows).columns(), input.isGuess() && sort.limit() == Sort.NO_LIMIT);
     }
 
     @Override

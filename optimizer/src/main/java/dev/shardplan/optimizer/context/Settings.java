@@ -3,6 +3,7 @@ package dev.shardplan.optimizer.context;
 import static dev.shardplan.algebra.internal.Immutables.concat;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.rows.RowEstimator;
 import dev.shardplan.optimizer.rule.Rule;
@@ -14,6 +15,7 @@ import java.util.List;
  *
  * @param budget the most pairs of sub-joins that the search of one block may visit
  * @param rules the user's own, of both kinds
+ * @param untried the names of priced rules that are not tried
  */
 public record Settings(
     RowEstimator estimator,
@@ -21,31 +23,55 @@ public record Settings(
     int budget,
     boolean triesPricedRewrites,
     ImmutableList<Hint> hints,
-    ImmutableList<Rule> rules) {
+    ImmutableList<Rule> rules,
+    ImmutableSet<String> untried) {
   public Settings withEstimator(RowEstimator other) {
-    return new Settings(other, model, budget, triesPricedRewrites, hints, rules);
+    return new Settings(other, model, budget, triesPricedRewrites, hints, rules, untried);
   }
 
   public Settings withModel(CostModel other) {
-    return new Settings(estimator, other, budget, triesPricedRewrites, hints, rules);
+    return new Settings(estimator, other, budget, triesPricedRewrites, hints, rules, untried);
   }
 
   public Settings withBudget(int other) {
-    return new Settings(estimator, model, other, triesPricedRewrites, hints, rules);
+    return new Settings(estimator, model, other, triesPricedRewrites, hints, rules, untried);
   }
 
   public Settings withoutPricedRewrites() {
-    return new Settings(estimator, model, budget, false, hints, rules);
+    return new Settings(estimator, model, budget, false, hints, rules, untried);
+  }
+
+  public Settings withoutRule(String name) {
+    return new Settings(
+        estimator,
+        model,
+        budget,
+        triesPricedRewrites,
+        hints,
+        rules,
+        ImmutableSet.<String>builder().addAll(untried).add(name).build());
   }
 
   public Settings withHint(Hint hint) {
     return new Settings(
-        estimator, model, budget, triesPricedRewrites, concat(hints, List.of(hint)), rules);
+        estimator,
+        model,
+        budget,
+        triesPricedRewrites,
+        concat(hints, List.of(hint)),
+        rules,
+        untried);
   }
 
   public Settings withRule(Rule rule) {
     return new Settings(
-        estimator, model, budget, triesPricedRewrites, hints, concat(rules, List.of(rule)));
+        estimator,
+        model,
+        budget,
+        triesPricedRewrites,
+        hints,
+        concat(rules, List.of(rule)),
+        untried);
   }
 
   /** Whether the joins must stay as they are written, so that no rewrite may reshape them. */

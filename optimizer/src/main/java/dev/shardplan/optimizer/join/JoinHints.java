@@ -8,6 +8,7 @@ import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.logical.CteReference;
+import dev.shardplan.algebra.logical.Foreign;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.Subplans;
@@ -101,10 +102,13 @@ public final class JoinHints {
     List<Integer> byTable = new ArrayList<>();
     for (int member = 0; member < parts.size(); member++) {
       LogicalNode node = parts.get(member).node();
-      while (node.inputs().size() == 1 && !(node instanceof CteReference)) {
+      while (node.inputs().size() == 1
+          && !(node instanceof CteReference)
+          && !isForeign(node, name)) {
         node = node.input();
       }
-      if ((node instanceof Scan scan && isNamed(scan.alias(), name))
+      if (isForeign(node, name)
+          || (node instanceof Scan scan && isNamed(scan.alias(), name))
           || (node instanceof CteReference reader && isNamed(reader.name(), name))) {
         byAlias.add(member);
       } else if (node instanceof Scan scan && isNamed(scan.table().name(), name)) {
@@ -112,6 +116,10 @@ public final class JoinHints {
       }
     }
     return byAlias.isEmpty() ? byTable : byAlias;
+  }
+
+  private static boolean isForeign(LogicalNode node, String name) {
+    return node instanceof Foreign foreign && isNamed(foreign.operator().name(), name);
   }
 
   private static boolean isNamed(String own, String name) {

@@ -12,10 +12,13 @@ import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Mapping;
+import dev.shardplan.algebra.expression.Signature;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Aggregates restated in phases: calls on each part of a group, calls that merge the parts, and
@@ -27,6 +30,39 @@ public record AggregatePhases(
     ImmutableList<Assignment> finishing) {
   /** The calls must be decomposable. */
   public static AggregatePhases of(List<AggregateCall> calls) {
+    return of(calls, AggregateFunction::decomposition);
+  }
+
+  /**
+   * The phases on the two sides of a send. Each call must be decomposable, or split by the engine.
+   */
+  public static AggregatePhases aroundSend(List<AggregateCall> calls) {
+    return of(
+        calls,
+        function ->
+            function.has(AggregateFunction.Trait.SPLIT_BY_ENGINE)
+                ? (arguments, parts) -> parts.merged(function, arguments, mergingStatesOf(function))
+                : function.decomposition());
+  }
+
+  public static boolean isSplitByEngine(AggregateCall call) {
+    return call.function().has(AggregateFunction.Trait.SPLIT_BY_ENGINE)
+        && !call.distinct()
+        && call.order().isEmpty();
+  }
+
+  private static AggregateFunction mergingStatesOf(AggregateFunction function) {
+    return new AggregateFunction(
+        function.name(),
+        Signature.likeFirst(Signature.Parameter.ANY),
+        function.accumulators(),
+        function.traits(),
+        null);
+  }
+
+  private static AggregatePhases of(
+      List<AggregateCall> calls,
+      Function<AggregateFunction, AggregateFunction.@Nullable Decomposition> decomposition) {
     List<AggregateCall> partial = new ArrayList<>();
     List<AggregateCall> merging = new ArrayList<>();
     ListMultimap<List<Expression>, AggregateCall> byArguments = ArrayListMultimap.create();
@@ -34,7 +70,7 @@ public record AggregatePhases(
     List<Assignment> finishing = new ArrayList<>();
     for (AggregateCall call : calls) {
       Expression value =
-          requireNonNull(call.function().decomposition())
+          requireNonNull(decomposition.apply(call.function()))
               .apply(
                   call.arguments(),
                   (first, arguments, merge) ->
@@ -65,7 +101,10 @@ public record AggregatePhases(
    * again.
    */
   public static AggregateFunction whole(AggregateFunction part, AggregateFunction function) {
-    return part.accumulators() == function.accumulators() ? function : part;
+    return part.accumulators() == function.accumulators()
+            && part.signature() == function.signature()
+        ? function
+        : part;
   }
 
   private static Column add(

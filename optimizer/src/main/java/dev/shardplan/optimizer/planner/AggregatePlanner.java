@@ -59,8 +59,11 @@ public final class AggregatePlanner {
         result.offer(hashed, planning.orders().onSortedInput(hashed));
         continue;
       }
-      if (phases == null && Iterables.all(aggregate.calls(), planning.engine()::splits)) {
-        phases = AggregatePhases.of(aggregate.calls());
+      if (phases == null
+          && Iterables.all(
+              aggregate.calls(),
+              call -> planning.engine().splits(call) || AggregatePhases.isSplitByEngine(call))) {
+        phases = AggregatePhases.aroundSend(aggregate.calls());
       }
       Candidate partial = phases == null ? null : partial(rows, phases);
       for (Partitioning target : targets) {

@@ -58,7 +58,9 @@ final class VariantSearch {
   }
 
   private void tryRule(Rule rule) {
-    if (!PricedRules.suits(rule, patterns, planning.engine()) || planning.progress().mustStop()) {
+    if (!PricedRules.suits(rule, patterns, planning.engine())
+        || planning.settings().untried().contains(rule.name())
+        || planning.progress().mustStop()) {
       return;
     }
     for (Rule choice : rule.choicesIn(best.query().root())) {
@@ -83,7 +85,10 @@ final class VariantSearch {
 
   private void tryFollowers(Rule rule, LogicalNode variant) {
     for (Rule follower : PricedRules.followersOf(rule)) {
-      LogicalNode both = runner.inQuery(follower, variant);
+      LogicalNode both =
+          planning.settings().untried().contains(follower.name())
+              ? variant
+              : runner.inQuery(follower, variant);
       if (both != variant) {
         consider(rule.name() + ", " + follower.name(), () -> both);
         return;

@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.Iterables;
+import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
@@ -60,7 +61,10 @@ final class AnswerByWindow {
           && Iterables.all(
               grouping.calls(),
               call ->
-                  !call.distinct() && call.order().isEmpty() && call.function().handle().isEmpty())
+                  !call.distinct()
+                      && call.order().isEmpty()
+                      && (call.function().handle().isEmpty()
+                          || call.function().has(AggregateFunction.Trait.RUNS_OVER_WINDOWS)))
           && !Iterables.any(input.expressions(), Expression::isVolatile)) {
         LogicalNode rewritten = rewrite((InnerJoin) node, input, grouping, context);
         if (rewritten != null) {

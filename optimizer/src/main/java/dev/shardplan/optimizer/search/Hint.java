@@ -6,7 +6,8 @@ import java.util.List;
 
 /**
  * A choice that the optimizer must make, whatever it costs. All else is still the cheapest. A table
- * is named by its alias in the query or, failing that, by its own name.
+ * is named by its alias in the query or, failing that, by its own name. A foreign operator is named
+ * as a table is.
  */
 public sealed interface Hint {
   /**

@@ -46,7 +46,7 @@ final class Answers implements AutoCloseable {
 
   /** Whether these are the query's rows, in any order. Some that differ go to standard error. */
   boolean match(String sql, List<List<@Nullable Object>> rows) throws SQLException {
-    List<String> expected = new ArrayList<>();
+    List<List<@Nullable Object>> expected = new ArrayList<>();
     try (Statement statement = duckDb.createStatement();
         ResultSet result = statement.executeQuery(sql)) {
       while (result.next()) {
@@ -54,13 +54,17 @@ final class Answers implements AutoCloseable {
         for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
           row.add(result.getObject(i));
         }
-        expected.add(text(row));
+        expected.add(row);
       }
     }
-    Multiset<String> theirs = ImmutableMultiset.copyOf(expected);
+    return agree(rows, expected);
+  }
+
+  static boolean agree(List<List<@Nullable Object>> rows, List<List<@Nullable Object>> expected) {
+    Multiset<String> theirs = ImmutableMultiset.copyOf(Lists.transform(expected, Answers::text));
     Multiset<String> ours = ImmutableMultiset.copyOf(Lists.transform(rows, Answers::text));
     show("Only ours: ", Multisets.difference(ours, theirs));
-    show("Only DuckDB's: ", Multisets.difference(theirs, ours));
+    show("Only expected: ", Multisets.difference(theirs, ours));
     return ours.equals(theirs);
   }
 

@@ -21,7 +21,7 @@ final class BenchmarkState {
 
   /**
    * What {@code analyze} finds in the files and the benchmark's declared keys, on the session's
-   * executors with links of 1 Gbit/s. It is kept beside the files, as {@code cluster.json}.
+   * executors with links of the given speed. It is kept beside the files, as {@code cluster.json}.
    *
    * @param declarations the benchmark's SQL files of tables and keys
    */
@@ -30,7 +30,8 @@ final class BenchmarkState {
       Path folder,
       List<String> tables,
       List<Path> declarations,
-      boolean calibrates)
+      boolean calibrates,
+      String network)
       throws IOException {
     Path file = folder.resolve("cluster.json");
     Cluster analyzed =
@@ -44,7 +45,7 @@ final class BenchmarkState {
                         Path::toString))
                 .analyze(null, folder);
     ObjectNode state = analyzed.toJson().set("machines", SparkCluster.machines(spark));
-    state.withObject("/machines/0").put("network", "1 Gbit/s");
+    state.withObject("/machines/0").put("network", network);
     Cluster cluster =
         Cluster.of(state.has("engine") ? state : state.put("engine", "spark"), folder);
     if (calibrates && !state.path("engine").has("rates")) {

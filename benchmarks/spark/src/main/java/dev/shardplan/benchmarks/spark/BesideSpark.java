@@ -3,26 +3,24 @@ package dev.shardplan.benchmarks.spark;
 import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
+import com.google.common.io.MoreFiles;
 import dev.shardplan.algebra.Names;
-import dev.shardplan.cluster.Cluster;
+import dev.shardplan.catalyst.ShardplanExtensions;
 import dev.shardplan.optimizer.Optimizer;
-import dev.shardplan.spark.SparkExecutor;
 import dev.shardplan.spark.SparkSessions;
-import dev.shardplan.spark.Traffic;
-import dev.shardplan.sql.Sql;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -49,8 +47,14 @@ public final class BesideSpark implements Callable<Integer> {
   @Option(names = "--queries", split = ",", description = "Query numbers; all if none is given.")
   private List<Integer> numbers = new ArrayList<>();
 
-  @Option(names = "--set-ups", split = ",", arity = "0..1", description = "Spark's set-ups.")
-  private List<SetUp> setUps = new ArrayList<>(List.of(SetUp.values()));
+  @Option(names = "--contenders", split = ",", description = "Who runs the queries.")
+  private List<Contender> contenders = new ArrayList<>(List.of(Contender.values()));
+
+  @Option(names = "--network", description = "The speed of the links, as we are told it.")
+  private String network = "1 Gbit/s";
+
+  @Option(names = "--explain", description = "Show what the extension does with each query.")
+  private boolean explains;
 
   @Option(names = "--runs", description = "Runs of each query by each side. The fastest counts.")
   private int runs = 3;
@@ -86,71 +90,56 @@ public final class BesideSpark implements Callable<Integer> {
             scale.doubleValue(),
             Files.readString(source.resolve("schema.sql")),
             folder);
+    System.setProperty("spark.sql.extensions", ShardplanExtensions.class.getName());
+    System.setProperty("spark.shardplan.enabled", "false");
+    System.setProperty("spark.shardplan.network", network);
     try (SparkSession spark = SparkSessions.start(master);
         Answers answers = new Answers(folder, tables)) {
-      if (!setUps.isEmpty()) {
+      if (Iterables.any(contenders, Contender::needsAnalyze)) {
         SparkTables.register(spark, folder, tables);
       }
-      Cluster cluster =
-          BenchmarkState.of(
-              spark,
-              folder,
-              tables,
-              keepIf(
-                  List.of(source.resolve("schema.sql"), source.resolve("foreign-keys.sql")),
-                  Files::exists),
-              !skipsCalibration);
-      Optimizer optimizer = Optimizer.forCluster(cluster);
-      SparkExecutor executor = SparkExecutor.of(spark, cluster);
-      Map<SetUp, SparkSession> sessions = Maps.toMap(setUps, setUp -> setUp.session(spark));
-      Report report = new Report();
-      List<Path> files = queries(source);
-      for (Path file : files) {
-        String sql = Files.readString(file);
-        List<List<@Nullable Object>> rows = new ArrayList<>();
-        List<Traffic> ours = new ArrayList<>();
-        Map<SetUp, Traffic> theirs = new EnumMap<>(SetUp.class);
-        // The sides take turns, so that none has a warmer JVM. Both times include planning.
-        // The first query has one more run, since it warms the JVMs up.
-        for (int run = file.equals(files.get(0)) ? -1 : 0; run < runs; run++) {
-          rows.clear();
-          ours.add(
-              Traffic.of(
-                  spark,
-                  () ->
-                      rows.addAll(
-                          executor
-                              .prepare(optimizer.optimize(Sql.parse(sql, cluster)))
-                              .collect())));
-          sessions.forEach(
-              (setUp, session) ->
-                  theirs.merge(
-                      setUp,
-                      Traffic.of(spark, () -> session.sql(sql).collectAsList()),
-                      BesideSpark::faster));
+      Map<Contender, SparkSession> sessions =
+          Maps.toMap(
+              keepIf(contenders, contender -> contender != Contender.EXECUTOR),
+              contender -> contender.session(spark, folder, tables));
+      Optimizer optimizer =
+          !contenders.contains(Contender.EXECUTOR)
+              ? null
+              : Optimizer.forCluster(
+                  BenchmarkState.of(
+                      spark,
+                      folder,
+                      tables,
+                      keepIf(
+                          List.of(source.resolve("schema.sql"), source.resolve("foreign-keys.sql")),
+                          Files::exists),
+                      !skipsCalibration,
+                      network));
+      Map<String, String> queries = queries(source);
+      Heat heat = new Heat(spark, sessions, optimizer, answers);
+      heat.warmUp(queries.values());
+      Report report = new Report(contenders);
+      for (Map.Entry<String, String> query : queries.entrySet()) {
+        report.add(heat.run(query.getKey(), query.getValue(), runs));
+        if (explains) {
+          System.out.println(heat.explain(query.getValue()));
         }
-        report.add(
-            new Report.Line(
-                file.getFileName().toString().replace(".sql", ""),
-                optimizer.optimize(Sql.parse(sql, cluster)).estimate().seconds(),
-                ours.stream().reduce(BesideSpark::faster).orElseThrow(),
-                theirs,
-                answers.match(sql, rows)));
       }
       report.finish();
       return report.isRight() ? 0 : 1;
     }
   }
 
-  private List<Path> queries(Path source) throws IOException {
+  private Map<String, String> queries(Path source) throws IOException {
+    Map<String, String> texts = new LinkedHashMap<>();
     try (Stream<Path> files = Files.list(source.resolve("queries"))) {
-      return numbers.isEmpty()
-          ? files.sorted().toList()
-          : mapAll(numbers, number -> source.resolve("queries/q%02d.sql".formatted(number)));
+      for (Path file :
+          numbers.isEmpty()
+              ? files.sorted().toList()
+              : mapAll(numbers, number -> source.resolve("queries/q%02d.sql".formatted(number)))) {
+        texts.put(MoreFiles.getNameWithoutExtension(file), Files.readString(file));
+      }
     }
-  }
-
-  private static Traffic faster(Traffic one, Traffic other) {
-    return one.seconds() <= other.seconds() ? one : other;
+    return texts;
   }
 }

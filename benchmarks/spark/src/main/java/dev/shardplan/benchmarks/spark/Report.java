@@ -1,13 +1,14 @@
 package dev.shardplan.benchmarks.spark;
 
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Strings;
 import com.google.common.math.Quantiles;
+import dev.shardplan.algebra.Names;
 import dev.shardplan.spark.Traffic;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -15,29 +16,53 @@ import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import org.apache.commons.math3.stat.correlation.SpearmansCorrelation;
 
-/** The benchmark's table: a line for each query, and then the sums. */
+/** The benchmark's table: a line for each query, then the sums, and how each of ours compares. */
 final class Report {
   private static final double MEGABYTE = 1e6;
 
-  /** One query's runs. */
+  /** A shorter query's time is mostly noise. */
+  private static final double LEAST_SECONDS = 1;
+
+  /**
+   * One query's fastest runs.
+   *
+   * @param predicted the seconds of our executor's plan
+   */
   record Line(
-      String query, double predicted, Traffic ours, Map<SetUp, Traffic> spark, boolean isRight) {
-    double best(ToDoubleFunction<Traffic> measure, SetUp... among) {
-      return Arrays.stream(among)
-          .filter(spark::containsKey)
-          .map(spark::get)
+      String query,
+      double predicted,
+      Map<Contender, Traffic> runs,
+      boolean isChanged,
+      boolean isRight) {
+    double best(ToDoubleFunction<Traffic> measure, List<Contender> among) {
+      return among.stream()
+          .filter(runs::containsKey)
+          .map(runs::get)
           .mapToDouble(measure)
           .min()
           .orElse(Double.NaN);
     }
+
+    double slowdown(Contender ours) {
+      return ratio(List.of(this), Traffic::seconds, ours, List.of(Contender.DEFAULTS));
+    }
   }
 
+  private final List<Contender> contenders;
   private final List<Line> lines = new ArrayList<>();
 
-  Report() {
-    System.out.printf("%-6s|%42s |%42s |%n", "", "megabytes moved", "seconds");
-    String half = "%8s%9s%9s%9s%7s".formatted("ours", "defaults", "cbo", "tuned", "/best");
-    System.out.printf("%-6s|%s |%s | predicted  rows%n", "query", half, half);
+  Report(List<Contender> contenders) {
+    this.contenders = contenders;
+    String names =
+        contenders.stream()
+            .map(contender -> "%10s".formatted(Names.of(contender)))
+            .collect(joining());
+    System.out.printf(
+        "%-6s|%s |%s |%n",
+        "",
+        Strings.padStart("megabytes moved", names.length(), ' '),
+        Strings.padStart("seconds", names.length(), ' '));
+    System.out.printf("%-6s|%s |%s | rows%n", "query", names, names);
   }
 
   void add(Line line) {
@@ -49,69 +74,83 @@ final class Report {
     return lines.stream().allMatch(Line::isRight);
   }
 
-  /** Each sum is set against that of the best set-up for each query. */
+  /** Spark's best is taken for each query, and for bytes and seconds apart. */
   void finish() {
     print("sum", lines);
-    Line worst =
-        Collections.max(
-            lines,
-            Comparator.comparingDouble(
-                line -> ratio(List.of(line), Traffic::seconds, SetUp.values())));
-    System.out.printf(
-        Locale.ROOT,
-        "%nSlowest beside Spark's best: %s, %.2f times. Time beside the better of defaults and CBO: %.2f.%n",
-        worst.query(),
-        ratio(List.of(worst), Traffic::seconds, SetUp.values()),
-        ratio(lines, Traffic::seconds, SetUp.DEFAULTS, SetUp.CBO));
-    if (lines.size() > 2) {
+    System.out.println();
+    for (Contender ours : keepIf(Contender.OURS, contenders::contains)) {
       System.out.printf(
           Locale.ROOT,
-          "Predicted and measured seconds: rank correlation %.2f; the median query is off by a factor of %.2f.%n",
+          "The %s: %.2f of the seconds and %.2f of the bytes of Spark's defaults; %.2f and %.2f of its best.%n",
+          Names.of(ours),
+          ratio(lines, Traffic::seconds, ours, List.of(Contender.DEFAULTS)),
+          ratio(lines, Traffic::bytes, ours, List.of(Contender.DEFAULTS)),
+          ratio(lines, Traffic::seconds, ours, Contender.SPARKS),
+          ratio(lines, Traffic::bytes, ours, Contender.SPARKS));
+      lines.stream()
+          .filter(line -> line.best(Traffic::seconds, List.of(Contender.DEFAULTS)) >= LEAST_SECONDS)
+          .max(Comparator.comparingDouble(line -> line.slowdown(ours)))
+          .ifPresent(
+              worst ->
+                  System.out.printf(
+                      Locale.ROOT,
+                      "  Slowest beside the defaults, of the queries of a second or more: %s, %.2f times.%n",
+                      worst.query(),
+                      worst.slowdown(ours)));
+    }
+    if (contenders.contains(Contender.EXTENSION)) {
+      System.out.printf(
+          "The extension changed %d of %d plans.%n",
+          keepIf(lines, Line::isChanged).size(), lines.size());
+    }
+    if (contenders.contains(Contender.EXECUTOR) && lines.size() > 2) {
+      ToDoubleFunction<Line> measured =
+          line -> line.best(Traffic::seconds, List.of(Contender.EXECUTOR));
+      System.out.printf(
+          Locale.ROOT,
+          "The executor's predicted and measured seconds: rank correlation %.2f; the median query is off by a factor of %.2f.%n",
           new SpearmansCorrelation()
               .correlation(
                   lines.stream().mapToDouble(Line::predicted).toArray(),
-                  lines.stream().mapToDouble(line -> line.ours().seconds()).toArray()),
+                  lines.stream().mapToDouble(measured).toArray()),
           Quantiles.median()
               .compute(
                   mapAll(
                       lines,
                       line ->
-                          Math.exp(Math.abs(Math.log(line.predicted() / line.ours().seconds()))))));
+                          Math.exp(
+                              Math.abs(
+                                  Math.log(line.predicted() / measured.applyAsDouble(line)))))));
     }
   }
 
-  private static void print(String label, List<Line> lines) {
+  private void print(String label, List<Line> some) {
     System.out.printf(
-        Locale.ROOT,
-        "%-6s|%s |%s |%10.2f  %s%n",
+        "%-6s|%s |%s | %s%s%n",
         label,
-        half(lines, run -> run.bytes() / MEGABYTE),
-        half(lines, Traffic::seconds),
-        sum(lines, Line::predicted),
-        lines.stream().allMatch(Line::isRight) ? "right" : "DIFFER");
+        half(some, run -> run.bytes() / MEGABYTE),
+        half(some, Traffic::seconds),
+        some.stream().allMatch(Line::isRight) ? "right" : "DIFFER",
+        contenders.contains(Contender.EXTENSION) && some.stream().noneMatch(Line::isChanged)
+            ? ", unchanged"
+            : "");
   }
 
-  private static String half(List<Line> lines, ToDoubleFunction<Traffic> measure) {
-    return String.format(
-            Locale.ROOT,
-            "%8.2f%s%7.2f",
-            sum(lines, line -> measure.applyAsDouble(line.ours())),
-            Arrays.stream(SetUp.values())
-                .map(
-                    setUp ->
-                        String.format(
-                            Locale.ROOT, "%9.2f", sum(lines, line -> line.best(measure, setUp))))
-                .collect(joining()),
-            ratio(lines, measure, SetUp.values()))
-        .replace("NaN", "  -");
+  private String half(List<Line> some, ToDoubleFunction<Traffic> measure) {
+    return contenders.stream()
+        .map(
+            contender ->
+                String.format(Locale.ROOT, "%10.2f", sum(some, measure, List.of(contender))))
+        .collect(joining());
   }
 
-  private static double ratio(List<Line> lines, ToDoubleFunction<Traffic> measure, SetUp... among) {
-    return sum(lines, line -> measure.applyAsDouble(line.ours()))
-        / sum(lines, line -> line.best(measure, among));
+  private static double ratio(
+      List<Line> lines, ToDoubleFunction<Traffic> measure, Contender ours, List<Contender> among) {
+    return sum(lines, measure, List.of(ours)) / sum(lines, measure, among);
   }
 
-  private static double sum(List<Line> lines, ToDoubleFunction<Line> value) {
-    return lines.stream().mapToDouble(value).sum();
+  private static double sum(
+      List<Line> lines, ToDoubleFunction<Traffic> measure, List<Contender> among) {
+    return lines.stream().mapToDouble(line -> line.best(measure, among)).sum();
   }
 }

@@ -1,0 +1,168 @@
+package dev.shardplan.catalyst.statistics;
+
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Range;
+import com.google.common.collect.SortedMultiset;
+import com.google.common.collect.TreeMultiset;
+import dev.shardplan.catalyst.trees.Trees;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BasePredicate;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Unevaluable;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
+import org.apache.spark.sql.catalyst.expressions.objects.Invoke;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Rows from the starts of some of a table's splits, and what follows from them for the whole table.
+ */
+public final class Sample {
+  /** A count of sampled rows is taken to be within so many standard deviations of its mean. */
+  private static final double DEVIATIONS = 2;
+
+  private static final int MOST_REMEMBERED_TESTS = 1000;
+
+  private final StructType schema;
+  private final List<Block> blocks;
+  private final List<UnsafeRow> rows;
+  private final long rowsRead;
+  private final double tableRows;
+  private final Cache<Expression, Integer> passing =
+      CacheBuilder.newBuilder().maximumSize(MOST_REMEMBERED_TESTS).build();
+
+  Sample(StructType schema, List<Block> blocks, double tableRows) {
+    double rate = blocks.stream().mapToDouble(Block::rate).min().orElse(1);
+    this.schema = schema;
+    this.blocks = blocks;
+    this.rows =
+        blocks.stream()
+            .flatMap(block -> block.rows().stream())
+            .filter(drawn -> drawn.number() < rate)
+            .map(Block.Drawn::row)
+            .toList();
+    this.rowsRead = blocks.stream().mapToLong(Block::rowsRead).sum();
+    this.tableRows = Math.max(tableRows, (double) rowsRead);
+  }
+
+  double tableRows() {
+    return tableRows;
+  }
+
+  public int size() {
+    return rows.size();
+  }
+
+  /** Whether it was drawn from all rows of the table. */
+  boolean sawAll() {
+    return rowsRead >= tableRows;
+  }
+
+  boolean isWholeTable() {
+    return rows.size() >= tableRows;
+  }
+
+  boolean has(Attribute column) {
+    return Arrays.asList(schema.fieldNames()).contains(column.name());
+  }
+
+  /** The column's values that are not NULL, in their stored order. */
+  List<Object> values(Attribute column) {
+    int position = schema.fieldIndex(column.name());
+    return rows.stream()
+        .filter(row -> !row.isNullAt(position))
+        .map(row -> row.get(position, column.dataType()))
+        .toList();
+  }
+
+  double averageWidth(Attribute column) {
+    int position = schema.fieldIndex(column.name());
+    return UnsafeRow.isFixedLength(column.dataType())
+        ? column.dataType().defaultSize()
+        : rows.stream()
+            .filter(row -> !row.isNullAt(position))
+            .mapToInt(row -> (int) row.getLong(position))
+            .average()
+            .orElse(1);
+  }
+
+  /**
+   * The estimator of Haas and Stokes, with each value counted once in each block (Chaudhuri, Das
+   * and Srivastava, 2004). Rows that lie together are often alike, which would else hide the values
+   * of the blocks that were not read.
+   */
+  double distinct(Attribute column) {
+    int position = schema.fieldIndex(column.name());
+    SortedMultiset<Long> hashes = TreeMultiset.create();
+    blocks.forEach(block -> hashes.addAll(block.leastHashes().get(position)));
+    List<Multiset.Entry<Long>> least =
+        ImmutableList.copyOf(Iterables.limit(hashes.entrySet(), Block.HASHES));
+    if (least.isEmpty()) {
+      return 0;
+    }
+    double seen =
+        least.size() < Block.HASHES
+            ? least.size()
+            : (Block.HASHES - 1.0) * Long.MAX_VALUE / Iterables.getLast(least).getElement();
+    double inOneBlock = keepIf(least, hash -> hash.getCount() == 1).size();
+    double inAll = least.stream().mapToInt(Multiset.Entry::getCount).sum();
+    // One block says nothing of others. There, values that have stopped being new are all that
+    // there are.
+    double unseen = blocks.size() > 1 ? inOneBlock / inAll : Math.min(1, 10 * seen / rowsRead);
+    return Math.min(tableRows, seen / (1 - unseen * (1 - rowsRead / tableRows)));
+  }
+
+  /** The driver runs no subquery and none of the user's code. */
+  public boolean canRun(Expression test) {
+    return !Trees.holds(
+        test,
+        part ->
+            part instanceof Attribute column
+                ? !has(column)
+                : part instanceof Unevaluable
+                    || part instanceof UserDefinedExpression
+                    || part instanceof Invoke);
+  }
+
+  /** Between which fractions of the table's rows pass a test that it {@link #canRun}. */
+  public Range<Double> fractionPassing(Expression test) {
+    Expression bound =
+        Trees.replace(
+            test,
+            part ->
+                part instanceof Attribute column
+                    ? new BoundReference(schema.fieldIndex(column.name()), column.dataType(), true)
+                    : null);
+    double hits = passing.asMap().computeIfAbsent(bound.canonicalized(), unused -> count(bound));
+    double doubt = isWholeTable() ? 0 : DEVIATIONS * Math.sqrt(hits * (1 - hits / rows.size()));
+    return Range.closed(
+        Math.max(0, hits - doubt) / rows.size(),
+        Math.min(1, (hits + doubt + (isWholeTable() ? 0 : DEVIATIONS)) / rows.size()));
+  }
+
+  private int count(Expression test) {
+    BasePredicate predicate =
+        org.apache.spark.sql.catalyst.expressions.Predicate.createInterpreted(test);
+    predicate.initialize(0);
+    return keepIf(rows, row -> passes(predicate, row)).size();
+  }
+
+  private static boolean passes(BasePredicate predicate, InternalRow row) {
+    try {
+      return predicate.eval(row);
+    } catch (RuntimeException e) {
+      // If the query fails on this row, it is for the query to say so.
+      return false;
+    }
+  }
+}
