@@ -209,6 +209,33 @@ class CliffShapesTest {
   }
 
   @Test
+  void aLimitDoesNotPassAnInputOfWhichNothingIsRead() {
+    assertThat(firstValue("SELECT sum(k) FROM (SELECT u.k FROM t, t u ORDER BY 1 DESC LIMIT 5) z"))
+        .isEqualTo(14L);
+  }
+
+  @Test
+  void noAlternativeToAFullJoinBreaksTheGroupsThatRestOnItsKey() {
+    Cluster cluster =
+        Cluster.parse(
+            """
+      {"machines": [{"name": "m", "count": 2}],
+       "tables": [{"name": "t", "rows": 1e4, "placement": {"type": "hash", "columns": ["a"], "shards": 4},
+         "columns": [{"name": "k", "type": "bigint"}, {"name": "a", "type": "int"}],
+         "source": {"type": "inline", "rows": [[0, 1], [1, 1], [2, 1], [3, 1], [4, 1], [5, 1]]}}]}""");
+
+    assertThat(
+            Optimizer.forCluster(cluster)
+                .alternatives(
+                    Sql.parse("SELECT DISTINCT a FROM t FULL JOIN t u USING (a, k)", cluster), 10))
+        .hasSizeGreaterThan(1)
+        .allSatisfy(
+            plan ->
+                assertThat(EmbeddedExecutor.forCluster(cluster).run(plan).rows())
+                    .containsExactly(List.of(1L)));
+  }
+
+  @Test
   void aSpellingOfEqualityThatCanFailBecomesNoKey() {
     assertThat(
             firstValue(

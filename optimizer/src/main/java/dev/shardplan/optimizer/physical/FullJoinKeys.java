@@ -12,14 +12,28 @@ import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.optimizer.distribution.Distribution;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of a full join lie by neither side's key, since either may be padded. They do lie by the
  * COALESCE of the two, which is what USING makes of them.
  */
-final class FullJoinKeys {
+public final class FullJoinKeys {
   private FullJoinKeys() {}
+
+  /**
+   * Whether an operator's rows still lie as it says, if its input is replaced by one that lies
+   * alike but meets elsewhere.
+   */
+  public static boolean allow(Candidate reader, Supplier<Candidate> replacement) {
+    Distribution merged =
+        reader.operator() instanceof Operator.Project project
+            ? after(reader.input(), project)
+            : null;
+    return merged == null
+        || merged.equals(after(replacement.get(), (Operator.Project) reader.operator()));
+  }
 
   /** The distribution of a projection that computes those, or else null. */
   static @Nullable Distribution after(Candidate rows, Operator.Project project) {

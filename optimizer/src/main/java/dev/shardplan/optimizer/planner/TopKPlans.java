@@ -1,12 +1,14 @@
 package dev.shardplan.optimizer.planner;
 
 import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import dev.shardplan.optimizer.physical.Alternatives;
 import dev.shardplan.optimizer.physical.Candidate;
 import dev.shardplan.optimizer.physical.Fragmenter;
+import dev.shardplan.optimizer.physical.FullJoinKeys;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -110,7 +112,14 @@ final class TopKPlans {
     List<Candidate> topDown = Lists.reverse(plan.nodes());
     for (int position = entry.position; position < topDown.size(); position++) {
       Candidate replaced = topDown.get(position);
-      for (Alternatives.Alternative alternative : alternatives.of(replaced)) {
+      // An operator's only input comes right after it.
+      Candidate reader = topDown.get(Math.max(0, position - 1));
+      for (Alternatives.Alternative alternative :
+          keepIf(
+              alternatives.of(replaced),
+              other ->
+                  !reader.inputs().contains(replaced)
+                      || FullJoinKeys.allow(reader, other.plan()))) {
         queue.add(
             new Entry(
                 entry.cost + alternative.extraCost(),

@@ -13,6 +13,7 @@ import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Mapping;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.expression.Typing;
+import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.Join;
 import dev.shardplan.algebra.logical.JoinKind;
@@ -122,7 +123,7 @@ final class PushDownLimit {
           others instanceof InnerJoin lookups
               ? RemoveKeyJoins.apply(lookups, input.columns())
               : others;
-      if (alone.columns().equals(input.columns()) && join.condition().isMovable()) {
+      if (Filter.inputOf(alone) == Filter.inputOf(input) && join.condition().isMovable()) {
         LogicalNode first = limited(alone, keys);
         return join.mapInputs(other -> other == input ? first : other);
       }
