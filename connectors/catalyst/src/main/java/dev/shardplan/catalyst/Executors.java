@@ -17,6 +17,14 @@ record Executors(int count, int slots, double memory) {
             context.executorMemory() * (double) (1 << 20));
   }
 
+  /**
+   * A broadcast's hash table takes several times its bytes, on the driver and on each executor. Its
+   * rows reach the driver as a result does, of which Spark takes 1 GiB by default.
+   */
+  double mostBroadcastBytes() {
+    return Math.min(Math.min(memory, (double) Runtime.getRuntime().maxMemory()) / 16, 1 << 29);
+  }
+
   double memoryOfATask() {
     return memory / slots;
   }

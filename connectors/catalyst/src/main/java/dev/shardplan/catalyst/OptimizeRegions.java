@@ -16,6 +16,7 @@ import org.apache.spark.sql.catalyst.expressions.BloomFilterMightContain;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruning;
 import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -51,8 +52,10 @@ final class OptimizeRegions extends Rule<LogicalPlan> {
     Options options = new Options(conf());
     try {
       return options.isEnabled()
-          ? new Walk(new RegionPlanner(SparkSession.active(), options, profiles, adjustment))
-              .optimize(plan)
+          ? withFasterSums(
+              new Walk(new RegionPlanner(SparkSession.active(), options, profiles, adjustment))
+                  .optimize(plan),
+              options.leastBytes())
           : plan;
     } catch (Exception | LinkageError | AssertionError | StackOverflowError e) {
       // Scala throws checked exceptions without declaring them.
@@ -71,6 +74,34 @@ final class OptimizeRegions extends Rule<LogicalPlan> {
       LOG.debug("The failure", failure);
       return Verdict.left(reason).on(plan);
     }
+  }
+
+  /** In all copies of a subplan alike, so that Spark still runs them once. */
+  private static LogicalPlan withFasterSums(LogicalPlan plan, long leastBytes) {
+    LogicalPlan node =
+        plan.mapChildren(input -> withFasterSums(input, leastBytes))
+            .mapExpressions(
+                expression ->
+                    !SubqueryExpression.hasSubquery(expression)
+                        ? expression
+                        : Trees.replace(
+                            expression,
+                            part ->
+                                part instanceof ScalarSubquery subquery
+                                    ? subquery.withNewPlan(
+                                        withFasterSums(subquery.plan(), leastBytes))
+                                    : null));
+    if (node.getTagValue(Verdict.ON_SUMS).isDefined()
+        || !(node instanceof Aggregate)
+        || Shapes.bytesRead(node) < leastBytes) {
+      return node;
+    }
+    LogicalPlan faster = SumDecimalsAsLongs.apply(node);
+    if (faster != node) {
+      faster.setTagValue(
+          Verdict.ON_SUMS, new Verdict("Changed: decimals are added up as longs.", ""));
+    }
+    return faster;
   }
 
   /** Carries a checked exception through Spark's functions. */

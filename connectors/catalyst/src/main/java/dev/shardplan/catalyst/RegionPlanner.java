@@ -15,7 +15,6 @@ import dev.shardplan.catalyst.translation.SampledEstimator;
 import dev.shardplan.catalyst.translation.Shapes;
 import dev.shardplan.catalyst.translation.SourceTable;
 import dev.shardplan.cluster.Cluster;
-import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.rows.RowEstimator;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.optimizer.search.Hint;
@@ -30,7 +29,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -42,8 +40,6 @@ import org.apache.spark.sql.internal.SQLConf;
  * One serves one query.
  */
 final class RegionPlanner {
-  /** The most that Spark can broadcast. */
-  private static final long LARGEST_BROADCAST = 8L << 30;
 
   private final SparkSession spark;
   private final Options options;
@@ -72,40 +68,31 @@ final class RegionPlanner {
     Map<SourceTable, Profile> profiles = profilesOf(region);
     SQLConf settings = options.settings();
     Executors executors = Executors.of(spark.sparkContext());
-    long threshold = Math.max(0, settings.autoBroadcastJoinThreshold());
-    Function<Long, Cluster> broadcasting =
-        most ->
-            RegionCluster.of(
-                new Keys(region, state.get().orElse(null)),
-                profiles,
-                SparkPrices.machines(executors, options.network()),
-                SparkPrices.engine(settings, Math.max(1, most)));
-    Cluster cluster = broadcasting.apply(threshold);
+    Cluster cluster =
+        RegionCluster.of(
+            new Keys(region, state.get().orElse(null)),
+            profiles,
+            SparkPrices.machines(executors, options.network()),
+            SparkPrices.engine(settings));
     SampledEstimator estimator =
         new SampledEstimator(RowEstimator.standard(cluster), region, profiles);
 
-    // Spark broadcasts by sizes of its own, and adaptive execution spares a small input its sort.
     Optimizer fixed =
         Optimizer.forCluster(cluster)
             .withEstimator(estimator)
             .withoutPricedRewrites()
-            .withCostModel(
-                new SparkPrices(
-                    CostModel.standard(broadcasting.apply(LARGEST_BROADCAST).engine()),
-                    (double) threshold));
+            .withCostModel(SparkPrices.ofSparksPlan(cluster, settings));
     for (Hint hint : region.sparksChoices()) {
       fixed = fixed.withHint(hint);
     }
     double before = fixed.optimize(region.asWritten(cluster)).estimate().seconds();
 
-    double mostHashed = settings.adaptiveExecutionEnabled() ? Double.POSITIVE_INFINITY : 0;
     Trace ours =
         adjustment
             .apply(
                 Optimizer.forCluster(cluster)
                     .withEstimator(estimator)
-                    .withCostModel(
-                        new SparkPrices(CostModel.standard(cluster.engine()), mostHashed))
+                    .withCostModel(SparkPrices.ofOurPlans(cluster, settings))
                     // Spark sorts to group if a group must hold a text, as a carried key would be
                     // held.
                     .withoutRule("reduce grouping keys")
@@ -120,7 +107,7 @@ final class RegionPlanner {
     }
     return new Verdict(
             "Changed: our plan is " + prices + ". " + changes(ours), PlanText.of(ours.plan()))
-        .on(PlanWriter.write(ours.plan(), estimator));
+        .on(PlanWriter.write(ours.plan(), estimator, executors.mostBroadcastBytes()));
   }
 
   /** All samples are drawn at once. */

@@ -6,6 +6,7 @@ import static dev.shardplan.catalyst.trees.Scala.optional;
 
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.ExtendedExplainGenerator;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -26,8 +27,9 @@ public final class ShardplanExplain implements ExtendedExplainGenerator {
     Set<String> verdicts = new LinkedHashSet<>();
     optimized.foreachWithSubqueries(
         node -> {
-          optional(node.getTagValue(Verdict.TAG))
-              .ifPresent(
+          Stream.of(Verdict.TAG, Verdict.ON_SUMS)
+              .flatMap(tag -> optional(node.getTagValue(tag)).stream())
+              .forEach(
                   verdict ->
                       verdicts.add((verdict.summary() + "\n" + verdict.detail()).strip() + "\n"));
           return BoxedUnit.UNIT;

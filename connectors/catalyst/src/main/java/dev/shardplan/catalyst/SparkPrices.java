@@ -5,10 +5,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableMap;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.ForwardingCostModel;
 import dev.shardplan.cost.JoinShape;
 import dev.shardplan.cost.Meter;
+import dev.shardplan.cost.Route;
 import dev.shardplan.cost.Spread;
 import java.util.Optional;
 import org.apache.spark.sql.internal.SQLConf;
@@ -23,36 +25,79 @@ final class SparkPrices extends ForwardingCostModel {
       ImmutableMap.<String, String>builder()
           .put("pass-row", "10 ns")
           .put("copy-byte", "1 ns")
-          .put("decode-byte", "2 ns")
-          .put("operation", "3 ns")
+          .put("decode-byte", "1.5 ns")
+          .put("operation", "2 ns")
           .put("decimal-operation", "100 ns")
-          .put("hash-insert", "150 ns")
-          .put("hash-probe", "30 ns")
+          .put("hash-insert", "250 ns")
+          .put("hash-probe", "40 ns")
           .put("sort-comparison", "15 ns")
           .put("try-pair", "10 ns")
-          .put("pack-row", "200 ns")
+          .put("pack-row", "250 ns")
           .put("start-scan", "20 ms")
-          .put("start-fragment", "40 ms")
+          .put("start-fragment", "60 ms")
           .buildOrThrow();
 
+  private static final long LARGEST_BROADCAST = 8L << 30;
+
   /** Packing and unpacking a row. */
-  private static final int OPERATIONS_TO_SHUFFLE = 130;
+  private static final int OPERATIONS_TO_SHUFFLE = 250;
 
-  private final double mostHashedBytes;
+  private final Limits limits;
 
-  /** With a shuffled build side of more bytes than these, a join sorts its inputs. */
-  SparkPrices(CostModel standard, double mostHashedBytes) {
-    super(standard, other -> new SparkPrices(other, mostHashedBytes));
-    this.mostHashedBytes = mostHashedBytes;
+  /**
+   * The most bytes of a broadcast, of a Bloom filter, and of a shuffled build side that is hashed
+   * and not sorted.
+   */
+  record Limits(double broadcast, double bloomFilter, double hashed) {}
+
+  private SparkPrices(CostModel standard, Limits limits) {
+    super(standard, other -> new SparkPrices(other, limits));
+    this.limits = limits;
+  }
+
+  /**
+   * For Spark's own plan. It broadcasts by sizes of its own, and adaptive execution spares a small
+   * input its sort.
+   */
+  static CostModel ofSparksPlan(Cluster cluster, SQLConf settings) {
+    double any = Double.POSITIVE_INFINITY;
+    return new SparkPrices(
+        CostModel.standard(cluster.engine()),
+        new Limits(
+            any,
+            any,
+            settings.adaptiveExecutionEnabled()
+                ? (double) settings.autoBroadcastJoinThreshold()
+                : 0));
+  }
+
+  /** For our plans, whose joins {@link ChooseHashJoins} spares their sorts. */
+  static CostModel ofOurPlans(Cluster cluster, SQLConf settings) {
+    return new SparkPrices(
+        CostModel.standard(cluster.engine()),
+        new Limits(
+            (double) settings.autoBroadcastJoinThreshold(),
+            (Long) settings.getConf(SQLConf.RUNTIME_BLOOM_FILTER_MAX_NUM_BITS())
+                / (double) Byte.SIZE,
+            settings.adaptiveExecutionEnabled() ? Double.POSITIVE_INFINITY : 0));
+  }
+
+  /** A single row may be a Bloom filter, which goes to the tasks as a subquery's value. */
+  @Override
+  public double send(Route route, double rows, double width, Meter meter) {
+    boolean fits =
+        !route.isBroadcast()
+            || rows * width <= Math.max(limits.broadcast, rows <= 1 ? limits.bloomFilter : 0);
+    return fits ? super.send(route, rows, width, meter) : Double.POSITIVE_INFINITY;
   }
 
   /** The {@code engine} of a cluster state. */
-  static ObjectNode engine(SQLConf settings, long mostBroadcastBytes) {
+  static ObjectNode engine(SQLConf settings) {
     ObjectNode engine =
         Json.object()
             .put("profile", "spark")
             .put("temps", settings.exchangeReuseEnabled())
-            .put("broadcastBytes", mostBroadcastBytes);
+            .put("broadcastBytes", LARGEST_BROADCAST);
     engine.putArray("extras").add("range-buckets");
     RATES.forEach(engine.putObject("rates")::put);
     return engine;
@@ -87,7 +132,7 @@ final class SparkPrices extends ForwardingCostModel {
     boolean sorts =
         algorithm == Operator.JoinAlgorithm.HASH
             && !build.isOnEachMachine()
-            && build.rows() * build.width() > mostHashedBytes;
+            && build.rows() * build.width() > limits.hashed;
     return super.join(on, shape, sorts ? Operator.JoinAlgorithm.MERGE : algorithm, side, meter);
   }
 

@@ -12,6 +12,9 @@ import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 record Verdict(String summary, String detail) implements java.io.Serializable {
   static final TreeNodeTag<Verdict> TAG = new TreeNodeTag<>("shardplan.verdict");
 
+  /** On a grouping, which may be the root of a region too. */
+  static final TreeNodeTag<Verdict> ON_SUMS = new TreeNodeTag<>("shardplan.sums");
+
   static Verdict left(String reason) {
     return new Verdict("Left as Spark planned it: " + reason + ".", "");
   }

@@ -12,7 +12,9 @@ import dev.shardplan.spark.SparkExecutor;
 import dev.shardplan.spark.Traffic;
 import dev.shardplan.sql.Sql;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -66,9 +68,12 @@ record Heat(
   Report.Line run(String name, String sql, int runs) throws SQLException {
     Map<Contender, Traffic> fastest = new EnumMap<>(Contender.class);
     Map<Contender, List<List<@Nullable Object>>> rows = new EnumMap<>(Contender.class);
+    List<Contender> turns =
+        new ArrayList<>(
+            concat(optimizer == null ? List.of() : List.of(Contender.EXECUTOR), sessions.keySet()));
     for (int run = 0; run < runs; run++) {
-      for (Contender contender :
-          concat(optimizer == null ? List.of() : List.of(Contender.EXECUTOR), sessions.keySet())) {
+      Collections.rotate(turns, 1);
+      for (Contender contender : turns) {
         fastest.merge(
             contender,
             Traffic.of(spark, () -> rows.put(contender, rowsOf(contender, sql))),

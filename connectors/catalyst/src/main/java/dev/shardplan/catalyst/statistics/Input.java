@@ -126,7 +126,8 @@ public final class Input {
             () ->
                 stored()
                     .flatMap(own -> optional(own.location().rootPaths().headOption()))
-                    .map(path -> path.getName()))
+                    .map(
+                        path -> com.google.common.io.Files.getNameWithoutExtension(path.getName())))
         .orElse(relation instanceof NamedRelation named ? named.name() : relation.nodeName());
   }
 

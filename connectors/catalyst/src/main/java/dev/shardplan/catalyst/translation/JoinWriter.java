@@ -1,11 +1,15 @@
 package dev.shardplan.catalyst.translation;
 
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
+import static dev.shardplan.catalyst.trees.Scala.seq;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -33,6 +37,7 @@ import org.apache.spark.sql.catalyst.plans.logical.BROADCAST$;
 import org.apache.spark.sql.catalyst.plans.logical.HintInfo;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.JoinHint;
+import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
@@ -45,13 +50,10 @@ public final class JoinWriter {
   public static final TreeNodeTag<Boolean> OURS = new TreeNodeTag<>("shardplan.join");
 
   /**
-   * A broadcast may turn out so many times larger than Spark's threshold, if every estimate that we
-   * are unsure of is wrong.
+   * A Bloom filter stands in for a broadcast only if the join keeps no more than this share of the
+   * other input's rows.
    */
-  private static final double MOST_EXCESS = 20;
-
-  /** But no larger than this share of the driver's memory. */
-  private static final double MOST_OF_THE_HEAP = 1.0 / 16;
+  private static final double MOST_KEPT = 0.3;
 
   /** A Bloom filter that is too full passes everything. */
   private static final double HEADROOM = 1.5;
@@ -59,14 +61,77 @@ public final class JoinWriter {
   private final Plan plan;
   private final PhysicalNode node;
   private final Operator.Join join;
+  private final double mostBroadcastBytes;
 
-  JoinWriter(Plan plan, PhysicalNode node) {
+  JoinWriter(Plan plan, PhysicalNode node, double mostBroadcastBytes) {
+    this.mostBroadcastBytes = mostBroadcastBytes;
     this.plan = plan;
     this.node = node;
     this.join = (Operator.Join) node.operator();
   }
 
-  Rows join(Rows left, Rows other) {
+  /**
+   * A broadcast that might turn out large gets no hint, so Spark shuffles both inputs. A Bloom
+   * filter then drops the rows that the broadcast would have kept from being sent.
+   */
+  Rows join(Rows left, Rows right) {
+    Operator.Side probing =
+        join.build() == Operator.Side.LEFT ? Operator.Side.RIGHT : Operator.Side.LEFT;
+    Rows build = join.build().of(List.of(left, right));
+    Rows probe = probing.of(List.of(left, right));
+    Estimate built = join.build().of(node.inputs()).estimate();
+    boolean needsFilter =
+        (join.kind() == JoinKind.INNER || join.kind() == JoinKind.SEMI)
+            && routingOf(join.build()).equals(Optional.of(Operator.Routing.BROADCAST))
+            && !isSurelySmall(build, built)
+            && build.isRepeatable()
+            && left.hint().isEmpty()
+            && right.hint().isEmpty()
+            && !SparksJoins.SELECTION.canBroadcastBySize(build.plan(), SQLConf.get())
+            && SQLConf.get().exchangeReuseEnabled()
+            && !join.keys().isEmpty()
+            && Iterables.all(
+                join.keys(),
+                key ->
+                    !key.nullsMatch()
+                        && key.asComparison().isMovable()
+                        && key.left().type().equalValuesAreSame())
+            && node.estimate().rows() <= MOST_KEPT * probing.of(node.inputs()).estimate().rows();
+    if (!needsFilter) {
+      return plainJoin(left, right);
+    }
+    List<Expression> keys = keysOf(build, join.build());
+    Rows kept =
+        build.under(
+            new RepartitionByExpression(seq(keys), build.plan(), Option.empty(), Option.empty()));
+    Rows reduced =
+        probe.with(
+            kept,
+            Trees.filter(
+                probe.plan(),
+                List.of(
+                    SparksFilters.bloomFilter(
+                        keysOf(probe, probing), kept.plan(), keys, HEADROOM * built.rows()))),
+            probe.ids(),
+            probe.mostRows());
+    return probing == Operator.Side.LEFT ? plainJoin(reduced, kept) : plainJoin(kept, reduced);
+  }
+
+  /** Each in the wider of its two types, so that equal keys hash alike. */
+  private List<Expression> keysOf(Rows input, Operator.Side side) {
+    return mapAll(
+        join.keys(),
+        key ->
+            input
+                .writer()
+                .writeAs(
+                    side.of(List.of(key.left(), key.right())),
+                    key.left().type().fitsIn(key.right().type())
+                        ? key.right().type()
+                        : key.left().type()));
+  }
+
+  private Rows plainJoin(Rows left, Rows other) {
     Rows right =
         left.plan().outputSet().intersect(other.plan().outputSet()).isEmpty()
             ? other
@@ -154,14 +219,10 @@ public final class JoinWriter {
   }
 
   /** If not, adaptive execution decides once it has seen the rows. */
-  private static boolean isSurelySmall(
-      Rows input, dev.shardplan.algebra.physical.Estimate estimate) {
+  private boolean isSurelySmall(Rows input, Estimate estimate) {
     long threshold = SQLConf.get().autoBroadcastJoinThreshold();
     double mostBytes = input.mostRows() * estimate.bytes() / Math.max(1, estimate.rows());
-    return estimate.bytes() <= threshold
-        && mostBytes
-            <= Math.min(
-                MOST_EXCESS * threshold, MOST_OF_THE_HEAP * Runtime.getRuntime().maxMemory());
+    return estimate.bytes() <= threshold && mostBytes <= mostBroadcastBytes;
   }
 
   private double mostRows(Rows left, Rows right) {
@@ -192,7 +253,7 @@ public final class JoinWriter {
       return target;
     }
     if (!join.keys().isEmpty() && isSurelySmall(source, plan.collectorOf(node).estimate())) {
-      return join(target.hinted(Option.empty()), distinctKeys.get().hinted(Option.empty()))
+      return plainJoin(target.hinted(Option.empty()), distinctKeys.get().hinted(Option.empty()))
           .hinted(target.hint());
     }
     DataType common =
@@ -200,9 +261,9 @@ public final class JoinWriter {
             key.type().isInteger() ? dev.shardplan.algebra.type.Type.BIGINT : key.type());
     Expression test =
         SparksFilters.bloomFilter(
-            Trees.cast(target.attribute(tested), common),
+            List.of(Trees.cast(target.attribute(tested), common)),
             source.plan(),
-            Trees.cast(source.attribute(key), common),
+            List.of(Trees.cast(source.attribute(key), common)),
             expectedKeys());
     return target
         .with(source, Trees.filter(target.plan(), List.of(test)), target.ids(), target.mostRows())

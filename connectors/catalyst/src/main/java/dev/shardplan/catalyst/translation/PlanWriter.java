@@ -70,15 +70,23 @@ public final class PlanWriter {
 
   private final Plan plan;
   private final SampledEstimator estimator;
+  private final double mostBroadcastBytes;
   private final Map<PhysicalNode, Rows> written = new IdentityHashMap<>();
 
-  private PlanWriter(Plan plan, SampledEstimator estimator) {
+  private PlanWriter(Plan plan, SampledEstimator estimator, double mostBroadcastBytes) {
+    this.mostBroadcastBytes = mostBroadcastBytes;
     this.plan = plan;
     this.estimator = estimator;
   }
 
-  /** The plan of the estimator's region, with the attributes that the region had. */
-  public static LogicalPlan write(Plan plan, SampledEstimator estimator) {
+  /**
+   * The plan of the estimator's region, with the attributes that the region had.
+   *
+   * @param mostBroadcastBytes what a broadcast may grow to if every estimate that we are unsure of
+   *     is wrong
+   */
+  public static LogicalPlan write(
+      Plan plan, SampledEstimator estimator, double mostBroadcastBytes) {
     PhysicalNode end =
         Iterables.find(
             plan.nodes(),
@@ -86,7 +94,7 @@ public final class PlanWriter {
                 node.operator() instanceof Operator.Foreign foreign
                     && foreign.operator() == RegionReader.CONSUMER);
     LogicalPlan root =
-        new PlanWriter(plan, estimator)
+        new PlanWriter(plan, estimator, mostBroadcastBytes)
             .write(end.input())
             .as(((Operator.Foreign) end.operator()).arguments(), estimator.region().results());
     // A join on floats that came out of an OR lacks the keys that make -0 meet 0.
@@ -150,7 +158,7 @@ public final class PlanWriter {
 
     @Override
     public Rows join(Operator.Join join) {
-      JoinWriter writer = new JoinWriter(plan, node);
+      JoinWriter writer = new JoinWriter(plan, node, mostBroadcastBytes);
       return join.isReduction()
           ? writer.runtimeFilter(
               input(), write(plan.collectorOf(node)), () -> write(node.inputs().get(1)))

@@ -55,7 +55,7 @@ public final class Region {
     this.free = new RegionReader(tables, null).readRegion(original);
     this.fixed = new RegionReader(tables, sparksChoices).readRegion(original);
     Set<Column> used = new HashSet<>();
-    List<LogicalNode> nodes = Subplans.nodes(free);
+    List<LogicalNode> nodes = Subplans.nodes(fixed);
     nodes.forEach(
         node -> node.expressions().forEach(expression -> expression.forEachColumn(used::add)));
     for (LogicalNode node : nodes) {

@@ -298,7 +298,7 @@ final class RegionReader {
 
   private Read joined(org.apache.spark.sql.catalyst.plans.logical.Join join) {
     Read left = read(join.left());
-    Read right = read(join.right());
+    Read right = read(sparksChoices == null ? RepeatedSemiJoins.rightOf(join) : join.right());
     Map<ExprId, Column> scope = new HashMap<>(right.scope);
     scope.putAll(left.scope);
     List<LogicalNode> inputs = new ArrayList<>(List.of(left.node, right.node));

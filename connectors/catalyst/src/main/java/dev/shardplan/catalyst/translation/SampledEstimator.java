@@ -14,13 +14,16 @@ import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.catalyst.parts.ExpressionWriter;
 import dev.shardplan.catalyst.statistics.Profile;
+import dev.shardplan.cost.rows.ColumnEstimate;
 import dev.shardplan.cost.rows.JoinBlock;
 import dev.shardplan.cost.rows.JoinEstimates;
 import dev.shardplan.cost.rows.RelationEstimate;
 import dev.shardplan.cost.rows.RowEstimator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 
@@ -62,9 +65,19 @@ public record SampledEstimator(
                     rows.rows() / all.rows(), seen.lowerEndpoint(), seen.upperEndpoint()));
     return filtered(
         scan,
-        kept == rows.rows() ? rows : (kept < rows.rows() ? rows : all).sampled(kept),
+        kept <= rows.rows()
+            ? rows.sampled(kept)
+            : grown(rows, all.sampled(kept), Junction.and(measured).columns()),
         unmeasured,
         assumptions);
+  }
+
+  /** More rows have more values, but for the columns that the tests have narrowed. */
+  private static RelationEstimate grown(
+      RelationEstimate filtered, RelationEstimate drawn, Set<Column> tested) {
+    Map<Column, ColumnEstimate> columns = new HashMap<>(drawn.columns());
+    tested.forEach(column -> columns.put(column, filtered.column(column)));
+    return new RelationEstimate(drawn.rows(), columns, drawn.isGuess());
   }
 
   private RelationEstimate filtered(

@@ -41,7 +41,8 @@ final class SparksFilters {
   }
 
   /** Passes each value that is among the keys, and a few more. */
-  static Expression bloomFilter(Expression value, LogicalPlan source, Expression key, double keys) {
+  static Expression bloomFilter(
+      List<Expression> value, LogicalPlan source, List<Expression> key, double keys) {
     SQLConf settings = SQLConf.get();
     long expected =
         Math.min(
@@ -72,7 +73,7 @@ final class SparksFilters {
         hash(value));
   }
 
-  private static Expression hash(Expression value) {
-    return new XxHash64(seq(List.of(value)));
+  private static Expression hash(List<Expression> parts) {
+    return new XxHash64(seq(parts));
   }
 }

@@ -1,8 +1,8 @@
 package dev.shardplan.catalyst.trees;
 
-
 import static dev.shardplan.catalyst.trees.Scala.seq;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -97,7 +97,9 @@ public final class Trees {
   }
 
   public static LogicalPlan filter(LogicalPlan input, List<Expression> conjuncts) {
-    return conjuncts.isEmpty() ? input : new Filter(combine(conjuncts, And::new), input);
+    return conjuncts.isEmpty()
+        ? input
+        : new Filter(combine(ImmutableSet.copyOf(conjuncts).asList(), And::new), input);
   }
 
   /** Replaces each outermost part for which the function has a replacement. */
