@@ -12,7 +12,7 @@
 
   <properties>
     <argLine>@${maven.multiModuleProjectDirectory}/connectors/spark/java.options -XX:TieredStopAtLevel=1</argLine>
-    <!-- The tests also run on the other releases: -Dspark.version=4.0.5 -->
+    <!-- The script "releases" runs the tests on the others. -->
     <maven.test.skip>false</maven.test.skip>
     <spark.version>4.3.0</spark.version>
   </properties>
@@ -127,6 +127,37 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>with-the-jar</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/SubmitCheck.java</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>iceberg</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId>
+          <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+          <version>1.12.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

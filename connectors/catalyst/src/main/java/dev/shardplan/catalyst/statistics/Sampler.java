@@ -29,7 +29,7 @@ import scala.reflect.ClassTag;
 /** Draws a {@link Sample} by a Spark job whose work does not grow with the table. */
 final class Sampler {
   private static final int MOST_SPLITS = 16;
-  private static final long MOST_ROWS_READ = 2_000_000;
+  private static final long MOST_ROWS_READ = 1_000_000;
   private static final int ROWS_KEPT = 30_000;
   private static final long BYTES_KEPT = 16 << 20;
 
