@@ -270,6 +270,15 @@ class ExtensionTest {
   }
 
   @Test
+  void twoCopiesOfASubqueryMayHaveTheSameAttributes() {
+    spark.conf().set("spark.shardplan.leastGain", "-Infinity");
+    String sql =
+        "SELECT count(*) FROM customers WHERE tier = 1 AND (id, tier) NOT IN (SELECT id + 100, tier FROM customers)";
+
+    assertThat(Answer.of(spark.sql(sql)).rows()).containsExactly("1");
+  }
+
+  @Test
   void anInputOfUnknownSizeIsNeverRead() {
     spark
         .createDataFrame(spark.range(3).toDF().rdd(), spark.range(3).schema())

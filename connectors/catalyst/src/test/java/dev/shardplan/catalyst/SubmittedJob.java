@@ -1,5 +1,6 @@
 package dev.shardplan.catalyst;
 
+import java.io.IOException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -8,7 +9,7 @@ import org.apache.spark.sql.SparkSession;
 public final class SubmittedJob {
   private SubmittedJob() {}
 
-  public static void main(String[] arguments) {
+  public static void main(String[] arguments) throws IOException {
     try (SparkSession spark = SparkSession.builder().getOrCreate()) {
       spark.range(3_000_000).selectExpr("id", "hash(id) AS other").write().parquet(arguments[0]);
       spark.read().parquet(arguments[0]).createOrReplaceTempView("t");

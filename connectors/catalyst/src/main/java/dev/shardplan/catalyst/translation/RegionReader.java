@@ -114,7 +114,14 @@ final class RegionReader {
         List.of(new Column("consumed", Type.BOOLEAN)));
   }
 
+  /** An attribute that an operator hides may stand for other values above it. */
   private Read read(LogicalPlan node) {
+    Read rows = readOperator(node);
+    List<Attribute> output = list(node.output());
+    return new Read(rows.node, scopeOf(output, rows.columns(output)));
+  }
+
+  private Read readOperator(LogicalPlan node) {
     if (!Shapes.isInside(node)) {
       return scan(node, List.of());
     }
