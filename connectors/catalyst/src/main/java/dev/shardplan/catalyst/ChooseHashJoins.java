@@ -75,11 +75,11 @@ final class ChooseHashJoins extends Rule<LogicalPlan> {
     }
     long[] compressed = stage.mapStats().get().bytesByPartitionId();
     double bytes = input.stats().sizeInBytes().doubleValue();
-    double all = Math.max(1, Arrays.stream(compressed).sum());
+    double all = (double) Math.max(1, Arrays.stream(compressed).sum());
+    long coalesced = (Long) conf().getConf(SQLConf.ADVISORY_PARTITION_SIZE_IN_BYTES());
     double largest =
         Math.max(
-            Arrays.stream(compressed).max().orElse(0),
-            Math.min(all, (Long) conf().getConf(SQLConf.ADVISORY_PARTITION_SIZE_IN_BYTES())));
+            (double) Arrays.stream(compressed).max().orElse(0), Math.min(all, (double) coalesced));
     return bytes * largest / all
             <= MEMORY_SHARE * Executors.of(SparkSession.active().sparkContext()).memoryOfATask()
         ? bytes

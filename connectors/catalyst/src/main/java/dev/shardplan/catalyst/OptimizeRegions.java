@@ -87,7 +87,7 @@ final class OptimizeRegions extends Rule<LogicalPlan> {
                         : Trees.replace(
                             expression,
                             part ->
-                                part instanceof ScalarSubquery subquery
+                                part instanceof SubqueryExpression subquery
                                     ? subquery.withNewPlan(
                                         withFasterSums(subquery.plan(), leastBytes))
                                     : null));

@@ -1,6 +1,5 @@
 package dev.shardplan.catalyst.parts;
 
-
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.Lists;

@@ -112,10 +112,6 @@ final class Traits {
           DateSub.class,
           DateDiff.class,
           MakeDecimal.class,
-          DateAdd.class,
-          DateSub.class,
-          DateDiff.class,
-          MakeDecimal.class,
           GetStructField.class,
           CreateNamedStruct.class,
           UnscaledValue.class,
@@ -151,11 +147,6 @@ final class Traits {
           ? decimal.precision() == DecimalType.MAX_PRECISION()
           : !(node.dataType() instanceof FractionalType)
               && !(node.dataType() instanceof IntegralType && !isAnsi(node));
-    }
-    if (node instanceof Divide divide) {
-      return !(divide.right() instanceof Literal by
-          && by.value() instanceof Double value
-          && value != 0);
     }
     if (node instanceof Divide divide) {
       return !(divide.right() instanceof Literal by

@@ -4,6 +4,7 @@ import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static dev.shardplan.catalyst.trees.Scala.list;
 import static dev.shardplan.catalyst.trees.Scala.optional;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
 import com.google.common.cache.Cache;
@@ -134,7 +135,8 @@ public final class Profiles {
     return new Job(
         namesOf(columns),
         sample,
-        Suppliers.memoize(() -> Profile.sampled(Futures.getUnchecked(sample).get(), ranges)));
+        Suppliers.memoize(
+            () -> Profile.sampled(requireNonNull(Futures.getUnchecked(sample)).get(), ranges)));
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.shardplan.catalyst.statistics;
 
 import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
@@ -113,7 +114,9 @@ public final class Sample {
     double seen =
         least.size() < Block.HASHES
             ? least.size()
-            : (Block.HASHES - 1.0) * Long.MAX_VALUE / Iterables.getLast(least).getElement();
+            : (Block.HASHES - 1.0)
+                * Long.MAX_VALUE
+                / requireNonNull(least.get(least.size() - 1).getElement());
     double inOneBlock = keepIf(least, hash -> hash.getCount() == 1).size();
     double inAll = least.stream().mapToInt(Multiset.Entry::getCount).sum();
     // One block says nothing of others. There, values that have stopped being new are all that

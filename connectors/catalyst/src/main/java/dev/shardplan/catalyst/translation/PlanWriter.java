@@ -88,11 +88,12 @@ public final class PlanWriter {
   public static LogicalPlan write(
       Plan plan, SampledEstimator estimator, double mostBroadcastBytes) {
     PhysicalNode end =
-        Iterables.find(
-            plan.nodes(),
-            node ->
-                node.operator() instanceof Operator.Foreign foreign
-                    && foreign.operator() == RegionReader.CONSUMER);
+        keepIf(
+                plan.nodes(),
+                node ->
+                    node.operator() instanceof Operator.Foreign foreign
+                        && foreign.operator() == RegionReader.CONSUMER)
+            .get(0);
     LogicalPlan root =
         new PlanWriter(plan, estimator, mostBroadcastBytes)
             .write(end.input())
@@ -137,7 +138,10 @@ public final class PlanWriter {
               input.canBeReadAgain(),
               1,
               Option.empty())
-          .filtered(concat(input.partitionTests(), mapAll(tests, SparksFilters::standingAlone)));
+          .filtered(
+              concat(
+                  input.partitionTests(),
+                  mapAll(tests, test -> SparksFilters.standingAlone(test, input.bytes()))));
     }
 
     @Override
@@ -194,7 +198,7 @@ public final class PlanWriter {
                 input.writer().write(call.arguments()),
                 function -> function.toAggregateExpression(call.distinct(), filter));
         results.add(Trees.named(call.column().name(), value));
-        ids.put(call.column(), Iterables.getLast(results).exprId());
+        ids.put(call.column(), results.get(results.size() - 1).exprId());
       }
       // Spark's planner takes only one kind of DISTINCT, with no filter.
       LogicalPlan written = new Aggregate(seq(keys), seq(results), input.plan(), Option.empty());
@@ -251,7 +255,7 @@ public final class PlanWriter {
                       whole);
                 });
         results.add(Trees.named(call.column().name(), value));
-        ids.put(call.column(), Iterables.getLast(results).exprId());
+        ids.put(call.column(), results.get(results.size() - 1).exprId());
       }
       return input.under(
           new Window(seq(results), seq(partition), seq(List.of()), input.plan(), Option.empty()),

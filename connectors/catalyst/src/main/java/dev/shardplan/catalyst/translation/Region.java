@@ -1,5 +1,6 @@
 package dev.shardplan.catalyst.translation;
 
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static dev.shardplan.catalyst.trees.Scala.list;
 import static java.util.Objects.requireNonNull;
@@ -152,7 +153,7 @@ public final class Region {
   }
 
   SourceTable tableOf(dev.shardplan.algebra.catalog.Table stored) {
-    return Iterables.find(read.keySet(), table -> table.name().equals(stored.name()));
+    return keepIf(read.keySet(), table -> table.name().equals(stored.name())).get(0);
   }
 
   /** Spark's attribute for each column of a scan. */

@@ -204,7 +204,7 @@ final class RegionReader {
       return column;
     }
     computed.add(Assignment.of(name, value));
-    return Iterables.getLast(computed).column();
+    return computed.get(computed.size() - 1).column();
   }
 
   /**
@@ -239,7 +239,7 @@ final class RegionReader {
                 if (part instanceof AggregateExpression call
                     && !given.containsKey(part.canonicalized())) {
                   calls.add(aggregates.read(call, input.reader()));
-                  given.put(part.canonicalized(), Iterables.getLast(calls).column());
+                  given.put(part.canonicalized(), calls.get(calls.size() - 1).column());
                 }
                 Column column = given.get(part.canonicalized());
                 if (column == null) {

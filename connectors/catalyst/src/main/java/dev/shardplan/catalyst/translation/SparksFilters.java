@@ -23,6 +23,9 @@ final class SparksFilters {
   /** Below this many keys, a filter's size does not matter and a wrong estimate does. */
   private static final long FEWEST_KEYS = 10_000;
 
+  /** Of the bytes of the table that may be pruned. */
+  private static final double MOST_READ_AGAIN = 0.1;
+
   private SparksFilters() {}
 
   static boolean isRuntimeFilter(Expression test) {
@@ -33,9 +36,10 @@ final class SparksFilters {
    * Spark prunes partitions by a small table's keys only if a join broadcasts that very table,
    * which ours may not. So it is allowed to read the table once more.
    */
-  static Expression standingAlone(Expression test) {
+  static Expression standingAlone(Expression test, double scannedBytes) {
     return test instanceof DynamicPruningSubquery pruning
-            && SparksJoins.SELECTION.canBroadcastBySize(pruning.buildQuery(), SQLConf.get())
+            && (SparksJoins.SELECTION.canBroadcastBySize(pruning.buildQuery(), SQLConf.get())
+                || Shapes.bytesRead(pruning.buildQuery()) <= MOST_READ_AGAIN * scannedBytes)
         ? Trees.withFields(test, Boolean.class, onlyInBroadcast -> false)
         : test;
   }
@@ -50,7 +54,7 @@ final class SparksFilters {
             (Long) settings.getConf(SQLConf.RUNTIME_BLOOM_FILTER_MAX_NUM_ITEMS()));
     long bits =
         Math.min(
-            (long) KeyFilters.bytesFor((double) expected) * Byte.SIZE,
+            (long) (KeyFilters.bytesFor((double) expected) * Byte.SIZE),
             (Long) settings.getConf(SQLConf.RUNTIME_BLOOM_FILTER_MAX_NUM_BITS()));
     Expression filter =
         new BloomFilterAggregate(hash(key), Trees.constant(expected), Trees.constant(bits))
