@@ -80,6 +80,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/shardplan-catalyst.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <includes>
                   <include>dev.shardplan:*</include>

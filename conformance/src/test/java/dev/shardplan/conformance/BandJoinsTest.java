@@ -20,6 +20,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.LongRange;
 import net.jqwik.api.constraints.Size;
+import org.junit.jupiter.api.Test;
 
 /** Buckets lose no pair of a band, whatever the type, the statistics and the clocks. */
 class BandJoinsTest {
@@ -73,6 +74,24 @@ class BandJoinsTest {
               "2024-12-31",
               step -> Instant.parse("2024-03-31T01:00:00Z").plusSeconds(step * 3600).toString(),
               List.of("b.x BETWEEN a.x + interval '1 day' AND a.x + interval '1 day 1 hour'")));
+
+  @Test
+  void aNaNThatPassesWithANumberIsInNoBand() {
+    Cluster cluster =
+        Cluster.parse(
+            """
+      {"machines": [{"name": "m", "count": 3}], "tables": [{"name": "t", "rows": 1e7,
+       "columns": [{"name": "x", "type": "double", "min": 0, "max": 1000, "distinct": 1e7}],
+       "source": {"type": "inline", "rows": [[1], [500], ["NaN"]]}}]}""");
+    Plan plan =
+        Optimizer.forCluster(cluster)
+            .optimize(
+                Sql.parse(
+                    "SELECT count(*) FROM t a, t b WHERE a.x - b.x > -5 AND a.x < b.x + 5",
+                    cluster));
+
+    assertThat(EmbeddedExecutor.forCluster(cluster).run(plan).rows()).containsExactly(List.of(4L));
+  }
 
   @Property(seed = "16", tries = 20)
   void theyGiveTheRowsOfANestedLoop(

@@ -30,7 +30,11 @@ final class ChooseHashJoins extends Rule<LogicalPlan> {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    LogicalPlan node = plan.mapChildren(this::apply);
+    return Fallback.around(plan, new Options(conf()), () -> withHashJoins(plan));
+  }
+
+  private LogicalPlan withHashJoins(LogicalPlan plan) {
+    LogicalPlan node = plan.mapChildren(this::withHashJoins);
     if (!(node instanceof Join join)
         || node.getTagValue(JoinWriter.OURS).isEmpty()
         || !join.hint().isEmpty()

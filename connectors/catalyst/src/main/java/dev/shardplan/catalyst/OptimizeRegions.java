@@ -1,9 +1,6 @@
 package dev.shardplan.catalyst;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.shardplan.algebra.InvalidQueryException;
-import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.catalyst.statistics.Profiles;
 import dev.shardplan.catalyst.translation.Shapes;
 import dev.shardplan.catalyst.trees.Declined;
@@ -24,15 +21,9 @@ import org.apache.spark.sql.catalyst.plans.logical.Subquery;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.classic.SparkSession;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/**
- * Walks a query's plan and its subqueries, and gives each region to a {@link RegionPlanner}.
- * Whatever goes wrong, Spark's plan is still there.
- */
+/** Walks a query's plan and its subqueries, and gives each region to a {@link RegionPlanner}. */
 final class OptimizeRegions extends Rule<LogicalPlan> {
-  private static final Logger LOG = LoggerFactory.getLogger(ShardplanExtensions.class);
 
   private final Profiles profiles = new Profiles();
   private final UnaryOperator<Optimizer> adjustment;
@@ -50,30 +41,17 @@ final class OptimizeRegions extends Rule<LogicalPlan> {
       return plan;
     }
     Options options = new Options(conf());
-    try {
-      return options.isEnabled()
-          ? withFasterSums(
-              new Walk(new RegionPlanner(SparkSession.active(), options, profiles, adjustment))
-                  .optimize(plan),
-              options.leastBytes())
-          : plan;
-    } catch (Exception | LinkageError | AssertionError | StackOverflowError e) {
-      // Scala throws checked exceptions without declaring them.
-      Throwable failure = e instanceof Failure ? requireNonNull(e.getCause()) : e;
-      if (failure instanceof InterruptedException) {
-        Thread.currentThread().interrupt();
-      }
-      String reason =
-          failure instanceof TimeoutException
-              ? "planning took longer than spark.shardplan.deadline"
-              : failure.toString().lines().findFirst().orElse("");
-      if (options.isStrict()) {
-        throw new ShardplanException("Shardplan failed: " + reason, failure);
-      }
-      LOG.warn("Shardplan leaves the query as Spark planned it: {}", reason);
-      LOG.debug("The failure", failure);
-      return Verdict.left(reason).on(plan);
-    }
+    return Fallback.around(
+        plan,
+        options,
+        () ->
+            options.isEnabled()
+                ? withFasterSums(
+                    new Walk(
+                            new RegionPlanner(SparkSession.active(), options, profiles, adjustment))
+                        .optimize(plan),
+                    options.leastBytes())
+                : plan);
   }
 
   /** In all copies of a subplan alike, so that Spark still runs them once. */
@@ -104,15 +82,6 @@ final class OptimizeRegions extends Rule<LogicalPlan> {
     return faster;
   }
 
-  /** Carries a checked exception through Spark's functions. */
-  private static final class Failure extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
-    Failure(Exception cause) {
-      super(cause);
-    }
-  }
-
   private record Walk(RegionPlanner planner) {
     LogicalPlan optimize(LogicalPlan node) {
       if (node.getTagValue(Verdict.TAG).isDefined()) {
@@ -132,13 +101,13 @@ final class OptimizeRegions extends Rule<LogicalPlan> {
       LogicalPlan region = withInputs(node);
       try {
         LogicalPlan planned = planner.plan(region);
-        LOG.info("{}", planned.getTagValue(Verdict.TAG).get().summary());
+        Fallback.LOG.info("{}", planned.getTagValue(Verdict.TAG).get().summary());
         return planned;
       } catch (Declined | InvalidQueryException refusal) {
         // A part of it may do without what was refused.
         return Verdict.left(String.valueOf(refusal.getMessage())).on(belowJoin(region));
       } catch (ExecutionException | InterruptedException | TimeoutException e) {
-        throw new Failure(e);
+        throw new Fallback.Failure(e);
       }
     }
 

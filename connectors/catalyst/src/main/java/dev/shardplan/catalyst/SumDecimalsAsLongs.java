@@ -5,12 +5,15 @@ import static dev.shardplan.catalyst.trees.Scala.list;
 import static dev.shardplan.catalyst.trees.Scala.seq;
 
 import com.google.common.math.LongMath;
+import dev.shardplan.catalyst.trees.Scala;
 import dev.shardplan.catalyst.trees.Trees;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Abs;
 import org.apache.spark.sql.catalyst.expressions.Add;
@@ -37,6 +40,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
@@ -79,9 +83,11 @@ final class SumDecimalsAsLongs {
 
   /** The very operator, unless it is a grouping that has such a sum or average. */
   static LogicalPlan apply(LogicalPlan node) {
-    return !(node instanceof Aggregate)
-        ? node
-        : node.mapExpressions(
+    if (!(node instanceof Aggregate)) {
+      return node;
+    }
+    LogicalPlan faster =
+        node.mapExpressions(
             expression ->
                 Trees.replace(
                     expression,
@@ -92,6 +98,29 @@ final class SumDecimalsAsLongs {
                                 && call.filter().forall(Expression::deterministic)
                             ? rewritten(call)
                             : null));
+    return faster == node || isCompiled((Aggregate) faster) ? faster : node;
+  }
+
+  /** Spark compiles no grouping whose groups have too many fields. */
+  private static boolean isCompiled(Aggregate grouping) {
+    Set<Expression> calls = new HashSet<>();
+    Scala.<Expression>list(grouping.expressions())
+        .forEach(
+            result ->
+                result.foreach(
+                    part -> {
+                      if (part instanceof AggregateExpression) {
+                        calls.add(part.canonicalized());
+                      }
+                      return scala.runtime.BoxedUnit.UNIT;
+                    }));
+    int fields =
+        calls.stream()
+            .mapToInt(
+                call ->
+                    ((AggregateExpression) call).aggregateFunction().aggBufferAttributes().size())
+            .sum();
+    return grouping.groupingExpressions().size() + fields <= SQLConf.get().wholeStageMaxNumFields();
   }
 
   private static @Nullable Expression rewritten(AggregateExpression call) {

@@ -1,5 +1,6 @@
 package dev.shardplan.catalyst;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -276,6 +278,117 @@ class ExtensionTest {
         "SELECT count(*) FROM customers WHERE tier = 1 AND (id, tier) NOT IN (SELECT id + 100, tier FROM customers)";
 
     assertThat(Answer.of(spark.sql(sql)).rows()).containsExactly("1");
+  }
+
+  /** With our plan wherever we have one. */
+  private Answer assertSparksAnswer(String sql) {
+    spark.conf().set("spark.shardplan.leastGain", "-Infinity");
+    Answer ours = Answer.of(spark.sql(sql));
+    assertThat(ours).isEqualTo(Answer.ofSpark(spark, sql));
+    return ours;
+  }
+
+  @Test
+  void aFolderAtTwoTimesIsTwoTables(@TempDir Path folder) {
+    for (String view : List.of("before", "after")) {
+      spark
+          .range(10)
+          .selectExpr("id + " + view.length() * 100 + " AS id")
+          .write()
+          .mode("append")
+          .parquet(folder.toString());
+      spark.read().parquet(folder.toString()).createOrReplaceTempView(view);
+    }
+
+    assertThat(assertSparksAnswer("SELECT id FROM after LEFT ANTI JOIN before USING (id)").rows())
+        .hasSize(10);
+  }
+
+  @Test
+  void sessionsStillMerge() {
+    assertThat(
+            assertSparksAnswer(
+                    "SELECT count(*) FROM (SELECT customer, timestamp_seconds(id) AS at FROM orders WHERE id < 500) JOIN customers c ON c.id = customer GROUP BY country, session_window(at, '5 minutes')")
+                .rows())
+        .hasSize(3);
+  }
+
+  @Test
+  void malformedLinesAreDroppedForEachScanApart(@TempDir Path folder) throws IOException {
+    Path file = Files.writeString(folder.resolve("m.csv"), "1,1\n2,bad\n");
+    spark
+        .read()
+        .schema("a int, b int")
+        .option("mode", "DROPMALFORMED")
+        .csv(file.toString())
+        .createOrReplaceTempView("m");
+
+    assertThat(
+            assertSparksAnswer("SELECT * FROM (SELECT sum(a) FROM m), (SELECT sum(b) FROM m)")
+                .rows())
+        .containsExactly("3|1");
+  }
+
+  @Test
+  void aValueThatSparkComputesOnlyForMatchesIsNotComputedForOthers() {
+    String raw =
+        "SELECT customer, CAST(IF(customer % 2 = 0, '1', 'n/a' || id) AS int) AS n FROM orders WHERE id < 50";
+
+    assertThat(
+            assertSparksAnswer(
+                    "SELECT sum(n) FROM ("
+                        + raw
+                        + ") JOIN (SELECT id * 2 AS even FROM customers) ON even = customer")
+                .error())
+        .isEmpty();
+  }
+
+  @Test
+  void aConstantKeyLeavesEqualConstantsAlone() {
+    assertThat(
+            assertSparksAnswer(
+                    "SELECT 'all', round(sum(tier / 2), 0) FROM orders o JOIN customers c ON c.id = o.customer GROUP BY 1")
+                .rows())
+        .hasSize(1);
+  }
+
+  @Test
+  void theUnreadEndOfATableInOrderIsNotTakenToBeEmpty(@TempDir Path folder) {
+    spark.range(0, 2_000_000, 1, 1).write().mode("append").parquet(folder.toString());
+    spark.conf().set("spark.shardplan.leastGain", "-Infinity");
+
+    assertThat(
+            explain(
+                "SELECT count(*) FROM parquet.`%s` a JOIN orders o ON o.id = a.id %% 7 WHERE a.id >= 1500000"
+                    .formatted(folder)))
+        .containsPattern("500k .* Scan junit");
+  }
+
+  @Test
+  void fasterSumsCostNoPruningAndNoCompiledCode() {
+    String paid = "SELECT tier AS day, sum(d) AS total FROM prices WHERE tier = 3 GROUP BY tier";
+    spark
+        .table("customers")
+        .selectExpr("*", "CAST(id AS decimal(18, 2)) AS d")
+        .localCheckpoint()
+        .createOrReplaceTempView("prices");
+    Dataset<Row> query =
+        spark.sql(
+            "SELECT /*+ BROADCAST(p) */ sum(price), max(total) FROM items JOIN ("
+                + paid
+                + ") p USING (day)");
+    query.collectAsList();
+
+    assertThat(ShardplanExplain.of(query)).contains("as longs");
+    assertThat(query.queryExecution().executedPlan().toString())
+        .contains("dynamicpruningexpression(day")
+        .doesNotContain("dynamicpruningexpression(true)");
+    assertThat(
+            explain(
+                IntStream.range(1, 30)
+                    .mapToObj(i -> "sum(d * " + i + ".5)")
+                    .collect(joining(", ", "SELECT ", " FROM prices"))))
+        .doesNotContain("as longs");
   }
 
   @Test

@@ -58,11 +58,7 @@ final class BucketBandJoin {
       for (Difference down : limits) {
         int points = BucketRangeJoin.inputOf(node, up.greater());
         int centres = BucketRangeJoin.inputOf(node, up.lesser());
-        boolean isBand =
-            up.greater().equals(down.lesser())
-                && up.lesser().equals(down.greater())
-                && 0 <= points
-                && points < centres;
+        boolean isBand = up.enclosesWith(down) && 0 <= points && points < centres;
         LogicalNode bucketed =
             isBand && !BucketRangeJoin.hasKey(node, points, centres)
                 ? bucketed(node, points, centres, up, down, context)

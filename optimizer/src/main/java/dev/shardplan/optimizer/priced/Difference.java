@@ -3,6 +3,7 @@ package dev.shardplan.optimizer.priced;
 import static dev.shardplan.algebra.internal.Immutables.concat;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Cast;
 import dev.shardplan.algebra.expression.Comparison;
@@ -18,8 +19,15 @@ import java.util.List;
 /**
  * A limit on how far apart two values lie: {@code greater - lesser <= most}, on their {@link
  * NumberLine}. It follows from a conjunct, and need not be all that the conjunct says.
+ *
+ * @param notNaN those of the two of which it is false if only they are NaN, the greatest number
  */
-record Difference(Expression conjunct, Expression greater, Expression lesser, double most) {
+record Difference(
+    Expression conjunct,
+    Expression greater,
+    Expression lesser,
+    double most,
+    List<Expression> notNaN) {
   /** In a time zone, adding whole days may move an instant by up to this much more. */
   private static final double CLOCK_CHANGES = 2 * 86_400;
 
@@ -35,16 +43,37 @@ record Difference(Expression conjunct, Expression greater, Expression lesser, do
     List<Difference> limits = new ArrayList<>();
     for (int sign : isAbsolute ? List.of(1, -1) : List.of(1)) {
       Sum sum = new Sum();
-      if (sum.add(isAbsolute ? less.left().operands().get(0) : less.left(), sign)
+      boolean isSum = sum.add(isAbsolute ? less.left().operands().get(0) : less.left(), sign);
+      List<Expression> onLesserSide = concat(sum.added, sum.taken);
+      if (isSum
           && sum.add(less.right(), -1)
           && sum.added.size() == 1
           && sum.taken.size() == 1
           && shareALine(sum.added.get(0).type(), sum.taken.get(0).type())) {
         limits.add(
-            new Difference(conjunct, sum.added.get(0), sum.taken.get(0), sum.doubt - sum.constant));
+            new Difference(
+                conjunct,
+                sum.added.get(0),
+                sum.taken.get(0),
+                sum.doubt - sum.constant,
+                onLesserSide));
       }
     }
     return limits;
+  }
+
+  /**
+   * Whether the two limits keep their values within a band, so that no NaN passes with a number.
+   */
+  boolean enclosesWith(Difference other) {
+    return greater.equals(other.lesser)
+        && lesser.equals(other.greater)
+        && Iterables.all(
+            List.of(greater, lesser),
+            value ->
+                !value.type().isFloatingPoint()
+                    || notNaN.contains(value)
+                    || other.notNaN.contains(value));
   }
 
   private static boolean shareALine(Type one, Type other) {

@@ -24,9 +24,6 @@ final class ColumnSummary {
   private static final int MOST_COMMON = 100;
   private static final int BUCKETS = 50;
 
-  /** A column is taken to be stored in order if fewer of its changes than this go one way. */
-  private static final double SORTED = 0.05;
-
   private ColumnSummary() {}
 
   static ObjectNode of(Attribute column, ColumnStat known, double rows) {
@@ -60,20 +57,20 @@ final class ColumnSummary {
             .put("avgWidth", Math.max(1, sample.averageWidth(column)));
     List<Object> values =
         present.stream().flatMap(value -> SparkTypes.ourValue(value, type).stream()).toList();
-    if (values.isEmpty()) {
+    boolean hasStoredRange = stored != null && (type.isInteger() || type.equals(Type.DATE));
+    if (values.isEmpty() || !(hasStoredRange || sample.shows(column))) {
       return json;
     }
     List<Object> sorted = ImmutableList.sortedCopyOf(type::compare, values);
     List<Object> ends =
-        stored == null || !(type.isInteger() || type.equals(Type.DATE))
+        stored == null || !hasStoredRange
             ? List.of(sorted.get(0), Iterables.getLast(sorted))
             : mapAll(
                 List.of(stored.lowerEndpoint(), stored.upperEndpoint()),
                 end -> type.isInteger() ? end : LocalDate.ofEpochDay(end));
     json.set("min", Json.value(ends.get(0), type));
     json.set("max", Json.value(ends.get(1), type));
-    // Of a column that is stored in order, a few blocks show only a few stretches.
-    if (sample.sawAll() || !isSorted(values, type)) {
+    if (sample.shows(column)) {
       json.set(
           "histogram",
           Json.array(Sampler.evenly(sorted, BUCKETS + 1), bound -> Json.value(bound, type)));
@@ -87,17 +84,6 @@ final class ColumnSummary {
                       .<ObjectNode>set("value", Json.value(common.getElement(), type))));
     }
     return json;
-  }
-
-  private static boolean isSorted(List<Object> values, Type type) {
-    int rises = 0;
-    int falls = 0;
-    for (int i = 1; i < values.size(); i++) {
-      int order = type.compare(values.get(i), values.get(i - 1));
-      rises += order > 0 ? 1 : 0;
-      falls += order < 0 ? 1 : 0;
-    }
-    return Math.min(rises, falls) < SORTED * (rises + falls);
   }
 
   /**

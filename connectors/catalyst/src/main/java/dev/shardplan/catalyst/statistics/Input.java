@@ -23,6 +23,8 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap;
+import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap$;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.connector.read.SupportsReportStatistics;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
@@ -30,7 +32,9 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.apache.spark.sql.execution.datasources.v2.FileScan;
 import org.apache.spark.sql.execution.datasources.v2.V1ScanWrapper;
+import org.apache.spark.sql.internal.SQLConf;
 
 /**
  * What a region reads: a relation with the tests that choose its partitions, or a subplan that we
@@ -167,7 +171,7 @@ public final class Input {
    * Whether reading some rows once more is cheap and does nothing else. A database or an RDD is
    * never asked.
    */
-  public boolean canBeReadAgain() {
+  boolean canBeReadAgain() {
     return stored().isPresent()
         || relation instanceof HiveTableRelation
         || relation instanceof LocalRelation
@@ -180,10 +184,27 @@ public final class Input {
   }
 
   /**
+   * Whether each scan gives the same rows. Which lines of text are malformed rests on the columns
+   * that a scan parses.
+   */
+  public boolean isRepeatable() {
+    return canBeReadAgain() && stored().filter(Input::showsMalformedLines).isEmpty();
+  }
+
+  private static boolean showsMalformedLines(HadoopFsRelation files) {
+    CaseInsensitiveMap<String> options = CaseInsensitiveMap$.MODULE$.apply(files.options());
+    String corrupt =
+        optional(options.get("columnNameOfCorruptRecord"))
+            .orElse(SQLConf.get().columnNameOfCorruptRecord());
+    return options.get("mode").exists(mode -> !mode.equalsIgnoreCase("permissive"))
+        || files.dataSchema().exists(field -> field.name().equalsIgnoreCase(corrupt));
+  }
+
+  /**
    * The same for two inputs with the same rows, and another once those change. It holds on to none
    * of them.
    */
-  Object version() {
+  public Object version() {
     Hasher hasher =
         Hashing.murmur3_128()
             .newHasher()
@@ -200,6 +221,9 @@ public final class Input {
                       .putLong(file.getModificationTime()));
     } else {
       hasher.putUnencodedChars(relation.stats().simpleString()).putDouble(bytes());
+      if (relation instanceof DataSourceV2ScanRelation v2 && v2.scan() instanceof FileScan scan) {
+        Arrays.stream(scan.fileIndex().inputFiles()).forEach(hasher::putUnencodedChars);
+      }
       hasher.putInt(
           relation instanceof InMemoryRelation cached
               ? System.identityHashCode(cached.cacheBuilder())

@@ -13,16 +13,20 @@ import com.google.common.collect.SortedMultiset;
 import com.google.common.collect.TreeMultiset;
 import dev.shardplan.catalyst.trees.Trees;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BasePredicate;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.expressions.Unevaluable;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.expressions.objects.Invoke;
+import org.apache.spark.sql.catalyst.util.TypeUtils;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -32,6 +36,9 @@ public final class Sample {
   /** A count of sampled rows is taken to be within so many standard deviations of its mean. */
   private static final double DEVIATIONS = 2;
 
+  /** A column is taken to be stored in order if fewer of its changes than this go one way. */
+  private static final double SORTED = 0.05;
+
   private static final int MOST_REMEMBERED_TESTS = 1000;
 
   private final StructType schema;
@@ -39,6 +46,7 @@ public final class Sample {
   private final List<UnsafeRow> rows;
   private final long rowsRead;
   private final double tableRows;
+  private final Map<String, Boolean> shown = new java.util.concurrent.ConcurrentHashMap<>();
   private final Cache<Expression, Integer> passing =
       CacheBuilder.newBuilder().maximumSize(MOST_REMEMBERED_TESTS).build();
 
@@ -65,7 +73,7 @@ public final class Sample {
   }
 
   /** Whether it was drawn from all rows of the table. */
-  boolean sawAll() {
+  private boolean sawAll() {
     return rowsRead >= tableRows;
   }
 
@@ -84,6 +92,36 @@ public final class Sample {
         .filter(row -> !row.isNullAt(position))
         .map(row -> row.get(position, column.dataType()))
         .toList();
+  }
+
+  /** Of a column that is stored in order, the starts of a few splits show only a few stretches. */
+  boolean shows(Attribute column) {
+    return sawAll()
+        || shown.computeIfAbsent(
+            column.name(),
+            unused -> !RowOrdering.isOrderable(column.dataType()) || !isSorted(column));
+  }
+
+  private boolean isSorted(Attribute column) {
+    Comparator<Object> order = TypeUtils.getInterpretedOrdering(column.dataType());
+    List<Object> values = values(column);
+    int rises = 0;
+    int falls = 0;
+    for (int i = 1; i < values.size(); i++) {
+      int change = order.compare(values.get(i), values.get(i - 1));
+      rises += change > 0 ? 1 : 0;
+      falls += change < 0 ? 1 : 0;
+    }
+    return Math.min(rises, falls) <= SORTED * (rises + falls);
+  }
+
+  /**
+   * The most rows of the table that pass a test which it {@link #canRun}. Any row that was not read
+   * may.
+   */
+  public double mostPassing(Expression test) {
+    return tableRows
+        - (rows.isEmpty() ? 0 : rowsRead * (1 - fractionPassing(test).upperEndpoint()));
   }
 
   double averageWidth(Attribute column) {
@@ -125,13 +163,16 @@ public final class Sample {
     return Math.min(tableRows, seen / (1 - unseen * (1 - rowsRead / tableRows)));
   }
 
-  /** The driver runs no subquery and none of the user's code. */
+  /**
+   * The driver runs no subquery and none of the user's code, and learns nothing from columns that
+   * the sample does not show well.
+   */
   public boolean canRun(Expression test) {
     return !Trees.holds(
         test,
         part ->
             part instanceof Attribute column
-                ? !has(column)
+                ? !has(column) || !shows(column)
                 : part instanceof Unevaluable
                     || part instanceof UserDefinedExpression
                     || part instanceof Invoke);

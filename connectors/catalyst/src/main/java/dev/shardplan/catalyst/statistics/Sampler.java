@@ -3,6 +3,7 @@ package dev.shardplan.catalyst.statistics;
 import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.catalyst.trees.Scala.seq;
 
+import com.google.common.collect.Iterables;
 import com.google.common.util.concurrent.Futures;
 import java.util.HashSet;
 import java.util.List;
@@ -36,6 +37,8 @@ final class Sampler {
   /** Where nothing else counts the rows, splits are so small that they are read to their ends. */
   private static final long BYTES_OF_A_COUNTED_SPLIT = 8 << 20;
 
+  private static final double FEWEST_BYTES_OF_A_ROW = 10;
+
   private static final String DESCRIPTION = "spark.job.description";
 
   private Sampler() {}
@@ -68,14 +71,15 @@ final class Sampler {
                           session,
                           new Project(seq(columns), input.planIn(session)),
                           rows,
-                          blocks)));
+                          blocks,
+                          input.bytes())));
     } finally {
       context.setLocalProperty(DESCRIPTION, description);
     }
   }
 
   private static Future<Supplier<Sample>> submit(
-      SparkSession session, LogicalPlan scan, OptionalDouble rows, int blocks) {
+      SparkSession session, LogicalPlan scan, OptionalDouble rows, int blocks, double bytes) {
     RDD<InternalRow> all =
         QueryExecution.prepareExecutedPlan(
                 session, session.sessionState().planner().plan(scan).next())
@@ -103,10 +107,16 @@ final class Sampler {
                 new Sample(
                     schema,
                     keepIf(read, block -> block.rowsRead() > 0),
-                    rows.orElse(
-                        (double) read.stream().mapToLong(Block::rowsRead).sum()
-                            * splits
-                            / Math.max(1, chosen.size()))));
+                    rows.orElseGet(
+                        () -> counted(read, (double) splits / Math.max(1, chosen.size()), bytes))));
+  }
+
+  /** A compressed file is one split, however large, and may have been read only in part. */
+  private static double counted(List<Block> read, double splitsForEach, double bytes) {
+    double rows = (double) read.stream().mapToLong(Block::rowsRead).sum() * splitsForEach;
+    return Iterables.any(read, block -> block.rowsRead() == MOST_ROWS_READ)
+        ? Math.max(2 * rows, bytes / FEWEST_BYTES_OF_A_ROW)
+        : rows;
   }
 
   /** At most so many, the first and the last among them. */

@@ -58,6 +58,7 @@ import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Metadata;
 import scala.Option;
 
 /**
@@ -65,8 +66,6 @@ import scala.Option;
  * grouping itself, so sends leave only hints.
  */
 public final class PlanWriter {
-  /** The groups of a grouping are taken to be no more than so many times their estimate. */
-  private static final double MOST_GROUPS_EXCESS = 10;
 
   private final Plan plan;
   private final SampledEstimator estimator;
@@ -135,7 +134,7 @@ public final class PlanWriter {
               input.relation(),
               Maps.transformValues(attributes, Attribute::exprId),
               estimator.mostRows(scan),
-              input.canBeReadAgain(),
+              input.isRepeatable(),
               1,
               Option.empty())
           .filtered(
@@ -182,8 +181,12 @@ public final class PlanWriter {
             .forEach(call -> sources.put(call.column(), (Column) call.arguments().get(0)));
         return input.renamed(sources);
       }
+      // A session window's mark would make it another kind of grouping.
       List<Attribute> keys =
-          ImmutableSet.copyOf(mapAll(grouping.keys(), input::attribute)).asList();
+          ImmutableSet.copyOf(
+                  mapAll(
+                      grouping.keys(), key -> input.attribute(key).withMetadata(Metadata.empty())))
+              .asList();
       List<NamedExpression> results = new ArrayList<>(keys);
       Map<Column, ExprId> ids =
           new HashMap<>(Maps.toMap(grouping.keys(), key -> input.attribute(key).exprId()));
@@ -214,12 +217,7 @@ public final class PlanWriter {
           > 1) {
         throw new Declined("our plan has several DISTINCT aggregates in one grouping");
       }
-      return input
-          .under(written, ids)
-          .atMost(
-              keys.isEmpty()
-                  ? 1
-                  : Math.min(input.mostRows(), MOST_GROUPS_EXCESS * node.estimate().rows()));
+      return input.under(written, ids).atMost(keys.isEmpty() ? 1 : input.mostRows());
     }
 
     /** Our rules make only windows over whole partitions, of aggregates that skip NULLs. */

@@ -12,7 +12,6 @@ import com.google.common.collect.Streams;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
-import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.ForeignTrait;
 import dev.shardplan.algebra.expression.Junction;
@@ -33,6 +32,7 @@ import dev.shardplan.catalyst.parts.ExpressionReader;
 import dev.shardplan.catalyst.parts.SparkAggregates;
 import dev.shardplan.catalyst.parts.SparkTypes;
 import dev.shardplan.catalyst.statistics.Input;
+import dev.shardplan.catalyst.trees.Declined;
 import dev.shardplan.catalyst.trees.Trees;
 import dev.shardplan.optimizer.search.Hint;
 import java.util.ArrayList;
@@ -149,9 +149,14 @@ final class RegionReader {
       LogicalPlan relation, List<org.apache.spark.sql.catalyst.expressions.Expression> conjuncts) {
     Input input = Input.of(relation, conjuncts);
     // Another subplan may give other rows each time.
-    LogicalPlan key = input.canBeReadAgain() ? input.plan().canonicalized() : input.plan();
+    LogicalPlan key = input.isRepeatable() ? input.plan().canonicalized() : input.plan();
     SourceTable table =
         tables.computeIfAbsent(key, unused -> new SourceTable(uniqueName(input), input));
+    if (table.input().relation() != relation && !table.input().version().equals(input.version())) {
+      // Spark knows files by their folder, and would run two of our exchanges as one if they came
+      // to look alike.
+      throw new Declined("it reads " + input.name() + " as it was at two times");
+    }
     Scan scan = Scan.of(table, table.name());
     return filtered(
         new Read(scan, scopeOf(list(relation.output()), scan.columns().asList())),
@@ -241,7 +246,8 @@ final class RegionReader {
                   calls.add(aggregates.read(call, input.reader()));
                   given.put(part.canonicalized(), calls.get(calls.size() - 1).column());
                 }
-                Column column = given.get(part.canonicalized());
+                // A constant may equal a key, and yet must stay one.
+                Column column = part.foldable() ? null : given.get(part.canonicalized());
                 if (column == null) {
                   return null;
                 }
@@ -315,12 +321,10 @@ final class RegionReader {
         optional(join.condition())
             .map(test -> reader.read(isNotIn ? test.children().head() : test))
             .orElse(Literal.TRUE);
-    Expression condition =
-        Junction.and(
-            mapAll(
-                Junction.conjuncts(written),
-                conjunct -> withFailingKeysComputed(conjunct, inputs)));
     Optional<BuildSide> broadcast = SparksJoins.broadcastSide(join);
+    FailingValues failing = new FailingValues(inputs, written);
+    broadcast.ifPresent(side -> failing.deferThoseOf(side.equals(BuildLeft$.MODULE$) ? 1 : 0));
+    failing.computeKeys();
     inputs.set(
         0,
         marked(
@@ -335,66 +339,41 @@ final class RegionReader {
             join.hint().rightHint(),
             join,
             broadcast.equals(Optional.of(BuildRight$.MODULE$))));
-    JoinType type = join.joinType();
-    if (type instanceof InnerLike) {
-      return new Read(
-          Filter.of(
-              InnerJoin.of(inputs, keepIf(Junction.conjuncts(condition), Expression::isMovable)),
-              keepIf(Junction.conjuncts(condition), test -> !test.isMovable())),
-          scope);
+    Column mark =
+        join.joinType() instanceof ExistenceJoin ? new Column("exists", Type.BOOLEAN) : null;
+    if (mark != null) {
+      scope.put(((ExistenceJoin) join.joinType()).exists().exprId(), mark);
     }
-    if (type instanceof ExistenceJoin existence) {
-      Column mark = new Column("exists", Type.BOOLEAN);
-      scope.put(existence.exists().exprId(), mark);
-      return new Read(
-          new Join(JoinKind.MARK, inputs.get(0), inputs.get(1), condition, Literal.TRUE, mark),
-          scope);
-    }
-    if (isNotIn) {
-      return new Read(
-          new Join(
-              JoinKind.NULL_AWARE_ANTI,
-              inputs.get(0),
-              inputs.get(1),
-              Literal.TRUE,
-              condition,
-              null),
-          scope);
-    }
-    int preserved = type.equals(RightOuter$.MODULE$) ? 1 : 0;
     return new Read(
-        new Join(
-            SparksJoins.kindOf(type), inputs.get(preserved), inputs.get(1 - preserved), condition),
+        failing.above(
+            isNotIn
+                ? new Join(
+                    JoinKind.NULL_AWARE_ANTI,
+                    inputs.get(0),
+                    inputs.get(1),
+                    Literal.TRUE,
+                    failing.condition(),
+                    null)
+                : joinOf(join.joinType(), inputs, failing.condition(), mark)),
         scope);
   }
 
-  /**
-   * In another order of the joins, a key would be computed for rows that Spark's order has dropped
-   * by then.
-   */
-  private static Expression withFailingKeysComputed(Expression conjunct, List<LogicalNode> inputs) {
-    if (!(conjunct instanceof Comparison equality && equality.isEquality() && equality.canFail())) {
-      return conjunct;
+  private static LogicalNode joinOf(
+      JoinType type, List<LogicalNode> inputs, Expression condition, @Nullable Column mark) {
+    if (type instanceof InnerLike) {
+      List<Expression> conjuncts = Junction.conjuncts(condition);
+      return Filter.of(
+          InnerJoin.of(inputs, keepIf(conjuncts, Expression::isMovable)),
+          keepIf(conjuncts, test -> !test.isMovable()));
     }
-    List<Integer> sides =
-        mapAll(
-            conjunct.operands(),
-            key ->
-                key.isConstant()
-                    ? -1
-                    : Iterables.indexOf(inputs, input -> key.readsOnly(input.columns())));
-    return !sides.containsAll(List.of(0, 1))
-        ? conjunct
-        : conjunct.mapOperands(
-            key -> {
-              if (!key.canFail()) {
-                return key;
-              }
-              int side = sides.get(conjunct.operands().indexOf(key));
-              Assignment computed = Assignment.of("key", key);
-              inputs.set(side, new Project(inputs.get(side), List.of(computed)));
-              return computed.column();
-            });
+    int preserved = type.equals(RightOuter$.MODULE$) ? 1 : 0;
+    return new Join(
+        mark == null ? SparksJoins.kindOf(type) : JoinKind.MARK,
+        inputs.get(preserved),
+        inputs.get(1 - preserved),
+        condition,
+        Literal.TRUE,
+        mark);
   }
 
   private LogicalNode marked(

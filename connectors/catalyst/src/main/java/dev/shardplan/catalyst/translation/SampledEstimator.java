@@ -97,8 +97,11 @@ public record SampledEstimator(
             keepIf(
                 Junction.conjuncts(scan.filter()),
                 test -> canMeasure(scan.table(), scan.positions(), test)));
-    return profileOf(scan.table()).rows()
-        * measure(scan.table(), scan.positions(), measured).map(Range::upperEndpoint).orElse(1.0);
+    Profile profile = profileOf(scan.table());
+    return profile
+        .sample()
+        .map(sample -> sample.mostPassing(written(scan.table(), scan.positions(), measured)))
+        .orElse(profile.rows());
   }
 
   private Profile profileOf(dev.shardplan.algebra.catalog.Table table) {

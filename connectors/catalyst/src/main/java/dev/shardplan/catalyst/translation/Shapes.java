@@ -8,6 +8,8 @@ import dev.shardplan.catalyst.parts.SparkTypes;
 import dev.shardplan.catalyst.trees.Trees;
 import java.util.OptionalDouble;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.SessionWindow;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
@@ -64,7 +66,7 @@ public final class Shapes {
     if (node instanceof Aggregate grouping) {
       return grouping
               .groupingExpressions()
-              .forall(key -> SparkTypes.ours(key.dataType()).hasEquality())
+              .forall(key -> SparkTypes.ours(key.dataType()).hasEquality() && !isSession(key))
           && !grouping
               .aggregateExpressions()
               .exists(
@@ -80,6 +82,15 @@ public final class Shapes {
         || node instanceof Union
         || (node instanceof Join join
             && (JOIN_TYPES.contains(join.joinType()) || join.joinType() instanceof ExistenceJoin));
+  }
+
+  /** Spark knows a session window, whose groups merge, only by a mark on its key. */
+  private static boolean isSession(Expression key) {
+    return Trees.holds(
+        key,
+        part ->
+            part instanceof NamedExpression named
+                && named.metadata().contains(SessionWindow.marker()));
   }
 
   /**

@@ -55,8 +55,9 @@ public final class SparksJoins {
     return ExtractEquiJoinKeys.unapply(join).isDefined();
   }
 
-  /** The input that Spark broadcasts by its own sizes. */
+  /** The input that Spark broadcasts, by a hint or by its own sizes. */
   public static Optional<BuildSide> broadcastSide(Join join) {
-    return optional(SELECTION.getBroadcastBuildSide(join, false, SQLConf.get()));
+    return optional(SELECTION.getBroadcastBuildSide(join, true, SQLConf.get()))
+        .or(() -> optional(SELECTION.getBroadcastBuildSide(join, false, SQLConf.get())));
   }
 }
