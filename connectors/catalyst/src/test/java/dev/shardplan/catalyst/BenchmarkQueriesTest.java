@@ -34,6 +34,8 @@ class BenchmarkQueriesTest {
     for (int i = 1 % stride; i < count; i += stride) {
       // Rows that tie under a limit may be any, so all are compared.
       String sql = Files.readString(queries.get(i)).replaceAll("(?i)\\blimit\\s+\\d+\\s*$", "");
+      // Spark's copy of one query has an earlier name for a column.
+      sql = sql.replaceAll("\\bc_last_review_date\\b", "c_last_review_date_sk");
       switch (benchmark) {
         case "tpch" -> BenchmarkTables.addTpch(session, sql);
         case "tpcds" -> BenchmarkTables.addTpcds(session, sql);

@@ -366,7 +366,7 @@ class ExtensionTest {
 
   @Test
   void fasterSumsCostNoPruningAndNoCompiledCode() {
-    String paid = "SELECT tier AS day, sum(d) AS total FROM prices WHERE tier = 3 GROUP BY tier";
+    String paid = "SELECT tier AS day, sum(d) AS total FROM prices WHERE id < 3 GROUP BY tier";
     spark
         .table("customers")
         .selectExpr("*", "CAST(id AS decimal(18, 2)) AS d")
