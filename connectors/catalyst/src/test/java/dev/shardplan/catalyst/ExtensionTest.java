@@ -392,6 +392,15 @@ class ExtensionTest {
   }
 
   @Test
+  void aCollationThatWasNamedStaysInTheType() {
+    String sql =
+        REVENUE.formatted("").replace("SELECT  c.country,", "SELECT 'a' COLLATE utf8_binary AS g,");
+
+    assertThat(explain(sql)).startsWith("Changed");
+    assertThat(Answer.of(spark.sql(sql))).isEqualTo(Answer.ofSpark(spark, sql));
+  }
+
+  @Test
   void anInputOfUnknownSizeIsNeverRead() {
     spark
         .createDataFrame(spark.range(3).toDF().rdd(), spark.range(3).schema())

@@ -1,5 +1,9 @@
 package dev.shardplan.optimizer.priced;
 
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import com.google.common.collect.Range;
 import com.google.common.primitives.Doubles;
 import dev.shardplan.algebra.expression.Call;
@@ -54,13 +58,14 @@ final class BucketBandJoin {
     List<Difference> limits = new ArrayList<>();
     Junction.conjuncts(node.expressions().get(0))
         .forEach(conjunct -> limits.addAll(Difference.impliedBy(conjunct)));
+    ListMultimap<Expression, Difference> byGreater = Multimaps.index(limits, Difference::greater);
     for (Difference up : limits) {
-      for (Difference down : limits) {
+      for (Difference down : keepIf(byGreater.get(up.lesser()), up::enclosesWith)) {
         int points = BucketRangeJoin.inputOf(node, up.greater());
         int centres = BucketRangeJoin.inputOf(node, up.lesser());
-        boolean isBand = up.enclosesWith(down) && 0 <= points && points < centres;
+
         LogicalNode bucketed =
-            isBand && !BucketRangeJoin.hasKey(node, points, centres)
+            0 <= points && points < centres && !BucketRangeJoin.hasKey(node, points, centres)
                 ? bucketed(node, points, centres, up, down, context)
                 : null;
         if (bucketed != null) {

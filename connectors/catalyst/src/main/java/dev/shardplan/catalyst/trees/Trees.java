@@ -61,7 +61,9 @@ public final class Trees {
 
   /** One that raises no error, for values that are known to fit. */
   public static Expression cast(Expression value, DataType type) {
+    // Types that differ only in whether their collation was named are equal, but are spelled apart.
     return DataType.equalsIgnoreNullability(value.dataType(), type)
+            && value.dataType().catalogString().equals(type.catalogString())
         ? value
         : new Cast(value, type, Option.apply("UTC"), EvalMode.LEGACY());
   }
