@@ -60,6 +60,7 @@ public final class Caller {
         ImmutableList.of(),
         ImmutableList.of(),
         ImmutableList.of(),
+        false,
         new Placement(
             Placement.Kind.SINGLE,
             ImmutableList.of(),

@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.expression.FunctionDefinition;
@@ -44,7 +45,12 @@ final class ClusterReader {
 
   private final ZoneId queryZone;
 
+  /** Such a state describes databases, in which each primary key has an index too. */
+  private final boolean listsIndexes;
+
   private ClusterReader(MachineReader machines, Origin origin, ZoneId storedZone) {
+    this.listsIndexes =
+        Iterables.any(origin.document().path("tables"), table -> table.has("indexes"));
     this.placements = new PlacementReader(machines);
     this.origin = origin;
     this.storedZone = storedZone;
@@ -175,6 +181,7 @@ final class ClusterReader {
         primaryKey,
         mapAll(json.list("foreignKeys"), key -> foreignKey(key, columns, table.prefix())),
         mapAll(json.list("indexes"), index -> index(index, columns)),
+        listsIndexes,
         placement,
         isTrusted(placement, table, columns),
         json.optional("partitions")
@@ -277,14 +284,19 @@ final class ClusterReader {
   }
 
   private static TableIndex index(JsonInput json, List<TableColumn> columns) {
-    JsonInput listed = json.allowing("columns", "unique", "method").get("columns");
+    JsonInput listed =
+        json.allowing("columns", "unique", "method", "include", "clustered").get("columns");
     boolean unique = json.flag("unique", false);
     return new TableIndex(
         unique
             ? ColumnReader.key(listed, columns)
             : ColumnReader.positions(listed, mapAll(columns, TableColumn::name)),
         unique,
-        json.optional("method").map(method -> Names.fold(method.name())).orElse(TableIndex.BTREE));
+        json.optional("method").map(method -> Names.fold(method.name())).orElse(TableIndex.BTREE),
+        json.list("include").isEmpty()
+            ? ImmutableList.of()
+            : ColumnReader.positions(json.get("include"), mapAll(columns, TableColumn::name)),
+        json.flag("clustered", false));
   }
 
   private ForeignKey foreignKey(JsonInput json, List<TableColumn> columns, String schema) {

@@ -1,13 +1,18 @@
 package dev.shardplan.cluster;
 
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.cluster.adapter.TableLevel;
+import java.util.BitSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -37,6 +42,7 @@ public final class ClusterTable implements Table {
   private final OptionalDouble averageRowBytes;
   private final TableDefinition definition;
   private final ImmutableList<TableIndex> indexes;
+  private final ImmutableList<TableIndex> readableIndexes;
   private final Placement placement;
   private final @Nullable Placement unconfirmedPlacement;
   private final Partitions partitions;
@@ -52,6 +58,7 @@ public final class ClusterTable implements Table {
       ImmutableList<Integer> primaryKey,
       ImmutableList<ForeignKey> foreignKeys,
       ImmutableList<TableIndex> indexes,
+      boolean isKeyIndexed,
       Placement placement,
       boolean isPlacementTrusted,
       Partitions partitions,
@@ -68,6 +75,7 @@ public final class ClusterTable implements Table {
                 column ->
                     new TableDefinition.Attribute(column.name(), column.type(), column.nullable())),
             primaryKey,
+            mapAll(keepIf(indexes, TableIndex::unique), TableIndex::columns),
             foreignKeys);
     this.placement = isPlacementTrusted ? placement : placement.withoutKey();
     this.unconfirmedPlacement = isPlacementTrusted ? null : placement;
@@ -76,6 +84,24 @@ public final class ClusterTable implements Table {
     this.source = source;
     this.sample = sample;
     this.level = levelOf(placement, source);
+    String storage = sourceOf(0).map(Source::type).orElse("");
+    boolean addsKey =
+        (isKeyIndexed || storage.equals("jdbc"))
+            && !primaryKey.isEmpty()
+            && !Iterables.any(
+                indexes,
+                index ->
+                    index.columns().equals(primaryKey) && index.method().equals(TableIndex.BTREE));
+    this.readableIndexes =
+        storage.equals("file")
+            ? keepIf(indexes, TableIndex::clustered)
+            : addsKey
+                ? concat(
+                    List.of(
+                        new TableIndex(
+                            primaryKey, true, TableIndex.BTREE, ImmutableList.of(), false)),
+                    indexes)
+                : indexes;
   }
 
   @Override
@@ -123,6 +149,29 @@ public final class ClusterTable implements Table {
   /** Its indexes and unique constraints, beside the primary key. */
   public ImmutableList<TableIndex> indexes() {
     return indexes;
+  }
+
+  /** The indexes that a plan can read. That of the primary key is among them, if it has one. */
+  public ImmutableList<TableIndex> readableIndexes() {
+    return readableIndexes;
+  }
+
+  @Override
+  public ImmutableList<ImmutableList<Integer>> uniqueKeys() {
+    return definition.uniqueKeys();
+  }
+
+  /**
+   * In a table that is placed at random, a new row goes by the hash of whatever key it is given.
+   */
+  @Override
+  public int shardOf(List<? extends @Nullable Object> key) {
+    return placement.columns().isEmpty() ? Table.super.shardOf(key) : placement.shardOf(key);
+  }
+
+  @Override
+  public @Nullable BitSet shardsRead(Map<Column, Integer> positions, Expression filter) {
+    return ShardPruning.shards(this, positions, filter);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.shardplan.cluster;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import dev.shardplan.algebra.expression.AggregateCall;
 import dev.shardplan.algebra.expression.AggregateFunction;
 import dev.shardplan.algebra.logical.JoinKind;
@@ -55,7 +56,10 @@ public record Engine(
 
   public static final Engine SPARK =
       new Engine(
-          GENERIC.joins,
+          Sets.immutableEnumSet(
+              Operator.JoinAlgorithm.HASH,
+              Operator.JoinAlgorithm.MERGE,
+              Operator.JoinAlgorithm.NESTED_LOOP),
           ImmutableSet.of(JoinKind.INNER, JoinKind.LEFT, JoinKind.FULL),
           true,
           true,
@@ -108,7 +112,11 @@ public record Engine(
     /** Reading range shards in order until there are enough rows. */
     ORDERED_SHARDS,
     /** Skipping the shards and partitions that a runtime filter's keys are not in. */
-    RUNTIME_PRUNING
+    RUNTIME_PRUNING,
+    /** Reading a table through its indexes. */
+    INDEXES,
+    /** Sending rows to a table's shards by its own function or lists. */
+    SHARD_ROUTING
   }
 
   /**
@@ -132,6 +140,8 @@ public record Engine(
     TRY_PAIR(5e-9),
     /** Packing or unpacking a row that is sent. */
     PACK_ROW(20e-9),
+    /** Finding a key in an index, or a row by its address, beside the time of the disk. */
+    SEEK_ROW(500e-9),
     /** Starting to read a table, whatever its size. */
     START_SCAN(1e-6),
     /** Starting a send or a temp, whatever its size. */

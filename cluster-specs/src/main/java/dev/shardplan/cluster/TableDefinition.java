@@ -15,11 +15,15 @@ import java.util.Optional;
 public record TableDefinition(
     ImmutableList<Attribute> columns,
     ImmutableList<Integer> primaryKey,
+    ImmutableList<ImmutableList<Integer>> uniqueKeys,
     ImmutableList<ForeignKey> foreignKeys) {
   /** A column without its statistics. */
   public record Attribute(String name, Type type, boolean nullable) implements Table.Attribute {}
 
-  /** What is not the same in the other, such as "its primary key"; empty if all is. */
+  /**
+   * What is not the same in the other, such as "its primary key"; empty if all is. The other may
+   * have more unique keys.
+   */
   public Optional<String> differenceFrom(TableDefinition other) {
     for (int i = 0; i < Math.min(columns.size(), other.columns.size()); i++) {
       if (!columns.get(i).equals(other.columns.get(i))) {
@@ -31,6 +35,9 @@ public record TableDefinition(
     }
     if (!primaryKey.equals(other.primaryKey)) {
       return Optional.of("its primary key");
+    }
+    if (!other.uniqueKeys.containsAll(uniqueKeys)) {
+      return Optional.of("its unique indexes");
     }
     return foreignKeys.equals(other.foreignKeys)
         ? Optional.empty()

@@ -6,9 +6,12 @@ import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.UnknownNameException;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.type.RowHash;
 import dev.shardplan.algebra.type.Type;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A stored table. Its keys and nullability are promises, on which rewrites may rest. */
 public interface Table {
@@ -27,6 +30,21 @@ public interface Table {
 
   /** The positions of the columns that identify a row and are never NULL; empty if none do. */
   List<Integer> primaryKey();
+
+  /** Further sets of positions in which no two rows agree, unless one of the values is NULL. */
+  default List<? extends List<Integer>> uniqueKeys() {
+    return List.of();
+  }
+
+  /** The shard of a row with these values in its shard key. */
+  default int shardOf(List<? extends @Nullable Object> key) {
+    return RowHash.bucket(key, shardCount());
+  }
+
+  /** The shards in which a filter on a scan of these columns can hold, or null for all. */
+  default @Nullable BitSet shardsRead(Map<Column, Integer> positions, Expression filter) {
+    return null;
+  }
 
   /** Into how many parts the rows are divided. The copies of a replicated table are one. */
   default int shardCount() {

@@ -1,6 +1,7 @@
 package dev.shardplan.algebra.check;
 
 import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ArrayListMultimap;
@@ -13,6 +14,7 @@ import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.logical.ForeignOperator;
 import dev.shardplan.algebra.logical.JoinKind;
@@ -23,6 +25,7 @@ import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.physical.Sink;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -57,7 +60,9 @@ public final class StructureCheck {
     }
     Rules result = new Rules(plan.result(), plan.result().root());
     result.require(check.workingScans.isEmpty(), "a working table is read outside its loop");
-    result.require(plan.result().machines().size() == 1, "the result must be on one machine");
+    result.require(
+        plan.result().machines().size() == 1 || plan.result().root().operator() instanceof Sink,
+        "the result must be on one machine");
     result.require(
         plan.result()
             .root()
@@ -86,6 +91,9 @@ public final class StructureCheck {
               : node.machines().equals(input.machines()),
           "an input runs on other machines, with no send between");
     }
+    rules.require(
+        !(operator instanceof Sink) || node == plan.result().root(),
+        "a write or a store stands only at the end of a plan");
     parts(rules);
     Set<Column> readable = new HashSet<>();
     node.inputs().forEach(input -> readable.addAll(input.columns()));
@@ -110,6 +118,24 @@ public final class StructureCheck {
           ImmutableSet.copyOf(rules.node().machines())
               .containsAll(mapAll(scan.shards(), Operator.ShardRead::machine)),
           "a shard is read outside the scan's machines");
+      rules.require(
+          rules
+              .node()
+              .columns()
+              .containsAll(concat(scan.lookupKeys(), SortKey.columnsOf(scan.sortedBy()))),
+          "a scan gives the columns that it is looked up or sorted by");
+    } else if (operator instanceof Sink.Write write) {
+      rules.require(
+          ImmutableSet.copyOf(rules.node().machines())
+              .containsAll(mapAll(write.copies(), Operator.ShardRead::machine)),
+          "a copy is written outside the write's machines");
+      rules.require(
+          write.row().keySet().containsAll(concat(write.key(), write.shardKey())),
+          "a write has a value for each column of its key and its shard key");
+    } else if (operator instanceof Sink.Store store) {
+      rules.require(
+          Set.copyOf(store.shards()).equals(Set.copyOf(rules.node().machines())),
+          "rows are stored on just the machines that have them");
     } else if (operator instanceof Operator.Send send) {
       rules.require(
           switch (send.routing()) {
@@ -118,6 +144,13 @@ public final class StructureCheck {
             case GATHER, ORDERED_GATHER -> send.targets().size() == 1;
           },
           "a send needs a target, a hash send a key, and a gather just one target");
+      rules.require(
+          send.table() == null
+              ? !send.toCopies()
+              : send.routing() == Operator.Routing.HASH
+                  && send.heavy() == null
+                  && (send.toCopies() || send.targets().size() == send.table().shardCount()),
+          "a send to the shards of a table is a hash send, with a target for each");
     } else if (operator instanceof Operator.FirstShards) {
       rules.require(
           rules.node().input().operator() instanceof Operator.Scan, "only a scan has first shards");
@@ -239,6 +272,19 @@ public final class StructureCheck {
             || !join.keys().isEmpty()
             || (join.test() instanceof Comparison test && test.isEquality()),
         "a hash join needs a key, or an equality as its test");
+    if (join.algorithm() == Operator.JoinAlgorithm.LOOKUP) {
+      List<Expression> keys =
+          mapAll(keepIf(join.keys(), key -> !key.nullsMatch()), key -> key.on(join.build()));
+      rules.require(
+          join.build().of(rules.node().inputs()).operator() instanceof Operator.Scan scan
+              && !scan.lookupKeys().isEmpty()
+              && keys.containsAll(scan.lookupKeys())
+              && !scan.filter().isVolatile(),
+          "a lookup join stands on a scan that is looked up by its keys");
+      rules.require(
+          join.build().canBeLookedUpIn(join.kind()),
+          "it would lose the rows of the table that are not looked up");
+    }
     rules.require(
         (join.mark() != null) == (join.kind() == JoinKind.MARK),
         "a mark join, and no other, has a mark");

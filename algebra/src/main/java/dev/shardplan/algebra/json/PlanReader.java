@@ -42,6 +42,7 @@ import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.physical.Sink;
 import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -160,7 +161,18 @@ final class PlanReader {
   private Operator operator(JsonInput json) {
     String type = Names.fold(json.get("type").text());
     return switch (type) {
-      case "scan" -> scan(with(json, "table", "as", "read", "condition", "shards"));
+      case "scan" ->
+          scan(with(json, "table", "as", "read", "condition", "shards", "index", "sortedBy"));
+      case "write" -> write(with(json, "table", "action", "row", "key", "shardKey", "shards"));
+      case "store" ->
+          new Sink.Store(
+              with(json, "table", "key", "buckets", "replicated")
+                  .optional("table")
+                  .map(JsonInput::text)
+                  .orElse(null),
+              columns(json.list("key")),
+              texts(json, "buckets"),
+              json.flag("replicated", false));
       case "inline" ->
           new Operator.InlineRows(
               columns(with(json, "field", "row").list("field")),
@@ -224,7 +236,18 @@ final class PlanReader {
         with(json);
         yield new LoopOperator.Materialize();
       }
-      case "send" -> send(with(json, "routing", "to", "key", "order", "spread", "replicate"));
+      case "send" ->
+          send(
+              with(
+                  json,
+                  "routing",
+                  "to",
+                  "key",
+                  "order",
+                  "spread",
+                  "replicate",
+                  "shardsOf",
+                  "copiesOf"));
       case "pushed" -> {
         with(json);
         yield new Operator.Pushed();
@@ -259,7 +282,9 @@ final class PlanReader {
         texts(json, "to"),
         mapAll(json.list("key"), this::expression),
         order(terms.order(json.list("order"))),
-        heavyKeys(json));
+        heavyKeys(json),
+        json.optional("copiesOf").or(() -> json.optional("shardsOf")).map(this::table).orElse(null),
+        json.has("copiesOf"));
   }
 
   private Operator.Union union(JsonInput json) {
@@ -300,12 +325,36 @@ final class PlanReader {
         : new Operator.HeavyKeys(mapAll(values, TermReader::literal), send.has("replicate"));
   }
 
+  private Table table(JsonInput name) {
+    return catalog
+        .table(name.text())
+        .orElseThrow(() -> new UnknownNameException("table", name.text(), catalog.names()));
+  }
+
+  private static ImmutableList<Integer> positionsIn(Table table, List<JsonInput> names) {
+    return mapAll(names, name -> table.positionOf(name.text()));
+  }
+
+  private Operator write(JsonInput json) {
+    Table table = table(json.get("table"));
+    Map<Integer, Column> row = new LinkedHashMap<>();
+    for (JsonInput value : json.list("row")) {
+      int position = table.positionOf(value.allowing("name", "column").get("column").text());
+      if (row.put(position, column(value.get("name"))) != null) {
+        throw value.error("a column has two values");
+      }
+    }
+    return new Sink.Write(
+        table,
+        expression(json.get("action")),
+        ImmutableMap.copyOf(row),
+        positionsIn(table, json.list("key")),
+        positionsIn(table, json.list("shardKey")),
+        copies(json));
+  }
+
   private Operator scan(JsonInput json) {
-    String name = json.get("table").text();
-    Table table =
-        catalog
-            .table(name)
-            .orElseThrow(() -> new UnknownNameException("table", name, catalog.names()));
+    Table table = table(json.get("table"));
     Map<Column, Integer> positions = new LinkedHashMap<>();
     for (JsonInput read : json.list("read")) {
       JsonInput id = read.allowing("name", "column").get("name");
@@ -319,12 +368,29 @@ final class PlanReader {
         json.get("as").text(),
         ImmutableMap.copyOf(positions),
         condition(json, "condition"),
-        mapAll(
-            json.list("shards"),
-            read ->
-                new Operator.ShardRead(
-                    read.allowing("shard", "machine").get("shard").integer(0, Integer.MAX_VALUE),
-                    read.get("machine").text())));
+        copies(json),
+        index(json, table));
+  }
+
+  private Operator.@Nullable IndexRead index(JsonInput scan, Table table) {
+    if (!scan.has("index") && !scan.has("sortedBy")) {
+      return null;
+    }
+    JsonInput index = scan.get("index").allowing("columns", "method", "lookup");
+    return new Operator.IndexRead(
+        positionsIn(table, index.get("columns").items()),
+        index.get("method").text(),
+        columns(index.list("lookup")),
+        sortedBy(scan));
+  }
+
+  private static ImmutableList<Operator.ShardRead> copies(JsonInput json) {
+    return mapAll(
+        json.list("shards"),
+        copy ->
+            new Operator.ShardRead(
+                copy.allowing("shard", "machine").get("shard").integer(0, Integer.MAX_VALUE),
+                copy.get("machine").text()));
   }
 
   private Operator join(JoinKind kind, JsonInput json) {

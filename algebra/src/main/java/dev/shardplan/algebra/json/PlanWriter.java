@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.logical.Recursion;
@@ -15,6 +16,7 @@ import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.physical.Sink;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -118,11 +120,52 @@ final class PlanWriter implements Operator.Visitor<ObjectNode> {
                     .put("name", names.of(read.getKey()))
                     .put("column", scan.table().columns().get(read.getValue()).name())));
     json.set("condition", expressions.conjuncts(scan.filter()));
-    return json.set(
-        "shards",
+    Operator.IndexRead index = scan.index();
+    if (index != null) {
+      ObjectNode read = json.putObject("index").put("method", index.method());
+      read.set("columns", columnsOf(scan.table(), index.columns()));
+      if (!index.lookupKeys().isEmpty()) {
+        read.set("lookup", expressions.writeAll(index.lookupKeys()));
+      }
+    }
+    return json.set("shards", copies(scan.shards()));
+  }
+
+  private static ArrayNode columnsOf(Table table, List<Integer> positions) {
+    return texts(mapAll(positions, position -> table.columns().get(position).name()));
+  }
+
+  private static ArrayNode copies(List<Operator.ShardRead> copies) {
+    return Json.array(
+        copies, copy -> Json.object().put("shard", copy.shard()).put("machine", copy.machine()));
+  }
+
+  @Override
+  public ObjectNode write(Sink.Write write) {
+    Table table = write.table();
+    ObjectNode json = Json.typed("write").put("table", table.name());
+    json.set("action", expressions.write(write.action()));
+    json.set(
+        "row",
         Json.array(
-            scan.shards(),
-            read -> Json.object().put("shard", read.shard()).put("machine", read.machine())));
+            write.row().entrySet(),
+            value ->
+                Json.object()
+                    .put("name", names.of(value.getValue()))
+                    .put("column", table.columns().get(value.getKey()).name())));
+    json.set("key", columnsOf(table, write.key()));
+    json.set("shardKey", columnsOf(table, write.shardKey()));
+    return json.set("shards", copies(write.copies()));
+  }
+
+  @Override
+  public ObjectNode store(Sink.Store store) {
+    ObjectNode json = Json.typed("store");
+    if (store.table() != null) {
+      json.put("table", store.table());
+    }
+    json.set("key", expressions.writeAll(store.key()));
+    return json.put("replicated", store.replicated()).set("buckets", texts(store.shards()));
   }
 
   @Override
@@ -285,6 +328,9 @@ final class PlanWriter implements Operator.Visitor<ObjectNode> {
             .set("to", texts(send.targets()));
     if (!send.keys().isEmpty()) {
       json.set("key", expressions.writeAll(send.keys()));
+    }
+    if (send.table() != null) {
+      json.put(send.toCopies() ? "copiesOf" : "shardsOf", send.table().name());
     }
     if (send.heavy() != null) {
       json.set(

@@ -18,24 +18,20 @@ import dev.shardplan.algebra.expression.ParameterValues;
  *
  * @param outputs the columns of the result, from among the root's
  */
-public record LogicalPlan(LogicalNode root, ImmutableList<Output> outputs) {
+public record LogicalPlan(LogicalNode root, ImmutableList<Output> outputs) implements Statement {
   public LogicalPlan {
     checkArgument(
         Iterables.all(outputs, output -> root.columns().contains(output.column())),
         "an output is not a column of the root");
   }
 
-  /** Each parameter, once for each type that it is used with. */
+  @Override
   public ImmutableSet<Parameter> parameters() {
     return ParameterValues.wantedBy(
         Iterables.concat(mapAll(Subplans.nodes(root), LogicalNode::expressions)));
   }
 
-  /**
-   * This query with values in place of its parameters, to be planned for just those.
-   *
-   * @throws InvalidQueryException if a value is missing, or does not fit its type
-   */
+  @Override
   public LogicalPlan bind(ParameterValues values) {
     Mapping bound = Mapping.ofExpressions(values::bind);
     return new LogicalPlan(

@@ -53,7 +53,8 @@ public sealed interface Operator
         Operator.Receive,
         Operator.Temp,
         Operator.TempScan,
-        LoopOperator {
+        LoopOperator,
+        Sink {
   /** Everything that the operator evaluates or reads on a row. */
   default List<? extends Expression> expressions() {
     return ImmutableList.of();
@@ -147,6 +148,16 @@ public sealed interface Operator
       throw new InvalidQueryException("the parameters of a limit have no values");
     }
 
+    /** Only the plan of a write has one. */
+    default R write(Sink.Write write) {
+      throw new UnsupportedQueryException("on this executor, a write to " + write.table().name());
+    }
+
+    /** Only a plan that creates a table, or leaves its result distributed, has one. */
+    default R store(Sink.Store store) {
+      throw new UnsupportedQueryException("on this executor, a result that stays on its machines");
+    }
+
     /** Only an engine that puts such operators into its queries finds them in its plans. */
     default R foreign(Foreign foreign) {
       throw foreign.operator().refusal();
@@ -158,14 +169,48 @@ public sealed interface Operator
    *
    * @param positions each column that is read, with its position in the table
    * @param shards which machine reads which shard; no other shard has a row that passes
+   * @param index how the rows are found; null if all are read
    */
   record Scan(
       Table table,
       String alias,
       ImmutableMap<Column, Integer> positions,
       Expression filter,
-      ImmutableList<ShardRead> shards)
+      ImmutableList<ShardRead> shards,
+      @Nullable IndexRead index)
       implements Operator {
+    public Scan(
+        Table table,
+        String alias,
+        ImmutableMap<Column, Integer> positions,
+        Expression filter,
+        ImmutableList<ShardRead> shards) {
+      this(table, alias, positions, filter, shards, null);
+    }
+
+    public Scan withFilter(Expression other) {
+      return new Scan(table, alias, positions, other, shards, index);
+    }
+
+    public Scan withShards(ImmutableList<ShardRead> others) {
+      return new Scan(table, alias, positions, filter, others, index);
+    }
+
+    public Scan withIndex(@Nullable IndexRead other) {
+      return new Scan(table, alias, positions, filter, shards, other);
+    }
+
+    /** The columns whose wanted values a join above gives, to be looked up in the index. */
+    public ImmutableList<Column> lookupKeys() {
+      return index == null ? ImmutableList.of() : index.lookupKeys();
+    }
+
+    /** The order in which each machine gives the rows of all its shards. */
+    @Override
+    public ImmutableList<SortKey> sortedBy() {
+      return index == null ? ImmutableList.of() : index.order();
+    }
+
     @Override
     public List<Expression> expressions() {
       return ImmutableList.of(filter);
@@ -176,6 +221,18 @@ public sealed interface Operator
       return visitor.scan(this);
     }
   }
+
+  /**
+   * The index that a scan reads, for the values and ranges that its filter allows. Only the order
+   * changes what the scan gives.
+   *
+   * @param columns the index's, as positions in the table
+   */
+  record IndexRead(
+      ImmutableList<Integer> columns,
+      String method,
+      ImmutableList<Column> lookupKeys,
+      ImmutableList<SortKey> order) {}
 
   /** One machine's reading of its copy of one shard. */
   record ShardRead(int shard, String machine) {}
@@ -222,7 +279,12 @@ public sealed interface Operator
     /** Sorts both inputs on the keys, and merges them. */
     MERGE,
     /** Holds the build side, and tries it on each row of the other. */
-    NESTED_LOOP
+    NESTED_LOOP,
+    /**
+     * The build side is a scan with an index, and is asked for the keys of the other side's rows, a
+     * batch at a time. An inner join, and any that looks up its right side, keeps their order.
+     */
+    LOOKUP
   }
 
   /** One of a join's two inputs. */
@@ -234,10 +296,25 @@ public sealed interface Operator
     public <T> T of(List<T> inputs) {
       return inputs.get(this == LEFT ? 0 : 1);
     }
+
+    /** Whether the rows of this side that have no partner are of no use to such a join. */
+    public boolean canBeLookedUpIn(JoinKind kind) {
+      return this == RIGHT
+          ? kind != JoinKind.FULL
+          : kind == JoinKind.INNER || kind == JoinKind.SEMI;
+    }
+
+    public Side other() {
+      return this == LEFT ? RIGHT : LEFT;
+    }
   }
 
   /** An equality between an expression of the left input and one of the right. */
   record JoinKey(Expression left, Expression right, boolean nullsMatch) {
+    public Expression on(Side side) {
+      return side == Side.LEFT ? left : right;
+    }
+
     public Comparison asComparison() {
       return nullsMatch ? Comparison.notDistinct(left, right) : Comparison.equal(left, right);
     }
@@ -540,20 +617,47 @@ public sealed interface Operator
    * @param keys what a hash send hashes
    * @param order what an ordered gather merges by
    * @param heavy the values of a hash send's one key that do not go by their hash, if any
+   * @param table if not null, the bucket of a hash send is the shard that {@link Table#shardOf}
+   *     gives
+   * @param toCopies whether a row goes to each of the targets that has a copy of that shard. They
+   *     are then listed once each, and not by bucket.
    */
   record Send(
       Routing routing,
       ImmutableList<String> targets,
       ImmutableList<Expression> keys,
       ImmutableList<SortKey> order,
-      @Nullable HeavyKeys heavy)
+      @Nullable HeavyKeys heavy,
+      @Nullable Table table,
+      boolean toCopies)
       implements Operator {
+    public Send(
+        Routing routing,
+        ImmutableList<String> targets,
+        ImmutableList<Expression> keys,
+        ImmutableList<SortKey> order,
+        @Nullable HeavyKeys heavy) {
+      this(routing, targets, keys, order, heavy, null, false);
+    }
+
     public Send(
         Routing routing,
         ImmutableList<String> targets,
         ImmutableList<Expression> keys,
         ImmutableList<SortKey> order) {
       this(routing, targets, keys, order, null);
+    }
+
+    public Send withKeys(ImmutableList<Expression> others) {
+      return new Send(routing, targets, others, order, heavy, table, toCopies);
+    }
+
+    public Send withTargets(ImmutableList<String> others) {
+      return new Send(routing, others, keys, order, heavy, table, toCopies);
+    }
+
+    public Send withTable(Table other) {
+      return new Send(routing, targets, keys, order, heavy, other, toCopies);
     }
 
     @Override

@@ -19,8 +19,7 @@ record OperatorBinding(ParameterValues values) {
     }
     Mapping bound = Mapping.ofExpressions(values::bind);
     if (operator instanceof Operator.Scan scan) {
-      return new Operator.Scan(
-          scan.table(), scan.alias(), scan.positions(), condition(scan.filter()), scan.shards());
+      return scan.withFilter(condition(scan.filter()));
     }
     if (operator instanceof Operator.Filter filter) {
       return new Operator.Filter(condition(filter.condition()));
@@ -66,12 +65,7 @@ record OperatorBinding(ParameterValues values) {
       return new Operator.Generate(generate.call().map(bound));
     }
     if (operator instanceof Operator.Send send) {
-      return new Operator.Send(
-          send.routing(),
-          send.targets(),
-          bound.expressions(send.keys()),
-          send.order(),
-          send.heavy());
+      return send.withKeys(bound.expressions(send.keys()));
     }
     Operator.GenericLimit limit = (Operator.GenericLimit) operator;
     return new Operator.GenericLimit(limit.keys(), limit.slice().bind(values), limit.isFirstPhase())

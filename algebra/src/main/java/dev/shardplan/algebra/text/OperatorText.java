@@ -27,6 +27,7 @@ import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.physical.Sink;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -136,11 +137,47 @@ public final class OperatorText implements Operator.Visitor<OperatorText.Label> 
                 table.partitionCount(),
                 "partitions"));
     String read = parts.isEmpty() ? "" : " (" + String.join(", ", parts) + ")";
+    Operator.IndexRead index = scan.index();
     return new Label(
-        "Scan "
+        (index == null ? "Scan " : index.lookupKeys().isEmpty() ? "Index scan " : "Index lookup ")
             + scan.table().name()
             + (scan.alias().equalsIgnoreCase(scan.table().name()) ? "" : " " + scan.alias()),
-        read + clause(" where ", scan.filter()));
+        (index == null ? "" : " by " + columnsOf(table, index.columns()))
+            + read
+            + clause(" where ", scan.filter())
+            + order(", in the order ", scan.sortedBy()));
+  }
+
+  private static String columnsOf(Table table, Collection<Integer> positions) {
+    return list("(", positions, (Integer position) -> table.columns().get(position).name()) + ")";
+  }
+
+  @Override
+  public Label write(Sink.Write write) {
+    Table table = write.table();
+    Object action = write.action() instanceof Literal literal ? literal.value() : null;
+    String verb =
+        Sink.Write.INSERT.equals(action)
+            ? "Insert into "
+            : Sink.Write.DELETE.equals(action)
+                ? "Delete from "
+                : Sink.Write.UPDATE.equals(action) ? "Update " : "Delete from and insert into ";
+    int shards = Set.copyOf(mapAll(write.copies(), Operator.ShardRead::shard)).size();
+    List<String> parts =
+        concat(
+            someOf(shards, table.shardCount(), "shards"),
+            write.copies().size() > shards
+                ? List.of(write.copies().size() + " copies")
+                : List.of());
+    return new Label(
+        verb + table.name(), parts.isEmpty() ? "" : " (" + String.join(", ", parts) + ")");
+  }
+
+  @Override
+  public Label store(Sink.Store store) {
+    return new Label(
+        store.table() == null ? "Keep the result" : "Create table " + store.table(),
+        store.replicated() ? ", replicated" : list(", hashed on ", store.key(), this::name));
   }
 
   private static List<String> someOf(int read, int all, String parts) {
@@ -176,6 +213,7 @@ public final class OperatorText implements Operator.Visitor<OperatorText.Label> 
           case HASH -> "Hash";
           case MERGE -> "Merge";
           case NESTED_LOOP -> "Nested-loop";
+          case LOOKUP -> "Lookup";
         };
     return new Label(
         (join.sortedBy().isEmpty() ? algorithm : "Streaming merge")
@@ -183,7 +221,9 @@ public final class OperatorText implements Operator.Visitor<OperatorText.Label> 
             + " join",
         (join.algorithm() == Operator.JoinAlgorithm.MERGE
                 ? ""
-                : ", build " + Names.of(join.build()) + ",")
+                : (join.algorithm() == Operator.JoinAlgorithm.LOOKUP ? ", into the " : ", build ")
+                    + Names.of(join.build())
+                    + ",")
             + " on "
             + text(join.condition())
             + clause(", testing ", join.test())
@@ -303,9 +343,14 @@ public final class OperatorText implements Operator.Visitor<OperatorText.Label> 
   @Override
   public Label send(Operator.Send send) {
     return new Label(
-        "Send: " + Names.of(send.routing()).replace('-', ' '),
+        "Send: " + (send.table() == null ? Names.of(send.routing()).replace('-', ' ') : "route"),
         list(" on ", send.keys(), this::text)
             + " to "
+            + (send.table() == null
+                ? ""
+                : (send.toCopies() ? "the copies of " : "the shards of ")
+                    + send.table().name()
+                    + " on ")
             + Units.machines(send.targets())
             + (send.heavy() == null
                 ? ""

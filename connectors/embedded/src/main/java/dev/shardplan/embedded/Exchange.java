@@ -5,10 +5,14 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import com.google.common.primitives.Ints;
+import dev.shardplan.algebra.InvalidPlanException;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.type.RowHash;
 import dev.shardplan.algebra.type.Values;
+import dev.shardplan.cluster.Cluster;
+import dev.shardplan.cluster.ClusterTable;
+import dev.shardplan.cluster.Machine;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -24,12 +28,14 @@ import org.jspecify.annotations.Nullable;
 /** A send: the only operator that moves a row to another machine. */
 final class Exchange {
   private final Operator.Send send;
+  private final @Nullable ClusterTable table;
   private final Layout input;
   private final int[] targets;
   private final UnaryOperator<@Nullable Object[]> narrow;
   private final Meter.Gauge gauge;
 
-  Exchange(Operator.Send send, PhysicalNode node, Machines machines, Meter meter) {
+  Exchange(Operator.Send send, PhysicalNode node, Cluster cluster, Machines machines, Meter meter) {
+    this.table = send.table() == null ? null : ShardReads.own(send.table(), cluster);
     this.send = send;
     this.input = Layout.of(node.input());
     this.targets = machines.numbers(send.targets());
@@ -42,7 +48,7 @@ final class Exchange {
     return switch (send.routing()) {
       case GATHER, BROADCAST -> route(rows, values -> targets);
       case ORDERED_GATHER -> route(merged(rows), values -> targets);
-      case HASH -> route(rows, hashing());
+      case HASH -> route(rows, table == null ? hashing() : toShardsOf(table));
     };
   }
 
@@ -65,6 +71,25 @@ final class Exchange {
       }
       return new int[] {targets[RowHash.bucket(Arrays.asList(own), targets.length)]};
     };
+  }
+
+  private Function<@Nullable Object[], int[]> toShardsOf(ClusterTable sharded) {
+    if (!send.toCopies() && targets.length != sharded.shardCount()) {
+      throw new InvalidPlanException(
+          "table " + sharded.name() + " has other shards than the plan was made for");
+    }
+    UnaryOperator<@Nullable Object[]> key = input.computing(send.keys());
+    int[][] machines = new int[sharded.shardCount()][];
+    Arrays.setAll(
+        machines,
+        shard ->
+            send.toCopies()
+                ? sharded.placement().shards().get(shard).copies().stream()
+                    .mapToInt(Machine::index)
+                    .filter(copy -> Ints.contains(targets, copy))
+                    .toArray()
+                : new int[] {targets[shard]});
+    return values -> machines[sharded.shardOf(Arrays.asList(key.apply(values)))];
   }
 
   private Stream<Row> route(Stream<Row> rows, Function<@Nullable Object[], int[]> targetsOf) {

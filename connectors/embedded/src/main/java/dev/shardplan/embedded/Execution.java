@@ -288,7 +288,7 @@ final class Execution {
 
     @Override
     public Stream<Row> send(Operator.Send send) {
-      return new Exchange(send, node, machines, meter).deliver(open(node.input()));
+      return new Exchange(send, node, cluster, machines, meter).deliver(open(node.input()));
     }
 
     @Override

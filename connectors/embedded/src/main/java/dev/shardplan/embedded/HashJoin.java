@@ -50,7 +50,7 @@ final class HashJoin {
     this.node = node;
     this.build = join.build();
     this.probe = JoinMatcher.opposite(build);
-    boolean hashes = join.algorithm() == Operator.JoinAlgorithm.HASH;
+    boolean hashes = join.algorithm() != Operator.JoinAlgorithm.NESTED_LOOP;
     List<Operator.JoinKey> keys = hashes ? join.keys() : List.of();
     Expression condition =
         hashes

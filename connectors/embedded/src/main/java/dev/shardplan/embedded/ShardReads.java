@@ -23,20 +23,8 @@ final class ShardReads {
   private final ListMultimap<Integer, Integer> readers =
       MultimapBuilder.treeKeys().arrayListValues().build();
 
-  /** The plan may have been made for another state, so the table is found anew and compared. */
   ShardReads(Operator.Scan scan, Cluster cluster, Machines machines) {
-    String name = scan.table().name();
-    table =
-        scan.table() instanceof ClusterTable own && own.belongsToCaller()
-            ? own
-            : cluster
-                .table(name)
-                .orElseThrow(
-                    () -> new InvalidPlanException(Names.unknown("table", name, cluster.names())));
-    if (!signature(table).equals(signature(scan.table()))) {
-      throw new InvalidPlanException(
-          "table " + name + " has other columns than the plan was made for");
-    }
+    table = own(scan.table(), cluster);
     List<Placement.Shard> shards = table.placement().shards();
     for (Operator.ShardRead read : scan.shards()) {
       Machine machine = machines.named(read.machine());
@@ -47,6 +35,23 @@ final class ShardReads {
       }
       readers.put(read.shard(), machine.index());
     }
+  }
+
+  /** The plan may have been made for another state, so the table is found anew and compared. */
+  static ClusterTable own(Table planned, Cluster cluster) {
+    String name = planned.name();
+    ClusterTable table =
+        planned instanceof ClusterTable own && own.belongsToCaller()
+            ? own
+            : cluster
+                .table(name)
+                .orElseThrow(
+                    () -> new InvalidPlanException(Names.unknown("table", name, cluster.names())));
+    if (table != planned && !signature(table).equals(signature(planned))) {
+      throw new InvalidPlanException(
+          "table " + name + " has other columns than the plan was made for");
+    }
+    return table;
   }
 
   private static List<String> signature(Table table) {

@@ -328,6 +328,10 @@ final class Lowering {
         throw new InvalidPlanException(
             "Spark cannot spread heavy keys; plan with \"engine\": \"spark\" in the cluster state");
       }
+      if (send.table() != null) {
+        throw new InvalidPlanException(
+            "Spark cannot send rows to the shards of a table; plan with \"engine\": \"spark\" in the cluster state");
+      }
       Rows input = input();
       List<String> targets = ImmutableSortedSet.copyOf(send.targets()).asList();
       return switch (send.routing()) {

@@ -79,8 +79,10 @@ final class PhysicalWriter {
 
     @Override
     public Draft scan(Operator.Scan scan) {
-      return relations.scan(
-          scan.table(), scan.alias(), scan.positions(), scan.filter(), node.columns());
+      Draft rows =
+          relations.scan(
+              scan.table(), scan.alias(), scan.positions(), scan.filter(), node.columns());
+      return scan.sortedBy().isEmpty() ? rows : relations.sort(rows, scan.sortedBy());
     }
 
     @Override
@@ -190,6 +192,10 @@ final class PhysicalWriter {
       if (send.heavy() != null) {
         throw TypeWriter.refusal(
             "a send that spreads or replicates heavy keys (turn off the engine's skewJoins)");
+      }
+      if (send.table() != null) {
+        throw TypeWriter.refusal(
+            "a send to the shards of a table (leave shard-routing out of the engine's extras)");
       }
       RelationWriter.Holding keyed =
           relations.holding(input(), relations.on(input().fields()).write(send.keys()));

@@ -39,6 +39,11 @@ public record BucketMap(Object function, ImmutableList<Machine> machines) {
     return new BucketMap(function, ImmutableList.copyOf(machines));
   }
 
+  /** Whether a hash send can produce it, if need be by naming a table that lies so. */
+  public boolean isRoutable() {
+    return isReachable();
+  }
+
   /** Whether a hash send can produce it. */
   public boolean isReachable() {
     return function == OUR_HASH;
