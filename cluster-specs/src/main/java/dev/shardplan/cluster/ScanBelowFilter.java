@@ -8,7 +8,8 @@ import java.util.Optional;
 
 /**
  * A scan that may skip shards or partitions at run time, since a runtime filter tests a column that
- * divides its table. Only other runtime filters stand between the two.
+ * divides its table, or that it looks up in an index. Only other runtime filters stand between the
+ * two.
  *
  * @param test the filter's comparison, whose left side reads that column
  */
@@ -29,7 +30,8 @@ public record ScanBelowFilter(PhysicalNode node, Comparison test) {
         && below.operator() instanceof Operator.Scan scan
         && scan.table() instanceof ClusterTable table) {
       Integer position = scan.positions().get(test.left().columns().asList().get(0));
-      if (position != null && table.isDividedBy(position)) {
+      if (position != null
+          && (table.isDividedBy(position) || scan.lookupKeys().contains(test.left()))) {
         return Optional.of(new ScanBelowFilter(below, test));
       }
     }

@@ -31,6 +31,14 @@ public interface CostModel {
     return read(on, rows, width, meter);
   }
 
+  /**
+   * Finds so many places in a table or an index, apart from reading them. By default each costs 250
+   * operations.
+   */
+  default double seek(Spread on, double seeks, Meter meter) {
+    return evaluate(on, seeks, 250, meter);
+  }
+
   /** Takes rows from a table's source. By default a row costs 100 operations, and a byte one. */
   default double fetch(Spread on, double rows, double width, Meter meter) {
     return evaluate(on, rows, (int) (100 + width), meter);

@@ -29,6 +29,11 @@ public abstract class ForwardingCostModel implements CostModel {
   }
 
   @Override
+  public double seek(Spread on, double seeks, Meter meter) {
+    return other.seek(on, seeks, meter);
+  }
+
+  @Override
   public double fetch(Spread on, double rows, double width, Meter meter) {
     return other.fetch(on, rows, width, meter);
   }

@@ -75,15 +75,20 @@ public record Operations(int plain, int decimal) {
     return !decimal.equals(Type.DECIMAL) && decimal.precision() <= DIGITS_IN_A_LONG;
   }
 
+  /** What the calls of an expression cost beyond one operation each. */
+  public static long costOfCalls(Expression expression) {
+    return expression.size() <= LARGEST_WALKED ? declaredExtra(expression) : 0;
+  }
+
   private static long declaredExtra(Expression expression) {
-    long extra = expression instanceof Call call ? extra(call.function()) : 0;
+    long extra = expression instanceof Call call ? call.function().cost() - 1 : 0;
     for (Expression operand : expression.operands()) {
       extra += declaredExtra(operand);
     }
     return extra;
   }
 
-  /** What a declared function costs beyond the one operation of any call. */
+  /** What a declared aggregate costs beyond the one operation of any call. */
   private static int extra(FunctionDefinition function) {
     return Declaration.of(function).map(declared -> declared.cost() - 1).orElse(0);
   }

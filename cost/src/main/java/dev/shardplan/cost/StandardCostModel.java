@@ -19,6 +19,9 @@ final class StandardCostModel implements CostModel {
   /** A disk seeks once for each block of this size. */
   private static final double BLOCK_BYTES = 8 << 20;
 
+  /** A disk works on so many random reads at once. */
+  private static final double QUEUE_DEPTH = 16;
+
   private static final double OPEN_CONNECTION = 20e-6;
 
   private final Engine engine;
@@ -33,6 +36,7 @@ final class StandardCostModel implements CostModel {
   private final double sortComparison;
   private final double tryPair;
   private final double packRow;
+  private final double seekRow;
   private final double startScan;
   private final double startFragment;
 
@@ -53,6 +57,7 @@ final class StandardCostModel implements CostModel {
     sortComparison = engine.seconds(Engine.Rate.SORT_COMPARISON);
     tryPair = engine.seconds(Engine.Rate.TRY_PAIR);
     packRow = engine.seconds(Engine.Rate.PACK_ROW);
+    seekRow = engine.seconds(Engine.Rate.SEEK_ROW);
     startScan = engine.seconds(Engine.Rate.START_SCAN);
     startFragment = engine.seconds(Engine.Rate.START_FRAGMENT);
   }
@@ -72,6 +77,23 @@ final class StandardCostModel implements CostModel {
   @Override
   public double scan(Spread on, double rows, double width, Meter meter) {
     return startScan + transfer(on, rows, width, decodeByte, false, meter);
+  }
+
+  @Override
+  public double seek(Spread on, double seeks, Meter meter) {
+    double slowest = 0;
+    double itsDisk = 0;
+    for (Spread.Group group : on.groups()) {
+      double own = seeks * group.largestShare();
+      double disk = own * group.hardware().diskSeek() / QUEUE_DEPTH;
+      double seconds = disk + own * seekRow / group.hardware().cores();
+      if (seconds > slowest) {
+        slowest = seconds;
+        itsDisk = disk;
+      }
+    }
+    meter.disk(itsDisk);
+    return slowest;
   }
 
   @Override

@@ -10,20 +10,31 @@ import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.logical.CreateTable;
+import dev.shardplan.algebra.logical.Destination;
 import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.algebra.logical.Statement;
+import dev.shardplan.algebra.logical.Write;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.physical.ShardRouting;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.rows.RowEstimator;
+import dev.shardplan.optimizer.access.InvertedIndex;
 import dev.shardplan.optimizer.context.Progress;
 import dev.shardplan.optimizer.context.Settings;
 import dev.shardplan.optimizer.distribution.Topology;
 import dev.shardplan.optimizer.physical.Alternatives;
+import dev.shardplan.optimizer.planner.Delivery;
+import dev.shardplan.optimizer.planner.DestinationDelivery;
 import dev.shardplan.optimizer.planner.PhysicalPlanner;
 import dev.shardplan.optimizer.planner.PlanningResult;
+import dev.shardplan.optimizer.planner.WriteChanges;
+import dev.shardplan.optimizer.planner.WriteDelivery;
 import dev.shardplan.optimizer.priced.PricedRules;
 import dev.shardplan.optimizer.pricing.PlanPricer;
 import dev.shardplan.optimizer.rule.Rule;
+import dev.shardplan.optimizer.search.AccessMethod;
 import dev.shardplan.optimizer.search.Hint;
 import dev.shardplan.optimizer.search.Trace;
 import java.time.Duration;
@@ -54,7 +65,17 @@ public final class Optimizer {
   private final Settings settings;
   private final long deadlineNanos;
 
-  private Optimizer(Topology topology, Settings settings, long deadlineNanos) {
+  private final boolean hasOwnEstimator;
+  private final boolean hasOwnModel;
+
+  private Optimizer(
+      Topology topology,
+      Settings settings,
+      long deadlineNanos,
+      boolean hasOwnEstimator,
+      boolean hasOwnModel) {
+    this.hasOwnEstimator = hasOwnEstimator;
+    this.hasOwnModel = hasOwnModel;
     this.topology = topology;
     this.settings = settings;
     this.deadlineNanos = deadlineNanos;
@@ -71,22 +92,45 @@ public final class Optimizer {
             true,
             ImmutableList.of(),
             ImmutableList.of(),
-            ImmutableSet.of()),
-        NO_DEADLINE);
+            ImmutableSet.of(),
+            ImmutableList.of(new InvertedIndex())),
+        NO_DEADLINE,
+        false,
+        false);
+  }
+
+  /**
+   * This optimizer for another state of its cluster, such as one with newer statistics or a machine
+   * that is down. It keeps its rules and hints, and an estimator or a cost model that it was given.
+   */
+  public Optimizer withCluster(Cluster other) {
+    Settings kept =
+        hasOwnEstimator ? settings : settings.withEstimator(RowEstimator.standard(other));
+    return new Optimizer(
+        new Topology(other),
+        hasOwnModel ? kept : kept.withModel(CostModel.standard(other.engine())),
+        deadlineNanos,
+        hasOwnEstimator,
+        hasOwnModel);
   }
 
   private Optimizer with(Settings other) {
-    return new Optimizer(topology, other, deadlineNanos);
+    return new Optimizer(topology, other, deadlineNanos, hasOwnEstimator, hasOwnModel);
   }
 
   /** This optimizer with other row estimates. */
   public Optimizer withEstimator(RowEstimator other) {
-    return with(settings.withEstimator(other));
+    return new Optimizer(topology, settings.withEstimator(other), deadlineNanos, true, hasOwnModel);
   }
 
   /** This optimizer with other prices. */
   public Optimizer withCostModel(CostModel other) {
-    return with(settings.withModel(other));
+    return new Optimizer(topology, settings.withModel(other), deadlineNanos, hasOwnEstimator, true);
+  }
+
+  /** This optimizer with one more kind of index, or with another meaning for one. */
+  public Optimizer withAccessMethod(AccessMethod method) {
+    return with(settings.withAccessMethod(method));
   }
 
   /**
@@ -134,7 +178,8 @@ public final class Optimizer {
    */
   public Optimizer withDeadline(Duration limit) {
     checkArgument(!limit.isNegative(), "the deadline cannot be negative");
-    return new Optimizer(topology, settings, TimeUnit.NANOSECONDS.convert(limit));
+    return new Optimizer(
+        topology, settings, TimeUnit.NANOSECONDS.convert(limit), hasOwnEstimator, hasOwnModel);
   }
 
   /**
@@ -172,6 +217,31 @@ public final class Optimizer {
   }
 
   /**
+   * The cheapest plan for a query or a write. That of a write ends in a {@link Sink}, and has
+   * brought each row to the copies where it belongs.
+   */
+  public Plan optimize(Statement statement) {
+    return plans(statement, progress(() -> false, null)).get(0);
+  }
+
+  /**
+   * The cheapest plan that leaves a query's rows at the destination. It ends in a {@link
+   * Sink.Store}.
+   */
+  public Plan optimize(LogicalPlan query, Destination destination) {
+    return plans(
+            () -> normalize(query),
+            new DestinationDelivery(query, destination, null, cluster()),
+            progress(() -> false, null))
+        .get(0);
+  }
+
+  /** A statement with parameters, planned once for all their values. */
+  public PreparedPlan prepare(Statement statement) {
+    return new PreparedPlan(this, settings.estimator(), statement);
+  }
+
+  /**
    * The cheapest plan or, once the supplier says that the search is cancelled, the best so far, as
    * at a {@linkplain #withDeadline deadline}. It is asked often, on the calling thread.
    */
@@ -187,11 +257,16 @@ public final class Optimizer {
    * @param count from 1 to 100
    */
   public List<Plan> alternatives(LogicalPlan query, int count) {
+    return alternatives((Statement) query, count);
+  }
+
+  /** As {@link #alternatives(LogicalPlan, int)}, for a write too. */
+  public List<Plan> alternatives(Statement statement, int count) {
     if (count < 1 || count > MOST_ALTERNATIVES) {
       throw new InvalidInputException(
           "ask for 1 to " + MOST_ALTERNATIVES + " alternatives, not " + count);
     }
-    return plans(() -> normalize(query), progress(() -> false, new Alternatives(count)));
+    return plans(statement, progress(() -> false, new Alternatives(count)));
   }
 
   /** The plan of {@link #optimize}, with the rewrites that fired and the size of each search. */
@@ -210,14 +285,40 @@ public final class Optimizer {
         alternatives);
   }
 
+  private List<Plan> plans(Statement statement, Progress progress) {
+    if (statement instanceof Write write) {
+      WriteChanges changes = WriteChanges.of(write, cluster());
+      List<Plan> toAllShards =
+          plans(
+              () -> normalize(changes.query()),
+              new WriteDelivery(changes.write(), cluster()),
+              progress);
+      return mapAll(toAllShards, plan -> price(ShardRouting.of(plan, operator -> operator)));
+    }
+    if (statement instanceof CreateTable create) {
+      return plans(
+          () -> normalize(create.query()),
+          new DestinationDelivery(create.query(), create.destination(), create.name(), cluster()),
+          progress);
+    }
+    return plans(() -> normalize((LogicalPlan) statement), progress);
+  }
+
   private List<Plan> plans(Supplier<NormalizedQuery> normalizing, Progress progress) {
+    return plans(normalizing, Delivery.GATHER, progress);
+  }
+
+  private List<Plan> plans(
+      Supplier<NormalizedQuery> normalizing, Delivery delivery, Progress progress) {
     long start = System.nanoTime();
     return Limits.withinStack(
         () -> {
           NormalizedQuery query = normalizing.get();
           PlanningResult result =
-              new PhysicalPlanner(topology, settings, progress).plan(query.formsOn(cluster()));
-          List<Plan> plans = result.plans(query.outputs(), start);
+              new PhysicalPlanner(topology, settings, delivery, progress)
+                  .plan(query.formsOn(cluster()));
+          List<Plan> plans = result.plans(delivery.shown(query.outputs()), start);
+
           // A plan that was found with less memory for each operator may well fit with more.
           return result.model() == settings.model()
               ? plans

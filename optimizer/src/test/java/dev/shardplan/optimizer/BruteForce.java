@@ -11,6 +11,7 @@ import dev.shardplan.algebra.physical.Operator.Side;
 import dev.shardplan.cluster.Hardware;
 import dev.shardplan.cluster.Machine;
 import dev.shardplan.cluster.Placement;
+import dev.shardplan.cluster.TableIndex;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.JoinShape;
 import dev.shardplan.cost.Meter;
@@ -31,6 +32,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /* The least costs over the plan space of docs/architecture.md, found the slow way: every split of
  * every set of tables, every plan of either part, every send that could be put on top of each, and
@@ -229,6 +231,10 @@ final class BruteForce {
                       List.of(
                           join.equal.get(condition.earlier()), join.equal.get(condition.later()))));
     }
+    addLookups(left, right, kind, keys, Side.RIGHT, found);
+    if (kind == JoinKind.SEMI) {
+      addLookups(right, left, kind, keys, Side.LEFT, found);
+    }
     for (Found leftPlan : plans(left)) {
       for (Found rightPlan : plans(right)) {
         for (List<Where> meeting : meetings(leftPlan.where, rightPlan.where, kind, keys)) {
@@ -245,6 +251,93 @@ final class BruteForce {
         }
       }
     }
+  }
+
+  /** The plans that ask one table's indexes for the keys of some other tables. */
+  private void addLookups(
+      int askers,
+      int table,
+      JoinKind kind,
+      List<List<Set<Key>>> keys,
+      Side side,
+      List<Found> found) {
+    if (Integer.bitCount(table) > 1) {
+      return;
+    }
+    int number = Integer.numberOfTrailingZeros(table);
+    int own = side == Side.LEFT ? 0 : 1;
+    Set<Integer> joined =
+        keys.stream()
+            .flatMap(key -> key.get(own).stream())
+            .filter(key -> key.table() == number)
+            .map(Key::number)
+            .collect(Collectors.toSet());
+    for (TableIndex index : join.cluster.tables().get(number).indexes()) {
+      if (!joined.contains(index.columns().get(0))) {
+        continue;
+      }
+      for (Found stored : plans(table)) {
+        for (Found asker : plans(askers)) {
+          List<Where> places = new ArrayList<>();
+          beside(stored.where, keys, own).ifPresent(places::add);
+          if (kind == JoinKind.INNER
+              || side == Side.LEFT
+              || stored.where.equals(onEach(stored.where))) {
+            places.add(onEach(stored.where));
+          }
+          if (side == Side.RIGHT && stored.where.equals(onEach(asker.where))) {
+            places.add(asker.where);
+          }
+          for (Where place : places) {
+            Found sent = moved(askers, asker, place);
+            Where result = stored.where.spread.isReplicated() ? place : stored.where;
+            double matches =
+                kind == JoinKind.INNER || side == Side.LEFT ? join.rows(askers | table) : 0;
+            found.add(
+                new Found(
+                    result,
+                    shape("lookup", sent.shape, stored.shape, index),
+                    sent.cost
+                        + lookingUp(askers, place, number, stored.where, index, joined, matches)));
+          }
+        }
+      }
+    }
+  }
+
+  /** With no statistics, each row of a table is taken to have a key of its own. */
+  private double lookingUp(
+      int askers,
+      Where place,
+      int table,
+      Where stored,
+      TableIndex index,
+      Set<Integer> joined,
+      double matches) {
+    Placement placement = join.cluster.tables().get(table).placement();
+    Spread on = stored.spread.isReplicated() ? place.spread : stored.spread;
+    double keys = join.rows(askers);
+    boolean areCopied = place.spread.isReplicated() && !stored.spread.isReplicated();
+    double shardsAsked =
+        placement.locatesRows() && joined.containsAll(placement.columns())
+            ? 1
+            : (double) placement.shards().size()
+                / (areCopied || stored.spread.isReplicated() ? 1 : on.machines().size());
+    double rows = Math.max(keys, matches);
+    boolean isCovered =
+        index.clustered()
+            || (!join.kinds.get(table).keepsRight()
+                && join.conditions.stream()
+                    .flatMap(condition -> Stream.of(condition.earlier(), condition.later()))
+                    .allMatch(
+                        key -> key.table() != table || index.columns().contains(key.number())));
+    return model.scan(on, rows, widths[1 << table], Meter.NONE)
+        + model.seek(on, keys * shardsAsked + (isCovered ? 0 : rows), Meter.NONE)
+        + model.evaluate(
+            on,
+            keys * (areCopied ? on.machines().size() : 1) + rows + join.rows(askers | 1 << table),
+            15,
+            Meter.NONE);
   }
 
   /** The classes of equal keys, in the order in which a key of several columns lists them. */

@@ -1,5 +1,6 @@
 package dev.shardplan.optimizer;
 
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.stream.Collectors.joining;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -65,6 +66,16 @@ public record Planned(Plan plan) {
 
   <T extends Operator> List<T> all(Class<T> kind) {
     return mapAll(nodes(kind), node -> kind.cast(node.operator()));
+  }
+
+  int lookups() {
+    return keepIf(
+            all(Operator.Join.class), join -> join.algorithm() == Operator.JoinAlgorithm.LOOKUP)
+        .size();
+  }
+
+  double seconds() {
+    return plan.estimate().seconds();
   }
 
   List<Operator.Routing> routings() {

@@ -68,7 +68,9 @@ final class RandomJoin {
 
   private final double[] rows;
 
-  RandomJoin(long seed, int mostTables) {
+  /** The same join, whose tables each have up to two of these indexes. */
+  RandomJoin(long seed, int mostTables, List<String> indexes) {
+    Random indexing = new Random(~seed);
     Random random = new Random(seed);
     int size = 2 + random.nextInt(mostTables - 1);
     rows = random.doubles(1 << size).map(draw -> Math.pow(10, 9 * draw)).toArray();
@@ -80,10 +82,17 @@ final class RandomJoin {
     StringJoiner tables = new StringJoiner(", ");
     for (int table = 0; table < size; table++) {
       tables.add(
-          "{'name': 't%d', 'rows': %s, 'placement': {%s}, 'columns': [{'name': 'k0', 'type': 'int'}, {'name': 'k1', 'type': 'int'}, {'name': 'k2', 'type': 'int'}, {'name': 'payload', 'type': 'text', 'avgWidth': %d}]}"
+          "{'name': 't%d', 'rows': %s, 'indexes': %s, 'placement': {%s}, 'columns': [{'name': 'k0', 'type': 'int'}, {'name': 'k1', 'type': 'int'}, {'name': 'k2', 'type': 'int'}, {'name': 'payload', 'type': 'text', 'avgWidth': %d}]}"
               .formatted(
                   table,
                   rows(1 << table),
+                  indexes.isEmpty()
+                      ? List.of()
+                      : indexing
+                          .ints(indexing.nextInt(3), 0, indexes.size())
+                          .distinct()
+                          .mapToObj(indexes::get)
+                          .toList(),
                   placements.get(random.nextInt(4)).replace("KEY", "'k" + random.nextInt(2) + "'"),
                   PAYLOAD_BYTES));
       addJoin(table, random);
@@ -97,6 +106,10 @@ final class RandomJoin {
                     1L << (20 + random.nextInt(14)),
                     tables)
                 .replace('\'', '"'));
+  }
+
+  RandomJoin(long seed, int mostTables) {
+    this(seed, mostTables, List.of());
   }
 
   private void addJoin(int table, Random random) {

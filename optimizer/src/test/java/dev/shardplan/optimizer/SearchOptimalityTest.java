@@ -16,6 +16,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.statistics.Statistics;
 
 class SearchOptimalityTest {
   /**
@@ -31,6 +32,13 @@ class SearchOptimalityTest {
                   method.getName().equals("withLessMemory")
                       ? Optional.empty()
                       : method.invoke(CostModel.standard(), arguments));
+
+  static final List<String> INDEXES =
+      List.of(
+          "{'columns': ['k0']}",
+          "{'columns': ['k1']}",
+          "{'columns': ['k2']}",
+          "{'columns': ['k0', 'k1']}");
 
   private static Optimizer optimizer(RandomJoin join) {
     return Optimizer.forCluster(join.cluster)
@@ -53,6 +61,41 @@ class SearchOptimalityTest {
         .isCloseTo(
             new BruteForce(join, CostModel.standard(), 1).leastCosts().get(0),
             withinPercentage(1e-7));
+  }
+
+  @Property(tries = 400, seed = "20270105", shrinking = ShrinkingMode.OFF)
+  void theSearchFindsTheLookupsThatABruteForceFinds(@ForAll long seed) {
+    RandomJoin join = new RandomJoin(seed, 5, INDEXES);
+    Plan plan = optimizer(join).optimize(join.query());
+    Statistics.label("looks up").collect(new Planned(plan).lookups() > 0);
+    Statistics.label("looks up").coverage(seen -> seen.check(true).percentage(share -> share > 20));
+    assertThat(seconds(plan, join))
+        .isCloseTo(
+            new BruteForce(join, CostModel.standard(), 1).leastCosts().get(0),
+            withinPercentage(1e-7));
+  }
+
+  /** The brute force sorts both inputs of each merge, which a stored order may spare. */
+  @Property(tries = 150, seed = "13", shrinking = ShrinkingMode.OFF)
+  void aStoredOrderNeverMakesThePlanDearerThanABruteForces(@ForAll long seed) {
+    RandomJoin join =
+        new RandomJoin(
+            seed,
+            5,
+            List.of("{'columns': ['k0', 'k1'], 'clustered': true}", "{'columns': ['k1']}"));
+    assertThat(seconds(optimizer(join).optimize(join.query()), join))
+        .isLessThanOrEqualTo(
+            new BruteForce(join, CostModel.standard(), 1).leastCosts().get(0) * (1 + 1e-9));
+  }
+
+  @Property(tries = 100, seed = "14", shrinking = ShrinkingMode.OFF)
+  void aPlanWithLookupsIsPricedAgainAsItWasPlanned(@ForAll long seed) {
+    RandomJoin join = new RandomJoin(seed, 8, INDEXES);
+    Optimizer optimizer = Optimizer.forCluster(join.cluster);
+    for (Plan plan : optimizer.alternatives(join.query(), 3)) {
+      assertThat(optimizer.price(plan).estimate().seconds())
+          .isCloseTo(seconds(plan, join), withinPercentage(1e-7));
+    }
   }
 
   @Property(tries = 120, seed = "11", shrinking = ShrinkingMode.OFF)

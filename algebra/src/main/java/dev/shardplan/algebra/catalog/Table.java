@@ -1,5 +1,6 @@
 package dev.shardplan.algebra.catalog;
 
+import static dev.shardplan.algebra.internal.Immutables.concat;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.algebra.Names;
@@ -34,6 +35,12 @@ public interface Table {
   /** Further sets of positions in which no two rows agree, unless one of the values is NULL. */
   default List<? extends List<Integer>> uniqueKeys() {
     return List.of();
+  }
+
+  /** The primary key, if there is one, and then the unique keys. */
+  default List<List<Integer>> keys() {
+    List<List<Integer>> primary = primaryKey().isEmpty() ? List.of() : List.of(primaryKey());
+    return uniqueKeys().isEmpty() ? primary : concat(primary, uniqueKeys());
   }
 
   /** The shard of a row with these values in its shard key. */

@@ -1,5 +1,7 @@
 package dev.shardplan.algebra.expression;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -25,6 +27,7 @@ public final class ScalarFunction implements FunctionDefinition {
   private boolean isVolatile;
   private boolean needsCaller;
   private boolean buildsText;
+  private int cost = 1;
   private Predicate<List<? extends Expression>> canFail = arguments -> true;
   private @Nullable ScalarFunction withoutOverflow;
   private Monotony.Rule monotony = (varying, constants) -> null;
@@ -53,6 +56,7 @@ public final class ScalarFunction implements FunctionDefinition {
               throw Declaration.refusal(name, handle);
             });
     function.handle = handle;
+    function.cost = handle instanceof Declaration declared ? declared.cost() : 1;
     function.strict = stated.contains(ForeignTrait.NULL_STRICT);
     function.isVolatile = !stated.contains(ForeignTrait.DETERMINISTIC);
     return stated.contains(ForeignTrait.NEVER_FAILS) ? function.neverFailing() : function;
@@ -70,6 +74,7 @@ public final class ScalarFunction implements FunctionDefinition {
     copy.isVolatile = isVolatile;
     copy.needsCaller = needsCaller;
     copy.buildsText = buildsText;
+    copy.cost = cost;
     copy.canFail = canFail;
     copy.withoutOverflow = withoutOverflow;
     copy.monotony = monotony;
@@ -101,6 +106,16 @@ public final class ScalarFunction implements FunctionDefinition {
    */
   public ScalarFunction buildingText() {
     return with(copy -> copy.buildsText = true);
+  }
+
+  /** This function, whose call is as much work as so many comparisons. Filters test it last. */
+  public ScalarFunction costing(int operations) {
+    checkArgument(operations >= 1, "a call costs at least one operation");
+    return with(copy -> copy.cost = operations);
+  }
+
+  public int cost() {
+    return cost;
   }
 
   /** This function, promised to raise no error, so that filters on it may move below joins. */

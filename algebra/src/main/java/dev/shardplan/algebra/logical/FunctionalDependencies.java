@@ -1,17 +1,20 @@
 package dev.shardplan.algebra.logical;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.NullAnalysis;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,14 +26,19 @@ import org.jspecify.annotations.Nullable;
  * and {@code 1.0}. Only those of a fixed row are <em>exact</em>, and may be told apart.
  */
 record FunctionalDependencies(ImmutableList<Source> sources) {
-  /** The test says whether rows that agree on some columns are one row. */
-  record Source(Predicate<Set<Column>> hasKeyIn, Set<Column> columns) {}
+  /** Says whether rows that pass some conjuncts, and agree on some columns, are one row. */
+  interface KeyTest {
+    boolean test(Set<Column> columns, List<Expression> conjuncts);
+  }
 
-  private static final Source UNKNOWN = new Source(columns -> false, ImmutableSet.of());
+  record Source(KeyTest hasKeyIn, Set<Column> columns) {}
+
+  private static final Source UNKNOWN =
+      new Source((columns, conjuncts) -> false, ImmutableSet.of());
 
   static FunctionalDependencies of(LogicalNode node) {
     List<Source> sources = new ArrayList<>();
-    Predicate<Set<Column>> ownKey = ownKey(node);
+    KeyTest ownKey = ownKey(node);
     if (ownKey != null) {
       sources.add(new Source(ownKey, node.columns()));
     } else {
@@ -44,28 +52,48 @@ record FunctionalDependencies(ImmutableList<Source> sources) {
   }
 
   /** That of an operator which is a source itself, or else null. */
-  private static @Nullable Predicate<Set<Column>> ownKey(LogicalNode node) {
-    if (node instanceof Scan scan && !scan.table().primaryKey().isEmpty()) {
-      return scan.columnsAt(scan.table().primaryKey())
-          .map(FunctionalDependencies::includes)
-          .orElse(null);
+  private static @Nullable KeyTest ownKey(LogicalNode node) {
+    if (node instanceof Scan scan) {
+      return keysOf(scan);
     }
     if (node.properties().rowBounds().most() <= 1) {
-      return columns -> true;
+      return (columns, conjuncts) -> true;
     }
     if (node instanceof Aggregate aggregate) {
       return includes(aggregate.keys());
     }
     if (node instanceof CteReference reference) {
-      return columns -> node.input().properties().isKey(reference.sourcesOf(columns));
+      return (columns, conjuncts) -> node.input().properties().isKey(reference.sourcesOf(columns));
     }
     boolean isDistinct =
         node instanceof Division || (node instanceof SetOperation operation && !operation.all());
     return isDistinct ? includes(node.columns()) : null;
   }
 
-  private static Predicate<Set<Column>> includes(Collection<Column> key) {
-    return columns -> columns.containsAll(key);
+  /** A unique key may be NULL in many rows, so it counts only where those are left out. */
+  private static @Nullable KeyTest keysOf(Scan scan) {
+    List<List<Column>> keys = new ArrayList<>();
+    scan.table().keys().forEach(key -> scan.columnsAt(key).ifPresent(keys::add));
+    return keys.isEmpty()
+        ? null
+        : (columns, conjuncts) ->
+            Iterables.any(
+                keys,
+                key ->
+                    columns.containsAll(key)
+                        && Iterables.all(key, column -> hasValue(column, scan, conjuncts)));
+  }
+
+  private static boolean hasValue(Column column, Scan scan, List<Expression> conjuncts) {
+    int position = requireNonNull(scan.positions().get(column));
+    return scan.table().primaryKey().contains(position)
+        || !scan.table().columns().get(position).nullable()
+        || Iterables.any(
+            conjuncts, conjunct -> NullAnalysis.rejectsNulls(conjunct, ImmutableSet.of(column)));
+  }
+
+  private static KeyTest includes(Collection<Column> key) {
+    return (columns, conjuncts) -> columns.containsAll(key);
   }
 
   private static boolean showsEachRowOnce(LogicalNode node) {
@@ -116,7 +144,7 @@ record FunctionalDependencies(ImmutableList<Source> sources) {
         }
       }
       for (int i = open.size() - 1; i >= 0; i--) {
-        if (open.get(i).hasKeyIn.test(fixed)) {
+        if (open.get(i).hasKeyIn.test(fixed, conjuncts)) {
           fixed.addAll(open.get(i).columns);
           exact.addAll(open.remove(i).columns);
         }

@@ -1,7 +1,6 @@
 package dev.shardplan.algebra.physical;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.graph.Traverser;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -19,7 +18,14 @@ public record Fragment(int id, PhysicalNode root) {
 
   /** Every operator of the fragment, inputs before their readers. */
   public ImmutableList<PhysicalNode> nodes() {
-    return ImmutableList.copyOf(Traverser.forTree(PhysicalNode::inputs).depthFirstPostOrder(root));
+    ImmutableList.Builder<PhysicalNode> readersFirst = ImmutableList.builder();
+    List<PhysicalNode> open = new ArrayList<>();
+    for (open.add(root); !open.isEmpty(); ) {
+      PhysicalNode node = open.remove(open.size() - 1);
+      readersFirst.add(node);
+      open.addAll(node.inputs());
+    }
+    return readersFirst.build().reverse();
   }
 
   /**

@@ -25,7 +25,7 @@ import java.util.Set;
  *
  * @param fragments in an order in which they can run: each after all that it reads, though the step
  *     of a {@link LoopOperator.Loop} runs in each round. The last one gives the result, on one
- *     machine.
+ *     machine, or ends in a {@link Sink}.
  * @param outputs the result's columns, from among those of the last fragment's root
  * @param estimate the cost of the whole plan, and the size of its result
  * @param assumptions the defaults that stood in for missing statistics
@@ -95,20 +95,13 @@ public record Plan(
   }
 
   /**
-   * This generic plan with values in place of its parameters, ready to run. Its estimates stay.
+   * This generic plan with values in place of its parameters, ready to run. It reads and writes
+   * only the shards that those values leave, and runs only where those are. Its estimates stay.
    *
    * @throws InvalidQueryException if a value is missing, or does not fit its type
    */
   public Plan bind(ParameterValues values) {
-    OperatorBinding binding = new OperatorBinding(values);
-    return withFragments(
-        mapAll(
-            fragments,
-            fragment ->
-                new Fragment(
-                    fragment.id(),
-                    fragment.rewrite(
-                        (node, inputs) -> node.with(binding.of(node.operator()), inputs)))));
+    return ShardRouting.of(this, new OperatorBinding(values)::of);
   }
 
   /** Refuses to run a generic plan. */

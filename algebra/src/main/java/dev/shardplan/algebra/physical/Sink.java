@@ -4,9 +4,12 @@ import static dev.shardplan.algebra.internal.Immutables.concat;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.type.RowHash;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +28,7 @@ public sealed interface Sink extends Operator {
    * @param row for positions in the table, the column that has the value. An insert has all; an
    *     update has those of the key and those that it sets.
    * @param key positions in the table: its primary key or, if it has none, all
-   * @param shardKey positions in the table; none if it has one shard
+   * @param shardKey positions in the table; none if no change needs them to find its shard
    */
   record Write(
       Table table,
@@ -38,6 +41,21 @@ public sealed interface Sink extends Operator {
     public static final String INSERT = "insert";
     public static final String UPDATE = "update";
     public static final String DELETE = "delete";
+
+    public boolean mayInsert() {
+      return !(action instanceof Literal literal) || INSERT.equals(literal.value());
+    }
+
+    /** Whether the key of each change is that of a row which this scan has read. */
+    public boolean changesRowsOf(Scan scan) {
+      return takesFrom(scan, key);
+    }
+
+    boolean takesFrom(Scan scan, List<Integer> positions) {
+      return scan.table().equals(table)
+          && Iterables.all(
+              positions, position -> position.equals(scan.positions().get(row.get(position))));
+    }
 
     public Write withCopies(ImmutableList<ShardRead> others) {
       return new Write(table, action, row, key, shardKey, others);

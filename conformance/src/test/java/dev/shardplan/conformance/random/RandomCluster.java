@@ -1,13 +1,19 @@
 package dev.shardplan.conformance.random;
 
+import static dev.shardplan.algebra.internal.Immutables.concat;
 import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
 import dev.shardplan.algebra.json.Json;
+import dev.shardplan.algebra.type.Values;
 import dev.shardplan.cluster.Cluster;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -19,10 +25,12 @@ final class RandomCluster {
 
   private final Dice dice;
   private final List<String> machines;
+  private final boolean hasIndexes;
 
   private RandomCluster(Dice dice) {
     this.dice = dice;
     this.machines = IntStream.range(0, dice.between(1, 5)).mapToObj(i -> "m" + i).toList();
+    this.hasIndexes = dice.oneIn(2);
   }
 
   static Cluster draw(List<RandomTable> tables, Dice dice) {
@@ -86,10 +94,45 @@ final class RandomCluster {
             .put("table", parent.name());
       }
     }
+    if (hasIndexes) {
+      json.set(
+          "indexes", Json.array(dice.some(table.columns(), 1, 3), first -> index(table, first)));
+    }
     json.set("placement", placement(table));
     return json.set(
         "source",
         Json.typed("inline").set("rows", Json.array(table.rows(), row -> row(table, row))));
+  }
+
+  /** It may be declared unique if the rows happen to make it so. */
+  private JsonNode index(RandomTable table, RandomTable.Attribute first) {
+    List<RandomTable.Attribute> columns =
+        ImmutableSet.copyOf(
+                concat(
+                    dice.some(likelyKeys(table), 1, 1), dice.oneIn(2) ? List.of(first) : List.of()))
+            .asList();
+    List<RandomTable.Attribute> key = dice.oneIn(3) ? Lists.reverse(columns) : columns;
+    ObjectNode json = Json.object();
+    key.forEach(column -> json.withArray("columns").add(column.name()));
+    return dice.oneIn(6)
+        ? json.put("method", "hash")
+        : json.put("clustered", dice.oneIn(4))
+            .put("unique", isUnique(table, key) && !dice.oneIn(4));
+  }
+
+  private static boolean isUnique(RandomTable table, List<RandomTable.Attribute> key) {
+    Set<List<Object>> seen = new HashSet<>();
+    for (List<Object> row : table.rows()) {
+      List<Object> values = new ArrayList<>();
+      for (RandomTable.Attribute column : key) {
+        Object text = row.get(table.columns().indexOf(column));
+        values.add(text == null ? null : Values.key(column.kind().type.fromText(text.toString())));
+      }
+      if (!values.contains(null) && !seen.add(values)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static JsonNode row(RandomTable table, List<Object> row) {

@@ -1,5 +1,6 @@
 package dev.shardplan.cost.rows;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.Scan;
@@ -117,6 +118,9 @@ final class TableEstimates {
     }
     if (column.type().equals(Type.BOOLEAN)) {
       return OptionalDouble.of(2);
+    }
+    if (Iterables.any(table.uniqueKeys(), key -> isOnly(key, position))) {
+      return OptionalDouble.of(rows);
     }
     for (ForeignKey key : table.foreignKeys()) {
       if (isOnly(key.columns(), position)) {

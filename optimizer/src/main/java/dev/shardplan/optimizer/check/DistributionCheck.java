@@ -6,6 +6,7 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
@@ -27,12 +28,14 @@ import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.physical.Sink;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.Engine;
 import dev.shardplan.cluster.Machine;
 import dev.shardplan.cluster.Placement;
 import dev.shardplan.cluster.ShardPruning;
+import dev.shardplan.optimizer.access.AccessPaths;
 import dev.shardplan.optimizer.distribution.BucketMap;
 import dev.shardplan.optimizer.distribution.OrderedShards;
 import java.util.ArrayList;
@@ -45,6 +48,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -73,6 +77,7 @@ public final class DistributionCheck {
   }
 
   private final Plan plan;
+  private final Cluster cluster;
   private final Engine engine;
   private final Map<String, Machine> machines;
   private final List<Rows> fragments = new ArrayList<>();
@@ -85,6 +90,7 @@ public final class DistributionCheck {
 
   private DistributionCheck(Plan plan, Cluster cluster) {
     this.plan = plan;
+    this.cluster = cluster;
     this.engine = cluster.engine();
     this.machines = Maps.uniqueIndex(cluster.machines(), Machine::name);
   }
@@ -131,6 +137,11 @@ public final class DistributionCheck {
       rows = receive(scan.asSend());
     } else if (operator instanceof LoopOperator.Loop loop) {
       rows = loop(rules, loop, inputs);
+    } else if (operator instanceof Sink.Write write) {
+      WriteCheck.check(rules, write, plan, cluster, hasKey(inputs.get(0)));
+      rows = inputs.get(0);
+    } else if (operator instanceof Sink.Store store) {
+      rows = store(rules, store, inputs.get(0));
     } else if (operator instanceof Operator.Union union) {
       rows = union(rules, union, inputs);
     } else if (operator instanceof Operator.Foreign foreign && inputs.size() != 1) {
@@ -141,7 +152,9 @@ public final class DistributionCheck {
       rows = unary(rules, inputs.get(0));
     }
     if (!operator.sortedBy().isEmpty()) {
-      OrderCheck.check(rules, mapAll(inputs, Rows::order));
+      if (!inputs.isEmpty()) {
+        OrderCheck.check(rules, mapAll(inputs, Rows::order));
+      }
       rows = new Rows(rows.isOnEach, rows.keys, operator.sortedBy());
     }
     rules.require(
@@ -154,6 +167,10 @@ public final class DistributionCheck {
 
   private Rows scan(Rules rules, Operator.Scan scan) {
     Placement placement = ((ClusterTable) scan.table()).placement();
+    Operator.IndexRead index = scan.index();
+    rules.require(
+        index == null || AccessPaths.find((ClusterTable) scan.table(), index) != null,
+        "it reads an index that the table lacks");
     Machine[] readers =
         mapAll(placement.shards(), Placement.Shard::primary).toArray(new Machine[0]);
     List<Set<Machine>> copies = mapAll(placement.shards(), shard -> new HashSet<>(shard.copies()));
@@ -193,14 +210,41 @@ public final class DistributionCheck {
   }
 
   private Rows receive(Operator.Send send) {
+    List<Machine> targets = mapAll(send.targets(), machines::get);
     List<Key> keys =
-        send.routing() == Operator.Routing.HASH
+        send.routing() == Operator.Routing.HASH && !send.toCopies()
             ? List.of(
                 new Key(
-                    BucketMap.hashed(mapAll(send.targets(), machines::get)),
+                    send.table() instanceof ClusterTable table
+                        ? BucketMap.of(table, targets)
+                        : BucketMap.hashed(targets),
                     mapAll(send.keys(), Set::of)))
             : List.of();
     return new Rows(send.routing() == Operator.Routing.BROADCAST, keys, send.order(), send.heavy());
+  }
+
+  /** Says whether the rows lie in some buckets by some columns. */
+  private BiPredicate<BucketMap, List<Column>> hasKey(Rows rows) {
+    return (buckets, columns) ->
+        Iterables.any(
+            rows.keys,
+            key ->
+                key.buckets.equals(buckets)
+                    && key.parts.size() == columns.size()
+                    && IntStream.range(0, columns.size())
+                        .allMatch(part -> holds(key.parts.get(part), columns.get(part))));
+  }
+
+  private Rows store(Rules rules, Sink.Store store, Rows rows) {
+    rules.require(
+        rules.node().machines().size() == 1
+            || (rows.isOnEach == store.replicated()
+                && (store.key().isEmpty()
+                    || hasKey(rows)
+                        .test(
+                            BucketMap.hashed(mapAll(store.shards(), machines::get)), store.key()))),
+        "its rows do not lie as it says");
+    return rows;
   }
 
   private Rows renamed(Rows rows, List<? extends Expression> sources, List<Column> outputs) {
@@ -442,6 +486,12 @@ public final class DistributionCheck {
       rules.require(
           send.order().isEmpty() || OrderCheck.startsWith(input.order, send.order()),
           "an ordered gather needs each machine's rows in that order");
+      rules.require(
+          !(send.table() instanceof ClusterTable table)
+              || (table.placement().locatesRows()
+                  ? send.keys().size() == table.placement().columns().size()
+                  : send.toCopies() && table.placement().columns().isEmpty()),
+          "its keys do not say in which of the table's shards a row belongs");
     }
     if (operator instanceof Operator.Limit limit) {
       rules.require(isSingle || limit.offset() == 0, "an offset would apply once for each machine");

@@ -36,12 +36,17 @@ public final class EngineCheck {
   }
 
   private static boolean canRun(Engine engine, Operator operator) {
+    if (operator instanceof Operator.Scan scan) {
+      return scan.index() == null || engine.has(Engine.Extra.INDEXES);
+    }
     if (!operator.sortedBy().isEmpty() && !engine.has(Engine.Extra.SORTED_INPUTS)) {
       return false;
     }
     if (operator instanceof Operator.Join join) {
       return engine.joins().contains(join.algorithm())
-          && (join.build() == Operator.Side.RIGHT || engine.buildLeft().contains(join.kind()));
+          && (join.build() == Operator.Side.RIGHT
+              || join.algorithm() == Operator.JoinAlgorithm.LOOKUP
+              || engine.buildLeft().contains(join.kind()));
     }
     if (operator instanceof Operator.Aggregate aggregate) {
       return engine.bloomFilters()
@@ -54,7 +59,8 @@ public final class EngineCheck {
               : Engine.Extra.ORDERED_SHARDS);
     }
     if (operator instanceof Operator.Send send) {
-      return engine.skewJoins() || send.heavy() == null;
+      return (engine.skewJoins() || send.heavy() == null)
+          && (send.table() == null || send.toCopies() || engine.has(Engine.Extra.SHARD_ROUTING));
     }
     return engine.temps()
         || !(operator instanceof Operator.Temp || operator instanceof LoopOperator.Loop);

@@ -161,7 +161,11 @@ final class Outline {
       }
       add(
           rows.subject(Decision.Kind.PLACE),
-          "reads " + rows + " on " + Units.machines(node.machines()),
+          "reads "
+              + rows
+              + (scan.index() == null ? "" : " by an index")
+              + " on "
+              + Units.machines(node.machines()),
           null,
           node);
     } else if (operator instanceof Operator.Join join) {

@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableSet;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.rows.RowEstimator;
 import dev.shardplan.optimizer.rule.Rule;
+import dev.shardplan.optimizer.search.AccessMethod;
 import dev.shardplan.optimizer.search.Hint;
 import java.util.List;
 
@@ -24,21 +25,25 @@ public record Settings(
     boolean triesPricedRewrites,
     ImmutableList<Hint> hints,
     ImmutableList<Rule> rules,
-    ImmutableSet<String> untried) {
+    ImmutableSet<String> untried,
+    ImmutableList<AccessMethod> accessMethods) {
   public Settings withEstimator(RowEstimator other) {
-    return new Settings(other, model, budget, triesPricedRewrites, hints, rules, untried);
+    return new Settings(
+        other, model, budget, triesPricedRewrites, hints, rules, untried, accessMethods);
   }
 
   public Settings withModel(CostModel other) {
-    return new Settings(estimator, other, budget, triesPricedRewrites, hints, rules, untried);
+    return new Settings(
+        estimator, other, budget, triesPricedRewrites, hints, rules, untried, accessMethods);
   }
 
   public Settings withBudget(int other) {
-    return new Settings(estimator, model, other, triesPricedRewrites, hints, rules, untried);
+    return new Settings(
+        estimator, model, other, triesPricedRewrites, hints, rules, untried, accessMethods);
   }
 
   public Settings withoutPricedRewrites() {
-    return new Settings(estimator, model, budget, false, hints, rules, untried);
+    return new Settings(estimator, model, budget, false, hints, rules, untried, accessMethods);
   }
 
   public Settings withoutRule(String name) {
@@ -49,7 +54,8 @@ public record Settings(
         triesPricedRewrites,
         hints,
         rules,
-        ImmutableSet.<String>builder().addAll(untried).add(name).build());
+        ImmutableSet.<String>builder().addAll(untried).add(name).build(),
+        accessMethods);
   }
 
   public Settings withHint(Hint hint) {
@@ -60,7 +66,8 @@ public record Settings(
         triesPricedRewrites,
         concat(hints, List.of(hint)),
         rules,
-        untried);
+        untried,
+        accessMethods);
   }
 
   public Settings withRule(Rule rule) {
@@ -71,7 +78,20 @@ public record Settings(
         triesPricedRewrites,
         hints,
         concat(rules, List.of(rule)),
-        untried);
+        untried,
+        accessMethods);
+  }
+
+  public Settings withAccessMethod(AccessMethod method) {
+    return new Settings(
+        estimator,
+        model,
+        budget,
+        triesPricedRewrites,
+        hints,
+        rules,
+        untried,
+        concat(List.of(method), accessMethods));
   }
 
   /** Whether the joins must stay as they are written, so that no rewrite may reshape them. */

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * A partitioning with the columns that are its key.
@@ -43,6 +44,13 @@ public record Distribution(Partitioning partitioning, ImmutableList<ImmutableSet
     return partitioning.isSingle()
         || (partitioning.isKeyed()
             && keepIf(keys, key -> Collections.disjoint(key, columns)).isEmpty());
+  }
+
+  /** Whether its key is these columns, in this order. */
+  public boolean hasKey(List<Column> columns) {
+    return keys.size() == columns.size()
+        && IntStream.range(0, keys.size())
+            .allMatch(part -> keys.get(part).contains(columns.get(part)));
   }
 
   /** This distribution as seen through some output columns, each of which shows a source column. */

@@ -13,6 +13,8 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.type.RowHash;
+import dev.shardplan.cluster.ClusterTable;
+import dev.shardplan.cluster.Engine;
 import dev.shardplan.cluster.Hardware;
 import dev.shardplan.cluster.Machine;
 import dev.shardplan.cost.Route;
@@ -103,9 +105,25 @@ public final class Partitioning {
     return buckets != null;
   }
 
-  /** Whether a send can produce it. */
+  /** Whether a send of any rows can produce it. */
   public boolean isReachable() {
     return buckets == null ? isSingle() || isReplicated() : buckets.isReachable();
+  }
+
+  /** Whether a send can produce it, if need be by the function of a table that lies so. */
+  public boolean isRoutable() {
+    return isReachable()
+        || (buckets != null
+            && buckets.isRoutable()
+            && topology.cluster().engine().has(Engine.Extra.SHARD_ROUTING));
+  }
+
+  /** Whether it divides rows by a key as the table does, on whichever machines. */
+  public boolean hasShardsOf(ClusterTable table) {
+    return buckets != null
+        && !table.placement().columns().isEmpty()
+        && table.shardCount() == buckets.machines().size()
+        && BucketMap.of(table, buckets.machines()).equals(buckets);
   }
 
   /** Whether each of its machines has an equal share. */

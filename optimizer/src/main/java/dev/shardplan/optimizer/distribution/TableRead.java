@@ -26,7 +26,8 @@ public record TableRead(
       return null;
     }
     ClusterTable table = (ClusterTable) scan.table();
-    Expression filter = top instanceof Filter above ? above.condition() : Literal.TRUE;
+    Expression filter =
+        top instanceof Filter above ? FilterOrder.cheapestFirst(above.condition()) : Literal.TRUE;
     BitSet shards = ShardPruning.shards(table, scan.positions(), filter);
     if (shards == null) {
       return new TableRead(scan, filter, topology.readings(table), inPartitions(scan, filter, 1));

@@ -120,7 +120,7 @@ public final class Topology {
     return regions.get();
   }
 
-  private Machine machine(String name) {
+  public Machine machine(String name) {
     Machine machine = byName.get().get(name);
     if (machine == null) {
       throw new InvalidPlanException("the plan runs on \"" + name + "\", which the cluster lacks");
@@ -134,6 +134,14 @@ public final class Topology {
 
   /** Where a send leaves its rows. */
   public Partitioning after(Operator.Send send) {
+    if (send.toCopies()) {
+      return partitioning(
+          Spread.divided(Maps.toMap(mapAll(send.targets(), this::machine), machine -> 1.0)));
+    }
+    if (send.table() != null) {
+      return partitioning(
+          BucketMap.of((ClusterTable) send.table(), mapAll(send.targets(), this::machine)));
+    }
     return send.routing() == Operator.Routing.HASH
         ? partitioning(BucketMap.hashed(mapAll(send.targets(), this::machine)))
         : onEach(send.targets());

@@ -97,6 +97,9 @@ final class BestFirstSearch {
   }
 
   private double prospectOfNewPlans(SubJoin set) {
+    if (rest.mayGoUnread(set)) {
+      return set.entries[0].isNew ? 0 : NEVER;
+    }
     double least = NEVER;
     for (int i = 0; i < set.size; i++) {
       MemoEntry entry = set.entries[i];
@@ -113,7 +116,10 @@ final class BestFirstSearch {
     // Rows on a key are as good as the same rows on none.
     Map<MemoDistribution, Double> divided = new IdentityHashMap<>();
     for (MemoDistribution target : space.targets()) {
-      double cost = whole.costAt(target, space.model) + rest.of(whole, target);
+      // Only a join sends rows to a table's own shards.
+      double cost =
+          (target.isReachable ? whole.costAt(target, space.model) : whole.toBeat(target))
+              + rest.of(whole, target);
       if (!target.isSingle && !target.isReplicated) {
         divided.merge(target.unkeyed(), cost, Math::min);
       }

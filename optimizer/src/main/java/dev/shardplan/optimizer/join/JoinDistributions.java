@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  *       beside it;
  *   <li>one input stays, and the other is, or is sent to be, on each of its machines;
  *   <li>both are hashed on all keys, to one of the query's targets, perhaps as a {@link SkewJoin};
- *   <li>both are gathered on one of the query's targets.
+ *   <li>both are gathered on one of the query's targets;
+ *   <li>one is a table that is asked for the other's keys: see {@link LookupJoins}.
  * </ul>
  *
  * <p>Nearly every way loses, so each is first held against the plan to beat with only a lower bound
@@ -45,6 +46,10 @@ final class JoinDistributions {
       return;
     }
     step.pointAt(one, other, rows);
+    if ((step.members & space.lookedUp) != 0) {
+      space.lookups.tryAll(Side.RIGHT, this, result);
+      space.lookups.tryAll(Side.LEFT, this, result);
+    }
     if (!space.shuffleJoins) {
       // Only a right side can be copied, so the two directions differ.
       onlyCopy(Side.LEFT, result);
@@ -120,7 +125,7 @@ final class JoinDistributions {
   }
 
   /** A copied row that the join keeps, pads or marks would come out once on each machine. */
-  private boolean mayCopy(SubJoin copied, Side stays, MemoDistribution distribution) {
+  boolean mayCopy(SubJoin copied, Side stays, MemoDistribution distribution) {
     boolean isSound =
         step.kind == JoinKind.INNER
             || (stays == Side.LEFT && step.kind != JoinKind.FULL)
@@ -217,6 +222,28 @@ final class JoinDistributions {
       @Nullable Side stays,
       double inputs,
       PlanSink result) {
+    offer(leftAt, rightAt, stays, false, inputs, result);
+  }
+
+  /** The cost is that of the whole plan. */
+  void offerLookup(
+      Side table, MemoDistribution at, MemoDistribution keysAt, double cost, PlanSink result) {
+    offer(
+        table == Side.LEFT ? at : keysAt,
+        table == Side.LEFT ? keysAt : at,
+        table,
+        true,
+        cost,
+        result);
+  }
+
+  private void offer(
+      MemoDistribution leftAt,
+      MemoDistribution rightAt,
+      @Nullable Side stays,
+      boolean isLookup,
+      double inputs,
+      PlanSink result) {
     Side copied = Pricer.copiedSide(leftAt.partitioning, rightAt.partitioning);
     MemoDistribution joined = copied == Side.LEFT ? rightAt : leftAt;
     if (joined.isReplicated && step.isVolatile()) {
@@ -227,9 +254,13 @@ final class JoinDistributions {
       MemoDistribution distribution = outcome(name == 0 ? joined : rightAt);
       double toBeat = result.toBeat(distribution);
       double cost =
-          inputs < toBeat ? inputs + step.price(step.spreadAt(leftAt, rightAt), copied) : toBeat;
+          isLookup || inputs >= toBeat
+              ? inputs
+              : inputs + step.price(step.spreadAt(leftAt, rightAt), copied);
       if (cost < toBeat) {
-        result.improve(distribution, cost).joins(step, leftAt, rightAt, stays);
+        MemoEntry entry = result.improve(distribution, cost);
+        entry.joins(step, leftAt, rightAt, stays);
+        entry.isLookup = isLookup;
       }
     }
   }

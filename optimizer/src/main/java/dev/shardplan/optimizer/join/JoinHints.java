@@ -55,7 +55,7 @@ public final class JoinHints {
     }
     List<FlatJoins> blocks =
         mapAll(keepIf(Subplans.nodes(root), JoinPlanner::takes), FlatJoins::of);
-    for (Hint hint : hints) {
+    for (Hint hint : keepIf(hints, any -> !(any instanceof Hint.Index))) {
       List<FlatJoins> fitting = keepIf(blocks, block -> !membersOf(hint, block.parts()).isEmpty());
       if (fitting.isEmpty() && !(hint instanceof Hint.WrittenOrder)) {
         throw refusal(

@@ -17,7 +17,8 @@ record JoinImplementation(
     SubJoin right,
     MemoEntry rightFrom,
     MemoDistribution rightAt,
-    @Nullable SkewJoin skewJoin) {
+    @Nullable SkewJoin skewJoin,
+    @Nullable Side lookedUp) {
   /** The cheapest implementation for an entry. It leaves the step pointing at the join. */
   static JoinImplementation of(MemoEntry entry, double rows, SearchSpace space) {
     SubJoin left = requireNonNull(entry.left);
@@ -34,7 +35,8 @@ record JoinImplementation(
           right,
           skewJoin.sender(Side.RIGHT),
           rightAt,
-          skewJoin);
+          skewJoin,
+          null);
     }
     return new JoinImplementation(
         left,
@@ -47,7 +49,8 @@ record JoinImplementation(
             ? requireNonNull(right.at(rightAt))
             : right.source(rightAt, space.model),
         rightAt,
-        null);
+        null,
+        entry.isLookup ? entry.stays : null);
   }
 
   private static MemoDistribution named(MemoDistribution distribution, Side side, JoinStep step) {
@@ -57,14 +60,16 @@ record JoinImplementation(
   }
 
   JoinImplementation from(MemoEntry otherLeft, MemoEntry otherRight) {
-    return new JoinImplementation(left, otherLeft, leftAt, right, otherRight, rightAt, skewJoin);
+    return new JoinImplementation(
+        left, otherLeft, leftAt, right, otherRight, rightAt, skewJoin, lookedUp);
   }
 
   /** The cost of both inputs where they are joined. */
   double inputsCost(CostModel model) {
     return skewJoin != null
         ? skewJoin.cost()
-        : cost(left, leftFrom, leftAt, model) + cost(right, rightFrom, rightAt, model);
+        : (lookedUp == Side.LEFT ? 0 : cost(left, leftFrom, leftAt, model))
+            + (lookedUp == Side.RIGHT ? 0 : cost(right, rightFrom, rightAt, model));
   }
 
   private static double cost(SubJoin input, MemoEntry from, MemoDistribution at, CostModel model) {

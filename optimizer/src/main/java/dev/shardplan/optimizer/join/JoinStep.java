@@ -76,7 +76,7 @@ final class JoinStep {
   /** No price of this join is less than this, divided by the cores that run it. */
   double leastWork;
 
-  private double outputRows;
+  double outputRows;
 
   /**
    * The keys that are classes of equal columns and have a bit. As a rule these are all the keys.

@@ -21,7 +21,9 @@ final class LowerBound {
   private final double ofResult;
   private final double perInputRow;
 
-  /** The members that may enter a nested loop, for which the floor does not hold. */
+  private final long lookedUp;
+
+  /** The members that may enter a nested loop or a lookup, for which the floor does not hold. */
   private final long looped;
 
   LowerBound(SearchSpace space) {
@@ -29,7 +31,8 @@ final class LowerBound {
     groups = new ColocationGroups(space);
     groupMembers = groups.all();
     all = space.block.all();
-    looped = space.step.hasHash ? space.graph.keyless() : all;
+    lookedUp = space.lookedUp;
+    looped = space.step.hasHash && lookedUp == 0 ? space.graph.keyless() : all;
     double perCore = 1;
     int singles = 0;
     int peers = Integer.MAX_VALUE;
@@ -42,7 +45,15 @@ final class LowerBound {
     send = floor.send() + floor.peer() * (singles > 1 || peers == Integer.MAX_VALUE ? 1 : peers);
     perInputRow = floor.joinInput() * perCore;
     ofResult = looped == 0 ? floor.joinOutput() * perCore * space.estimates.rows(all) : 0;
-    ofMember = space.leaves.stream().mapToDouble(leaf -> cheapest(leaf) + entering(leaf)).toArray();
+    ofMember =
+        space.leaves.stream()
+            .mapToDouble(leaf -> mayGoUnread(leaf) ? 0 : cheapest(leaf) + entering(leaf))
+            .toArray();
+  }
+
+  /** Whether the set is one table that may be looked up, so that its own plans bound nothing. */
+  boolean mayGoUnread(SubJoin set) {
+    return (set.members & lookedUp) != 0 && Long.bitCount(set.members) == 1;
   }
 
   /** The least that any plan of the block costs. */

@@ -28,6 +28,7 @@ final class MemoDistribution {
   final boolean isSingle;
   final boolean isReplicated;
   final boolean isReachable;
+  final boolean isRoutable;
   final boolean isGatherTarget;
 
   /** The least part of the work on its rows that the busiest core can get. */
@@ -105,6 +106,7 @@ final class MemoDistribution {
     isSingle = partitioning.isSingle();
     isReplicated = partitioning.isReplicated();
     isReachable = partitioning.isReachable();
+    isRoutable = partitioning.isRoutable();
     isGatherTarget = interner.gatherTargets.contains(partitioning);
     double cores = 0;
     for (Spread.Group group : partitioning.spread().groups()) {
@@ -129,6 +131,7 @@ final class MemoDistribution {
     isSingle = false;
     isReplicated = false;
     isReachable = shorter.isReachable;
+    isRoutable = shorter.isRoutable;
     isGatherTarget = false;
     perCore = shorter.perCore;
     skews =

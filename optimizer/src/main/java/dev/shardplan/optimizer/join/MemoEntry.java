@@ -34,6 +34,9 @@ final class MemoEntry {
 
   @Nullable SkewJoin skewJoin;
 
+  /** Whether the input that stays is a table that is asked for keys. */
+  boolean isLookup;
+
   MemoEntry(MemoDistribution distribution, double cost) {
     this.distribution = distribution;
     this.cost = cost;
@@ -48,5 +51,6 @@ final class MemoEntry {
     this.rightAt = rightAt;
     stays = staying;
     skewJoin = null;
+    isLookup = false;
   }
 }

@@ -35,6 +35,10 @@ final class SearchSpace {
   final List<SubJoin> leaves = new ArrayList<>();
 
   final boolean spreadsHeavyKeys;
+  final LookupJoins lookups;
+
+  /** The members that a join may ask for keys, and so need not read. */
+  final long lookedUp;
 
   private final MemoDistribution.Interner distributions;
   private final long guessed;
@@ -80,6 +84,8 @@ final class SearchSpace {
       }
       leaves.add(leaf);
     }
+    lookedUp = shuffleJoins ? LookupJoins.among(leaves) : 0;
+    lookups = new LookupJoins(this);
   }
 
   /**

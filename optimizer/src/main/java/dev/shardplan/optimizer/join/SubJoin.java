@@ -172,9 +172,7 @@ final class SubJoin implements PlanSink {
 
   /** The cost of a plan and a send on top of it; infinite if there may be no such send. */
   double costWhenSent(MemoEntry entry, MemoDistribution target, CostModel model) {
-    return entry.distribution.isReplicated
-            || !target.isReachable
-            || (isGuess && target.isReplicated)
+    return entry.distribution.isReplicated || !target.isRoutable || (isGuess && target.isReplicated)
         ? NEVER
         : entry.cost
             + model.send(

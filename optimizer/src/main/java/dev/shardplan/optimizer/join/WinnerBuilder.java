@@ -9,6 +9,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.Ints;
+import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
@@ -18,8 +19,10 @@ import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Operator.Side;
 import dev.shardplan.algebra.physical.Origin;
+import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cost.Spread;
 import dev.shardplan.optimizer.distribution.Distribution;
+import dev.shardplan.optimizer.distribution.FilterOrder;
 import dev.shardplan.optimizer.distribution.Partitioning;
 import dev.shardplan.optimizer.physical.Alternatives;
 import dev.shardplan.optimizer.physical.Candidate;
@@ -107,6 +110,14 @@ final class WinnerBuilder {
         on,
         Pricer.copiedSide(
             implementation.leftAt().partitioning, implementation.rightAt().partitioning));
+    Side lookedUp = implementation.lookedUp();
+    if (lookedUp != null) {
+      step.algorithm = Operator.JoinAlgorithm.LOOKUP;
+      step.build = lookedUp;
+      Candidate scan = space.lookups.scanOf(implementation, lookedUp);
+      left = lookedUp == Side.LEFT ? scan : left;
+      right = lookedUp == Side.RIGHT ? scan : right;
+    }
     List<Expression> predicates =
         keepIf(
             space.block.predicates(),
@@ -119,8 +130,8 @@ final class WinnerBuilder {
         operator(isInner ? predicates : Junction.conjuncts(step.attachment().condition()));
     List<Candidate> inputs =
         ImmutableList.of(
-            delivered(left, Side.LEFT, implementation, operator),
-            delivered(right, Side.RIGHT, implementation, operator));
+            delivered(left, right, Side.LEFT, implementation, operator),
+            delivered(right, left, Side.RIGHT, implementation, operator));
     Output output =
         outputs.computeIfAbsent(
             result,
@@ -157,10 +168,11 @@ final class WinnerBuilder {
     }
     List<Expression> rest = keepIf(conjuncts, conjunct -> !step.isKey(conjunct));
     Expression residual =
-        Junction.and(
-            concat(
-                keepIf(rest, Expression::isMovable),
-                keepIf(rest, conjunct -> !conjunct.isMovable())));
+        FilterOrder.cheapestFirst(
+            Junction.and(
+                concat(
+                    keepIf(rest, Expression::isMovable),
+                    keepIf(rest, conjunct -> !conjunct.isMovable()))));
     if (step.attached == JoinGraph.INNER) {
       return new Operator.Join(
           JoinKind.INNER, step.algorithm, step.build, keys.build(), residual, Literal.TRUE, null);
@@ -174,7 +186,11 @@ final class WinnerBuilder {
   }
 
   private Candidate delivered(
-      Candidate rows, Side side, JoinImplementation implementation, Operator.Join join) {
+      Candidate rows,
+      Candidate other,
+      Side side,
+      JoinImplementation implementation,
+      Operator.Join join) {
     boolean isLeft = side == Side.LEFT;
     SubJoin input = isLeft ? implementation.left() : implementation.right();
     MemoDistribution distribution = isLeft ? implementation.leftAt() : implementation.rightAt();
@@ -195,12 +211,25 @@ final class WinnerBuilder {
             ? null
             : skewJoin.side() == side ? skewJoin.spread() : skewJoin.replicated();
     Partitioning target = distribution.partitioning;
+    Operator.Send send =
+        target.send(keys, heavy == null || heavy.values().isEmpty() ? null : heavy);
     return space.pricer.sentToJoin(
         rows,
-        target.send(keys, heavy == null || heavy.values().isEmpty() ? null : heavy),
+        target.isReachable() ? send : send.withTable(tableLyingAs(other, target)),
         target,
         space.skews,
         input.members,
         skewJoin != null);
+  }
+
+  /** Rows come to lie by a table's own function only through a scan of such a table. */
+  private static Table tableLyingAs(Candidate rows, Partitioning target) {
+    for (Candidate node : rows.nodes()) {
+      if (node.operator() instanceof Operator.Scan scan
+          && target.hasShardsOf((ClusterTable) scan.table())) {
+        return scan.table();
+      }
+    }
+    throw new IllegalStateException("no table lies as the rows do");
   }
 }

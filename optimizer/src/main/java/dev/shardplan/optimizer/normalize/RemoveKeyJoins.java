@@ -85,20 +85,20 @@ public final class RemoveKeyJoins {
     return join;
   }
 
-  /** A table's primary key, if that is all that is read of it; otherwise no columns. */
+  /** A key of a table, if that is all that is read of it; otherwise no columns. */
   private static List<Column> onlyKeyRead(@Nullable LogicalNode input, Predicate<Column> isRead) {
     if (!(input instanceof Scan scan)) {
       return List.of();
     }
-    List<Column> key = new ArrayList<>();
-    for (Map.Entry<Column, Integer> column : scan.positions().entrySet()) {
-      if (scan.table().primaryKey().contains(column.getValue())) {
-        key.add(column.getKey());
-      } else if (isRead.test(column.getKey())) {
-        return List.of();
+    for (List<Integer> positions : scan.table().keys()) {
+      List<Column> key = scan.columnsAt(positions).orElse(ImmutableList.of());
+      if (!key.isEmpty()
+          && Iterables.all(
+              scan.columns(), column -> key.contains(column) || !isRead.test(column))) {
+        return key;
       }
     }
-    return key.size() == scan.table().primaryKey().size() ? key : List.of();
+    return List.of();
   }
 
   private LogicalNode removeFrom(InnerJoin join) {

@@ -50,6 +50,18 @@ public final class Candidate {
       Spread load,
       Origin origin,
       Price price) {
+    this(operator, inputs, output, distribution, load, origin, price, 0);
+  }
+
+  private Candidate(
+      Operator operator,
+      List<Candidate> inputs,
+      Output output,
+      Distribution distribution,
+      Spread load,
+      Origin origin,
+      Price price,
+      double saving) {
     this.operator = operator;
     this.inputs = ImmutableList.copyOf(inputs);
     this.output = output;
@@ -58,7 +70,7 @@ public final class Candidate {
     this.origin = origin;
     this.price = price;
     this.ownCost = price.seconds(this.inputs, output, Meter.NONE);
-    double sum = ownCost;
+    double sum = ownCost - saving;
     boolean isReader = operator instanceof Operator.TempScan;
     boolean hasReader = isReader;
     // A temp is paid for once, and not by each of its readers.
@@ -71,7 +83,8 @@ public final class Candidate {
     boolean limits =
         operator instanceof Operator.Limit
             || operator instanceof Operator.GenericLimit
-            || operator instanceof Operator.FirstShards;
+            || operator instanceof Operator.FirstShards
+            || (operator instanceof Operator.Scan && !operator.sortedBy().isEmpty());
     for (int i = 0; i < this.inputs.size(); i++) {
       limits |= this.inputs.get(i).hasLimit;
     }
@@ -193,6 +206,11 @@ public final class Candidate {
                             meter.network(share * seconds, share * bytes);
                           }
                         }));
+  }
+
+  /** This limit, counted at what it will cost once {@link FirstRows} has priced its input. */
+  Candidate saving(double seconds) {
+    return new Candidate(operator, inputs, output, distribution, load, origin, price, seconds);
   }
 
   Candidate pricedAs(Price other) {

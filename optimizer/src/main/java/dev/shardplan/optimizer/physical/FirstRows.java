@@ -35,6 +35,18 @@ public final class FirstRows {
         });
   }
 
+  /** The same operator, at the cost that {@link #apply} will give it, so that it can compete. */
+  public static Candidate anticipated(Candidate limit, Engine engine) {
+    double share = shareRead(limit);
+    return share < 1
+        ? limit.saving(
+            limit.input().cost()
+                - new FirstRows(engine.seconds(Engine.Rate.START_SCAN))
+                    .inPart(limit.input(), share)
+                    .cost())
+        : limit;
+  }
+
   private static double shareRead(Candidate node) {
     Operator operator =
         node.operator() instanceof Operator.GenericLimit generic
@@ -45,6 +57,10 @@ public final class FirstRows {
       return ((double) limit.offset() + (double) limit.limit())
           * node.spread().machines().size()
           / node.input().output().rows();
+    }
+    if (operator instanceof Operator.Sort sort
+        && IndexOrders.arriveSorted(node.input(), sort.keys())) {
+      return (double) sort.limit() * node.spread().machines().size() / node.input().output().rows();
     }
     if (operator instanceof Operator.FirstShards first
         && node.input().operator() instanceof Operator.Scan scan
@@ -60,7 +76,13 @@ public final class FirstRows {
     Operator operator = node.operator();
     Output fewer = node.output().withRows(Math.max(1, node.output().rows() * share));
     if (operator instanceof Operator.Scan) {
-      return node.readInPart(share, startScan, fewer);
+      return node.readInPart(share, Math.min(startScan, node.cost()), fewer);
+    }
+    if (operator instanceof Operator.Join join
+        && join.algorithm() == Operator.JoinAlgorithm.LOOKUP) {
+      return IndexOrders.streamedInput(node) < 0
+          ? node
+          : node.with(mapAll(node.inputs(), input -> inPart(input, share)), fewer);
     }
     if (operator instanceof Operator.Join join
         && join.algorithm() != Operator.JoinAlgorithm.MERGE

@@ -79,4 +79,28 @@ final class JoinPrices {
               : 0);
     };
   }
+
+  static Price of(Lookup lookup, Operator.Join join, Spread on, @Nullable Side copied) {
+    Side keys = join.build().other();
+    return (in, out, meter) ->
+        lookup.seconds(
+            on,
+            keys.of(in).output().rows(),
+            Lookup.matchesOf(join.kind(), join.build(), out.rows()),
+            out.rows(),
+            copied == keys,
+            meter);
+  }
+
+  /** The inputs of a lookup join, of which the scan gives only the rows that are asked for. */
+  static List<Candidate> withFetchedRows(
+      Operator.Join join, List<Candidate> inputs, Output output, Lookup lookup) {
+    Candidate scan = join.build().of(inputs);
+    Candidate keys = join.build().other().of(inputs);
+    double rows =
+        lookup.fetched(
+            keys.output().rows(), Lookup.matchesOf(join.kind(), join.build(), output.rows()));
+    Candidate fetched = scan.with(scan.output().withRows(rows), scan.distribution());
+    return join.build() == Side.LEFT ? List.of(fetched, keys) : List.of(keys, fetched);
+  }
 }

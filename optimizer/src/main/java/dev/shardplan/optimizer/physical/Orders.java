@@ -18,6 +18,7 @@ import dev.shardplan.algebra.physical.Origin;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.Engine;
 import dev.shardplan.cluster.adapter.TableLevel;
+import dev.shardplan.optimizer.access.AccessPaths;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -68,6 +69,7 @@ public record Orders(Pricer pricer) {
     return operator instanceof Operator.Window
         || operator instanceof Operator.Aggregate
         || (operator instanceof Operator.Join && mayGainByMerging(rows))
+        || ScanPrice.indexesOf(rows) != null
         || !rows.order().isEmpty();
   }
 
@@ -87,9 +89,11 @@ public record Orders(Pricer pricer) {
     Operator operator = rows.operator();
     if (!mayHaveOrder(rows)
         || !pricer.topology().cluster().engine().has(Engine.Extra.SORTED_INPUTS)
-        || rows.inputs().isEmpty()
         || mayRunInSource(rows)) {
       return null;
+    }
+    if (rows.inputs().isEmpty()) {
+      return IndexOrders.scanInOrder(rows, wanted);
     }
     if (operator instanceof Operator.Join join) {
       return merging(rows, join, wanted);
@@ -170,6 +174,7 @@ public record Orders(Pricer pricer) {
 
   private boolean canMerge(Operator.Join join) {
     return KEEP_LEFT_ORDER.contains(join.kind())
+        && join.algorithm() != Operator.JoinAlgorithm.LOOKUP
         && !join.keys().isEmpty()
         && join.residual().equals(Literal.TRUE)
         && pricer.topology().cluster().engine().joins().contains(Operator.JoinAlgorithm.MERGE)
@@ -183,7 +188,10 @@ public record Orders(Pricer pricer) {
     if (rows.operator() instanceof Operator.Filter || rows.operator() instanceof Operator.Project) {
       return sortsAnyway(rows.input());
     }
-    return rows.operator() instanceof Operator.Window || !rows.order().isEmpty();
+    AccessPaths paths = ScanPrice.indexesOf(rows);
+    return rows.operator() instanceof Operator.Window
+        || (paths != null && paths.hasStoredOrder())
+        || !rows.order().isEmpty();
   }
 
   /** A sort below it would keep it out of its database. */

@@ -17,11 +17,14 @@ import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Operator.Side;
 import dev.shardplan.algebra.physical.Origin;
 import dev.shardplan.algebra.physical.PhysicalNode;
+import dev.shardplan.algebra.physical.Sink;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.Operations;
 import dev.shardplan.cost.Route;
 import dev.shardplan.cost.Spread;
 import dev.shardplan.cost.rows.RelationEstimate;
+import dev.shardplan.optimizer.access.AccessPath;
+import dev.shardplan.optimizer.access.AccessPaths;
 import dev.shardplan.optimizer.distribution.Distribution;
 import dev.shardplan.optimizer.distribution.Partitioning;
 import dev.shardplan.optimizer.distribution.Topology;
@@ -102,11 +105,15 @@ public record Pricer(Topology topology, CostModel model) {
             output);
   }
 
-  /** A scan that reads so many rows, of such a width, before its filter. */
+  /** A scan by one of its paths. */
   public Candidate scan(
-      Operator.Scan scan, Topology.Reading reading, double rows, double width, Output output) {
+      Operator.Scan scan,
+      Topology.Reading reading,
+      @Nullable AccessPaths paths,
+      AccessPath path,
+      Output output) {
     Spread load = reading.loaded().spread();
-    Operations filtering = Operations.of(List.of(scan.filter()));
+
     return new Candidate(
         scan,
         ImmutableList.of(),
@@ -114,7 +121,7 @@ public record Pricer(Topology topology, CostModel model) {
         reading.distribution(scan, output.columns()),
         load,
         Origin.Step.OWN,
-        new ScanPrice(model, load, rows, width, filtering, 1));
+        new ScanPrice(model, load, paths, path, Filtering.of(scan.filter(), paths), 1));
   }
 
   /** An operator that gives all its rows on each machine, from no input. */
@@ -154,7 +161,10 @@ public record Pricer(Topology topology, CostModel model) {
   }
 
   public Candidate sent(Candidate rows, Operator.Send send, Partitioning target) {
-    return receive(sender(rows, send, target, 1, rows.output()), target, rows.output());
+    return receive(
+        sender(rows, send, target, WritePrices.copiesSent(send), rows.output()),
+        target,
+        rows.output());
   }
 
   /**
@@ -236,6 +246,20 @@ public record Pricer(Topology topology, CostModel model) {
     } else if (copied == null && join.kind() == JoinKind.INNER) {
       distribution = distribution.beside(right.distribution());
     }
+    Lookup lookup =
+        join.algorithm() == Operator.JoinAlgorithm.LOOKUP
+            ? Lookup.named(join.build().of(inputs))
+            : null;
+    if (lookup != null) {
+      return new Candidate(
+          join,
+          JoinPrices.withFetchedRows(join, inputs, output, lookup),
+          output,
+          skews.withEqualKeys(distribution).among(output.columns()),
+          staying.load(),
+          origin,
+          JoinPrices.of(lookup, join, staying.spread(), copied));
+    }
     Spread on =
         copied == null && !isSkewJoin && origin instanceof Origin.Join sides
             ? JoinPrices.busiest(join, inputs, sides, skews)
@@ -306,7 +330,12 @@ public record Pricer(Topology topology, CostModel model) {
 
     @Override
     public Candidate scan(Operator.Scan scan) {
-      return Pricer.this.scan(scan, topology.reading(scan), output.rows(), output.width(), output);
+      return Pricer.this.scan(
+          scan,
+          topology.reading(scan),
+          null,
+          AccessPath.fullScan(output.rows(), output.width()),
+          output);
     }
 
     @Override
@@ -387,12 +416,14 @@ public record Pricer(Topology topology, CostModel model) {
           sort.keys().isEmpty()
               ? Price.FREE
               : (in, out, meter) ->
-                  model.sort(
-                      on,
-                      in.get(0).output().rows(),
-                      in.get(0).output().width(),
-                      (double) sort.limit(),
-                      meter));
+                  IndexOrders.arriveSorted(in.get(0), sort.keys())
+                      ? 0
+                      : model.sort(
+                          on,
+                          in.get(0).output().rows(),
+                          in.get(0).output().width(),
+                          (double) sort.limit(),
+                          meter));
     }
 
     @Override
@@ -502,7 +533,7 @@ public record Pricer(Topology topology, CostModel model) {
 
     @Override
     public Candidate send(Operator.Send send) {
-      return sender(input(), send, topology.after(send), 1, output);
+      return sender(input(), send, topology.after(send), WritePrices.copiesSent(send), output);
     }
 
     @Override
@@ -523,6 +554,22 @@ public record Pricer(Topology topology, CostModel model) {
           scan,
           input().distribution().through(scan.outputs(), scan.sources()),
           (in, out, meter) -> model.read(on, out.rows(), out.width(), meter));
+    }
+
+    @Override
+    public Candidate write(Sink.Write write) {
+      return inPlace(write, WritePrices.of(write, input(), model));
+    }
+
+    /** A query's result is not written anywhere. */
+    @Override
+    public Candidate store(Sink.Store store) {
+      Spread on = input().spread();
+      return inPlace(
+          store,
+          store.table() == null
+              ? Price.FREE
+              : (in, out, meter) -> model.write(on, out.rows(), out.width(), meter));
     }
 
     /** See {@link #fetched} for its fee. */

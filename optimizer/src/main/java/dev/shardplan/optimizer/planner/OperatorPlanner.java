@@ -37,6 +37,7 @@ import dev.shardplan.cluster.Caller;
 import dev.shardplan.cost.rows.RelationEstimate;
 import dev.shardplan.optimizer.context.PlanningContext;
 import dev.shardplan.optimizer.distribution.Distribution;
+import dev.shardplan.optimizer.distribution.FilterOrder;
 import dev.shardplan.optimizer.distribution.Partitioning;
 import dev.shardplan.optimizer.distribution.TableRead;
 import dev.shardplan.optimizer.join.JoinPlanner;
@@ -84,15 +85,15 @@ final class OperatorPlanner implements RuleContext {
     this.joins = new JoinPlanner(planning, this::plan);
   }
 
-  /** The ways to have a query's result on one machine. */
-  List<Candidate> planResult(QueryInputs query, Set<Column> outputs) {
+  /** The ways to have a query's result where it is wanted. */
+  List<Candidate> planResult(QueryInputs query, Set<Column> outputs, Delivery delivery) {
     inputs = query;
     estimates.clear();
-    List<Candidate> gathered = new ArrayList<>();
+    List<Candidate> delivered = new ArrayList<>();
     for (Candidate rows : plan(query.root(), outputs).unreplicated()) {
-      gathered.addAll(together(rows, ImmutableList.of()));
+      delivered.addAll(delivery.of(rows, planning));
     }
-    return gathered;
+    return delivered;
   }
 
   /** The rows where they are, if those with equal keys are on one machine; else sent to be so. */
@@ -229,7 +230,8 @@ final class OperatorPlanner implements RuleContext {
       }
       return JoinPlanner.takes(filter)
           ? joins.plan(filter, ImmutableSet.copyOf(columns))
-          : onInput(filter, new Operator.Filter(filter.condition()), null);
+          : onInput(
+              filter, new Operator.Filter(FilterOrder.cheapestFirst(filter.condition())), null);
     }
 
     @Override

@@ -20,7 +20,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Finds the cheapest fragments for a rewritten query, within the memory of each machine. */
-public record PhysicalPlanner(Topology topology, Settings settings, Progress progress) {
+public record PhysicalPlanner(
+    Topology topology, Settings settings, Delivery delivery, Progress progress) {
   /** Plans each of the query's forms, by its name in a trace. */
   public PlanningResult plan(Map<String, LogicalPlan> forms) {
     PlanningResult best = null;
@@ -54,7 +55,11 @@ public record PhysicalPlanner(Topology topology, Settings settings, Progress pro
     while (true) {
       VariantSearch search =
           new VariantSearch(
-              name, query, outputs, new PlanningContext(topology, tried, targets, progress));
+              name,
+              query,
+              outputs,
+              delivery,
+              new PlanningContext(topology, tried, targets, progress));
       Fragmenter fragments = new Fragmenter(search.best().winner());
       Optional<CostModel> thriftier =
           fragments.fitsInMemory() ? Optional.empty() : tried.model().withLessMemory();

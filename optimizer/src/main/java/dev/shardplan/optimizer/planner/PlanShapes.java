@@ -46,7 +46,7 @@ final class PlanShapes {
     if (operator instanceof Operator.Scan scan) {
       essence = List.of(scan.table(), scan.alias());
     } else if (operator instanceof Operator.Join join) {
-      essence = join.kind();
+      essence = List.of(join.kind(), join.algorithm() == Operator.JoinAlgorithm.LOOKUP);
       inputs = join.kind() == JoinKind.INNER ? ImmutableList.sortedCopyOf(inputs) : inputs;
     } else if (operator instanceof Operator.Aggregate aggregate) {
       essence = List.of(aggregate.phase(), aggregate.keys().size());

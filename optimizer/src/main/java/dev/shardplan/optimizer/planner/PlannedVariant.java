@@ -1,6 +1,7 @@
 package dev.shardplan.optimizer.planner;
 
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.optimizer.access.IndexHints;
 import dev.shardplan.optimizer.context.PlanningContext;
 import dev.shardplan.optimizer.join.JoinHints;
 import dev.shardplan.optimizer.physical.Candidate;
@@ -15,7 +16,7 @@ import java.util.Set;
 /**
  * One form of a query, planned.
  *
- * @param searched the search's plans, one for each way to have the result on one machine
+ * @param searched the search's plans, one for each way to deliver the result
  * @param reduced the cheapest of them, with the runtime filters that pay
  * @param winner that plan as it will run
  */
@@ -26,9 +27,14 @@ record PlannedVariant(
     Candidate reduced,
     Candidate winner) {
   static PlannedVariant of(
-      QueryInputs query, Set<Column> outputs, OperatorPlanner operators, PlanningContext planning) {
+      QueryInputs query,
+      Set<Column> outputs,
+      Delivery delivery,
+      OperatorPlanner operators,
+      PlanningContext planning) {
     JoinHints.checkFit(planning.settings().hints(), query.root());
-    List<Candidate> searched = operators.planResult(query, outputs);
+    IndexHints.checkFit(planning.settings().hints(), query.reads().values());
+    List<Candidate> searched = operators.planResult(query, outputs, delivery);
     Candidate plain = Collections.min(searched, Comparator.comparingDouble(Candidate::cost));
     Candidate reduced =
         planning.settings().triesPricedRewrites() && !planning.progress().mustStop()

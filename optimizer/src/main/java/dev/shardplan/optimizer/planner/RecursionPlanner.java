@@ -174,7 +174,8 @@ final class RecursionPlanner {
 
   private Candidate kept(Candidate rows) {
     Operator operator = rows.operator();
-    if (operator instanceof Operator.TempScan
+    if ((operator instanceof Operator.Scan scan && !scan.lookupKeys().isEmpty())
+        || operator instanceof Operator.TempScan
         || operator instanceof Operator.InlineRows
         || operator instanceof LoopOperator.Materialize
         || operator instanceof LoopOperator.WorkingScan) {

@@ -1,6 +1,7 @@
 package dev.shardplan.optimizer.planner;
 
 import dev.shardplan.algebra.InvalidQueryException;
+import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.Subplans;
@@ -18,24 +19,30 @@ public final class ScanBinding {
   }
 
   private static Scan onTableOf(Cluster cluster, Scan scan) {
-    String name = scan.table().name();
-    ClusterTable own = cluster.table(name).orElse(null);
-    if (scan.table() == own
-        || (scan.table().belongsToCaller()
-            && scan.table() instanceof ClusterTable objects
-            && cluster.machines().contains(objects.placement().shards().get(0).primary()))) {
+    if (scan.table().belongsToCaller()
+        && scan.table() instanceof ClusterTable objects
+        && cluster.machines().contains(objects.placement().shards().get(0).primary())) {
       return scan;
     }
-    if (own == null || !(scan.table() instanceof ClusterTable built) || built.belongsToCaller()) {
+    ClusterTable own = own(scan.table(), cluster);
+    return own == scan.table() ? scan : new Scan(own, scan.alias(), scan.positions());
+  }
+
+  /** The cluster's table of the same name, which must keep all that the query may rest on. */
+  static ClusterTable own(Table table, Cluster cluster) {
+    String name = table.name();
+    ClusterTable own = cluster.table(name).orElse(null);
+    if (own == null || !(table instanceof ClusterTable built) || built.belongsToCaller()) {
       throw new InvalidQueryException(
           "the table \"" + name + "\" is not of this optimizer's cluster");
     }
-    Optional<String> difference = built.definition().differenceFrom(own.definition());
+    Optional<String> difference =
+        built == own ? Optional.empty() : built.definition().differenceFrom(own.definition());
     if (difference.isPresent()) {
       throw new InvalidQueryException(
           "the table \"%s\" differs in %s from the one that the query was built over; build the query again"
               .formatted(name, difference.get()));
     }
-    return new Scan(own, scan.alias(), scan.positions());
+    return own;
   }
 }

@@ -13,6 +13,8 @@ import dev.shardplan.optimizer.distribution.OrderedShards;
 import dev.shardplan.optimizer.distribution.Partitioning;
 import dev.shardplan.optimizer.physical.Candidate;
 import dev.shardplan.optimizer.physical.Candidates;
+import dev.shardplan.optimizer.physical.FirstRows;
+import dev.shardplan.optimizer.physical.IndexOrders;
 import dev.shardplan.optimizer.physical.Orders;
 import dev.shardplan.optimizer.physical.Output;
 import dev.shardplan.optimizer.physical.Pricer;
@@ -49,6 +51,7 @@ public final class SortPlanner {
             node instanceof GenericLimit generic ? generic.slice() : null,
             Output.of(columns, result.estimate()));
     for (Candidate all : input.unreplicated()) {
+      planner.offerFromIndex(all, planning, result);
       Candidate rows =
           planning.engine().has(Engine.Extra.ORDERED_SHARDS) ? planner.firstShards(all) : all;
       Candidate sorted =
@@ -77,6 +80,27 @@ public final class SortPlanner {
       }
     }
     return result;
+  }
+
+  /** Each machine reads an index in the sort's order, and stops after the rows that can matter. */
+  private void offerFromIndex(Candidate all, PlanningContext planning, Candidates result) {
+    Candidate rows =
+        sort.keys().isEmpty() || sort.limit() == Sort.NO_LIMIT
+            ? null
+            : IndexOrders.sorted(all, sort.keys());
+    if (rows == null) {
+      return;
+    }
+    boolean isLast = rows.partitioning().isSingle() && sort.offset() == 0;
+    Candidate first =
+        FirstRows.anticipated(firstRows(rows, isLast ? output : rows.output()), planning.engine());
+    if (rows.partitioning().isSingle()) {
+      result.offer(isLast ? first : limit(first, true));
+      return;
+    }
+    for (Partitioning machine : planning.targets().gathers()) {
+      result.offer(limit(pricer.sent(first, machine.merging(sort.keys()), machine), true));
+    }
   }
 
   private Candidate firstShards(Candidate rows) {

@@ -30,17 +30,24 @@ final class VariantSearch {
   private final OperatorPlanner operators;
   private final RuleRunner runner;
   private final Set<Column> outputs;
+  private final Delivery delivery;
   private final List<PlannedVariant> variants = new ArrayList<>();
   private PlannedVariant best;
   private Set<QueryPattern> patterns;
 
   /** Plans a query, which has this name in a trace, and its variants. */
-  VariantSearch(String name, QueryInputs query, Set<Column> outputs, PlanningContext planning) {
+  VariantSearch(
+      String name,
+      QueryInputs query,
+      Set<Column> outputs,
+      Delivery delivery,
+      PlanningContext planning) {
+    this.delivery = delivery;
     this.planning = planning;
     this.operators = new OperatorPlanner(planning, query);
     this.runner = new RuleRunner(planning.settings().rules(), operators);
     this.outputs = outputs;
-    this.best = PlannedVariant.of(query, outputs, operators, planning);
+    this.best = PlannedVariant.of(query, outputs, delivery, operators, planning);
     this.patterns = QueryPattern.in(query.root());
     variants.add(best);
     planning.progress().add(new Trace.Variant(name, best.cost(), true));
@@ -106,6 +113,7 @@ final class VariantSearch {
           PlannedVariant.of(
               best.query().ofVariant(root.get(), planning.topology()),
               outputs,
+              delivery,
               operators,
               planning);
     } catch (InvalidQueryException unplannable) {

@@ -7,7 +7,11 @@ import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.NormalForms;
+import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Scan;
+import dev.shardplan.cluster.ClusterTable;
+import dev.shardplan.optimizer.access.AccessPaths;
 import dev.shardplan.optimizer.normalize.Predicates;
 import java.util.List;
 import java.util.function.Predicate;
@@ -47,6 +51,29 @@ record Disjunction(List<Expression> others, List<Expression> branches) {
         return new Disjunction(
             keepIf(conjuncts, conjunct -> conjunct != either),
             concat(keepIf(branches, hasKey.negate()), keepIf(branches, hasKey)));
+      }
+    }
+    return null;
+  }
+
+  /** The OR of a scan's filter whose branches each test an indexed column, and not all the same. */
+  static @Nullable Disjunction onIndexes(LogicalNode node) {
+    if (!(node instanceof Filter filter && filter.input() instanceof Scan scan)
+        || ((ClusterTable) scan.table()).readableIndexes().isEmpty()
+        || !filter.condition().isMovable()) {
+      return null;
+    }
+    List<Expression> conjuncts = Junction.conjuncts(filter.condition());
+    for (Expression either : conjuncts) {
+      List<Expression> branches = Junction.disjuncts(either);
+      if (branches.size() > 1
+          && branches.size() <= MOST_BRANCHES
+          && either.columns().size() > 1
+          && Iterables.all(
+              branches,
+              branch ->
+                  Iterables.any(branch.columns(), column -> AccessPaths.isIndexed(column, scan)))) {
+        return new Disjunction(keepIf(conjuncts, conjunct -> conjunct != either), branches);
       }
     }
     return null;

@@ -5,6 +5,7 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
+import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Junction;
@@ -37,26 +38,23 @@ final class FetchAfterLimit {
         || sort.offset() <= sort.limit()
         || sort.keys().isEmpty()
         || Iterables.any(Subplans.nodes(sort.input()), LogicalNode::isVolatile)
-        || scan.table().primaryKey().isEmpty()
+        || rowKeyOf(scan.table()).isEmpty()
         || Sizes.ifLarge(sort.input(), context)
             .filter(rows -> rows.width(context.neededOf(sort)) > 2 * rows.width(sort.expressions()))
             .isEmpty()) {
       return node;
     }
+    List<Integer> rowKey = rowKeyOf(scan.table());
     Map<Column, Integer> positions = new LinkedHashMap<>(scan.positions());
     Scan.of(scan.table(), scan.alias())
         .positions()
         .forEach(
             (column, position) -> {
-              if (scan.table().primaryKey().contains(position)
-                  && !positions.containsValue(position)) {
+              if (rowKey.contains(position) && !positions.containsValue(position)) {
                 positions.put(column, position);
               }
             });
-    List<Column> key =
-        keepIf(
-            positions.keySet(),
-            column -> scan.table().primaryKey().contains(positions.get(column)));
+    List<Column> key = keepIf(positions.keySet(), column -> rowKey.contains(positions.get(column)));
     LogicalNode rows =
         Subplans.rewrite(
             sort.input(),
@@ -77,5 +75,13 @@ final class FetchAfterLimit {
         sort.keys(),
         0,
         Sort.NO_LIMIT);
+  }
+
+  /** A key that every row has, or no columns. */
+  private static List<Integer> rowKeyOf(Table table) {
+    return Iterables.find(
+        table.keys(),
+        key -> !Iterables.any(key, position -> table.columns().get(position).nullable()),
+        List.of());
   }
 }

@@ -16,12 +16,13 @@ import dev.shardplan.algebra.logical.InnerJoin;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.optimizer.access.AccessPaths;
 import dev.shardplan.optimizer.distribution.OrderedShards;
 import java.util.List;
 
 /**
- * Asks for the minimum or maximum of a table's range key as its first row, which needs only the
- * shards at one end.
+ * Asks for the minimum or maximum of a table's range key, or of an indexed column, as its first
+ * row. That needs only the shards at one end, or the end of the index in each.
  *
  * <pre>
  * max(k) (a)   max(k) (top 1 by k desc (filter k IS NOT NULL (a)))
@@ -41,7 +42,8 @@ final class FindExtremeInShards {
                 (call.function() == Aggregates.MIN || call.function() == Aggregates.MAX)
                     && call.filter().equals(Literal.TRUE)
                     && call.arguments().get(0) instanceof Column key
-                    && OrderedShards.isRangeKey(key, scan.table(), scan.positions()))) {
+                    && (OrderedShards.isRangeKey(key, scan.table(), scan.positions())
+                        || AccessPaths.isIndexed(key, scan)))) {
       return node;
     }
     return InnerJoin.of(

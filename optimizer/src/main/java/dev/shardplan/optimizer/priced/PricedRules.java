@@ -28,13 +28,13 @@ public final class PricedRules {
   private static final ImmutableList<Rule> BEFORE_USERS_RULES =
       ImmutableList.of(
           PricedRule.restating(
-              "split disjunctions", QueryPattern.JOIN_ON_OR, SplitDisjunctions::apply),
+              "split disjunctions", QueryPattern.DISJUNCTION, SplitDisjunctions::apply),
           PricedRule.restating(
               "split subquery disjunctions",
-              QueryPattern.JOIN_ON_OR,
+              QueryPattern.DISJUNCTION,
               (node, context) -> SplitSubqueryDisjunctions.apply(node)),
           PricedRule.restating(
-              "split outer disjunctions", QueryPattern.JOIN_ON_OR, SplitOuterDisjunctions::apply),
+              "split outer disjunctions", QueryPattern.DISJUNCTION, SplitOuterDisjunctions::apply),
           PricedRule.restating(
               "count product", QueryPattern.PRODUCT, (node, context) -> CountProduct.apply(node)),
           PricedRule.restating(

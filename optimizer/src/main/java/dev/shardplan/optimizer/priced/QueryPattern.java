@@ -34,7 +34,8 @@ public enum QueryPattern {
   /** A semi, anti or mark join. */
   SUBQUERY_JOIN,
   JOIN_WITH_TEST,
-  JOIN_ON_OR,
+  /** In a join, or on a table with indexes. */
+  DISJUNCTION,
   JOIN_ON_INEQUALITY;
 
   public static Set<QueryPattern> in(LogicalNode query) {
@@ -55,6 +56,7 @@ public enum QueryPattern {
       } else {
         addIf(node instanceof SetOperation, UNION, found);
         addIf(node instanceof Window, WINDOW, found);
+        addIf(Disjunction.onIndexes(node) != null, DISJUNCTION, found);
         addIf(node instanceof Sort sort && sort.dropsRows(), LIMIT, found);
       }
     }
@@ -63,7 +65,7 @@ public enum QueryPattern {
 
   private static void addThoseOf(Expression condition, Set<QueryPattern> found) {
     for (Expression conjunct : Junction.conjuncts(condition)) {
-      addIf(conjunct instanceof Junction, JOIN_ON_OR, found);
+      addIf(conjunct instanceof Junction, DISJUNCTION, found);
       addIf(
           conjunct instanceof Comparison test && test.comparator().needsOrder(),
           JOIN_ON_INEQUALITY,

@@ -17,7 +17,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Turns a join on an OR, which needs a nested loop, into a union of equi-joins.
+ * Turns a join on an OR, which needs a nested loop, into a union of equi-joins. Likewise a scan's
+ * OR, whose branches different indexes can answer.
  *
  * <pre>
  * a JOIN b ON p OR q   (a JOIN b ON p) UNION ALL (a JOIN b ON q AND p IS NOT TRUE)
@@ -31,7 +32,9 @@ final class SplitDisjunctions {
 
   static LogicalNode apply(LogicalNode node, RuleContext context) {
     Disjunction split =
-        node instanceof InnerJoin join ? Disjunction.in(join.condition(), join.inputs()) : null;
+        node instanceof InnerJoin join
+            ? Disjunction.in(join.condition(), join.inputs())
+            : Disjunction.onIndexes(node);
     if (split == null) {
       return node;
     }
@@ -45,7 +48,8 @@ final class SplitDisjunctions {
             exclusive(split),
             condition -> {
               CteReference copy =
-                  CteReference.fresh(new InnerJoin(inputs, condition), "branch", outputs);
+                  CteReference.fresh(
+                      InnerJoin.of(inputs, Junction.conjuncts(condition)), "branch", outputs);
               return new Reader.Branch(InlineSharedSubplans.copyFor(copy), copy.outputs());
             }),
         outputs);

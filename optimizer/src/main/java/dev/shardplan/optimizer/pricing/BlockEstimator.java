@@ -170,7 +170,13 @@ final class BlockEstimator {
       }
       delivered.add(operators.of(input).candidate());
     }
-    return pricer.join((Operator.Join) node.operator(), delivered, output, sides, skews);
+    Operator.Join join = (Operator.Join) node.operator();
+    Candidate joined = pricer.join(join, delivered, output, sides, skews);
+    if (join.algorithm() == Operator.JoinAlgorithm.LOOKUP) {
+      PhysicalNode scan = join.build().of(inputs);
+      operators.remember(scan, operators.of(scan).with(join.build().of(joined.inputs())));
+    }
+    return joined;
   }
 
   private @Nullable PhysicalNode sendOf(PhysicalNode input) {

@@ -26,6 +26,7 @@ import dev.shardplan.algebra.physical.Origin;
 import dev.shardplan.algebra.physical.Origins;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.physical.Sink;
 import dev.shardplan.cost.rows.RelationEstimate;
 import dev.shardplan.optimizer.context.PlanningContext;
 import dev.shardplan.optimizer.distribution.TableRead;
@@ -177,7 +178,7 @@ final class PlanEstimator {
       TableRead read = TableRead.of(scan, planning.topology());
       reads.add(read);
       LogicalNode logical = Filter.of(read.scan(), Junction.conjuncts(scan.filter()));
-      Candidates ways = ScanPlanner.plan(planning, read, read.readings(), logical, node.columns());
+      Candidates ways = ScanPlanner.named(planning, read, scan.index(), logical, node.columns());
       Candidate way = ways.all().get(0);
       return new Estimated(
           logical,
@@ -365,6 +366,16 @@ final class PlanEstimator {
       return Pushdown.endsInLimit(node.input().operator())
           ? of(node.input().input()).with(rows.candidate)
           : rows;
+    }
+
+    @Override
+    public Estimated write(Sink.Write write) {
+      return sameRows();
+    }
+
+    @Override
+    public Estimated store(Sink.Store store) {
+      return sameRows();
     }
 
     @Override

@@ -96,6 +96,9 @@ public final class Pushdown {
     if (source == null) {
       return node;
     }
+    if (!scan.lookupKeys().isEmpty()) {
+      return pricer.fetched(node, node.output());
+    }
     RelationEstimate stored = planning.estimate(read.scan(), ImmutableList.of());
     Output leaving =
         new Output(

@@ -1,5 +1,7 @@
 package dev.shardplan.optimizer.runtimefilter;
 
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
@@ -78,6 +80,15 @@ record KeyLineage(
 
   private List<KeyLineage> belowJoin(Operator.Join join) {
     boolean isLeft = node.input().output().columns().contains(column);
+    if (join.algorithm() == Operator.JoinAlgorithm.LOOKUP) {
+      // A table that is looked up has only the rows that the other input asks for.
+      int table = join.build() == Operator.Side.LEFT ? 0 : 1;
+      return keepIf(belowEitherInput(join, isLeft), step -> step.position != table);
+    }
+    return belowEitherInput(join, isLeft);
+  }
+
+  private List<KeyLineage> belowEitherInput(Operator.Join join, boolean isLeft) {
     if (join.kind() != JoinKind.INNER) {
       return isLeft && join.kind() != JoinKind.FULL ? List.of(step(0, column)) : List.of();
     }
@@ -108,6 +119,7 @@ record KeyLineage(
   boolean isOpen() {
     return !(node.operator() instanceof Operator.Send)
         && !node.partitioning().isReplicated()
+        && !(node.operator() instanceof Operator.Scan scan && !scan.lookupKeys().isEmpty())
         && !node.hasHeavyKeys()
         && node.order().isEmpty();
   }

@@ -87,7 +87,10 @@ public final class RuntimeFilterBuilder {
     return source.operator() instanceof Operator.TempScan
         || (source.operator() instanceof Operator.InlineRows
             && source.partitioning().isReplicated())
-        || (source.operator() instanceof Operator.Scan scan && !scan.filter().isVolatile());
+        || (source.operator() instanceof Operator.Scan scan
+            && !scan.filter().isVolatile()
+            && scan.lookupKeys().isEmpty()
+            && scan.sortedBy().isEmpty());
   }
 
   /** The rows, with only their key. */
@@ -183,7 +186,7 @@ public final class RuntimeFilterBuilder {
         collected.testedBy(
             test(
                 target,
-                RuntimePruning.apply(target.node(), test, keys, fraction, engine),
+                RuntimePruning.cheapest(target.node(), test, keys, fraction, engine),
                 distinct,
                 algorithm,
                 test.isEquality()

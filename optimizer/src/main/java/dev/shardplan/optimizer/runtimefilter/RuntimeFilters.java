@@ -120,6 +120,9 @@ public final class RuntimeFilters {
   private record Visit(Candidate original, Candidate reduced, List<Candidate> inputs) {}
 
   private boolean isWorthPruning(Candidate node) {
+    if (RuntimePruning.mayLookUp(node)) {
+      return node.cost() >= leastPromise;
+    }
     return RuntimePruning.mayPrune(node, planning.engine())
         && node.cost()
             >= (RuntimePruning.isOnlyHashed(node)
@@ -166,11 +169,13 @@ public final class RuntimeFilters {
     Candidate reduced = node;
     if (node.operator() instanceof Operator.Join join
         && !join.isReduction()
+        && join.algorithm() != Operator.JoinAlgorithm.LOOKUP
         && join.kind() != JoinKind.FULL) {
       reduced = reduce(node, join);
     } else if (node.operator() instanceof Operator.Filter filter
         && node.input().operator() instanceof Operator.Join join
-        && join.kind() == JoinKind.SINGLE) {
+        && join.kind() == JoinKind.SINGLE
+        && join.algorithm() != Operator.JoinAlgorithm.LOOKUP) {
       // A comparison with a subquery that may have no row is made after its join.
       List<Expression> tests =
           keepIf(
@@ -286,7 +291,7 @@ public final class RuntimeFilters {
     target.below().forEach(next -> addPruning(next, other, written, options));
     if (!target.isOpen()
         || !isWorthPruning(rows)
-        || !RuntimePruning.isDividedBy(rows, target.column())) {
+        || !(RuntimePruning.isDividedBy(rows, target.column()) || RuntimePruning.mayLookUp(rows))) {
       return;
     }
     List<Source> sources = new ArrayList<>();
@@ -299,7 +304,7 @@ public final class RuntimeFilters {
           && (test.isEquality() || source.step.node().output().rows() <= 1)
           && (!lying.isReplicated() || lying == rows.partitioning().onEach())) {
         double fraction = fractionPassing(test, source.keys);
-        if (RuntimePruning.apply(rows, test, source.keys, fraction, planning.engine()) != rows) {
+        if (RuntimePruning.cheapest(rows, test, source.keys, fraction, planning.engine()) != rows) {
           builder.exactly(source.step, source.keys, target, test, fraction).ifPresent(options::add);
         }
       }

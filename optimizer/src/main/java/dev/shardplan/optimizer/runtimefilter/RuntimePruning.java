@@ -9,13 +9,16 @@ import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.Engine;
 import dev.shardplan.cluster.Placement;
 import dev.shardplan.cluster.ShardPruning;
+import dev.shardplan.optimizer.access.AccessPaths;
 import dev.shardplan.optimizer.physical.Candidate;
+import dev.shardplan.optimizer.physical.Lookup;
 import dev.shardplan.optimizer.physical.ScanPrice;
+import java.util.List;
 import java.util.Optional;
 
 /**
  * What a scan saves when a runtime filter stands on it, and it reads only the shards and partitions
- * in which the collected keys can be.
+ * in which the collected keys can be, or looks those keys up in an index.
  *
  * <p>The keys are not known while planning. Each is taken to fall into any part. Range shards that
  * are read together are mostly neighbours, and so lie on different machines.
@@ -41,6 +44,24 @@ public final class RuntimePruning {
                 && scan.shards().size() > node.spread().machines().size()));
   }
 
+  static boolean mayLookUp(Candidate node) {
+    AccessPaths paths = ScanPrice.indexesOf(node);
+    return paths != null && paths.looksUp() && ScanPrice.shareReadBy(node) == 1;
+  }
+
+  /** As {@link #apply}, but free to choose an index. */
+  static Candidate cheapest(
+      Candidate node, Comparison test, double keys, double fraction, Engine engine) {
+    Candidate cheapest = apply(node, test, keys, fraction, engine);
+    if (mayLookUp(node) && test.isTransitiveEquality() && test.left() instanceof Column column) {
+      for (Lookup lookup : Lookup.of(node, List.of(column))) {
+        Candidate asked = lookup.belowFilter(keys, fraction);
+        cheapest = asked.cost() < cheapest.cost() ? asked : cheapest;
+      }
+    }
+    return cheapest;
+  }
+
   static boolean isDividedBy(Candidate node, Column column) {
     Operator.Scan scan = (Operator.Scan) node.operator();
     return ((ClusterTable) scan.table()).isDividedBy(requireNonNull(scan.positions().get(column)));
@@ -58,6 +79,12 @@ public final class RuntimePruning {
    */
   public static Candidate apply(
       Candidate node, Comparison test, double keys, double fraction, Engine engine) {
+    Lookup lookup = Lookup.named(node);
+    if (lookup != null) {
+      return ((Operator.Scan) node.operator()).lookupKeys().contains(test.left())
+          ? lookup.belowFilter(keys, fraction)
+          : node;
+    }
     if (!mayPrune(node, engine)) {
       return node;
     }

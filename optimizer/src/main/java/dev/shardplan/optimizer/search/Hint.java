@@ -33,6 +33,26 @@ public sealed interface Hint {
     return new NoBroadcast(table);
   }
 
+  /** Reads a table through its index on these columns, whenever it reads it. */
+  static Hint index(String table, List<String> columns) {
+    return new Index(table, ImmutableList.copyOf(columns));
+  }
+
+  /** Reads a table through none of its indexes. */
+  static Hint noIndex(String table) {
+    return new Index(table, ImmutableList.of());
+  }
+
+  /** See {@link #index} and, with no columns, {@link #noIndex}. */
+  record Index(String table, ImmutableList<String> columns) implements Hint {
+    @Override
+    public String toString() {
+      return columns.isEmpty()
+          ? "no index of " + table
+          : "index of " + table + " on " + String.join(", ", columns);
+    }
+  }
+
   /** See {@link #writtenOrder}. */
   record WrittenOrder() implements Hint {
     @Override

@@ -1,0 +1,95 @@
+package dev.shardplan.optimizer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.shardplan.algebra.expression.ParameterValues;
+import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.text.PlanText;
+import dev.shardplan.optimizer.search.Hint;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PreparedPlanTest {
+  private static Planned bound(String sql, Object... values) {
+    Plan plan = Shop.OPTIMIZER.prepare(Shop.query(sql)).bind(ParameterValues.inOrder(values));
+    assertThat(Shop.OPTIMIZER.price(plan).estimate().seconds()).isPositive();
+    return new Planned(plan);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT * FROM users WHERE id = $1",
+        "SELECT * FROM orders WHERE user_id = $1 ORDER BY created DESC LIMIT 20",
+        "SELECT count(*) FROM orders WHERE user_id = $1",
+        "SELECT * FROM users u JOIN orders o ON o.user_id = u.id JOIN countries ON code = country WHERE u.id = $1"
+      })
+  void aBoundPlanRunsWhereItsShardIs(String sql) {
+    Planned planned = bound(sql, 42);
+    Operator.ShardRead home =
+        Shop.plan("SELECT * FROM users WHERE id = 42").scan("users").shards().get(0);
+    assertThat(planned.plan().fragments())
+        .as(PlanText.of(planned.plan()))
+        .singleElement()
+        .extracting(Fragment::machines)
+        .isEqualTo(List.of(home.machine()));
+    assertThat(planned.all(Operator.Scan.class)).allMatch(scan -> scan.shards().size() == 1);
+  }
+
+  @Test
+  void aListIsRoutedToItsShards() {
+    assertThat(
+            bound("SELECT * FROM users WHERE id = ANY($1)", List.of(1, 2, 3))
+                .scan("users")
+                .shards())
+        .isEqualTo(Shop.plan("SELECT * FROM users WHERE id IN (1, 2, 3)").scan("users").shards());
+  }
+
+  @Test
+  void aLookupInAnotherTableStaysOpenToAllItsShards() {
+    Planned planned =
+        bound("SELECT * FROM orders o JOIN products p ON p.id = product_id WHERE user_id = $1", 42);
+    assertThat(planned.scan("o").shards()).hasSize(1);
+    assertThat(planned.scan("p").shards()).hasSize(64);
+  }
+
+  @Test
+  void itSaysWhenValuesAreSoUnusualThatPlanningAgainPays() {
+    PreparedPlan byPlan = Shop.OPTIMIZER.prepare(Shop.query("SELECT * FROM users WHERE plan = $1"));
+    ParameterValues free = ParameterValues.inOrder("free");
+    assertThat(byPlan.gainsByReplanning(ParameterValues.inOrder("gold"))).isFalse();
+    assertThat(byPlan.gainsByReplanning(free)).isTrue();
+    assertThat(byPlan.replan(free).estimate().seconds())
+        .isLessThan(Shop.OPTIMIZER.price(byPlan.bind(free)).estimate().seconds());
+
+    PreparedPlan since =
+        Shop.OPTIMIZER.prepare(Shop.query("SELECT * FROM orders WHERE created > $1"));
+    assertThat(since.gainsByReplanning(ParameterValues.inOrder("2024-01-01"))).isFalse();
+    assertThat(since.gainsByReplanning(ParameterValues.inOrder("2025-12-31 23:00"))).isTrue();
+
+    PreparedPlan page =
+        Shop.OPTIMIZER.prepare(Shop.query("SELECT * FROM orders ORDER BY created LIMIT $1"));
+    assertThat(page.gainsByReplanning(ParameterValues.inOrder(5))).isFalse();
+    assertThat(page.gainsByReplanning(ParameterValues.inOrder(50_000_000))).isTrue();
+  }
+
+  @Test
+  void anotherStateKeepsTheOptimizersChoices() {
+    ObjectNode state = Shop.CLUSTER.toJson();
+    state.withObject("/tables/2").put("rows", 5);
+    Optimizer later =
+        Shop.OPTIMIZER
+            .withHint(Hint.noIndex("products"))
+            .withCluster(Shop.CLUSTER.withState(state));
+    Plan plan = later.optimize(Shop.query("SELECT * FROM products WHERE id > 0"));
+    assertThat(plan.estimate().rows()).isLessThanOrEqualTo(5);
+    assertThatThrownBy(() -> later.optimize(Shop.query("SELECT * FROM users")))
+        .hasMessageContaining("no index of products");
+  }
+}
