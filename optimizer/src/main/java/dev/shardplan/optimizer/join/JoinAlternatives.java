@@ -42,11 +42,9 @@ final class JoinAlternatives implements PlanSink {
       double joining = way.cost - best.inputsCost(space.model);
       boolean isFixed = way.skewJoin != null;
       for (MemoEntry left :
-          isFixed || way.stays == Side.LEFT ? List.of(best.leftFrom()) : best.left().entries()) {
+          isFixed || way.stays(Side.LEFT) ? List.of(best.leftFrom()) : best.left().entries()) {
         for (MemoEntry right :
-            isFixed || way.stays == Side.RIGHT
-                ? List.of(best.rightFrom())
-                : best.right().entries()) {
+            isFixed || way.stays(Side.RIGHT) ? List.of(best.rightFrom()) : best.right().entries()) {
           JoinImplementation implementation = best.from(left, right);
           implementations.putIfAbsent(
               implementation,

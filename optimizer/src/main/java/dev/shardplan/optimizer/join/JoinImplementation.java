@@ -40,12 +40,10 @@ record JoinImplementation(
     }
     return new JoinImplementation(
         left,
-        entry.stays == Side.LEFT
-            ? requireNonNull(left.at(leftAt))
-            : left.source(leftAt, space.model),
+        entry.stays(Side.LEFT) ? requireNonNull(left.at(leftAt)) : left.source(leftAt, space.model),
         leftAt,
         right,
-        entry.stays == Side.RIGHT
+        entry.stays(Side.RIGHT)
             ? requireNonNull(right.at(rightAt))
             : right.source(rightAt, space.model),
         rightAt,

@@ -61,7 +61,8 @@ final class LookupJoins {
       List<Lookup> lookups = lookupsOf(table.entries[i], joined);
       for (MemoDistribution keysAt :
           lookups.isEmpty() ? List.<MemoDistribution>of() : placesFor(keys, at, side, joins)) {
-        double inputs = keys.costAt(keysAt, space.model);
+        double inputs =
+            staysBesideCopy(at, keysAt) ? keys.toBeat(keysAt) : keys.costAt(keysAt, space.model);
         if (inputs < Double.POSITIVE_INFINITY) {
           joins.offerLookup(
               side,
@@ -72,6 +73,11 @@ final class LookupJoins {
         }
       }
     }
+  }
+
+  /** Whether the keys are wherever a plan of their own leaves them, as the table is everywhere. */
+  static boolean staysBesideCopy(MemoDistribution table, MemoDistribution keys) {
+    return table.isReplicated && !keys.isReplicated;
   }
 
   private List<MemoDistribution> placesFor(

@@ -1,5 +1,7 @@
 package dev.shardplan.optimizer.join;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.shardplan.algebra.physical.Operator.Side;
 import dev.shardplan.optimizer.physical.Candidate;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +42,14 @@ final class MemoEntry {
   MemoEntry(MemoDistribution distribution, double cost) {
     this.distribution = distribution;
     this.cost = cost;
+  }
+
+  boolean stays(Side side) {
+    return stays == side
+        || (isLookup
+            && LookupJoins.staysBesideCopy(
+                requireNonNull(side == Side.LEFT ? rightAt : leftAt),
+                requireNonNull(side == Side.LEFT ? leftAt : rightAt)));
   }
 
   void joins(

@@ -1,10 +1,18 @@
 package dev.shardplan.optimizer.normalize;
 
+import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
+import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.logical.CteReference;
+import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Join;
+import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalNode;
+import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.optimizer.rule.RuleContext;
 import java.util.HashMap;
@@ -55,9 +63,40 @@ final class UnnestSubqueries {
       }
       return node.withInputs(List.of(shared.get(node.input())));
     }
-    LogicalNode pulled = GuardedKeys.apply(PullUpCorrelation.apply(gated(node)));
+    LogicalNode pulled = GuardedKeys.apply(PullUpCorrelation.apply(gated(filteredFirst(node))));
     return (pulled instanceof Join join && join.isDependent() ? PushDownDomain.apply(join) : pulled)
         .mapInputs(this::unnest);
+  }
+
+  /**
+   * A filter's tests of a subquery's left rows go before it. Once the domain is taken from those
+   * rows, no filter above the join can make it smaller.
+   */
+  private static LogicalNode filteredFirst(LogicalNode node) {
+    if (!(node instanceof Filter filter) || !standsOnSubquery(filter.input())) {
+      return node;
+    }
+    LogicalNode below = filter.input();
+    LogicalNode left = below.inputs().get(0);
+    List<Expression> conjuncts = Junction.conjuncts(filter.condition());
+    List<Expression> first =
+        keepIf(conjuncts, conjunct -> conjunct.isMovable() && conjunct.readsOnly(left.columns()));
+    return first.isEmpty()
+        ? node
+        : Filter.of(
+            below.withInputs(
+                concat(
+                    List.of(filteredFirst(Filter.of(left, first))),
+                    below.inputs().subList(1, below.inputs().size()))),
+            keepIf(conjuncts, conjunct -> !first.contains(conjunct)));
+  }
+
+  private static boolean standsOnSubquery(LogicalNode node) {
+    return node instanceof Join join && join.kind() != JoinKind.FULL
+        ? join.isDependent() || standsOnSubquery(join.left())
+        : (node instanceof Project || node instanceof Filter)
+            && !node.isVolatile()
+            && standsOnSubquery(node.input());
   }
 
   /** Left rows that cannot be read twice get no gate, which would leave the query with no plan. */
