@@ -24,7 +24,6 @@ import dev.shardplan.optimizer.search.AccessMethod;
 import dev.shardplan.optimizer.search.Hint;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +45,10 @@ public final class AccessPaths {
   private final List<TableIndex> indexes;
   private final boolean isIndexForced;
   private final boolean looksUp;
+
+  /** By their positions in the table; null for one that the scan does not read. */
+  private final @Nullable Column[] byPosition;
+
   private final Map<List<Expression>, RelationEstimate> estimates = new HashMap<>(4);
 
   /** The function estimates the table's rows that pass some conjuncts. */
@@ -66,6 +69,10 @@ public final class AccessPaths {
         hints.isEmpty() ? Optional.empty() : IndexHints.allowedFor(read, hints, readable);
     this.indexes = hinted.orElse(readable);
     this.isIndexForced = hinted.isPresent() && !indexes.isEmpty();
+    this.byPosition = new Column[readable.isEmpty() ? 0 : read.table().columns().size()];
+    if (!readable.isEmpty()) {
+      read.scan().positions().forEach((column, position) -> byPosition[position] = column);
+    }
     // A row that two batches ask for would be tested twice.
     this.looksUp =
         !indexes.isEmpty()
@@ -165,14 +172,17 @@ public final class AccessPaths {
 
   /** Of two indexes that a plan cannot tell apart, the one that holds more. */
   public static @Nullable TableIndex find(ClusterTable table, Operator.IndexRead named) {
-    return table.readableIndexes().stream()
-        .filter(
-            index ->
-                index.columns().equals(named.columns()) && index.method().equals(named.method()))
-        .max(
-            Comparator.comparing(TableIndex::clustered)
-                .thenComparing(index -> index.included().size()))
-        .orElse(null);
+    TableIndex best = null;
+    for (TableIndex index : table.readableIndexes()) {
+      if (index.columns().equals(named.columns())
+          && index.method().equals(named.method())
+          && (best == null
+              || index.clustered()
+              || (!best.clustered() && index.included().size() > best.included().size()))) {
+        best = index;
+      }
+    }
+    return best;
   }
 
   /** The share of the rows that an index finds which pass the rest of the filter. */
@@ -282,7 +292,6 @@ public final class AccessPaths {
   }
 
   private @Nullable Column columnAt(int position) {
-    int place = read.scan().positions().values().asList().indexOf(position);
-    return place < 0 ? null : read.scan().columns().asList().get(place);
+    return byPosition[position];
   }
 }

@@ -34,8 +34,7 @@ public record ExchangeTargets(
    */
   private static final int MOST_OF_A_KIND = 4;
 
-  /** The targets for tables with these partitionings, which come largest first. */
-  public static ExchangeTargets around(Collection<Partitioning> tables, Topology topology) {
+  static ExchangeTargets around(Collection<Partitioning> tables, Topology topology) {
     List<Partitioning> homes =
         keepIf(ImmutableSet.copyOf(tables), partitioning -> !partitioning.isReplicated());
     List<Partitioning> shuffles =

@@ -6,6 +6,7 @@ import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.base.Suppliers;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
@@ -25,6 +26,7 @@ import dev.shardplan.cost.Spread;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -38,6 +40,8 @@ import java.util.stream.IntStream;
 
 /** The partitionings of one cluster, each worked out once and shared by all queries and threads. */
 public final class Topology {
+  private static final int MOST_TARGETS_KEPT = 1024;
+
   /**
    * One way to read some shards of a table.
    *
@@ -69,11 +73,13 @@ public final class Topology {
    *
    * @param total the sum of their {@link #weights}
    * @param readings the ways to read them all, by the kind of placement and its function
+   * @param readingsOfOne the ways to read just one, which is what a point query does
    */
   private record Shards(
       ImmutableDoubleArray weights,
       double total,
-      Map<List<Object>, ImmutableList<Reading>> readings) {}
+      Map<List<Object>, ImmutableList<Reading>> readings,
+      Map<Integer, ImmutableList<Reading>> readingsOfOne) {}
 
   private final Cluster cluster;
 
@@ -85,6 +91,12 @@ public final class Topology {
 
   /** By the identity of a list of shards, which the tables that are laid out alike share. */
   private final Map<List<Placement.Shard>, Shards> shardLists = new MapMaker().weakKeys().makeMap();
+
+  private final Map<List<Partitioning>, ExchangeTargets> targets =
+      CacheBuilder.newBuilder()
+          .maximumSize(MOST_TARGETS_KEPT)
+          .<List<Partitioning>, ExchangeTargets>build()
+          .asMap();
 
   private final Supplier<ImmutableList<Partitioning>> regions;
   private final Supplier<Map<String, Machine>> byName;
@@ -120,7 +132,13 @@ public final class Topology {
     return regions.get();
   }
 
-  public Machine machine(String name) {
+  /** The targets for tables with these partitionings, which come largest first. */
+  public ExchangeTargets targetsAround(Collection<Partitioning> homes) {
+    return targets.computeIfAbsent(
+        ImmutableSet.copyOf(homes).asList(), distinct -> ExchangeTargets.around(distinct, this));
+  }
+
+  private Machine machine(String name) {
     Machine machine = byName.get().get(name);
     if (machine == null) {
       throw new InvalidPlanException("the plan runs on \"" + name + "\", which the cluster lacks");
@@ -232,6 +250,14 @@ public final class Topology {
       Partitioning anywhere = regions().get(0).singles().get(0);
       return ImmutableList.of(new Reading(anywhere, anywhere, ImmutableList.of()));
     }
+    return shards.cardinality() == 1
+        ? shardsOf(table)
+            .readingsOfOne
+            .computeIfAbsent(shards.nextSetBit(0), unused -> choices(table, shards))
+        : choices(table, shards);
+  }
+
+  private ImmutableList<Reading> choices(ClusterTable table, BitSet shards) {
     return mapAll(
         Replicas.choices(table, shards, cluster.down()),
         machines -> reading(table, shards.stream().toArray(), machines));
@@ -297,7 +323,11 @@ public final class Topology {
   /** How much of a table some of its shards hold. */
   public double fraction(ClusterTable table, BitSet shards) {
     Shards all = shardsOf(table);
-    return shards.stream().mapToDouble(all.weights::get).sum() / all.total;
+    double sum = 0;
+    for (int shard = shards.nextSetBit(0); shard >= 0; shard = shards.nextSetBit(shard + 1)) {
+      sum += all.weights.get(shard);
+    }
+    return sum / all.total;
   }
 
   private Shards shardsOf(ClusterTable table) {
@@ -305,7 +335,11 @@ public final class Topology {
         table.placement().shards(),
         unused -> {
           ImmutableDoubleArray weights = ImmutableDoubleArray.copyOf(weights(table.placement()));
-          return new Shards(weights, weights.stream().sum(), new ConcurrentHashMap<>());
+          return new Shards(
+              weights,
+              weights.stream().sum(),
+              new ConcurrentHashMap<>(),
+              new ConcurrentHashMap<>());
         });
   }
 

@@ -41,6 +41,7 @@ public final class Candidate {
   private final double cost;
   private final boolean readsTemps;
   private final boolean hasLimit;
+  private final boolean hasJoin;
 
   Candidate(
       Operator operator,
@@ -85,9 +86,12 @@ public final class Candidate {
             || operator instanceof Operator.GenericLimit
             || operator instanceof Operator.FirstShards
             || (operator instanceof Operator.Scan && !operator.sortedBy().isEmpty());
+    boolean joins = operator instanceof Operator.Join;
     for (int i = 0; i < this.inputs.size(); i++) {
       limits |= this.inputs.get(i).hasLimit;
+      joins |= this.inputs.get(i).hasJoin;
     }
+    this.hasJoin = joins;
     this.hasLimit = limits;
   }
 
@@ -230,6 +234,10 @@ public final class Candidate {
   /** Whether this operator, or one below it, may stop reading early. */
   public boolean hasLimit() {
     return hasLimit;
+  }
+
+  public boolean hasJoin() {
+    return hasJoin;
   }
 
   public boolean readsTemps() {

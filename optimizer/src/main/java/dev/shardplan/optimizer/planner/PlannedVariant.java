@@ -37,7 +37,9 @@ record PlannedVariant(
     List<Candidate> searched = operators.planResult(query, outputs, delivery);
     Candidate plain = Collections.min(searched, Comparator.comparingDouble(Candidate::cost));
     Candidate reduced =
-        planning.settings().triesPricedRewrites() && !planning.progress().mustStop()
+        planning.settings().triesPricedRewrites()
+                && !planning.progress().mustStop()
+                && plain.hasJoin()
             ? RuntimeFilters.apply(plain, planning, operators::originOf)
             : plain;
     Candidate winner = finished(reduced, query, planning, true);

@@ -68,6 +68,6 @@ record QueryInputs(
             Comparator.comparingDouble(TableRead::rows).reversed(), reads.values())) {
       read.readings().forEach(reading -> homes.add(reading.stored()));
     }
-    return ExchangeTargets.around(homes, topology);
+    return topology.targetsAround(homes);
   }
 }

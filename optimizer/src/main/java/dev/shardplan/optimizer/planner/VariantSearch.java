@@ -51,7 +51,10 @@ final class VariantSearch {
     this.patterns = QueryPattern.in(query.root());
     variants.add(best);
     planning.progress().add(new Trace.Variant(name, best.cost(), true));
-    if (planning.settings().triesPricedRewrites() && !planning.settings().keepsWrittenOrder()) {
+    boolean mayFire = !patterns.isEmpty() || !planning.settings().rules().isEmpty();
+    if (mayFire
+        && planning.settings().triesPricedRewrites()
+        && !planning.settings().keepsWrittenOrder()) {
       PricedRules.with(planning.settings().rules()).forEach(this::tryRule);
     }
   }

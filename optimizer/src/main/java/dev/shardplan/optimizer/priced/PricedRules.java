@@ -100,6 +100,9 @@ public final class PricedRules {
    * gives.
    */
   public static boolean suits(Rule rule, Set<QueryPattern> patterns, Engine engine) {
+    if (rule == SHARE) {
+      return patterns.contains(QueryPattern.SEVERAL_INPUTS);
+    }
     return !(rule instanceof PricedRule ours)
         || (patterns.contains(ours.pattern())
             && (ours.extra() == null || engine.has(ours.extra())));

@@ -23,6 +23,8 @@ import java.util.Set;
  * most rules need not walk them.
  */
 public enum QueryPattern {
+  /** A join or a union. */
+  SEVERAL_INPUTS,
   GROUPING,
   DISTINCT_AGGREGATE,
   GLOBAL_AGGREGATE,
@@ -41,6 +43,7 @@ public enum QueryPattern {
   public static Set<QueryPattern> in(LogicalNode query) {
     Set<QueryPattern> found = EnumSet.noneOf(QueryPattern.class);
     for (LogicalNode node : Subplans.nodes(query)) {
+      addIf(node.inputs().size() > 1, SEVERAL_INPUTS, found);
       if (node instanceof Aggregate aggregate) {
         found.add(GROUPING);
         addIf(aggregate.keys().isEmpty(), GLOBAL_AGGREGATE, found);
