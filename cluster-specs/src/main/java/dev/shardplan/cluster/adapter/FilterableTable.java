@@ -32,4 +32,12 @@ public interface FilterableTable extends ScannableTable {
   default Stream<@Nullable Object[]> peek(ScanRequest request, int rows, Snapshots snapshots) {
     return scan(request, snapshots).limit(rows);
   }
+
+  /**
+   * Whether a scan may be opened on another thread, while scans of other {@linkplain #snapshotKey
+   * snapshots} are. Its rows are still read on the query's thread.
+   */
+  default boolean opensConcurrently() {
+    return false;
+  }
 }

@@ -2,19 +2,15 @@ package dev.shardplan.embedded;
 
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
-import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.check.StructureCheck;
+import dev.shardplan.algebra.expression.ParameterValues;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.adapter.Snapshots;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
-import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,8 +44,7 @@ public final class EmbeddedExecutor {
    */
   public QueryResult run(Plan plan) {
     try (Snapshots snapshots = new Snapshots()) {
-      return Limits.withinStack(
-          () -> runWhole(plan, () -> SourceReads.of(plan, cluster, machines, snapshots)));
+      return Limits.withinStack(() -> runWhole(plan, snapshots, /* ownsSnapshots= */ true));
     }
   }
 
@@ -58,28 +53,69 @@ public final class EmbeddedExecutor {
    * the snapshots.
    */
   public QueryResult run(Plan plan, Snapshots snapshots) {
-    return Limits.withinStack(() -> runWhole(plan, () -> new SourceReads(snapshots)));
+    return Limits.withinStack(() -> runWhole(plan, snapshots, /* ownsSnapshots= */ false));
   }
 
-  private QueryResult runWhole(Plan plan, Supplier<SourceReads> reads) {
+  /**
+   * Readies a generic plan to be run many times. It opens no source.
+   *
+   * @throws InvalidPlanException if the plan is malformed
+   */
+  public PreparedQuery prepare(Plan generic) {
+    return Limits.withinStack(
+        () -> {
+          StructureCheck.check(generic);
+          return new PreparedQuery(
+              this,
+              generic,
+              SingleShardQuery.of(generic, cluster, machines, /* needsJoin= */ false).orElse(null));
+        });
+  }
+
+  private QueryResult runWhole(Plan plan, Snapshots snapshots, boolean ownsSnapshots) {
     long start = System.nanoTime();
     StructureCheck.check(plan);
     plan.checkBound();
-    Meter meter = new Meter(plan, machines);
-    PhysicalNode root = plan.result().root();
-    UnaryOperator<@Nullable Object[]> outputs =
-        Layout.of(root).narrowingTo(mapAll(plan.outputs(), LogicalPlan.Output::column));
-    ImmutableList.Builder<List<@Nullable Object>> rows = ImmutableList.builder();
-    RowStreams.drain(
-        new Execution(plan, cluster, machines, meter, reads.get(), /* countsRows= */ true)
-            .open(root),
-        row -> rows.add(Collections.unmodifiableList(Arrays.asList(outputs.apply(row.values())))));
-    return new QueryResult(
-        mapAll(
-            plan.outputs(),
-            output -> new QueryResult.Heading(output.name(), output.column().type())),
-        rows.build(),
-        meter.profile((System.nanoTime() - start) / 1e9));
+    Meter meter = meterOf(plan);
+    return new Results(plan)
+        .of(
+            open(plan, meter, snapshots, ownsSnapshots, /* countsRows= */ true),
+            meter::profile,
+            start);
+  }
+
+  Meter meterOf(Plan plan) {
+    return new Meter(plan, machines);
+  }
+
+  /** The rows of a bound plan's last operator. */
+  Stream<Row> open(
+      Plan plan, Meter meter, Snapshots snapshots, boolean ownsSnapshots, boolean countsRows) {
+    SourceReads sources =
+        ownsSnapshots
+            ? SourceReads.of(plan, cluster, machines, snapshots)
+            : new SourceReads(snapshots);
+    Execution execution = new Execution(plan, cluster, machines, meter, sources, countsRows);
+    ParameterValues none = ParameterValues.inOrder();
+    return SingleShardQuery.of(plan, cluster, machines, /* needsJoin= */ true)
+        .flatMap(query -> query.open(none, snapshots, ownsSnapshots))
+        .map(answer -> execution.finish(answer, none))
+        .orElseGet(() -> execution.open(plan.result().root()));
+  }
+
+  /** The rows of a generic plan's last operator, most of which a source has computed. */
+  Stream<Row> finish(
+      Plan plan, SingleShardQuery.Answer answer, ParameterValues values, Snapshots snapshots) {
+    return answer.node() == plan.result().root()
+        ? answer.rows()
+        : new Execution(
+                plan,
+                cluster,
+                machines,
+                meterOf(plan),
+                new SourceReads(snapshots),
+                /* countsRows= */ false)
+            .finish(answer, values);
   }
 
   /**
@@ -92,18 +128,19 @@ public final class EmbeddedExecutor {
     plan.checkBound();
     PhysicalNode root = plan.result().root();
     Snapshots snapshots = new Snapshots();
-    Execution execution =
-        new Execution(
-            plan,
-            cluster,
-            machines,
-            new Meter(plan, machines),
-            SourceReads.of(plan, cluster, machines, snapshots),
-            /* countsRows= */ false);
+
     return Layout.of(root)
         .narrow(
             RowStreams.inTurn(
-                List.of(root), node -> execution.open(node).onClose(snapshots::close)),
+                List.of(root),
+                node ->
+                    open(
+                            plan,
+                            meterOf(plan),
+                            snapshots,
+                            /* ownsSnapshots= */ true,
+                            /* countsRows= */ false)
+                        .onClose(snapshots::close)),
             mapAll(plan.outputs(), LogicalPlan.Output::column))
         .map(Row::values)
         .onClose(snapshots::close);

@@ -13,6 +13,8 @@ import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.ParameterValues;
+import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.logical.Recursion;
@@ -20,6 +22,7 @@ import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.physical.Sink;
 import dev.shardplan.cluster.Cluster;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -54,6 +57,8 @@ final class Execution {
   private final SourceReads sources;
   private final boolean countsRows;
   private final RuntimeKeys runtimeKeys = new RuntimeKeys();
+  private SingleShardQuery.@Nullable Answer answered;
+  private ParameterValues limits = ParameterValues.inOrder();
 
   /** The rows of each temp and each materialization that has been filled. */
   private final Map<PhysicalNode, PerMachine<List<@Nullable Object[]>>> kept =
@@ -80,11 +85,38 @@ final class Execution {
 
   /** The node's rows, with its columns. */
   Stream<Row> open(PhysicalNode node) {
-    Stream<Row> rows = node.operator().accept(new Opener(node));
+    Stream<Row> rows =
+        answered != null && node == answered.node()
+            ? answered.rows()
+            : node.operator().accept(new Opener(node));
     // A send counts for itself, before a broadcast multiplies its rows.
-    return !countsRows || node.operator() instanceof Operator.Send
-        ? rows
-        : meter.counting(node, rows);
+    return node.operator() instanceof Operator.Send ? rows : counting(node, rows);
+  }
+
+  /** The result's rows, where a source has answered for all below some operator. */
+  Stream<Row> finish(SingleShardQuery.Answer answer, ParameterValues values) {
+    answered = answer;
+    limits = values;
+    return RowStreams.inTurn(List.of(plan.result().root()), this::open)
+        .onClose(answer.rows()::close);
+  }
+
+  private Stream<Row> counting(PhysicalNode node, Stream<Row> rows) {
+    return countsRows ? meter.counting(node, rows) : rows;
+  }
+
+  private TableScan tableOf(PhysicalNode node, Operator.Scan scan) {
+    return new TableScan(scan, node.columns(), new ShardReads(scan, cluster, machines), sources);
+  }
+
+  private Stream<Row> unsorted(PhysicalNode node, Operator.Scan scan) {
+    return tableOf(node, scan).rows(runtimeKeys.wantedOf(node), SourceRequest.isBrief(node));
+  }
+
+  /** No source promises an order. */
+  private static Stream<Row> inOrderOf(PhysicalNode scan, Stream<Row> rows) {
+    List<SortKey> keys = scan.operator().sortedBy();
+    return keys.isEmpty() ? rows : Sorting.sortTogether(rows, Layout.of(scan).order(keys));
   }
 
   private PerMachine<List<@Nullable Object[]>> kept(PhysicalNode node) {
@@ -137,8 +169,7 @@ final class Execution {
 
     @Override
     public Stream<Row> scan(Operator.Scan scan) {
-      return new TableScan(scan, node.columns(), new ShardReads(scan, cluster, machines), sources)
-          .rows(runtimeKeys.wantedOf(node));
+      return inOrderOf(node, unsorted(node, scan));
     }
 
     @Override
@@ -172,6 +203,12 @@ final class Execution {
 
     @Override
     public Stream<Row> join(Operator.Join join) {
+      if (LookupJoin.canRun(join)) {
+        PhysicalNode stored = join.build().of(node.inputs());
+        TableScan table = tableOf(stored, (Operator.Scan) stored.operator());
+        return new LookupJoin(join, node, table, rows -> counting(stored, rows))
+            .rows(open(join.build().other().of(node.inputs())));
+      }
       return join.algorithm() == Operator.JoinAlgorithm.MERGE
           ? new MergeJoin(join, node).rows(Execution.this::open)
           : new HashJoin(join, node).rows(runtimeKeys.opening(node, Execution.this::open));
@@ -193,7 +230,28 @@ final class Execution {
     }
 
     @Override
+    public Stream<Row> genericLimit(Operator.GenericLimit limit) {
+      return new Operator.GenericLimit(
+              limit.keys(), limit.slice().bind(limits), limit.isFirstPhase())
+          .plain()
+          .accept(this);
+    }
+
+    @Override
+    public Stream<Row> store(Sink.Store store) {
+      if (store.table() != null) {
+        return Operator.Visitor.super.store(store);
+      }
+      int first = machines.named(store.shards().get(0)).index();
+      return narrowed(
+          open(node.input()).filter(row -> !store.replicated() || row.machine() == first));
+    }
+
+    @Override
     public Stream<Row> sort(Operator.Sort sort) {
+      if (answered == null && RowOrder.isSortedBy(node.input(), sort.keys())) {
+        return limit(new Operator.Limit(0, sort.limit()));
+      }
       return narrowed(
           Sorting.sort(open(node.input()), inputLayout().order(sort.keys()), sort.limit()));
     }
@@ -237,16 +295,9 @@ final class Execution {
               read ->
                   given.count(read.machine()) >= first.rows()
                       ? Stream.empty()
-                      : new Opener(input)
-                          .scan(
-                              new Operator.Scan(
-                                  scan.table(),
-                                  scan.alias(),
-                                  scan.positions(),
-                                  scan.filter(),
-                                  ImmutableList.of(read)))
+                      : unsorted(input, scan.withShards(ImmutableList.of(read)))
                           .filter(row -> given.add(read.machine())));
-      return narrowed(countsRows ? meter.counting(input, rows) : rows);
+      return narrowed(counting(input, inOrderOf(input, rows)));
     }
 
     @Override

@@ -89,7 +89,12 @@ final class HashJoin {
 
   Stream<Row> rows(Function<PhysicalNode, Stream<Row>> open) {
     RowStreams.drain(open.apply(JoinKeys.inputOf(node, build)), this::hold);
-    Stream<Row> probed = open.apply(JoinKeys.inputOf(node, probe)).mapMulti(this::probe);
+    return probedBy(open.apply(JoinKeys.inputOf(node, probe)));
+  }
+
+  /** The join's rows. All partners of a probing row must be held by the time that it comes. */
+  Stream<Row> probedBy(Stream<Row> rows) {
+    Stream<Row> probed = rows.mapMulti(this::probe);
     if (!matcher.finishes(build)) {
       return probed;
     }
@@ -102,7 +107,7 @@ final class HashJoin {
                         .mapMulti((row, out) -> matcher.finish(build, row, machine, out))));
   }
 
-  private void hold(Row row) {
+  void hold(Row row) {
     Held held = tables.on(row.machine());
     Candidate candidate = new Candidate(row.values());
     if (matcher.finishes(build)) {

@@ -75,6 +75,10 @@ final class Meter {
     return rows.peek(gaugeOf(node)::count);
   }
 
+  long networkBytes() {
+    return gauges.values().stream().mapToLong(gauge -> gauge.networkBytes).sum();
+  }
+
   Profile profile(double seconds) {
     IdentityHashMap<PhysicalNode, Profile.Counts> operators = new IdentityHashMap<>();
     Set<PhysicalNode> replicated = Sets.newIdentityHashSet();

@@ -15,12 +15,12 @@ import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.adapter.ScannableTable;
-import dev.shardplan.cluster.adapter.Snapshots;
 import dev.shardplan.cluster.adapter.Subplan;
 import dev.shardplan.cluster.adapter.TableLevel;
 import dev.shardplan.cluster.adapter.TranslatableTable;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands a subplan to the source of its tables, once for each shard. */
 final class PushedSubplan {
-  private record Run(int shard, String place, int machine, ScannableTable source) {}
 
   private PushedSubplan() {}
 
@@ -46,36 +45,58 @@ final class PushedSubplan {
         return Optional.empty();
       }
     }
-    ShardReads leader =
-        scans.values().stream()
-            .filter(ShardReads::isSharded)
-            .findFirst()
-            .orElse(scans.values().iterator().next());
+    ShardReads leader = leaderOf(scans.values());
+
     if (!scans.values().stream().allMatch(reads -> follows(reads, leader))) {
       return Optional.empty();
     }
     PhysicalNode bounded = bounded(root, scans);
-    List<Run> runs = new ArrayList<>();
-    for (Map.Entry<Integer, Integer> read : leader.readers().entries()) {
-      Optional<ScannableTable> translated = translate(bounded, scans, leader, read.getKey());
-      if (translated.isEmpty()) {
-        return Optional.empty();
-      }
-      runs.add(
-          new Run(read.getKey(), leader.placeOf(read.getKey()), read.getValue(), translated.get()));
-    }
     List<ColumnCheck> checks =
         mapAll(root.columns(), column -> new ColumnCheck(column.name(), column.type(), true));
-    int inStep = keepIf(scans.values(), reads -> reads.isSharded() == leader.isSharded()).size();
-    return Optional.of(
-        RowStreams.inTurn(
-            runs,
-            run -> {
-              scans.forEach(
-                  (scan, reads) -> TableScan.spotCheck(scan, reads, run.shard(), sources));
-              return read(run, checks, sources.snapshots())
-                  .onClose(() -> sources.ended(leader.sourceOf(run.shard()), inStep));
-            }));
+    boolean isBrief = SourceRequest.isBrief(root);
+    List<SourceRequest> runs = new ArrayList<>();
+    for (Map.Entry<Integer, Integer> read : leader.readers().entries()) {
+      int shard = read.getKey();
+      TranslatableTable source = (TranslatableTable) leader.sourceOf(shard);
+      ScannableTable translated =
+          subplan(bounded, scans, source, shard)
+              .flatMap(subplan -> subplan.translatedBy(source))
+              .orElse(null);
+      if (translated == null) {
+        return Optional.empty();
+      }
+      String place = leader.placeOf(shard);
+      runs.add(
+          new SourceRequest(
+              source,
+              readsInStep(scans.values(), leader, shard),
+              isBrief,
+              snapshots -> {
+                scans.forEach((scan, reads) -> TableScan.spotCheck(scan, reads, shard, sources));
+                return checked(
+                    SourceRows.open(place, checks.size(), () -> translated.scan(snapshots)),
+                    checks,
+                    place,
+                    read.getValue());
+              }));
+    }
+    return Optional.of(sources.rows(runs));
+  }
+
+  /** The scan whose shards say where a tree runs. */
+  static ShardReads leaderOf(Collection<ShardReads> scans) {
+    return scans.stream().filter(ShardReads::isSharded).findFirst().orElse(scans.iterator().next());
+  }
+
+  /** How many scans read the leader's snapshot just as often as it does. */
+  private static int readsInStep(Collection<ShardReads> scans, ShardReads leader, int shard) {
+    Object snapshot = leader.sourceOf(shard).snapshotKey();
+    return keepIf(
+            scans,
+            reads ->
+                reads.isSharded() == leader.isSharded()
+                    && reads.sourceOf(shard).snapshotKey().equals(snapshot))
+        .size();
   }
 
   /** Whether a scan has its shard at hand wherever the leading one reads a shard. */
@@ -87,23 +108,26 @@ final class PushedSubplan {
             : reads.readers().values().containsAll(leader.readers().values()));
   }
 
-  private static Optional<ScannableTable> translate(
-      PhysicalNode root, Map<Operator.Scan, ShardReads> scans, ShardReads leader, int shard) {
+  /** The tree for one shard of its sharded tables, if the source has all that it reads. */
+  static Optional<Subplan> subplan(
+      PhysicalNode root,
+      Map<Operator.Scan, ShardReads> scans,
+      TranslatableTable source,
+      int shard) {
     ImmutableMap.Builder<Table, TranslatableTable> tables = ImmutableMap.builder();
     for (Map.Entry<Operator.Scan, ShardReads> scan : scans.entrySet()) {
       ShardReads reads = scan.getValue();
-      int own = reads.isSharded() ? shard : 0;
-      if (!leader.table().sharesDatabase(shard, reads.table(), own)) {
+      TranslatableTable own = (TranslatableTable) reads.sourceOf(reads.isSharded() ? shard : 0);
+      if (!source.reaches(own)) {
         return Optional.empty();
       }
-      tables.put(scan.getKey().table(), (TranslatableTable) reads.sourceOf(own));
+      tables.put(scan.getKey().table(), own);
     }
-    return new Subplan(root, tables.buildKeepingLast())
-        .translatedBy((TranslatableTable) leader.sourceOf(shard));
+    return Optional.of(new Subplan(root, tables.buildKeepingLast()));
   }
 
   /** The tree with the bounds by which a database prunes its partitions. */
-  private static PhysicalNode bounded(PhysicalNode node, Map<Operator.Scan, ShardReads> scans) {
+  static PhysicalNode bounded(PhysicalNode node, Map<Operator.Scan, ShardReads> scans) {
     if (!(node.operator() instanceof Operator.Scan scan)) {
       return node.with(node.operator(), mapAll(node.inputs(), input -> bounded(input, scans)));
     }
@@ -115,22 +139,17 @@ final class PushedSubplan {
     return bounds.isEmpty()
         ? node
         : node.with(
-            new Operator.Scan(
-                scan.table(),
-                scan.alias(),
-                scan.positions(),
-                Junction.and(concat(List.of(scan.filter()), bounds)),
-                scan.shards()),
-            node.inputs());
+            scan.withFilter(Junction.and(concat(List.of(scan.filter()), bounds))), node.inputs());
   }
 
-  private static Stream<Row> read(Run run, List<ColumnCheck> checks, Snapshots snapshots) {
-    return SourceRows.open(run.place(), checks.size(), () -> run.source().scan(snapshots))
-        .map(
-            row -> {
-              @Nullable Object[] values = new Object[row.length];
-              Arrays.setAll(values, i -> checks.get(i).admit(row[i], run.place()));
-              return new Row(run.machine(), values);
-            });
+  /** A source's rows as those of a machine. */
+  static Stream<Row> checked(
+      Stream<@Nullable Object[]> rows, List<ColumnCheck> checks, String place, int machine) {
+    return rows.map(
+        row -> {
+          @Nullable Object[] values = new Object[row.length];
+          Arrays.setAll(values, i -> checks.get(i).admit(row[i], place));
+          return new Row(machine, values);
+        });
   }
 }

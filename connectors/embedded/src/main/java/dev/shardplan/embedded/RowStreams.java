@@ -92,7 +92,11 @@ final class RowStreams {
 
   static void checkInterrupt() {
     if (Thread.currentThread().isInterrupted()) {
-      throw new CancellationException("the query's thread was interrupted");
+      throw interrupted();
     }
+  }
+
+  static CancellationException interrupted() {
+    return new CancellationException("the query's thread was interrupted");
   }
 }

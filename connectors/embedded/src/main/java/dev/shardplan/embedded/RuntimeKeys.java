@@ -40,7 +40,13 @@ final class RuntimeKeys {
     if (scan == null || ((Operator.Join) join.operator()).build() != Operator.Side.RIGHT) {
       return open;
     }
-    Keys keys = new Keys(scan.test());
+    Keys keys =
+        new Keys(
+            scan.test(),
+            scan.test().isEquality()
+                && ((Operator.Scan) scan.node().operator())
+                    .lookupKeys()
+                    .containsAll(scan.test().left().columns()));
     UnaryOperator<@Nullable Object[]> key =
         Layout.of(join.inputs().get(1)).computing(List.of(scan.test().right()));
     return input -> {
@@ -60,15 +66,18 @@ final class RuntimeKeys {
   /** The keys of all machines together. */
   private static final class Keys {
     private final Comparison test;
+    private final boolean areLookedUp;
     private final NavigableSet<Object> values = new TreeSet<>(Values.ORDER);
     private boolean areAll = true;
 
-    Keys(Comparison test) {
+    /** Keys that will be looked up in an index are all kept. */
+    Keys(Comparison test, boolean areLookedUp) {
       this.test = test;
+      this.areLookedUp = areLookedUp;
     }
 
     void add(@Nullable Object value) {
-      if (value != null && values.add(value) && values.size() > MOST_KEYS) {
+      if (value != null && values.add(value) && values.size() > MOST_KEYS && !areLookedUp) {
         areAll = false;
         values.remove(values.higher(values.first()));
       }
@@ -77,6 +86,9 @@ final class RuntimeKeys {
     Expression condition() {
       if (values.isEmpty()) {
         return Literal.FALSE;
+      }
+      if (areLookedUp) {
+        return new InList(test.left(), mapAll(values, this::literal));
       }
       return switch (test.comparator()) {
         case GT, GTE -> against(test.comparator(), values.first());

@@ -2,8 +2,8 @@ package dev.shardplan.embedded;
 
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
+import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ListMultimap;
-import com.google.common.collect.MultimapBuilder;
 import dev.shardplan.algebra.InvalidPlanException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.catalog.Table;
@@ -20,12 +20,12 @@ import java.util.List;
 /** A scan's table in the running cluster, and the machines that read each of its shards. */
 final class ShardReads {
   private final ClusterTable table;
-  private final ListMultimap<Integer, Integer> readers =
-      MultimapBuilder.treeKeys().arrayListValues().build();
+  private final ImmutableListMultimap<Integer, Integer> readers;
 
   ShardReads(Operator.Scan scan, Cluster cluster, Machines machines) {
     table = own(scan.table(), cluster);
     List<Placement.Shard> shards = table.placement().shards();
+    ImmutableListMultimap.Builder<Integer, Integer> found = ImmutableListMultimap.builder();
     for (Operator.ShardRead read : scan.shards()) {
       Machine machine = machines.named(read.machine());
       if (read.shard() < 0
@@ -33,8 +33,9 @@ final class ShardReads {
           || !shards.get(read.shard()).copies().contains(machine)) {
         throw new InvalidPlanException(machine.name() + " has no copy of " + placeOf(read.shard()));
       }
-      readers.put(read.shard(), machine.index());
+      found.put(read.shard(), machine.index());
     }
+    readers = found.orderKeysBy(Integer::compare).build();
   }
 
   /** The plan may have been made for another state, so the table is found anew and compared. */

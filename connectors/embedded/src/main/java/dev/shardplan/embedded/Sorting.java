@@ -35,6 +35,14 @@ final class Sorting {
         });
   }
 
+  /** Mingles the machines' rows, so that a limit above fills on all of them at about one time. */
+  static Stream<Row> sortTogether(Stream<Row> input, Comparator<@Nullable Object[]> order) {
+    List<Row> rows = new ArrayList<>();
+    RowStreams.drain(input, rows::add);
+    rows.sort(Comparator.comparing(Row::values, order));
+    return rows.stream();
+  }
+
   private static void keepFirst(
       List<@Nullable Object[]> rows, Comparator<@Nullable Object[]> order, long limit) {
     rows.sort(order);

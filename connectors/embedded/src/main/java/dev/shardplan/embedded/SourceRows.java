@@ -3,7 +3,6 @@ package dev.shardplan.embedded;
 import dev.shardplan.algebra.InvalidInputException;
 import java.util.Iterator;
 import java.util.Spliterators;
-import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -26,12 +25,20 @@ final class SourceRows extends Spliterators.AbstractSpliterator<@Nullable Object
   /** The stream must be closed. A row is valid only until the next is read. */
   static Stream<@Nullable Object[]> open(
       String place, int width, Supplier<Stream<@Nullable Object[]>> source) {
-    Stream<@Nullable Object[]> opened;
+    return of(place, width, opening(place, source));
+  }
+
+  /** What a source gives when it is opened. */
+  static <T> T opening(String place, Supplier<T> source) {
     try {
-      opened = source.get();
+      return source.get();
     } catch (RuntimeException e) {
       throw located(place, e);
     }
+  }
+
+  static Stream<@Nullable Object[]> of(String place, int width, Stream<@Nullable Object[]> opened) {
+
     return StreamSupport.stream(
             () -> new SourceRows(place, width, opened.iterator()), ORDERED, false)
         .onClose(
@@ -66,7 +73,7 @@ final class SourceRows extends Spliterators.AbstractSpliterator<@Nullable Object
   private static RuntimeException located(String place, RuntimeException fault) {
     if (Thread.currentThread().isInterrupted()) {
       // However a source reports it, this is no fault of the source.
-      return new CancellationException("the query's thread was interrupted");
+      return RowStreams.interrupted();
     }
     return fault instanceof InvalidInputException invalid
         ? invalid.inside(place)

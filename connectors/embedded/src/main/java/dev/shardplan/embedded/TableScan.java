@@ -7,11 +7,17 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MapMaker;
+import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.Ints;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.InList;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.function.Functions;
@@ -19,16 +25,19 @@ import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.InvalidClusterException;
 import dev.shardplan.cluster.Placement;
-import dev.shardplan.cluster.ShardPruning;
 import dev.shardplan.cluster.adapter.FilterableTable;
 import dev.shardplan.cluster.adapter.ScanRequest;
 import dev.shardplan.cluster.adapter.ScannableTable;
+import dev.shardplan.cluster.adapter.Snapshots;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
@@ -40,9 +49,14 @@ import org.jspecify.annotations.Nullable;
 final class TableScan {
   private static final int SPOT_CHECKED_ROWS = 1000;
 
+  /** For each table, the shards that have passed their spot check. */
+  private static final Map<ClusterTable, Set<Integer>> SPOT_CHECKED =
+      new MapMaker().weakKeys().makeMap();
+
   /** How a source that takes requests is asked. */
   private interface Asking {
-    Stream<@Nullable Object[]> ask(FilterableTable source, ScanRequest request);
+    Stream<@Nullable Object[]> ask(
+        FilterableTable source, ScanRequest request, Snapshots snapshots);
   }
 
   private final ShardReads reads;
@@ -56,8 +70,10 @@ final class TableScan {
   /** Whether each row's key is read, to find its shard or to check it. */
   private final boolean locates;
 
-  /** What the rows that anyone has a use for pass, beyond the scan's filter. */
-  private Expression wanted = Literal.TRUE;
+  /** The shards that are read. One source that is split on reading counts as shard 0. */
+  private final Set<Integer> shards;
+
+  private final Map<Integer, Set<Integer>> shardsByMachine = new HashMap<>();
 
   TableScan(Operator.Scan scan, List<Column> outputs, ShardReads reads, SourceReads sources) {
     this.reads = reads;
@@ -74,80 +90,169 @@ final class TableScan {
                         column.name(), column.type(), column.nullable(), table.belongsToCaller()))
             .toArray(ColumnCheck[]::new);
     this.locates = reads.isSharded() && placement.locatesRows();
+    this.shards = isSplit() && !reads.readers().isEmpty() ? Set.of(0) : reads.readers().keySet();
   }
 
-  /** Rows that do not pass the condition may be left out. */
-  Stream<Row> rows(Expression condition) {
-    wanted = condition;
-    Set<Integer> shards = wantedShards();
-    if (shards.isEmpty() || table.source().isEmpty()) {
-      for (int skipped : Sets.difference(reads.readers().keySet(), shards)) {
-        sources.ended(reads.sourceOf(skipped), reads.readers().get(skipped).size());
+  private boolean isSplit() {
+    return table.source().isPresent();
+  }
+
+  /** The scan's rows, of which those that do not pass the condition may be left out. */
+  Stream<Row> rows(Expression wanted, boolean isBrief) {
+    Set<Integer> possible = shardsWith(wanted);
+    InList keys = keysToLookUp(wanted);
+    ListMultimap<Integer, Expression> batches = LinkedListMultimap.create();
+    if (keys != null) {
+      KeyConditions conditions = conditionsOn(List.of(keys.operand()));
+      ListMultimap<Integer, List<Literal>> byShard = LinkedListMultimap.create();
+      Set<Object> seen = new HashSet<>();
+      for (Literal item : keepIf(keys.items(), key -> seen.add(HashKey.ofOne(key.value())))) {
+        conditions
+            .shardsOf(List.of(item), possible)
+            .forEach(own -> byShard.put(own, List.of(item)));
+      }
+      possible = byShard.keySet();
+      byShard.asMap().forEach((shard, own) -> batches.putAll(shard, conditions.batches(own)));
+    }
+    Expression others = Junction.and(keepIf(Junction.conjuncts(wanted), part -> part != keys));
+    ListMultimap<Integer, Expression> requests = LinkedListMultimap.create();
+    for (int shard : Sets.intersection(shards, possible)) {
+      requests.putAll(
+          shard,
+          keys != null && takesAll(shard, batches.get(shard))
+              ? mapAll(batches.get(shard), batch -> Junction.and(batch, others))
+              : List.of(wanted));
+    }
+    return ask(requests, isBrief, true);
+  }
+
+  /** A list of an index's keys that came at run time, or is too long for one request. */
+  private @Nullable InList keysToLookUp(Expression wanted) {
+    Operator.IndexRead index = scan.index();
+    List<Expression> late = Junction.conjuncts(wanted);
+    for (Expression conjunct : concat(late, Junction.conjuncts(scan.filter()))) {
+      if (index != null
+          && conjunct instanceof InList list
+          && KeyConditions.readsAny(list, scan, index.columns())
+          && (late.contains(list) || KeyConditions.isTooLong(list))) {
+        return list;
       }
     }
-    if (shards.isEmpty()) {
-      return Stream.empty();
-    }
-    if (table.source().isEmpty()) {
-      return RowStreams.inTurn(
-          shards,
-          shard ->
-              readShard(shard, this::all)
-                  .onClose(
-                      () ->
-                          sources.ended(reads.sourceOf(shard), reads.readers().get(shard).size())));
-    }
-    if (reads.isSharded() && placement.function() != null) {
-      throw new InvalidClusterException(
-              "one source cannot be split by the foreign hash function \""
-                  + placement.function()
-                  + "\"; give each shard its own source")
-          .at("table " + table.name());
-    }
-    return RowStreams.inTurn(
-        List.of(reads.sourceOf(0)),
-        whole -> split(whole).onClose(() -> sources.ended(whole, reads.readers().size())));
+    return null;
   }
 
-  private Set<Integer> wantedShards() {
+  private Set<Integer> shardsWith(Expression wanted) {
     if (Junction.conjuncts(wanted).contains(Literal.FALSE)) {
       return Set.of();
     }
     BitSet possible =
         wanted.equals(Literal.TRUE)
             ? null
-            : ShardPruning.shards(table, scan.positions(), Junction.and(wanted, scan.filter()));
-    return Sets.filter(reads.readers().keySet(), shard -> possible == null || possible.get(shard));
+            : table.shardsRead(scan.positions(), Junction.and(wanted, scan.filter()));
+    Set<Integer> left =
+        Sets.filter(reads.readers().keySet(), shard -> possible == null || possible.get(shard));
+    return isSplit() && !left.isEmpty() ? shards : left;
+  }
+
+  KeyConditions conditionsOn(List<? extends Expression> key) {
+    return new KeyConditions(scan, table, key);
+  }
+
+  /** The shards that give rows to a machine. */
+  Set<Integer> shardsOn(int machine) {
+    return isSplit()
+        ? shards
+        : shardsByMachine.computeIfAbsent(
+            machine,
+            unused ->
+                ImmutableSet.copyOf(
+                    Multimaps.filterValues(reads.readers(), reader -> reader == machine).keySet()));
+  }
+
+  /** Whether a shard's source gives just the rows that pass, for each of these conditions. */
+  boolean takesAll(int shard, List<Expression> conditions) {
+    ScannableTable source = reads.sourceOf(shard);
+    // Rows that are dealt out in turn would reach other machines in each request.
+    boolean isDealt = isSplit() && reads.isSharded() && !locates;
+    return !isDealt
+        && Iterables.all(
+            conditions,
+            condition -> Iterables.all(Junction.conjuncts(condition), part -> takes(source, part)));
+  }
+
+  /**
+   * For each condition that a shard {@linkplain #takesAll takes}, its rows that pass.
+   *
+   * @param isFinal whether the scan will ask for nothing more
+   */
+  Stream<Row> lookUp(ListMultimap<Integer, Expression> conditions, boolean isFinal) {
+    return ask(conditions, true, isFinal);
+  }
+
+  /** The rows of some shards, for a scan that will ask for more. */
+  Stream<Row> whole(List<Integer> some) {
+    ListMultimap<Integer, Expression> requests = LinkedListMultimap.create();
+    some.forEach(shard -> requests.put(shard, Literal.TRUE));
+    return ask(requests, false, false);
+  }
+
+  private Stream<Row> ask(
+      ListMultimap<Integer, Expression> wanted, boolean isBrief, boolean isFinal) {
+    List<SourceRequest> requests = new ArrayList<>();
+    for (int shard : isFinal ? shards : wanted.keySet()) {
+      ScannableTable source = reads.sourceOf(shard);
+      int readers = isSplit() ? reads.readers().size() : reads.readers().get(shard).size();
+      if (!wanted.containsKey(shard)) {
+        sources.ended(source, readers);
+      }
+      for (Iterator<Expression> rest = wanted.get(shard).iterator(); rest.hasNext(); ) {
+        Expression condition = rest.next();
+        requests.add(
+            new SourceRequest(
+                source,
+                isFinal && !rest.hasNext() ? readers : 0,
+                isBrief,
+                snapshots ->
+                    isSplit()
+                        ? split(source, condition, snapshots)
+                        : readShard(shard, FilterableTable::scan, condition, snapshots)));
+      }
+    }
+    return sources.rows(requests);
   }
 
   /**
    * Checks where the first rows of a shard belong, for a scan that its source will run out of
    * sight. That shows shards which are swapped or placed by another key, without reading what
-   * pushing down is meant to spare.
+   * pushing down is meant to spare. It is done once, and not for a read through an index, which
+   * costs less than the check.
    */
   static void spotCheck(Operator.Scan scan, ShardReads reads, int shard, SourceReads sources) {
-    Operator.Scan unfiltered =
-        new Operator.Scan(
-            scan.table(), scan.alias(), scan.positions(), Literal.TRUE, scan.shards());
-    TableScan keys = new TableScan(unfiltered, List.of(), reads, sources);
-    if (keys.locates) {
+    if (scan.index() != null || !reads.isSharded() || !reads.table().placement().locatesRows()) {
+      return;
+    }
+    Set<Integer> checked =
+        SPOT_CHECKED.computeIfAbsent(reads.table(), unused -> ConcurrentHashMap.newKeySet());
+    if (!checked.contains(shard)) {
       RowStreams.drain(
-          keys.readShard(
-              shard,
-              (source, request) -> source.peek(request, SPOT_CHECKED_ROWS, sources.snapshots())),
+          new TableScan(scan.withFilter(Literal.TRUE), List.of(), reads, sources)
+              .readShard(
+                  shard,
+                  (source, request, own) -> source.peek(request, SPOT_CHECKED_ROWS, own),
+                  Literal.TRUE,
+                  sources.snapshots()),
           row -> {});
+      checked.add(shard);
     }
   }
 
-  private Stream<@Nullable Object[]> all(FilterableTable source, ScanRequest request) {
-    return source.scan(request, sources.snapshots());
-  }
-
-  private Stream<Row> readShard(int shard, Asking asking) {
+  private Stream<Row> readShard(int shard, Asking asking, Expression wanted, Snapshots snapshots) {
     String place = reads.placeOf(shard);
     return read(
         reads.sourceOf(shard),
         asking,
+        wanted,
+        snapshots,
         place,
         row -> {
           int home = locates ? placement.shardOf(keyOf(row, place)) : shard;
@@ -165,16 +270,25 @@ final class TableScan {
   }
 
   /** Rows that have no key to be placed by are dealt out in turn. */
-  private Stream<Row> split(ScannableTable whole) {
+  private Stream<Row> split(ScannableTable whole, Expression wanted, Snapshots snapshots) {
     String place = "table " + table.name();
     if (!reads.isSharded()) {
-      return read(whole, this::all, place, row -> 0);
+      return read(whole, FilterableTable::scan, wanted, snapshots, place, row -> 0);
+    }
+    if (placement.kind() == Placement.Kind.HASH && !placement.locatesRows()) {
+      throw new InvalidClusterException(
+              "one source cannot be split by the foreign hash function \""
+                  + placement.function()
+                  + "\"; give each shard its own source")
+          .at(place);
     }
     Iterator<Integer> turns =
         Iterators.cycle(IntStream.range(0, placement.shards().size()).boxed().toList());
     return read(
         whole,
-        this::all,
+        FilterableTable::scan,
+        wanted,
+        snapshots,
         place,
         row -> locates ? placement.shardOf(keyOf(row, place)) : turns.next());
   }
@@ -190,6 +304,8 @@ final class TableScan {
   private Stream<Row> read(
       ScannableTable source,
       Asking asking,
+      Expression wanted,
+      Snapshots snapshots,
       String place,
       ToIntFunction<@Nullable Object[]> shardOf) {
     List<Expression> taken = new ArrayList<>();
@@ -218,18 +334,18 @@ final class TableScan {
     Predicate<@Nullable Object[]> passes = layout.condition(filter);
     UnaryOperator<@Nullable Object[]> narrow = layout.narrowingTo(outputs);
     int[][] readers = new int[placement.shards().size()][];
-    Arrays.setAll(readers, shard -> Ints.toArray(reads.readers().get(shard)));
+    reads.readers().asMap().forEach((shard, own) -> readers[shard] = Ints.toArray(own));
     return SourceRows.open(
             place,
             checks.length,
             () ->
                 source instanceof FilterableTable filterable
-                    ? asking.ask(filterable, request(positions, taken, hints))
-                    : source.scan(sources.snapshots()))
+                    ? asking.ask(filterable, request(positions, taken, hints), snapshots)
+                    : source.scan(snapshots))
         .mapMulti(
             (row, out) -> {
               int[] machines = readers[shardOf.applyAsInt(row)];
-              if (machines.length == 0) {
+              if (machines == null) {
                 return;
               }
               @Nullable Object[] values = new Object[positions.length];

@@ -21,6 +21,7 @@ import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -36,8 +37,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class JoinTest {
-  private static final List<Column> LEFT = columns();
-  private static final List<Column> RIGHT = columns();
+  static final List<Column> LEFT = columns();
+  static final List<Column> RIGHT = columns();
   private static final Column MARK = new Column("mark", Type.BOOLEAN);
 
   /** A key, a value to test and a value for the residual. */
@@ -64,7 +65,7 @@ class JoinTest {
     return Arbitraries.longs().between(0, 2).injectNull(0.2).list().ofSize(3).list().ofMaxSize(6);
   }
 
-  private static Operator.Join join(
+  static Operator.Join join(
       JoinKind kind,
       JoinAlgorithm algorithm,
       Side build,
@@ -94,16 +95,22 @@ class JoinTest {
         kind == JoinKind.MARK ? MARK : null);
   }
 
+  static List<Column> outputsOf(Operator.Join join) {
+    return concat(
+        LEFT, join.kind().keepsRight() ? RIGHT : join.mark() == null ? List.of() : List.of(MARK));
+  }
+
   private static List<List<Object>> run(
       Operator.Join join, List<List<Long>> left, List<List<Long>> right) {
-    List<Column> outputs =
-        concat(
-            LEFT,
-            join.kind().keepsRight() ? RIGHT : join.mark() == null ? List.of() : List.of(MARK));
+
     return new Plans()
         .run(
             Plans.node(
-                join, outputs, Plans.FIRST, Plans.values(LEFT, left), Plans.values(RIGHT, right)))
+                join,
+                outputsOf(join),
+                Plans.FIRST,
+                Plans.values(LEFT, left),
+                Plans.values(RIGHT, right)))
         .rows();
   }
 
@@ -112,7 +119,7 @@ class JoinTest {
   }
 
   /** The join as {@link JoinKind} defines it, or nothing if it is an error. */
-  private static Optional<List<List<Object>>> byDefinition(
+  static Optional<List<List<Object>>> byDefinition(
       Operator.Join join, List<List<Long>> left, List<List<Long>> right) {
     Layout layout = new Layout(concat(LEFT, RIGHT));
     Predicate<Object[]> condition =
@@ -166,7 +173,7 @@ class JoinTest {
       @ForAll Tested tested,
       @ForAll boolean hasResidual) {
     for (JoinKind kind : JoinKind.values()) {
-      for (JoinAlgorithm algorithm : JoinAlgorithm.values()) {
+      for (JoinAlgorithm algorithm : EnumSet.complementOf(EnumSet.of(JoinAlgorithm.LOOKUP))) {
         boolean hashesItsTest =
             algorithm == JoinAlgorithm.HASH
                 && kind.hasTest()

@@ -140,6 +140,10 @@ final class Plans {
         reads.stream().map(Operator.ShardRead::machine).distinct().toList());
   }
 
+  ClusterTable table(String name) {
+    return cluster.table(name).orElseThrow();
+  }
+
   int end(PhysicalNode root) {
     fragments.add(new Fragment(fragments.size(), root));
     return fragments.size() - 1;

@@ -1,5 +1,6 @@
 package dev.shardplan.jdbc;
 
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.stream.Collectors.joining;
 
 import dev.shardplan.algebra.InvalidInputException;
@@ -16,6 +17,8 @@ import java.util.Map;
 import java.util.Spliterators;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +31,15 @@ final class DatabaseSnapshot implements Snapshots.Snapshot {
   /** SQL's class of errors in the data, which every copy would repeat. */
   private static final String DATA_EXCEPTION = "22";
 
+  /** The classes of errors that a statement gets whose tables were altered after it was written. */
+  private static final Pattern OUTDATED = Pattern.compile("(?:0A|22|3F|42)...");
+
+  /** Writes a query for the tables as a copy stores them. */
+  @FunctionalInterface
+  interface Writing {
+    SqlText in(Copy copy);
+  }
+
   /**
    * A query to run.
    *
@@ -36,27 +48,23 @@ final class DatabaseSnapshot implements Snapshots.Snapshot {
    * @param isAnswer false if the rows are only looked at, and no result rests on them
    */
   record Read(
-      List<Database> copies,
-      String place,
-      Function<Copy, SqlText> writing,
-      RowReader reader,
-      boolean isAnswer) {}
+      List<Database> copies, String place, Writing writing, RowReader reader, boolean isAnswer) {}
 
   private final Map<Database, Copy> copies = new HashMap<>();
 
   /** The stream must be closed. */
-  Stream<@Nullable Object[]> rows(Read read) {
+  Stream<@Nullable Object[]> rows(Read read, Snapshots scan) {
     List<Copy> candidates =
-        read.copies.stream().map(database -> copies.computeIfAbsent(database, Copy::new)).toList();
+        mapAll(read.copies, database -> copies.computeIfAbsent(database, Copy::new));
     for (Copy copy : candidates) {
       if (copy.hasAnswered) {
-        return copy.rows(read);
+        return copy.rows(read, scan);
       }
     }
     List<UnreadableSourceException> failures = new ArrayList<>();
     for (Copy copy : candidates) {
       try {
-        return copy.rows(read);
+        return copy.rows(read, scan);
       } catch (UnreadableSourceException e) {
         if (candidates.size() == 1 || isInTheData(e)) {
           throw e;
@@ -73,8 +81,13 @@ final class DatabaseSnapshot implements Snapshots.Snapshot {
   }
 
   private static boolean isInTheData(UnreadableSourceException failure) {
+    return stateOf(failure).startsWith(DATA_EXCEPTION);
+  }
+
+  private static String stateOf(UnreadableSourceException failure) {
     return failure.getCause() instanceof SQLException cause
-        && String.valueOf(cause.getSQLState()).startsWith(DATA_EXCEPTION);
+        ? String.valueOf(cause.getSQLState())
+        : "";
   }
 
   @Override
@@ -93,6 +106,9 @@ final class DatabaseSnapshot implements Snapshots.Snapshot {
     private @Nullable UnreadableSourceException refusal;
 
     private boolean hasAnswered;
+
+    /** Whether the query that is being written may rest on what earlier sessions have learnt. */
+    private boolean mayRecall;
 
     private Copy(Database database) {
       this.database = database;
@@ -136,15 +152,45 @@ final class DatabaseSnapshot implements Snapshots.Snapshot {
       }
     }
 
-    private Stream<@Nullable Object[]> rows(Read read) {
-      SqlText query = read.writing.apply(this);
+    /** Something that rests only on how tables are stored, and that a brief read need not learn. */
+    <T> T recall(Object key, Class<T> type, Supplier<T> learn) {
+      Object known = mayRecall ? session().memory().get(key) : null;
+      if (known == null) {
+        known = learn.get();
+        session().memory().put(key, known);
+      }
+      return type.cast(known);
+    }
+
+    private Stream<@Nullable Object[]> rows(Read read, Snapshots scan) {
+      if (scan.isBrief() && database instanceof Postgres) {
+        try {
+          return rows(read, /* isBrief= */ true, scan.isLast());
+        } catch (UnreadableSourceException e) {
+          if (session == null || !OUTDATED.matcher(stateOf(e)).matches()) {
+            throw e;
+          }
+          session.memory().clear();
+        }
+      }
+      return rows(read, /* isBrief= */ false, scan.isLast());
+    }
+
+    private Stream<@Nullable Object[]> rows(Read read, boolean isBrief, boolean isLast) {
+      mayRecall = isBrief;
+      SqlText query = read.writing.in(this);
       Queries.LOG.log(System.Logger.Level.DEBUG, () -> database + ": " + query.text());
       String place =
           database.equals(read.copies.get(0)) ? read.place : read.place + ", copy " + database;
       Function<SQLException, RuntimeException> failure = e -> database.failure(place, e, query);
       Rows rows;
       try {
-        rows = new Rows(session().values(query, read.reader), failure);
+        rows =
+            new Rows(
+                isBrief
+                    ? session().fewValues(query, read.reader, isLast)
+                    : session().values(query, read.reader),
+                failure);
       } catch (SQLException e) {
         throw failure.apply(e);
       }

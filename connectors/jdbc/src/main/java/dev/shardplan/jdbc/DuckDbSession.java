@@ -73,16 +73,7 @@ final class DuckDbSession implements Session {
       throws SQLException {
     ResultSet result = statement.executeQuery();
     int width = result.getMetaData().getColumnCount();
-    return () -> {
-      if (!result.next()) {
-        return null;
-      }
-      @Nullable String[] row = new String[width];
-      for (int i = 0; i < width; i++) {
-        row[i] = result.getString(i + 1);
-      }
-      return row;
-    };
+    return () -> result.next() ? Queries.texts(result, width) : null;
   }
 
   private interface Fetch<T> {

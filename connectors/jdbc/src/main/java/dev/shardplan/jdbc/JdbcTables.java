@@ -21,6 +21,14 @@ public final class JdbcTables implements TableFactory {
   /** For {@link ServiceLoader}. */
   public JdbcTables() {}
 
+  /**
+   * Closes the connections that are kept for later queries. They close by themselves when they have
+   * been idle for a while, and when the process ends.
+   */
+  public static void closeIdleConnections() {
+    ConnectionPool.closeAll();
+  }
+
   @Override
   public String type() {
     return "jdbc";

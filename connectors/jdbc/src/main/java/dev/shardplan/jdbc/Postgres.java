@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.primitives.Floats;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.shardplan.algebra.json.JsonInput;
 import dev.shardplan.sql.writer.Dialect;
 import dev.shardplan.sql.writer.SqlText;
@@ -54,6 +55,8 @@ record Postgres(String url, @Nullable String user, @Nullable String passwordVari
   private static final Pattern VARIABLE = Pattern.compile("[A-Z_][A-Z0-9_]*");
   private static final int LOGIN_SECONDS = 30;
   private static final int CANCEL_SECONDS = 2;
+  private static final String TOO_MANY_CONNECTIONS = "53300";
+  private static final Duration PROCESS_EXIT = Duration.ofMillis(100);
 
   /** No message repeats what was written, since that may be a password in the wrong place. */
   static Postgres read(JsonInput url, JsonInput source) {
@@ -83,6 +86,12 @@ record Postgres(String url, @Nullable String user, @Nullable String passwordVari
     return Dialect.POSTGRESQL;
   }
 
+  /** The hosts and ports, as the URL lists them. */
+  String hosts() {
+    int start = SCHEME.length() + "//".length();
+    return url.substring(start, url.indexOf('/', start));
+  }
+
   /** The same database at one host. */
   Postgres at(String host) {
     Matcher parts = parts();
@@ -97,7 +106,7 @@ record Postgres(String url, @Nullable String user, @Nullable String passwordVari
    */
   @Override
   public List<Database> copies() {
-    List<Database> each = mapAll(Splitter.on(',').splitToList(parts().group("hosts")), this::at);
+    List<Database> each = mapAll(Splitter.on(',').splitToList(hosts()), this::at);
     boolean isChosen = url.contains("loadBalanceHosts") || url.contains("targetServerType");
     return isChosen && each.size() > 1 ? concat(List.of(this), each) : each;
   }
@@ -118,8 +127,19 @@ record Postgres(String url, @Nullable String user, @Nullable String passwordVari
 
   @Override
   public Session open() throws SQLException {
+    return new PostgresSession(this);
+  }
+
+  PostgresConnection newConnection() throws SQLException {
     try {
-      return new PostgresSession(this);
+      return new PostgresConnection(this);
+    } catch (SQLException e) {
+      if (TOO_MANY_CONNECTIONS.equals(e.getSQLState()) && ConnectionPool.closeAllBeside(this)) {
+        // The server's processes take a moment to end.
+        Uninterruptibles.sleepUninterruptibly(PROCESS_EXIT);
+        return newConnection();
+      }
+      throw e;
     } catch (RuntimeException e) {
       // The driver has an exception of its own for an interrupted login.
       Watch.checkInterrupt();
@@ -141,6 +161,8 @@ record Postgres(String url, @Nullable String user, @Nullable String passwordVari
     properties.setProperty("logServerErrorDetail", "false");
     // A parameter then has the type that it is cast to, and is not converted again for each row.
     properties.setProperty("stringtype", "unspecified");
+    // Values are read from the server's own text, also once a statement has been prepared.
+    properties.setProperty("binaryTransfer", "false");
     Connection connection = requireNonNull(new Driver().connect(url, properties));
     if (!"UTF8"
         .equals(connection.unwrap(PGConnection.class).getParameterStatus("server_encoding"))) {

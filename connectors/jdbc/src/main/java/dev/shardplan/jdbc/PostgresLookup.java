@@ -30,6 +30,9 @@ record PostgresLookup(List<StoredColumn> columns, List<Type> declared, Set<Strin
     implements StoredTable.Lookup {
   private static final int MOST_SPELLINGS = 4096;
 
+  /** What each text of a list adds to that. */
+  private static final int SPELLINGS_PER_TEXT = 64;
+
   /**
    * All that fold to ASCII, and the capitals of Latin-1. What citext makes of them rests on the
    * database's locale: Turkish has another small I, and C leaves all but ASCII alone.
@@ -102,7 +105,7 @@ record PostgresLookup(List<StoredColumn> columns, List<Type> declared, Set<Strin
                       keepIf(
                           CaseFolding.variantsOf(letter), other -> !foldedAlike.contains(other))));
       if (choices.stream().mapToLong(List::size).reduce(1, LongMath::saturatedMultiply)
-          > MOST_SPELLINGS - spellings.size()) {
+          > MOST_SPELLINGS + (long) SPELLINGS_PER_TEXT * values.size() - spellings.size()) {
         return Optional.empty();
       }
       Lists.cartesianProduct(choices).forEach(letters -> spellings.add(String.join("", letters)));

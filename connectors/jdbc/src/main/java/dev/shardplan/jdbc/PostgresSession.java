@@ -1,106 +1,156 @@
 package dev.shardplan.jdbc;
 
+import static com.google.common.base.Preconditions.checkState;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.sql.writer.SqlText;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyOut;
-import org.postgresql.core.BaseConnection;
 
 /**
- * One read-only REPEATABLE READ transaction.
+ * One read-only REPEATABLE READ transaction, on a connection from the pool. A session of just one
+ * brief statement needs none.
  *
- * <p>Results come by COPY, the one way in which the driver streams a result that the server may
- * compute with parallel workers: a cursor or a fetch size turns them off. COPY takes no parameters,
- * so the driver quotes each constant, and the protocol's limit on their number does not apply.
+ * <p>A brief statement is prepared on the server, and its rows come at once. Other results come by
+ * COPY, the one way in which the driver streams a result that the server may compute with parallel
+ * workers: a cursor or a fetch size turns them off. COPY takes no parameters, so the driver quotes
+ * each constant, and the protocol's limit on their number does not apply.
  *
  * <p>A connection carries one result at a time, so a query first sets aside the rest of the open
  * one. A second connection would need an exported snapshot, which a load balancer or a limit on
  * connections can deny.
  */
 final class PostgresSession implements Session {
-  /**
-   * Pins whatever changes how values are written or what SQL means. The settings are local, and so
-   * leave nothing behind on a pooler's connection. With the last, the server notices a client that
-   * was killed.
-   */
-  private static final String BEGIN =
-      """
-      SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;
-      SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO, YMD'; SET LOCAL IntervalStyle = postgres;
-      SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex; SET LOCAL array_nulls = on;
-      SET LOCAL standard_conforming_strings = on; SET LOCAL transform_null_equals = off;
-      SET LOCAL quote_all_identifiers = off; SET LOCAL gin_fuzzy_search_limit = 0;
-      SET LOCAL exit_on_error = off; SET LOCAL idle_in_transaction_session_timeout = 0;
-      SELECT set_config('client_connection_check_interval', '1s', true)
-      WHERE current_setting('client_connection_check_interval', true) = '0' AND version() LIKE '%linux%'
-      """;
+  /** A statement that gives more is not brief after all, and is run again to be streamed. */
+  private static final int MOST_ROWS_AT_ONCE = 20_000;
 
-  private final BaseConnection connection;
-  private final Watch watch;
+  private static final int MOST_PARAMETERS = 10_000;
+
+  private PostgresConnection connection;
+
+  /** Whether the connection is from the pool, and has not yet shown that it is alive. */
+  private boolean mayBeDead;
+
+  private boolean isClosed;
   private @Nullable Result streaming;
 
   /** Whether a statement has failed or was cancelled since the savepoint. */
   private boolean needsRollback;
 
   PostgresSession(Postgres database) throws SQLException {
-    connection = database.connect().unwrap(BaseConnection.class);
-    Duration timeout = database.timeout();
-    PostgresProbe probe =
-        new PostgresProbe(
-            database.at(connection.getQueryExecutor().getHostSpec().toString()), timeout);
-    watch = new Watch(this::abort, timeout.isZero() ? null : probe);
-    try {
-      run(unused -> begin(probe));
-    } catch (SQLException | RuntimeException e) {
-      close();
-      throw e;
-    }
+    PostgresConnection kept = ConnectionPool.take(database);
+    mayBeDead = kept != null;
+    connection = kept == null ? database.newConnection() : kept;
   }
 
-  private boolean begin(PostgresProbe probe) throws SQLException {
-    connection.setAutoCommit(false);
-    connection.setReadOnly(true);
-    try (Statement statement = connection.createStatement()) {
-      statement.execute(BEGIN);
-      try (ResultSet identity = statement.executeQuery("SELECT " + PostgresProbe.IDENTITY)) {
-        identity.next();
-        probe.follow(identity.getLong(1), identity.getString(2));
-      }
-      return statement.execute("SAVEPOINT snapshot");
-    }
+  @Override
+  public Map<Object, Object> memory() {
+    return connection.memory();
   }
 
   @Override
   public <T> T run(Work<T> work) throws SQLException {
+    if (!connection.isInTransaction()) {
+      next(
+          () -> {
+            connection.begin();
+            return true;
+          });
+    }
+    return next(() -> work.on(connection.driver()));
+  }
+
+  /** Makes the connection ready for another statement, and replaces one that died in the pool. */
+  @CanIgnoreReturnValue
+  private <T> T next(Watch.Call<T> statement) throws SQLException {
+    checkState(!isClosed, "the session has given its connection back");
     if (streaming != null) {
       streaming.setAside();
     }
-    return call(
-        () -> {
-          if (needsRollback) {
-            connection.execSQLUpdate("ROLLBACK TO SAVEPOINT snapshot");
+    boolean mayReplace = mayBeDead;
+    mayBeDead = false;
+    try {
+      return call(
+          () -> {
+            if (needsRollback && connection.isInTransaction()) {
+              connection.driver().execSQLUpdate("ROLLBACK TO SAVEPOINT snapshot");
+            }
             needsRollback = false;
-          }
-          return work.on(connection);
-        });
+            return statement.make();
+          });
+    } catch (SQLException e) {
+      if (!mayReplace || !connection.driver().isClosed()) {
+        throw e;
+      }
+      connection.close();
+      connection = connection.database().newConnection();
+      return next(statement);
+    }
   }
 
   private <T extends @Nullable Object> T call(Watch.Call<T> call) throws SQLException {
     try {
-      return watch.during(call);
+      return connection.call(call);
     } catch (SQLException e) {
       needsRollback = true;
       throw e;
+    }
+  }
+
+  @Override
+  public Cursor<@Nullable Object[]> fewValues(SqlText query, RowReader reader, boolean isLast)
+      throws SQLException {
+    if (!connection.isDirect()
+        || reader.hasOpaque()
+        || query.parameters().size() > MOST_PARAMETERS) {
+      return values(query, reader);
+    }
+    List<@Nullable String[]> rows = next(() -> fetch(query, reader.columns().size(), isLast));
+    if (rows.size() > MOST_ROWS_AT_ONCE) {
+      return values(query, reader);
+    }
+    Iterator<@Nullable String[]> rest = rows.iterator();
+    return reader.over(
+        new Cursor<>() {
+          @Override
+          public @Nullable String @Nullable [] next() {
+            return rest.hasNext() ? rest.next() : null;
+          }
+
+          @Override
+          public void close() {}
+        });
+  }
+
+  /** One round trip, which also begins the transaction if a later statement may need that. */
+  private List<@Nullable String[]> fetch(SqlText query, int width, boolean isLast)
+      throws SQLException {
+    boolean begins = !isLast && !connection.isInTransaction();
+    try (PreparedStatement statement =
+        Queries.prepare(
+            connection.driver(),
+            begins ? SqlText.of(PostgresConnection.BEGIN + "; %s", query) : query)) {
+      statement.setMaxRows(MOST_ROWS_AT_ONCE + 1);
+      boolean hasRows = statement.execute();
+      while (!hasRows && statement.getUpdateCount() >= 0) {
+        hasRows = statement.getMoreResults();
+      }
+      List<@Nullable String[]> rows = new ArrayList<>();
+      for (ResultSet result = statement.getResultSet(); result.next(); ) {
+        rows.add(Queries.texts(result, width));
+      }
+      return rows;
     }
   }
 
@@ -112,10 +162,10 @@ final class PostgresSession implements Session {
       constants.add(
           value instanceof Long || value instanceof Boolean
               ? "(" + value + ")"
-              : "'" + connection.escapeLiteral(value.toString()) + "'");
+              : "'" + connection.driver().escapeLiteral(value.toString()) + "'");
     }
     String copy = "COPY (" + query.withConstants(constants) + ") TO STDOUT";
-    Result result = new Result(run(unused -> connection.getCopyAPI().copyOut(copy)));
+    Result result = new Result(run(unused -> connection.driver().getCopyAPI().copyOut(copy)));
     streaming = result;
     return result;
   }
@@ -143,7 +193,7 @@ final class PostgresSession implements Session {
         ids.add(Long.valueOf(requireNonNull(row[0])));
       }
     }
-    PostgresTypes catalog = run(unused -> new PostgresTypes(connection, ids));
+    PostgresTypes catalog = run(driver -> new PostgresTypes(driver, ids));
     return mapAll(ids, id -> catalog.get(id, PostgresTypes.NO_MODIFIER));
   }
 
@@ -194,7 +244,7 @@ final class PostgresSession implements Session {
       if (!equals(streaming)) {
         return;
       }
-      cancel();
+      connection.cancel();
       try {
         // What is under way must be read, or the server stays blocked in writing it.
         while (equals(streaming)) {
@@ -202,22 +252,9 @@ final class PostgresSession implements Session {
         }
       } catch (CancellationException interrupted) {
         streaming = null;
-        connection.getQueryExecutor().abort();
+        connection.driver().getQueryExecutor().abort();
       }
     }
-  }
-
-  private void cancel() {
-    try {
-      connection.cancelQuery();
-    } catch (SQLException alreadyClosed) {
-      Queries.LOG.log(System.Logger.Level.DEBUG, "a query could not be cancelled", alreadyClosed);
-    }
-  }
-
-  private void abort() {
-    cancel();
-    connection.getQueryExecutor().abort();
   }
 
   @Override
@@ -225,7 +262,9 @@ final class PostgresSession implements Session {
     if (streaming != null) {
       streaming.close();
     }
-    watch.close();
-    Queries.close(connection);
+    if (!isClosed) {
+      isClosed = true;
+      ConnectionPool.give(connection);
+    }
   }
 }

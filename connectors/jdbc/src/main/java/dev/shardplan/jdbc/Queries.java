@@ -7,6 +7,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Runs queries whose results are small. */
 final class Queries {
@@ -39,6 +40,15 @@ final class Queries {
       }
     }
     return rows;
+  }
+
+  /** The first values of the row that a result stands on. */
+  static @Nullable String[] texts(ResultSet result, int width) throws SQLException {
+    @Nullable String[] row = new String[width];
+    for (int i = 0; i < width; i++) {
+      row[i] = result.getString(i + 1);
+    }
+    return row;
   }
 
   static void close(AutoCloseable resource) {

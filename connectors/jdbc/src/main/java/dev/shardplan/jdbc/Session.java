@@ -3,6 +3,8 @@ package dev.shardplan.jdbc;
 import dev.shardplan.sql.writer.SqlText;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.IdentityHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +34,21 @@ interface Session extends AutoCloseable {
   Cursor<@Nullable String[]> texts(SqlText query) throws SQLException;
 
   Cursor<@Nullable Object[]> values(SqlText query, RowReader reader) throws SQLException;
+
+  /**
+   * As {@link #values}, for a query that is expected to be quick and to give few rows.
+   *
+   * @param isLast whether no later query needs to see what this one does
+   */
+  default Cursor<@Nullable Object[]> fewValues(SqlText query, RowReader reader, boolean isLast)
+      throws SQLException {
+    return values(query, reader);
+  }
+
+  /** A place for what earlier sessions have lately learnt of tables, by the identity of keys. */
+  default Map<Object, Object> memory() {
+    return new IdentityHashMap<>();
+  }
 
   @Override
   void close();

@@ -3,17 +3,18 @@ package dev.shardplan.jdbc;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static dev.shardplan.algebra.internal.Immutables.concat;
 import static dev.shardplan.algebra.internal.Immutables.keepIf;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
-import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.cluster.adapter.FilterableTable;
 import dev.shardplan.cluster.adapter.ScanRequest;
 import dev.shardplan.cluster.adapter.ScannableTable;
@@ -22,6 +23,7 @@ import dev.shardplan.cluster.adapter.SourceDefinition;
 import dev.shardplan.cluster.adapter.Subplan;
 import dev.shardplan.cluster.adapter.TableLevel;
 import dev.shardplan.cluster.adapter.TranslatableTable;
+import dev.shardplan.sql.writer.SqlTemplate;
 import dev.shardplan.sql.writer.SqlText;
 import dev.shardplan.sql.writer.SqlWriter;
 import dev.shardplan.sql.writer.StoredTable;
@@ -101,6 +103,17 @@ final class SqlTable implements TranslatableTable {
   }
 
   @Override
+  public boolean reaches(TranslatableTable other) {
+    return other instanceof SqlTable table
+        && (table.database.equals(database) || table.copies.containsAll(database.copies()));
+  }
+
+  @Override
+  public boolean opensConcurrently() {
+    return database instanceof Postgres;
+  }
+
+  @Override
   public boolean takesLimits() {
     return true;
   }
@@ -146,7 +159,9 @@ final class SqlTable implements TranslatableTable {
   }
 
   private Stream<@Nullable Object[]> rows(DatabaseSnapshot.Read read, Snapshots snapshots) {
-    return snapshots.of(database, DatabaseSnapshot.class, DatabaseSnapshot::new).rows(read);
+    return snapshots
+        .of(database, DatabaseSnapshot.class, DatabaseSnapshot::new)
+        .rows(read, snapshots);
   }
 
   /** A scan that is part of no query has a snapshot of its own. */
@@ -181,46 +196,79 @@ final class SqlTable implements TranslatableTable {
         copy ->
             SqlText.of(
                 "%s" + limit,
-                writer
-                    .scan(copy.inspect(storage, columns, request), read, filter, outputs)
-                    .orElseThrow()),
+                writer.scan(storedIn(copy, request), read, filter, outputs).orElseThrow()),
         new RowReader(outputs, request.wanted(), columns.size()),
         isAnswer);
   }
 
+  private StoredTable storedIn(DatabaseSnapshot.Copy copy, @Nullable ScanRequest request) {
+    return copy.recall(this, StoredTable.class, () -> copy.inspect(storage, columns, request));
+  }
+
   @Override
   public Optional<ScannableTable> translate(Subplan subplan) {
-    PhysicalNode root = subplan.root();
-    boolean areHere =
-        subplan.tables().values().stream()
-            .allMatch(table -> table instanceof SqlTable own && own.database.equals(database));
-    if (!areHere || writer.subplan(root, table -> UNOPENED).isEmpty()) {
+    if (!canRun(subplan)) {
       return Optional.empty();
     }
-    Map<Table, SqlTable> tables = Maps.transformValues(subplan.tables(), table -> (SqlTable) table);
-    String place =
-        tables.values().stream()
-            .map(table -> table.storage.toString())
-            .distinct()
-            .collect(joining(" or "));
     DatabaseSnapshot.Read read =
-        new DatabaseSnapshot.Read(
-            keepIf(
-                copies,
-                copy -> tables.values().stream().allMatch(table -> table.copies.contains(copy))),
-            place,
-            copy ->
-                writer
-                    .subplan(
-                        root,
-                        scanned -> {
-                          SqlTable table = requireNonNull(tables.get(scanned));
-                          return copy.inspect(table.storage, table.columns, null);
-                        })
-                    .orElseThrow(),
-            RowReader.of(root.columns()),
-            /* isAnswer= */ true);
+        reading(subplan)
+            .apply(copy -> writer.subplan(subplan.root(), tablesIn(copy, subplan)).orElseThrow());
     return Optional.of(new RowsOnly(snapshots -> rows(read, snapshots), database));
+  }
+
+  /** DuckDB is in this process, so there is no round trip to spare. */
+  @Override
+  public Optional<Prepared> prepare(Subplan subplan) {
+    if (!(database instanceof Postgres) || !canRun(subplan)) {
+      return Optional.empty();
+    }
+    Function<DatabaseSnapshot.Copy, SqlTemplate> template =
+        copy ->
+            copy.recall(
+                subplan,
+                SqlTemplate.class,
+                () -> writer.template(subplan.root(), tablesIn(copy, subplan)).orElseThrow());
+    Function<DatabaseSnapshot.Writing, DatabaseSnapshot.Read> reading = reading(subplan);
+    return Optional.of(
+        (values, snapshots) -> {
+          try {
+            return Optional.of(
+                rows(
+                    reading.apply(
+                        copy ->
+                            template.apply(copy).bind(values).orElseThrow(UnwritableValue::new)),
+                    snapshots));
+          } catch (UnwritableValue e) {
+            return Optional.empty();
+          }
+        });
+  }
+
+  /** A parameter's value has no exact counterpart in the database. */
+  private static final class UnwritableValue extends RuntimeException {
+    private static final long serialVersionUID = 1;
+  }
+
+  private boolean canRun(Subplan subplan) {
+    return Iterables.all(subplan.tables().values(), this::reaches)
+        && writer.subplan(subplan.root(), table -> UNOPENED).isPresent();
+  }
+
+  private static Function<Table, StoredTable> tablesIn(
+      DatabaseSnapshot.Copy copy, Subplan subplan) {
+    return table -> ((SqlTable) requireNonNull(subplan.tables().get(table))).storedIn(copy, null);
+  }
+
+  /** Makes the reads of a subplan, which differ only in how they are written. */
+  private Function<DatabaseSnapshot.Writing, DatabaseSnapshot.Read> reading(Subplan subplan) {
+    List<SqlTable> tables = mapAll(subplan.tables().values(), SqlTable.class::cast);
+    List<Database> common =
+        keepIf(copies, copy -> Iterables.all(tables, table -> table.copies.contains(copy)));
+    String place =
+        tables.stream().map(table -> table.storage.toString()).distinct().collect(joining(" or "));
+    RowReader reader = RowReader.of(subplan.root().columns());
+    return writing ->
+        new DatabaseSnapshot.Read(common, place, writing, reader, /* isAnswer= */ true);
   }
 
   private record RowsOnly(Function<Snapshots, Stream<@Nullable Object[]>> rows, Object snapshotKey)
@@ -240,6 +288,11 @@ final class SqlTable implements TranslatableTable {
     @Override
     public Object snapshotKey() {
       return table.snapshotKey();
+    }
+
+    @Override
+    public boolean opensConcurrently() {
+      return table.opensConcurrently();
     }
 
     @Override

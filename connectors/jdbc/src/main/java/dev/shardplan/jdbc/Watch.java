@@ -58,6 +58,7 @@ final class Watch implements AutoCloseable {
   private final AtomicBoolean isProbing = new AtomicBoolean();
   private volatile @Nullable Wait current;
   private volatile @Nullable String diagnosis;
+  private boolean hasStopped;
 
   /**
    * Starts to watch.
@@ -97,13 +98,25 @@ final class Watch implements AutoCloseable {
     }
   }
 
+  /** Whether a call was stopped, or is about to be. Between calls, the answer is final. */
+  synchronized boolean hasStopped() {
+    return hasStopped;
+  }
+
+  /** A call that has ended is not stopped: by then the connection may serve another query. */
+  private synchronized boolean mayStop(Wait wait) {
+    boolean isWaiting = wait.equals(current);
+    hasStopped |= isWaiting;
+    return isWaiting;
+  }
+
   private void tick() {
     Wait wait = current;
     if (wait == null) {
       return;
     }
     wait.ticks++;
-    if (wait.thread.isInterrupted()) {
+    if (wait.thread.isInterrupted() && mayStop(wait)) {
       runAlone(isStopping, stop);
     } else if (probe != null
         && wait.ticks % Math.max(1, probe.interval().toMillis() / TICK_MILLIS) == 0) {
@@ -113,7 +126,7 @@ final class Watch implements AutoCloseable {
 
   private void examine(Probe prober, Wait wait) {
     Optional<String> found = prober.diagnose(wait.probes++);
-    if (found.isPresent() && wait.equals(current)) {
+    if (found.isPresent() && mayStop(wait)) {
       diagnosis = found.get();
       stop.run();
     }

@@ -1,11 +1,13 @@
 package dev.shardplan.sql.writer;
 
+import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Comparison.Comparator;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.InList;
 import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.Typing;
 import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,5 +41,25 @@ record ColumnComparison(Column column, Comparator comparator, List<Object> value
     return side instanceof Column column && values.size() == others.size() && !values.isEmpty()
         ? Optional.of(new ColumnComparison(column, comparator, values))
         : Optional.empty();
+  }
+
+  /** The column of a condition that will be such a comparison once its parameters have values. */
+  static Optional<Column> awaitingValues(Expression condition) {
+    List<Expression> sides = List.of();
+    if (condition instanceof Call call && Typing.isEqualToAny(call)) {
+      sides = call.operands().subList(1, 3);
+    } else if (condition instanceof Comparison test && !test.comparator().isNullSafe()) {
+      sides = test.left().isConstant() ? test.operands().reverse() : test.operands();
+    }
+    return !sides.isEmpty()
+            && sides.get(0) instanceof Column column
+            && sides.get(1).isConstant()
+            && !sides.get(1).isVolatile()
+        ? Optional.of(column)
+        : Optional.empty();
+  }
+
+  static Comparator comparatorOf(Expression condition) {
+    return condition instanceof Comparison test ? test.comparator() : Comparator.EQ;
   }
 }

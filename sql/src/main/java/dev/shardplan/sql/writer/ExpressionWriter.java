@@ -4,7 +4,9 @@ import static dev.shardplan.algebra.internal.Immutables.concat;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Case;
 import dev.shardplan.algebra.expression.Cast;
@@ -24,7 +26,9 @@ import dev.shardplan.algebra.type.Casts;
 import dev.shardplan.algebra.type.Interval;
 import dev.shardplan.algebra.type.Type;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -63,6 +67,37 @@ final class ExpressionWriter implements Expression.Visitor<Term> {
   }
 
   Term write(Expression expression) {
+    if (expression.hasParameters() && !Declaration.isCalledBy(expression)) {
+      if (expression.isConstant() && !expression.isVolatile()) {
+        return gap(expression, literal(new Literal(null, expression.type())).type());
+      }
+      Optional<Column> tested = ColumnComparison.awaitingValues(expression);
+      if (tested.isPresent()) {
+        if (!LabelWriter.writes(
+            tested.get().type(), ColumnComparison.comparatorOf(expression), dialect)) {
+          // Only to be declined now, if no values would do.
+          writeAsItIs(expression);
+        }
+        return gap(expression, Type.BOOLEAN);
+      }
+    }
+    return writeAsItIs(expression);
+  }
+
+  /** What surrounds the gap is written for a value of this type. */
+  private Term gap(Expression expression, Type type) {
+    return new Term(
+        SqlTemplate.gap(
+            values -> {
+              Term bound = new ExpressionWriter(dialect, columns).write(values.bind(expression));
+              Declined.unless(bound.type().equals(type));
+              return bound.sql();
+            }),
+        type);
+  }
+
+  @CanIgnoreReturnValue
+  private Term writeAsItIs(Expression expression) {
     // A database computes constants first, even in a branch that no row takes.
     Declined.unless(
         (!expression.isVolatile() && !(expression.canFail() && expression.columns().isEmpty()))
@@ -198,10 +233,9 @@ final class ExpressionWriter implements Expression.Visitor<Term> {
         type);
   }
 
-  /** Only planning asks, to learn whether a constant could stand here. No generic plan runs. */
   @Override
   public Term parameter(Parameter parameter) {
-    return literal(new Literal(null, parameter.type()));
+    return write(parameter);
   }
 
   /** An interval constant, which both databases add to a timestamp as we do. */
@@ -216,10 +250,31 @@ final class ExpressionWriter implements Expression.Visitor<Term> {
 
   @Override
   public Term comparison(Comparison comparison) {
+    if (!comparison.comparator().isNullSafe()
+        && comparison.left() instanceof Column
+        && comparison.right() instanceof Literal value
+        && value.isNull()) {
+      return literal(Literal.UNKNOWN);
+    }
     List<Term> sides = comparable(comparison.operands());
     SqlText left =
         comparison.comparator().needsOrder() ? ordered(sides.get(0)) : sides.get(0).sql();
     return truth("(%s " + comparison.comparator().symbol() + " %s)", left, sides.get(1).sql());
+  }
+
+  /** Compares rows from left to right, in a form that an index on their columns serves. */
+  SqlText rows(KeysetComparison test) {
+    List<SqlText> left = new ArrayList<>();
+    List<SqlText> right = new ArrayList<>();
+    for (Comparison part : test.parts()) {
+      List<Term> sides = comparable(part.operands());
+      left.add(ordered(sides.get(0)));
+      right.add(sides.get(1).sql());
+    }
+    return SqlText.of(
+        "((%s) " + test.comparator().symbol() + " (%s))",
+        SqlText.join(", ", left),
+        SqlText.join(", ", right));
   }
 
   private List<Term> comparable(List<Expression> operands) {
@@ -258,7 +313,25 @@ final class ExpressionWriter implements Expression.Visitor<Term> {
   public Term inList(InList inList) {
     Declined.unless(!inList.items().isEmpty() && inList.items().size() <= LONGEST_LIST);
     List<Term> terms = comparable(concat(List.of(inList.operand()), inList.items()));
-    return truth("(%s IN (%s))", terms.get(0).sql(), Term.list(terms.subList(1, terms.size())));
+    List<Term> items = terms.subList(1, terms.size());
+    Type type = common(items);
+    boolean isArray =
+        dialect == Dialect.POSTGRESQL
+            && items.size() > 1
+            && dialect.has(type)
+            && !type.isNested()
+            && Iterables.all(
+                items, item -> item.type().fitsIn(type) && item.sql().parameters().size() == 1);
+    if (!isArray) {
+      return truth("(%s IN (%s))", terms.get(0).sql(), Term.list(items));
+    }
+    // As one value, lists of any length make the same statement, which the server prepares once.
+    List<String> texts = mapAll(items, item -> item.sql().parameters().get(0).toString());
+    return truth(
+        "(%s = ANY (%s))",
+        terms.get(0).sql(),
+        dialect.cast(
+            SqlText.parameter(Type.arrayOf(Type.VARCHAR).toText(texts)), Type.arrayOf(type)));
   }
 
   @Override

@@ -16,12 +16,16 @@ final class LabelWriter {
   /** The comparison, if it is one of those. */
   static Optional<SqlText> write(ColumnComparison test, SqlText column, Dialect dialect) {
     Type type = test.column().type();
-    if (type.kind() == Type.Kind.ENUM && !dialect.has(type)) {
-      return Optional.of(ofEnum(test, column, type));
+    if (!writes(type, test.comparator(), dialect)) {
+      return Optional.empty();
     }
-    return type.equals(Type.CITEXT) && !test.comparator().needsOrder()
-        ? Optional.of(ofCitext(test, column))
-        : Optional.empty();
+    return Optional.of(
+        type.equals(Type.CITEXT) ? ofCitext(test, column) : ofEnum(test, column, type));
+  }
+
+  static boolean writes(Type type, Comparator comparator, Dialect dialect) {
+    return (type.kind() == Type.Kind.ENUM && !dialect.has(type))
+        || (type.equals(Type.CITEXT) && !comparator.needsOrder());
   }
 
   /** A constant without a cast takes the column's type, whose index then serves. */

@@ -18,9 +18,12 @@ import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -35,6 +38,11 @@ final class QueryWriter {
 
   /** Each operator nests up to two queries, and a database's parser recurses on them. */
   private static final int MOST_NESTED = 100;
+
+  /** DuckDB refuses a count beyond this, and no table has as many rows. */
+  private static final long MOST_ROWS = 1L << 61;
+
+  private static final SqlText ALWAYS = SqlText.of("TRUE");
 
   /** A query that still lacks its select list; each of its columns is visible by its name. */
   record Block(SqlText from, ImmutableList<SqlText> conditions, boolean canFail) {
@@ -64,6 +72,7 @@ final class QueryWriter {
   private final Map<Column, Term> named = new HashMap<>();
   private final ExpressionWriter expressions;
   private final AggregateWriter aggregates;
+  private final Set<Column> neverNull = new HashSet<>();
   private int names;
   private int nesting;
 
@@ -93,6 +102,9 @@ final class QueryWriter {
               scan.positions(),
               column ->
                   node.columns().contains(column) || scan.filter().columns().contains(column));
+      neverNull.addAll(
+          Maps.filterValues(read, position -> !scan.table().columns().get(position).nullable())
+              .keySet());
       return scan(tables.apply(scan.table()), read, scan.filter());
     }
     if (operator instanceof Operator.Filter filter) {
@@ -107,32 +119,72 @@ final class QueryWriter {
     if (operator instanceof Operator.Aggregate aggregate) {
       return aggregate(write(node.input()), aggregate);
     }
-    if (operator instanceof Operator.Limit limit && limit.offset() == 0) {
-      return firstRows(node, List.of(), limit.limit());
+    if (plain(operator) instanceof Operator.Sort sort) {
+      return firstRows(write(node.input()), node, sort.keys());
     }
-    if (operator instanceof Operator.Sort sort) {
-      return firstRows(node, sort.keys(), sort.limit());
+    if (plain(operator) instanceof Operator.Limit) {
+      PhysicalNode input = node.input();
+      if (!(plain(input.operator()) instanceof Operator.Sort sort)) {
+        return firstRows(write(input), node, List.of());
+      }
+      PhysicalNode withKeys =
+          new PhysicalNode(
+              input.operator(),
+              input.inputs(),
+              input.input().columns(),
+              input.machines(),
+              input.estimate());
+      return firstRows(write(withKeys), node, sort.keys());
     }
     throw new Declined();
   }
 
+  private static Operator plain(Operator operator) {
+    return operator instanceof Operator.GenericLimit generic ? generic.plain() : operator;
+  }
+
   /** The reader of a nested query sees no order, so this only picks the rows. */
-  private Block firstRows(PhysicalNode node, List<SortKey> keys, long limit) {
-    Declined.unless(nesting == 1 && limit != Sort.NO_LIMIT);
-    Block input = write(node.input());
-    List<SqlText> order =
-        mapAll(
-            keys,
-            key ->
-                SqlText.of(
-                    "%s"
-                        + (key.descending() ? " DESC" : "")
-                        + (key.nullsFirst() ? " NULLS FIRST" : " NULLS LAST"),
-                    expressions.ordered(expressions.write(key.column()))));
+  private Block firstRows(Block input, PhysicalNode node, List<SortKey> keys) {
+    if (node.operator() instanceof Operator.Sort sort && sort.limit() == Sort.NO_LIMIT) {
+      return input;
+    }
     SqlText rows = select(input, node.columns());
     SqlText sorted =
-        order.isEmpty() ? rows : SqlText.of("%s ORDER BY %s", rows, SqlText.join(", ", order));
-    return new Block(nested(SqlText.of("%s LIMIT " + limit, sorted)), input.canFail);
+        keys.isEmpty()
+            ? rows
+            : SqlText.of("%s ORDER BY %s", rows, SqlText.join(", ", mapAll(keys, this::sortKey)));
+    SqlText slice =
+        node.operator() instanceof Operator.GenericLimit generic
+            ? SqlTemplate.gap(
+                values ->
+                    slice(
+                        new Operator.GenericLimit(
+                                generic.keys(),
+                                generic.slice().bind(values),
+                                generic.isFirstPhase())
+                            .plain()))
+            : slice(node.operator());
+    return new Block(nested(SqlText.of("%s %s", sorted, slice)), input.canFail);
+  }
+
+  /** An index serves only its own place for NULLs, so none is named where there are no NULLs. */
+  private SqlText sortKey(SortKey key) {
+    String nulls = key.nullsFirst() ? " NULLS FIRST" : " NULLS LAST";
+    return SqlText.of(
+        "%s" + (key.descending() ? " DESC" : "") + (neverNull.contains(key.column()) ? "" : nulls),
+        expressions.ordered(expressions.write(key.column())));
+  }
+
+  /** The counts are part of the text, since the best plan for a statement rests on them. */
+  private static SqlText slice(Operator operator) {
+    Operator.Limit counts =
+        operator instanceof Operator.Sort sort
+            ? new Operator.Limit(0, sort.limit())
+            : (Operator.Limit) operator;
+    return SqlText.of(
+        "LIMIT "
+            + (counts.limit() > MOST_ROWS ? "ALL" : Long.toString(counts.limit()))
+            + (counts.offset() == 0 ? "" : " OFFSET " + Math.min(counts.offset(), MOST_ROWS)));
   }
 
   Block scan(StoredTable table, Map<Column, Integer> positions, Expression filter) {
@@ -141,7 +193,12 @@ final class QueryWriter {
         (column, position) ->
             items.add(define(column, new Term(table.column().apply(position), column.type()))));
     Block stored = new Block(table.from(), false);
-    Block narrowed = lookup(table, positions, filter).map(stored::where).orElse(stored);
+    Block narrowed =
+        filter.hasParameters()
+            ? stored.where(
+                SqlTemplate.gap(
+                    values -> lookup(table, positions, values.bind(filter)).orElse(ALWAYS)))
+            : lookup(table, positions, filter).map(stored::where).orElse(stored);
     return filter(new Block(nested(narrowed.select(items)), false), filter);
   }
 
@@ -174,11 +231,30 @@ final class QueryWriter {
   }
 
   private Block filter(Block input, Expression condition) {
+    if (condition.equals(Literal.TRUE)) {
+      return input;
+    }
     // One by one, as they were offered, so that none is nested deeper than it was then.
-    return condition.equals(Literal.TRUE)
-        ? input
-        : input.where(
-            SqlText.join(" AND ", mapAll(Junction.conjuncts(condition), expressions::condition)));
+    Map<Expression, SqlText> written = new LinkedHashMap<>();
+    List<Expression> conjuncts = Junction.conjuncts(condition);
+    conjuncts.forEach(conjunct -> written.put(conjunct, expressions.condition(conjunct)));
+    for (Expression choice : conjuncts) {
+      if (dialect == Dialect.POSTGRESQL && choice instanceof Junction) {
+        rows(KeysetComparison.of(choice)).ifPresent(sql -> written.put(choice, sql));
+        for (Expression bound : conjuncts) {
+          Optional<SqlText> both = rows(KeysetComparison.of(bound, choice));
+          if (both.isPresent()) {
+            written.remove(bound);
+            written.put(choice, both.get());
+          }
+        }
+      }
+    }
+    return input.where(SqlText.join(" AND ", List.copyOf(written.values())));
+  }
+
+  private Optional<SqlText> rows(Optional<KeysetComparison> test) {
+    return test.flatMap(found -> Declined.attempt(() -> expressions.rows(found)));
   }
 
   private Block project(PhysicalNode input, Operator.Project project) {
@@ -188,7 +264,7 @@ final class QueryWriter {
             namesOf(input.columns()),
             mapAll(
                 project.assignments(),
-                each -> define(each.column(), expressions.write(each.value()))));
+                each -> define(each.column(), expressions.carried(each.value()))));
     expressions.stack();
     return new Block(
         nested(below.select(items)),
@@ -222,6 +298,12 @@ final class QueryWriter {
                     mapAll(join.keys(), Operator.JoinKey::asComparison),
                     Junction.conjuncts(join.residual()))));
     JoinKind kind = join.kind();
+    if (kind == JoinKind.LEFT || kind == JoinKind.FULL) {
+      rightInput.columns().forEach(neverNull::remove);
+    }
+    if (kind == JoinKind.FULL) {
+      leftInput.columns().forEach(neverNull::remove);
+    }
     Declined.unless(kind != JoinKind.SINGLE && !kind.hasTest());
     // DuckDB has words for semi and anti joins, and may run an EXISTS as a cross product.
     if (!kind.keepsRight() && dialect == Dialect.POSTGRESQL) {

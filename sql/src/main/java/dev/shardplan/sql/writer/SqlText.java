@@ -2,11 +2,10 @@ package dev.shardplan.sql.writer;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -16,21 +15,25 @@ import java.util.regex.Pattern;
  * @param parameters each a {@link Boolean}, {@link Long}, {@link Double} or {@link String}
  */
 public record SqlText(String text, ImmutableList<Object> parameters) {
-  private static final Splitter AT_GAPS = Splitter.on("%s");
-  private static final Pattern QUOTED_OR_MARK = Pattern.compile("\"[^\"]*\"|'[^']*'|\\?");
+  private static final String PART = "%s";
+  static final Pattern QUOTED_OR_MARK = Pattern.compile("\"[^\"]*\"|'[^']*'|\\?");
 
   /** Fixed SQL, in which each {@code %s} stands for the next of the parts. */
   public static SqlText of(String template, SqlText... parts) {
-    List<String> fixed = AT_GAPS.splitToList(template);
-    checkArgument(
-        fixed.size() == parts.length + 1, "%s does not take %s parts", template, parts.length);
-    StringBuilder text = new StringBuilder(fixed.get(0));
+    StringBuilder text = new StringBuilder();
     ImmutableList.Builder<Object> parameters = ImmutableList.builder();
-    for (int i = 0; i < parts.length; i++) {
-      text.append(parts[i].text).append(fixed.get(i + 1));
-      parameters.addAll(parts[i].parameters);
+    int from = 0;
+    for (SqlText part : parts) {
+      int at = template.indexOf(PART, from);
+      checkArgument(at >= 0, "%s does not take %s parts", template, parts.length);
+      text.append(template, from, at).append(part.text);
+      parameters.addAll(part.parameters);
+      from = at + PART.length();
     }
-    return new SqlText(text.toString(), parameters.build());
+    checkArgument(
+        template.indexOf(PART, from) < 0, "%s does not take %s parts", template, parts.length);
+    return new SqlText(
+        text.append(template, from, template.length()).toString(), parameters.build());
   }
 
   /** A quoted name, which may hold any character. */
@@ -43,9 +46,13 @@ public record SqlText(String text, ImmutableList<Object> parameters) {
   }
 
   public static SqlText join(String separator, List<SqlText> parts) {
-    return of(
-        String.join(separator, Collections.nCopies(parts.size(), "%s")),
-        parts.toArray(new SqlText[0]));
+    StringJoiner text = new StringJoiner(separator);
+    ImmutableList.Builder<Object> parameters = ImmutableList.builder();
+    for (SqlText part : parts) {
+      text.add(part.text);
+      parameters.addAll(part.parameters);
+    }
+    return new SqlText(text.toString(), parameters.build());
   }
 
   /** The text with each question mark replaced by its parameter, as the caller has quoted it. */

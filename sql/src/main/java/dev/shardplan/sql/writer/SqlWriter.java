@@ -1,5 +1,7 @@
 package dev.shardplan.sql.writer;
 
+import static dev.shardplan.sql.writer.Declined.attempt;
+
 import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
@@ -8,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /**
  * Writes SQL that gives the very values that Shardplan would, and declines whatever would come out
@@ -46,7 +47,8 @@ public record SqlWriter(Dialect dialect) {
 
   /**
    * A query for the root's columns, from a tree of scans, filters, projections, joins and
-   * aggregates, perhaps under a limit or a sort with one. The rows come in any order.
+   * aggregates, sorts and limits. A limit counts in the order of a sort that it stands right on.
+   * The rows come in any order.
    */
   public Optional<SqlText> subplan(PhysicalNode root, Function<Table, StoredTable> tables) {
     return attempt(
@@ -56,11 +58,8 @@ public record SqlWriter(Dialect dialect) {
         });
   }
 
-  private static Optional<SqlText> attempt(Supplier<SqlText> writing) {
-    try {
-      return Optional.of(writing.get());
-    } catch (Declined declined) {
-      return Optional.empty();
-    }
+  /** As {@link #subplan}, for a tree with parameters. */
+  public Optional<SqlTemplate> template(PhysicalNode root, Function<Table, StoredTable> tables) {
+    return subplan(root, tables).map(SqlTemplate::new);
   }
 }
