@@ -1,5 +1,7 @@
 package dev.shardplan.optimizer.join;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.shardplan.algebra.physical.Operator.Side;
 import dev.shardplan.optimizer.physical.Candidate;
 import org.jspecify.annotations.Nullable;
@@ -34,9 +36,20 @@ final class MemoEntry {
 
   @Nullable SkewJoin skewJoin;
 
+  /** Whether the input that stays is a table that is asked for keys. */
+  boolean isLookup;
+
   MemoEntry(MemoDistribution distribution, double cost) {
     this.distribution = distribution;
     this.cost = cost;
+  }
+
+  boolean stays(Side side) {
+    return stays == side
+        || (isLookup
+            && LookupJoins.staysBesideCopy(
+                requireNonNull(side == Side.LEFT ? rightAt : leftAt),
+                requireNonNull(side == Side.LEFT ? leftAt : rightAt)));
   }
 
   void joins(
@@ -48,5 +61,6 @@ final class MemoEntry {
     this.rightAt = rightAt;
     stays = staying;
     skewJoin = null;
+    isLookup = false;
   }
 }
