@@ -54,6 +54,11 @@ public record Placement(
     return kind == Kind.RANGE || (kind == Kind.HASH && function == null);
   }
 
+  /** Whether some shard takes a new row with this key. A writer must refuse a row that has none. */
+  public boolean holds(List<? extends @Nullable Object> key) {
+    return !shards.isEmpty();
+  }
+
   /** The shard of a row with this key, where the placement {@link #locatesRows}. */
   public int shardOf(List<? extends @Nullable Object> key) {
     checkState(locatesRows(), "a key does not tell the shard");
