@@ -7,5 +7,6 @@ module dev.shardplan.cluster {
   exports dev.shardplan.cluster.files;
 
   uses dev.shardplan.cluster.adapter.SchemaFactory;
+  uses dev.shardplan.cluster.adapter.ShardFunction;
   uses dev.shardplan.cluster.adapter.TableFactory;
 }

@@ -17,15 +17,6 @@ public final class Caller {
   private static final String NAME = "caller";
   private static final JsonInput NO_JSON =
       JsonInput.of(Json.object(), InvalidClusterException::new);
-  private static final ColumnStatistics NO_STATISTICS =
-      new ColumnStatistics(
-          OptionalDouble.empty(),
-          OptionalDouble.empty(),
-          OptionalDouble.empty(),
-          null,
-          null,
-          ImmutableList.of(),
-          ImmutableList.of());
 
   private Caller() {}
 
@@ -52,13 +43,16 @@ public final class Caller {
     Placement.Shard shard = new Placement.Shard(ImmutableList.of(machine(cluster)), rows, null);
     return new ClusterTable(
         name,
-        IntStream.range(0, types.size())
-            .mapToObj(i -> new TableColumn(columnNames.get(i), types.get(i), true, NO_STATISTICS))
-            .collect(toImmutableList()),
-        rows,
-        OptionalDouble.empty(),
+        TableFigures.of(
+            IntStream.range(0, types.size())
+                .mapToObj(
+                    i ->
+                        new TableColumn(
+                            columnNames.get(i), types.get(i), true, ColumnStatistics.UNKNOWN))
+                .collect(toImmutableList()),
+            rows),
         ImmutableList.of(),
-        ImmutableList.of(),
+        ImmutableList::of,
         ImmutableList.of(),
         false,
         new Placement(
@@ -68,9 +62,7 @@ public final class Caller {
             ImmutableList.of(),
             ImmutableList.of(shard)),
         /* isPlacementTrusted= */ true,
-        Partitions.NONE,
-        new Source(NAME, NO_JSON, source),
-        null);
+        new Source(NAME, NO_JSON, source));
   }
 
   static boolean holds(Source source) {

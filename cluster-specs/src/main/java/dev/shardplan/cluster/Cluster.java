@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.catalog.Catalog;
@@ -17,6 +17,7 @@ import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.internal.TextFiles;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.JsonInput;
+import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.adapter.Adapters;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -24,6 +25,7 @@ import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** A cluster state: machines, the links between their zones, tables and views. Immutable. */
 public final class Cluster implements Catalog {
@@ -34,25 +36,22 @@ public final class Cluster implements Catalog {
   private static final int DEEPEST_NESTING = 100;
 
   private final Origin origin;
-  private final ImmutableList<Machine> machines;
+  private final MachineReader machines;
   private final ImmutableSet<Machine> down;
   private final Engine engine;
   private final ImmutableList<Link> links;
-
-  /** Each a {@link ClusterTable} or a {@link View}. */
-  private final Namespace<Object> relations;
-
+  private final Relations relations;
   private final ImmutableList<String> assumptions;
   private final ZoneId timeZone;
   private final Functions functions;
 
   Cluster(
       Origin origin,
-      ImmutableList<Machine> machines,
+      MachineReader machines,
       ImmutableSet<Machine> down,
       Engine engine,
       ImmutableList<Link> links,
-      Namespace<Object> relations,
+      Relations relations,
       ImmutableList<String> assumptions,
       ZoneId timeZone,
       Functions functions) {
@@ -65,6 +64,11 @@ public final class Cluster implements Catalog {
     this.assumptions = assumptions;
     this.timeZone = timeZone;
     this.functions = functions;
+  }
+
+  /** Starts to describe a cluster in Java. */
+  public static ClusterBuilder builder() {
+    return new ClusterBuilder();
   }
 
   /**
@@ -146,10 +150,8 @@ public final class Cluster implements Catalog {
 
   /** This cluster, planned for another engine than its state names. */
   public Cluster withEngine(Engine other) {
-    ObjectNode document = Json.object().setAll((ObjectNode) origin.document());
-    document.set("engine", EngineJson.write(other));
     return new Cluster(
-        origin.withDocument(document),
+        originWith("engine", EngineJson.write(other)),
         machines,
         down,
         other,
@@ -160,28 +162,99 @@ public final class Cluster implements Catalog {
         functions);
   }
 
+  /** The origin with a field of its state replaced, or removed if the value is empty. */
+  private Origin originWith(String field, JsonNode value) {
+    ObjectNode document = Json.object().setAll((ObjectNode) origin.document());
+    return origin.withDocument(
+        value.isEmpty() ? document.without(field) : document.set(field, value));
+  }
+
+  /** This cluster with a machine, or a group, that no plan may use. */
+  public Cluster withMachineDown(String name) {
+    return withDown(Sets.union(down, ImmutableSet.copyOf(machines.named(name))));
+  }
+
+  /** This cluster with a machine, or a group, that plans may use again. */
+  public Cluster withMachineUp(String name) {
+    return withDown(Sets.difference(down, ImmutableSet.copyOf(machines.named(name))));
+  }
+
+  private Cluster withDown(Set<Machine> others) {
+    if (others.size() == machines().size()) {
+      throw new InvalidClusterException("every machine would be down");
+    }
+    return new Cluster(
+        originWith("down", Json.array(others, machine -> Json.value(machine.name()))),
+        machines,
+        ImmutableSet.copyOf(others),
+        engine,
+        links,
+        relations,
+        assumptions,
+        timeZone,
+        functions);
+  }
+
+  /** This cluster with another number of rows for a table. */
+  public Cluster withStatistics(String table, double rows) {
+    return withStatistics(table, rows, Map.of());
+  }
+
+  /**
+   * This cluster with another number of rows for a table, and with other statistics in place of all
+   * that some of its columns had. No other table is touched, and a query that was built over this
+   * cluster can be planned on the new one.
+   */
+  public Cluster withStatistics(String table, double rows, Map<String, ColumnStatistics> byColumn) {
+    ClusterTable known = known(table);
+    try {
+      ObjectNode json =
+          JavaJson.withStatistics(
+              known
+                  .written()
+                  .orElseThrow(
+                      () ->
+                          new InvalidClusterException("only its schema can change its statistics")),
+              rows,
+              byColumn);
+      return with(relations.withStatistics(known, json));
+    } catch (InvalidInputException e) {
+      throw e.inside("table " + known.name());
+    }
+  }
+
+  private Cluster with(Relations others) {
+    return new Cluster(
+        origin, machines, down, engine, links, others, assumptions, timeZone, functions);
+  }
+
   /**
    * This cluster, for queries in another time zone. The state stays as it is: its own {@code
    * timeZone} still says how stored text without an offset is read.
    */
   public Cluster withTimeZone(ZoneId zone) {
-    return ClusterReader.read(origin.withTimeZone(zone));
+    Cluster moved = ClusterReader.read(origin.withTimeZone(zone));
+    return moved.with(moved.relations.withChangesOf(relations));
   }
 
   /**
    * Reads another state, with this cluster's folder, adapters, added functions, comments and
-   * private statistics.
+   * private statistics. It has just the tables of that state, and no loader.
    */
   public Cluster withState(JsonNode json) {
-    return ClusterReader.read(origin.withDocument(copyOf(json)));
+    return ClusterReader.read(origin.withDocument(copyOf(json)).withLoaded(null));
   }
 
   /**
-   * The state as it was written, to change and read again with {@link #withState}. It holds none of
-   * the private statistics.
+   * The state as it was written and has been changed since, to edit and read again with {@link
+   * #withState}. It holds all of a loader's tables, and none of the private statistics.
    */
   public ObjectNode toJson() {
-    return origin.document().deepCopy();
+    return document().deepCopy();
+  }
+
+  private JsonNode document() {
+    return relations.writtenInto(origin.document());
   }
 
   /**
@@ -199,8 +272,12 @@ public final class Cluster implements Catalog {
           TableStatistics.read(JsonInput.of(json, InvalidClusterException::new), table.columns());
           checked.put(Names.fold(table.name()), json);
         });
+    JsonNode document = document();
     return ClusterReader.read(
-        origin.withPrivateStatistics(origin.privateStatistics().with(origin.document(), checked)));
+        origin
+            .withDocument(document)
+            .withLoaded(null)
+            .withPrivateStatistics(origin.privateStatistics().with(document, checked)));
   }
 
   public Cluster withPrivateStatistics(String table, JsonNode json) {
@@ -209,11 +286,16 @@ public final class Cluster implements Catalog {
 
   /** Those that fit the table, as {@link #withPrivateStatistics(Map)} takes them. */
   public ObjectNode privateStatistics(String table) {
-    return origin.privateStatistics().fitting(origin.document(), known(table).name()).deepCopy();
+    return known(table)
+        .written()
+        .map(origin.privateStatistics()::fitting)
+        .orElseGet(Json::object)
+        .deepCopy();
   }
 
   public boolean hasPrivateStatistics() {
-    return origin.privateStatistics().toJson(origin.document()).isPresent();
+    return !origin.privateStatistics().isEmpty()
+        && origin.privateStatistics().toJson(document()).isPresent();
   }
 
   private ClusterTable known(String table) {
@@ -226,7 +308,7 @@ public final class Cluster implements Catalog {
    * comments and its layout. Private statistics go to the {@link #privateFile} alone.
    */
   public void save(Path file) throws IOException {
-    origin.stored().save(origin.document(), origin.privateStatistics(), file);
+    origin.stored().save(document(), origin.privateStatistics(), file);
   }
 
   /** The folder that the paths of sources are relative to. */
@@ -235,7 +317,7 @@ public final class Cluster implements Catalog {
   }
 
   public ImmutableList<Machine> machines() {
-    return machines;
+    return machines.all();
   }
 
   /** The machines that no plan may use. */
@@ -251,12 +333,13 @@ public final class Cluster implements Catalog {
     return links;
   }
 
+  /** All tables. Those of a {@link TableLoader} are loaded for this. */
   public ImmutableList<ClusterTable> tables() {
-    return ImmutableList.copyOf(Iterables.filter(relations.all(), ClusterTable.class));
+    return relations.tables();
   }
 
   public ImmutableList<View> views() {
-    return ImmutableList.copyOf(Iterables.filter(relations.all(), View.class));
+    return relations.views();
   }
 
   /** The defaults that stand in for missing hardware figures, and what is not taken as written. */
@@ -266,20 +349,35 @@ public final class Cluster implements Catalog {
 
   @Override
   public Optional<ClusterTable> table(String name) {
-    return relations
-        .find(name)
-        .filter(ClusterTable.class::isInstance)
-        .map(ClusterTable.class::cast);
+    return relations.table(name);
   }
 
   @Override
   public Optional<View> view(String name) {
-    return relations.find(name).filter(View.class::isInstance).map(View.class::cast);
+    return relations.view(name);
   }
 
   @Override
   public ImmutableList<String> names() {
-    return concat(mapAll(tables(), ClusterTable::name), mapAll(views(), View::name));
+    return concat(relations.tableNames(true), mapAll(views(), View::name));
+  }
+
+  /** A query mostly names an enum of a table that it reads, so no other need be loaded. */
+  @Override
+  public Optional<Type> type(String name) {
+    Catalog loadedSoFar =
+        new Catalog() {
+          @Override
+          public Optional<ClusterTable> table(String table) {
+            return relations.table(table);
+          }
+
+          @Override
+          public ImmutableList<String> names() {
+            return relations.tableNames(false);
+          }
+        };
+    return loadedSoFar.type(name).or(() -> Catalog.super.type(name));
   }
 
   @Override

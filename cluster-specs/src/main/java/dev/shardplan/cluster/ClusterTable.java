@@ -4,6 +4,8 @@ import static dev.shardplan.algebra.internal.Immutables.concat;
 import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A table of a cluster, with its statistics and placement. Equal only to itself. */
@@ -30,6 +33,7 @@ public final class ClusterTable implements Table {
           "primaryKey",
           "foreignKeys",
           "indexes",
+          "sortedBy",
           "broken",
           "placement",
           "partitions",
@@ -37,52 +41,45 @@ public final class ClusterTable implements Table {
           "sample");
 
   private final String name;
-  private final ImmutableList<TableColumn> columns;
-  private final OptionalDouble rows;
-  private final OptionalDouble averageRowBytes;
-  private final TableDefinition definition;
+  private final TableFigures figures;
+  private final ImmutableList<Integer> primaryKey;
+  private final ImmutableList<ImmutableList<Integer>> uniqueKeys;
+  private final Supplier<TableDefinition> definition;
   private final ImmutableList<TableIndex> indexes;
   private final ImmutableList<TableIndex> readableIndexes;
   private final Placement placement;
   private final @Nullable Placement unconfirmedPlacement;
-  private final Partitions partitions;
   private final @Nullable Source source;
-  private final @Nullable TableSample sample;
   private final TableLevel level;
 
   ClusterTable(
       String name,
-      ImmutableList<TableColumn> columns,
-      OptionalDouble rows,
-      OptionalDouble averageRowBytes,
+      TableFigures figures,
       ImmutableList<Integer> primaryKey,
-      ImmutableList<ForeignKey> foreignKeys,
+      Supplier<ImmutableList<ForeignKey>> foreignKeys,
       ImmutableList<TableIndex> indexes,
       boolean isKeyIndexed,
       Placement placement,
       boolean isPlacementTrusted,
-      Partitions partitions,
-      @Nullable Source source,
-      @Nullable TableSample sample) {
+      @Nullable Source source) {
     this.name = name;
-    this.columns = columns;
-    this.rows = rows;
-    this.averageRowBytes = averageRowBytes;
+    this.figures = figures;
+    this.primaryKey = primaryKey;
+    ImmutableList<ImmutableList<Integer>> unique =
+        mapAll(keepIf(indexes, TableIndex::unique), TableIndex::columns);
+    this.uniqueKeys = unique;
+    ImmutableList<TableDefinition.Attribute> attributes =
+        mapAll(
+            figures.columns(),
+            column ->
+                new TableDefinition.Attribute(column.name(), column.type(), column.nullable()));
     this.definition =
-        new TableDefinition(
-            mapAll(
-                columns,
-                column ->
-                    new TableDefinition.Attribute(column.name(), column.type(), column.nullable())),
-            primaryKey,
-            mapAll(keepIf(indexes, TableIndex::unique), TableIndex::columns),
-            foreignKeys);
+        Suppliers.memoize(
+            () -> new TableDefinition(attributes, primaryKey, unique, foreignKeys.get()));
     this.placement = isPlacementTrusted ? placement : placement.withoutKey();
     this.unconfirmedPlacement = isPlacementTrusted ? null : placement;
     this.indexes = indexes;
-    this.partitions = partitions;
     this.source = source;
-    this.sample = sample;
     this.level = levelOf(placement, source);
     String storage = sourceOf(0).map(Source::type).orElse("");
     boolean addsKey =
@@ -104,6 +101,34 @@ public final class ClusterTable implements Table {
                 : indexes;
   }
 
+  private ClusterTable(ClusterTable other, TableFigures figures) {
+    this.name = other.name;
+    this.figures = figures;
+    this.primaryKey = other.primaryKey;
+    this.uniqueKeys = other.uniqueKeys;
+    this.definition = other.definition;
+    this.placement = other.placement;
+    this.unconfirmedPlacement = other.unconfirmedPlacement;
+    this.indexes = other.indexes;
+    this.readableIndexes = other.readableIndexes;
+    this.source = other.source;
+    this.level = other.level;
+  }
+
+  /** This table with other statistics, and with the very same definition, shards and sources. */
+  ClusterTable with(TableFigures others) {
+    return new ClusterTable(this, others);
+  }
+
+  TableFigures figures() {
+    return figures;
+  }
+
+  /** The table as its state has it, unless a schema or the caller supplies it. */
+  Optional<JsonNode> written() {
+    return Optional.ofNullable(figures.written());
+  }
+
   @Override
   public String name() {
     return name;
@@ -111,17 +136,17 @@ public final class ClusterTable implements Table {
 
   @Override
   public ImmutableList<TableColumn> columns() {
-    return columns;
+    return figures.columns();
   }
 
   @Override
   public ImmutableList<Integer> primaryKey() {
-    return definition.primaryKey();
+    return primaryKey;
   }
 
   /** The table without its statistics and its placement. */
   public TableDefinition definition() {
-    return definition;
+    return definition.get();
   }
 
   @Override
@@ -131,22 +156,22 @@ public final class ClusterTable implements Table {
 
   /** The stated number of rows or, failing that, what the shards or inline rows add up to. */
   public OptionalDouble rows() {
-    return rows;
+    return figures.rows();
   }
 
   public OptionalDouble averageRowBytes() {
-    return averageRowBytes;
+    return figures.averageRowBytes();
   }
 
   public Optional<TableSample> sample() {
-    return Optional.ofNullable(sample);
+    return Optional.ofNullable(figures.sample());
   }
 
   public ImmutableList<ForeignKey> foreignKeys() {
-    return definition.foreignKeys();
+    return definition().foreignKeys();
   }
 
-  /** Its indexes and unique constraints, beside the primary key. */
+  /** Its indexes, unique constraints and stored order, beside the primary key. */
   public ImmutableList<TableIndex> indexes() {
     return indexes;
   }
@@ -158,7 +183,7 @@ public final class ClusterTable implements Table {
 
   @Override
   public ImmutableList<ImmutableList<Integer>> uniqueKeys() {
-    return definition.uniqueKeys();
+    return uniqueKeys;
   }
 
   /**
@@ -184,23 +209,23 @@ public final class ClusterTable implements Table {
   }
 
   public Partitions partitions() {
-    return partitions;
+    return figures.partitions();
   }
 
   @Override
   public int partitionCount() {
-    return partitions.count();
+    return partitions().count();
   }
 
   @Override
   public int partitionsRead(Map<Column, Integer> positions, Expression filter) {
-    return partitions.matching(positions, filter).cardinality();
+    return partitions().matching(positions, filter).cardinality();
   }
 
   /** Whether the column at a position says in which shard or partition a row is. */
   public boolean isDividedBy(int position) {
     return (placement.locatesRows() && shardCount() > 1 && placement.columns().contains(position))
-        || partitions.columns().contains(position);
+        || partitions().columns().contains(position);
   }
 
   /**

@@ -120,6 +120,15 @@ final class ColumnReader {
     return value;
   }
 
+  /** A rounded bound or listed value would put rows in the wrong shard. */
+  static Object exactValue(JsonInput json, Type type) {
+    Object value = value(json, type);
+    if (!type.equal(value, value(json, type.unlimited()))) {
+      throw json.error(json.node() + " has more digits than " + type);
+    }
+    return value;
+  }
+
   static OptionalDouble amount(JsonInput owner, String field) {
     return owner.has(field)
         ? OptionalDouble.of(Quantity.plain(owner.get(field)))

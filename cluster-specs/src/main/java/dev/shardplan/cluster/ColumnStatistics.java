@@ -1,6 +1,9 @@
 package dev.shardplan.cluster;
 
+import static dev.shardplan.algebra.internal.Immutables.concat;
+
 import com.google.common.collect.ImmutableList;
+import java.util.List;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
@@ -20,4 +23,52 @@ public record ColumnStatistics(
     ImmutableList<CommonValue> mostCommon) {
   /** A value and the fraction of all rows that hold it. */
   public record CommonValue(Object value, double fraction) {}
+
+  /** Nothing is known. The methods below each add to that. */
+  public static final ColumnStatistics UNKNOWN =
+      new ColumnStatistics(
+          OptionalDouble.empty(),
+          OptionalDouble.empty(),
+          OptionalDouble.empty(),
+          null,
+          null,
+          ImmutableList.of(),
+          ImmutableList.of());
+
+  public ColumnStatistics withDistinct(double count) {
+    return new ColumnStatistics(
+        OptionalDouble.of(count), nullFraction, averageWidth, min, max, histogram, mostCommon);
+  }
+
+  public ColumnStatistics withNullFraction(double fraction) {
+    return new ColumnStatistics(
+        distinct, OptionalDouble.of(fraction), averageWidth, min, max, histogram, mostCommon);
+  }
+
+  public ColumnStatistics withAverageWidth(double bytes) {
+    return new ColumnStatistics(
+        distinct, nullFraction, OptionalDouble.of(bytes), min, max, histogram, mostCommon);
+  }
+
+  public ColumnStatistics withRange(Object least, Object greatest) {
+    return new ColumnStatistics(
+        distinct, nullFraction, averageWidth, least, greatest, histogram, mostCommon);
+  }
+
+  public ColumnStatistics withHistogram(List<?> bounds) {
+    return new ColumnStatistics(
+        distinct, nullFraction, averageWidth, min, max, ImmutableList.copyOf(bounds), mostCommon);
+  }
+
+  /** These, with one more of the most common values. */
+  public ColumnStatistics withCommonValue(Object value, double fraction) {
+    return new ColumnStatistics(
+        distinct,
+        nullFraction,
+        averageWidth,
+        min,
+        max,
+        histogram,
+        concat(mostCommon, List.of(new CommonValue(value, fraction))));
+  }
 }

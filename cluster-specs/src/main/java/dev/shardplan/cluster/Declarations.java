@@ -25,21 +25,31 @@ final class Declarations {
    * @param prefix the names of its schemas, each followed by a dot
    * @param schema the entry that supplied it, if any
    * @param rows its rows, if that schema gave them in code
+   * @param isLoaded whether a loader gave it
    */
   record DeclaredTable(
-      String prefix, JsonInput json, @Nullable JsonInput schema, @Nullable ScannableTable rows) {
+      String prefix,
+      JsonInput json,
+      @Nullable JsonInput schema,
+      @Nullable ScannableTable rows,
+      boolean isLoaded) {
+    static DeclaredTable loaded(JsonInput json) {
+      return new DeclaredTable("", json, null, null, true);
+    }
+
     String name() {
       return prefix + json.get("name").name();
     }
 
-    /** Reads from the definition, so that an error in a supplied one names its schema too. */
+    /** Reads from the definition, so that an error in a supplied one names where it is from. */
     <T> T reading(Supplier<T> action) {
       try {
         return action.get();
       } catch (InvalidInputException e) {
-        throw schema == null
-            ? e
-            : e.inside(schema.path() + ": table " + prefix + json.node().path("name").asText());
+        String table = "table " + prefix + json.node().path("name").asText();
+        throw schema != null
+            ? e.inside(schema.path() + ": " + table)
+            : isLoaded ? e.inside(table) : e;
       }
     }
   }
@@ -53,7 +63,7 @@ final class Declarations {
 
   Declarations(JsonInput state, Path directory, Adapters adapters) {
     for (JsonInput table : state.list("tables")) {
-      tables.add(new DeclaredTable("", table, null, null));
+      tables.add(new DeclaredTable("", table, null, null, false));
     }
     for (JsonInput view : state.list("views")) {
       JsonInput name = view.allowing("name", "sql", "guessed").get("name");
@@ -84,7 +94,8 @@ final class Declarations {
               prefix,
               JsonInput.of(table.definition().deepCopy(), InvalidClusterException::new),
               entry,
-              table.rows()));
+              table.rows(),
+              false));
     }
     for (View view : schema.views()) {
       views.add(new DeclaredView(new View(prefix + view.name(), view.sql()), entry));

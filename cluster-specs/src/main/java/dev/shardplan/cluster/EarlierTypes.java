@@ -120,7 +120,7 @@ final class EarlierTypes {
    * inline rows can be looked at, since planning opens no source.
    */
   static boolean mayMisplaceRows(Placement placement, List<TableColumn> columns, JsonInput table) {
-    if (!placement.locatesRows() || placement.shards().size() == 1) {
+    if (!placement.locatesRows() || placement.locator() != null || placement.shards().size() == 1) {
       return false;
     }
     List<JsonInput> written = table.get("columns").items();

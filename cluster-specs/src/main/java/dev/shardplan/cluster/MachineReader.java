@@ -34,6 +34,8 @@ final class MachineReader {
   private final Map<List<String>, ImmutableList<Machine>> selections = new HashMap<>();
   private final List<String> assumptions = new ArrayList<>();
 
+  private final ImmutableList<Machine> all;
+
   private long mentions;
 
   MachineReader(List<JsonInput> groups) {
@@ -41,6 +43,7 @@ final class MachineReader {
     if (groups.isEmpty()) {
       add(JsonInput.of(Json.object().put("name", "local"), InvalidClusterException::new));
     }
+    all = ImmutableList.copyOf(machines);
   }
 
   private void add(JsonInput group) {
@@ -184,15 +187,20 @@ final class MachineReader {
   }
 
   private List<Machine> named(JsonInput name) {
-    List<Machine> members = byName.get(Names.fold(name.text()));
+    return name.locating(() -> named(name.text()));
+  }
+
+  /** The machine or the group of this name. */
+  List<Machine> named(String name) {
+    List<Machine> members = byName.get(Names.fold(name));
     if (members == null) {
-      throw name.error(Names.unknown("machine", name.text(), byName.keySet()));
+      throw new InvalidClusterException(Names.unknown("machine", name, byName.keySet()));
     }
     return members;
   }
 
   ImmutableList<Machine> all() {
-    return ImmutableList.copyOf(machines);
+    return all;
   }
 
   ImmutableList<String> assumptions() {

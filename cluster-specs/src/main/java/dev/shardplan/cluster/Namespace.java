@@ -42,11 +42,17 @@ final class Namespace<T> {
     return Optional.ofNullable(byName.get(qualified.get(0)));
   }
 
+  /** Whether {@link #find} gives a thing, or says that several have the name. */
+  boolean answersTo(String name) {
+    return byName.containsKey(key(name))
+        || (!name.contains(".") && byLastPart.containsKey(key(name)));
+  }
+
   ImmutableList<T> all() {
     return ImmutableList.copyOf(byName.values());
   }
 
-  private static String key(String name) {
+  static String key(String name) {
     String folded = Names.fold(name);
     return folded.startsWith(DEFAULT_SCHEMA) ? folded.substring(DEFAULT_SCHEMA.length()) : folded;
   }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param document the state, which holds none of the private statistics
  * @param timeZone the queries' zone, if it is not the state's
+ * @param loaded the tables beside the document's, if a loader gives any
  */
 record Origin(
     JsonNode document,
@@ -21,7 +22,8 @@ record Origin(
     Path directory,
     Adapters adapters,
     ImmutableList<FunctionDefinition> addedFunctions,
-    @Nullable ZoneId timeZone) {
+    @Nullable ZoneId timeZone,
+    @Nullable LoadedTables loaded) {
   static Origin of(JsonNode document, StoredState stored, Path directory, Adapters adapters) {
     return new Origin(
         document,
@@ -30,24 +32,32 @@ record Origin(
         directory,
         adapters,
         ImmutableList.of(),
+        null,
         null);
   }
 
   Origin withDocument(JsonNode other) {
     return new Origin(
-        other, privateStatistics, stored, directory, adapters, addedFunctions, timeZone);
+        other, privateStatistics, stored, directory, adapters, addedFunctions, timeZone, loaded);
   }
 
   Origin withPrivateStatistics(PrivateStatistics others) {
-    return new Origin(document, others, stored, directory, adapters, addedFunctions, timeZone);
+    return new Origin(
+        document, others, stored, directory, adapters, addedFunctions, timeZone, loaded);
   }
 
   Origin withAddedFunctions(ImmutableList<FunctionDefinition> all) {
-    return new Origin(document, privateStatistics, stored, directory, adapters, all, timeZone);
+    return new Origin(
+        document, privateStatistics, stored, directory, adapters, all, timeZone, loaded);
   }
 
   Origin withTimeZone(ZoneId zone) {
     return new Origin(
-        document, privateStatistics, stored, directory, adapters, addedFunctions, zone);
+        document, privateStatistics, stored, directory, adapters, addedFunctions, zone, loaded);
+  }
+
+  Origin withLoaded(@Nullable LoadedTables tables) {
+    return new Origin(
+        document, privateStatistics, stored, directory, adapters, addedFunctions, timeZone, tables);
   }
 }

@@ -2,6 +2,7 @@ package dev.shardplan.cluster;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.Names;
@@ -10,28 +11,38 @@ import dev.shardplan.algebra.json.JsonInput;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.Placement.Kind;
 import dev.shardplan.cluster.Placement.Shard;
+import dev.shardplan.cluster.adapter.Adapters;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads placements. Tables that are laid out alike share one list of shards. */
 final class PlacementReader {
   private static final int MOST_SHARD_COPIES = 1_000_000;
 
   private final MachineReader machines;
+  private final Adapters adapters;
+  private final ZoneId storedZone;
   private final Map<List<Machine>, Map<List<Integer>, ImmutableList<Shard>>> layouts =
       new IdentityHashMap<>();
 
-  PlacementReader(MachineReader machines) {
+  PlacementReader(MachineReader machines, Adapters adapters, ZoneId storedZone) {
+    this.adapters = adapters;
+    this.storedZone = storedZone;
     this.machines = machines;
   }
 
-  Placement read(JsonInput table, List<TableColumn> columns, Function<JsonInput, Source> sources) {
+  /** Tables may be loaded by several threads, and share the machines and layouts. */
+  synchronized Placement read(
+      JsonInput table, List<TableColumn> columns, Function<JsonInput, Source> sources) {
     JsonInput json =
         table
             .optional("placement")
@@ -40,7 +51,10 @@ final class PlacementReader {
         "type",
         "columns",
         "function",
+        "expression",
         "bounds",
+        "values",
+        "default",
         "shards",
         "on",
         "replicas",
@@ -49,25 +63,30 @@ final class PlacementReader {
     json.optional("guessed").ifPresent(JsonInput::text);
     Kind kind =
         json.optional("type").map(type -> type.choice("placement", Kind.class)).orElse(Kind.RANDOM);
-    boolean isKeyed = kind == Kind.HASH || kind == Kind.RANGE;
+    boolean isKeyed = kind == Kind.HASH || kind == Kind.RANGE || kind == Kind.LIST;
     refuseUnless(isKeyed, json, "columns", kind);
     refuseUnless(kind == Kind.HASH, json, "function", kind);
+    refuseUnless(kind == Kind.HASH, json, "expression", kind);
     refuseUnless(kind == Kind.RANGE, json, "bounds", kind);
+    refuseUnless(kind == Kind.LIST, json, "values", kind);
+    refuseUnless(kind == Kind.LIST, json, "default", kind);
     refuseUnless(kind != Kind.REPLICATED, json, "replicas", kind);
     ImmutableList<Integer> key =
         isKeyed ? ColumnReader.key(json.get("columns"), columns) : ImmutableList.of();
+    List<TableColumn> keyColumns = mapAll(key, columns::get);
     ImmutableList<ImmutableList<Object>> bounds =
-        kind == Kind.RANGE
-            ? bounds(json.get("bounds"), mapAll(key, columns::get))
-            : ImmutableList.of();
+        kind == Kind.RANGE ? bounds(json.get("bounds"), keyColumns) : ImmutableList.of();
+    ListLocator lists = kind == Kind.LIST ? ListLocator.read(json, keyColumns) : null;
+    OptionalInt implied =
+        switch (kind) {
+          case RANGE -> OptionalInt.of(bounds.size() + 1);
+          case LIST -> OptionalInt.of(requireNonNull(lists).shards());
+          case SINGLE, REPLICATED -> OptionalInt.of(1);
+          case HASH, RANDOM -> OptionalInt.empty();
+        };
     ImmutableList<Shard> shards =
-        json.node().path("shards").isArray()
-            ? listed(json, sources)
-            : counted(json, kind, bounds.size());
-    int expected =
-        kind == Kind.RANGE
-            ? bounds.size() + 1
-            : kind == Kind.SINGLE || kind == Kind.REPLICATED ? 1 : Math.max(1, shards.size());
+        json.node().path("shards").isArray() ? listed(json, sources) : counted(json, kind, implied);
+    int expected = implied.orElse(Math.max(1, shards.size()));
     if (shards.size() != expected) {
       throw json.get("shards")
           .error(
@@ -79,7 +98,28 @@ final class PlacementReader {
                   + shards.size());
     }
     return new Placement(
-        kind, key, json.optional("function").map(JsonInput::name).orElse(null), bounds, shards);
+        kind,
+        key,
+        json.optional("function")
+            .or(() -> json.optional("expression"))
+            .map(JsonInput::name)
+            .orElse(null),
+        bounds,
+        shards,
+        lists != null ? lists : hashLocator(json, keyColumns, shards.size()));
+  }
+
+  private @Nullable ShardLocator hashLocator(JsonInput json, List<TableColumn> key, int shards) {
+    if (json.has("expression")) {
+      if (json.has("function")) {
+        throw json.error("give \"function\" or \"expression\", not both");
+      }
+      return ExpressionLocator.read(json.get("expression"), key, shards, storedZone);
+    }
+    return json.optional("function")
+        .flatMap(name -> adapters.shardFunction(name.name()))
+        .map(function -> FunctionLocator.of(function, key, shards, json.get("function")))
+        .orElse(null);
   }
 
   private static void refuseUnless(boolean applies, JsonInput json, String field, Kind kind) {
@@ -102,7 +142,7 @@ final class PlacementReader {
       }
       ImmutableList<Object> key =
           IntStream.range(0, parts.size())
-              .mapToObj(i -> bound(parts.get(i), types.get(i)))
+              .mapToObj(i -> ColumnReader.exactValue(parts.get(i), types.get(i)))
               .collect(toImmutableList());
       if (!bounds.isEmpty() && Placement.compareKeys(key, bounds.get(bounds.size() - 1)) <= 0) {
         throw bound.error("bounds must ascend");
@@ -110,15 +150,6 @@ final class PlacementReader {
       bounds.add(key);
     }
     return ImmutableList.copyOf(bounds);
-  }
-
-  /** A rounded bound would put the rows next to it in the wrong shard. */
-  private static Object bound(JsonInput json, Type type) {
-    Object value = ColumnReader.value(json, type);
-    if (!type.equal(value, ColumnReader.value(json, type.unlimited()))) {
-      throw json.error(json.node() + " has more digits than " + type);
-    }
-    return value;
   }
 
   private ImmutableList<Shard> listed(JsonInput json, Function<JsonInput, Source> sources) {
@@ -137,12 +168,9 @@ final class PlacementReader {
         });
   }
 
-  private ImmutableList<Shard> counted(JsonInput json, Kind kind, int bounds) {
+  private ImmutableList<Shard> counted(JsonInput json, Kind kind, OptionalInt implied) {
     ImmutableList<Machine> on = machines.on(json);
-    int usual =
-        kind == Kind.RANGE
-            ? bounds + 1
-            : kind == Kind.SINGLE || kind == Kind.REPLICATED ? 1 : on.size();
+    int usual = implied.orElse(on.size());
     int count =
         json.optional("shards").map(shards -> shards.integer(1, MOST_SHARD_COPIES)).orElse(usual);
     int copies =

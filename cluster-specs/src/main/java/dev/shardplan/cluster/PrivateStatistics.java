@@ -73,15 +73,11 @@ final class PrivateStatistics {
     return entry.setAll(statistics);
   }
 
-  /** The columns, sample and partitions that still fit the table of this name. */
-  ObjectNode fitting(JsonNode state, String table) {
-    return items(state, "tables").stream()
-        .filter(json -> nameOf(json).equals(Names.fold(table)))
-        .findFirst()
-        .map(this::fitting)
-        .orElseGet(Json::object);
+  boolean isEmpty() {
+    return entries.isEmpty();
   }
 
+  /** The columns, sample and partitions that still fit a table of the state. */
   ObjectNode fitting(JsonNode table) {
     ObjectNode fitting = Json.object();
     JsonNode entry = entries.get(nameOf(table));

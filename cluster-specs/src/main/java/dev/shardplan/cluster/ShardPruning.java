@@ -128,7 +128,13 @@ public final class ShardPruning {
     }
     BitSet shards = new BitSet();
     for (List<Literal> combination : Lists.cartesianProduct(values)) {
-      shards.set(placement.shardOf(combination.stream().map(Literal::value).toList()));
+      List<@Nullable Object> fixed =
+          combination.stream().<@Nullable Object>map(Literal::value).toList();
+      // Where a function has no answer, as for NULL, the application may have had its own.
+      if (placement.kind() == Placement.Kind.HASH && !placement.holds(fixed)) {
+        return null;
+      }
+      shards.set(placement.shardOf(fixed));
     }
     return shards;
   }

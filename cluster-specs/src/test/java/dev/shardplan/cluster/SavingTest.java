@@ -38,7 +38,7 @@ class SavingTest {
     States.everyField().save(link);
     assertThat(link).isSymbolicLink();
     assertThat(Files.getPosixFilePermissions(file)).isEqualTo(permissions);
-    assertThat(Cluster.load(file).tables()).hasSize(2);
+    assertThat(Cluster.load(file).tables()).hasSize(3);
   }
 
   @Test

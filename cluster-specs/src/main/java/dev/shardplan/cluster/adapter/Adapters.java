@@ -9,23 +9,30 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 
-/** The factories that a cluster state may name. Immutable. */
+/** The factories and shard functions that a cluster state may name. Immutable. */
 public final class Adapters {
   private final ImmutableMap<String, TableFactory> tables;
   private final ImmutableMap<String, SchemaFactory> schemas;
+  private final ImmutableMap<String, ShardFunction> functions;
 
   private Adapters(
-      ImmutableMap<String, TableFactory> tables, ImmutableMap<String, SchemaFactory> schemas) {
+      ImmutableMap<String, TableFactory> tables,
+      ImmutableMap<String, SchemaFactory> schemas,
+      ImmutableMap<String, ShardFunction> functions) {
     this.tables = tables;
     this.schemas = schemas;
+    this.functions = functions;
   }
 
-  /** Only {@code inline} sources. */
+  /** Only {@code inline} sources, and the shard functions of PostgreSQL and Spark. */
   public static Adapters builtIn() {
-    return new Adapters(ImmutableMap.of(), ImmutableMap.of()).with(new InlineTables());
+    return new Adapters(ImmutableMap.of(), ImmutableMap.of(), ImmutableMap.of())
+        .with(new InlineTables())
+        .with(new PostgresHashPartition())
+        .with(new SparkBucket());
   }
 
-  /** The built-in factory and those that {@link ServiceLoader} finds. */
+  /** The built-in ones and those that {@link ServiceLoader} finds. */
   public static Adapters installed() {
     Adapters adapters = builtIn();
     for (TableFactory factory : ServiceLoader.load(TableFactory.class)) {
@@ -42,17 +49,29 @@ public final class Adapters {
           factory.type());
       adapters = adapters.with(factory);
     }
+    for (ShardFunction function : ServiceLoader.load(ShardFunction.class)) {
+      checkState(
+          adapters.shardFunction(function.name()).isEmpty(),
+          "two shard functions on the class path have the name %s",
+          function.name());
+      adapters = adapters.with(function);
+    }
     return adapters;
   }
 
   /** These factories and one more, which replaces any of its type. */
   public Adapters with(TableFactory factory) {
-    return new Adapters(adding(tables, factory.type(), factory), schemas);
+    return new Adapters(adding(tables, factory.type(), factory), schemas, functions);
   }
 
   /** These factories and one more, which replaces any of its type. */
   public Adapters with(SchemaFactory factory) {
-    return new Adapters(tables, adding(schemas, factory.type(), factory));
+    return new Adapters(tables, adding(schemas, factory.type(), factory), functions);
+  }
+
+  /** These and one more shard function, which replaces any of its name. */
+  public Adapters with(ShardFunction function) {
+    return new Adapters(tables, schemas, adding(functions, function.name(), function));
   }
 
   private static <T> ImmutableMap<String, T> adding(
@@ -69,6 +88,10 @@ public final class Adapters {
 
   public Optional<SchemaFactory> schemaFactory(String type) {
     return Optional.ofNullable(schemas.get(Names.fold(type)));
+  }
+
+  public Optional<ShardFunction> shardFunction(String name) {
+    return Optional.ofNullable(functions.get(Names.fold(name)));
   }
 
   public ImmutableSet<String> schemaTypes() {
