@@ -114,6 +114,20 @@ class AccessPathsTest {
   }
 
   @Test
+  void keysGoToTheShardsOfATablesOwnFunction() {
+    ObjectNode state = Shop.CLUSTER.toJson();
+    state.withObject("/tables/2/placement").put("function", "postgresql-hash-partition");
+    String sql =
+        "SELECT * FROM orders o JOIN products p ON p.id = product_id WHERE created > '2025-12-31 23:50'";
+    assertThat(text(Planned.of(Shop.CLUSTER.withState(state), sql)))
+        .contains("route on product_id to the shards of products");
+
+    state.putObject("engine").putArray("extras").add("indexes");
+    assertThat(Planned.of(Shop.CLUSTER.withState(state), sql).routings())
+        .contains(Operator.Routing.BROADCAST);
+  }
+
+  @Test
   void aCoveringIndexServesAFilterThatIsTooWideForFetchingRows() {
     assertThat(
             Shop.plan("SELECT name FROM users WHERE country IN ('a', 'b', 'c', 'd')")

@@ -129,6 +129,7 @@ final class BruteForce {
       case REPLICATED -> Where.of(Spread.onEach(placement.shards().get(0).copies()));
       case HASH -> new Where(spread(shards), shards, keys);
       case RANGE -> new Where(spread(shards), placement.bounds().toString(), keys);
+      case LIST -> throw new AssertionError("no table is placed by lists");
       case SINGLE, RANDOM -> Where.of(spread(shards));
     };
   }

@@ -177,7 +177,16 @@ final class RandomCluster {
   private ObjectNode placement(RandomTable table) {
     String type =
         dice.oneOf(
-            "hash", "hash", "hash", "hash", "range", "range", "replicated", "single", "random");
+            "hash",
+            "hash",
+            "hash",
+            "hash",
+            "range",
+            "range",
+            "list",
+            "replicated",
+            "single",
+            "random");
     List<String> on = dice.oneIn(3) ? dice.some(machines, 1, machines.size()) : machines;
     ObjectNode json =
         Json.typed(type).set("on", JSON.valueToTree(type.equals("single") ? on.subList(0, 1) : on));
@@ -192,6 +201,20 @@ final class RandomCluster {
       RandomTable.Attribute key = dice.pick(candidates);
       json.putArray("columns").add(key.name());
       return json.set("bounds", Json.array(ascending(key.kind(), 3), bound -> bound));
+    }
+    if (type.equals("list")) {
+      RandomTable.Attribute key = dice.pick(candidates);
+      List<JsonNode> listed = ascending(key.kind(), 3);
+      json.putArray("columns").add(key.name());
+      listed.forEach(value -> json.withArray("values").addArray().add(value));
+      return json.put("default", dice.between(0, listed.size()));
+    }
+    RandomTable.Attribute first = table.columns().get(dice.below(2));
+    if (type.equals("hash") && first.kind() == Kind.WHOLE && dice.oneIn(3)) {
+      json.put("shards", dice.oneOf(3, 4)).putArray("columns").add(first.name());
+      return dice.oneIn(3)
+          ? json.put("expression", "coalesce(%s, 7) / 2".formatted(first.name()))
+          : json.put("function", dice.oneOf("postgresql-hash-partition", "spark-bucket"));
     }
     if (type.equals("hash")) {
       json.set(
