@@ -71,6 +71,18 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>../connectors/jdbc/src/test/resources/dev/shardplan/jdbc/app</directory>
+        <targetPath>dev/shardplan/benchmarks/app</targetPath>
+        <includes>
+          <include>schema.sql</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>

@@ -1,6 +1,7 @@
 package dev.shardplan.embedded;
 
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -10,6 +11,7 @@ import dev.shardplan.algebra.expression.InList;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.ClusterTable;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -28,6 +30,9 @@ final class KeyConditions {
   private final List<? extends Expression> parts;
   private final boolean tellsShard;
 
+  /** For each column of the shard key, the part that is this column; -1 if none is. */
+  private final List<Integer> shardKey;
+
   /** A key has a value for each of the parts, which read the scan's columns. */
   KeyConditions(Operator.Scan scan, ClusterTable table, List<? extends Expression> parts) {
     this.scan = scan;
@@ -36,7 +41,13 @@ final class KeyConditions {
     this.tellsShard =
         table.source().isEmpty()
             && table.shardCount() > 1
+            && table.placement().locatesRows()
             && Iterables.any(parts, part -> readsAny(part, scan, table.placement().columns()));
+    this.shardKey =
+        mapAll(
+            table.placement().columns(),
+            position ->
+                Iterables.indexOf(parts, part -> position.equals(scan.positions().get(part))));
   }
 
   /** Whether an expression reads a column of a scan at one of these positions in its table. */
@@ -51,11 +62,27 @@ final class KeyConditions {
 
   /** Those of the shards that can hold rows with this key. */
   Collection<Integer> shardsOf(List<Literal> key, Collection<Integer> shards) {
+    if (tellsShard && isShardKey(key)) {
+      int home = table.shardOf(mapAll(shardKey, part -> requireNonNull(key.get(part).value())));
+      return shards.contains(home) ? List.of(home) : List.of();
+    }
     BitSet possible =
         tellsShard
             ? table.shardsRead(scan.positions(), Junction.and(equalTo(key), scan.filter()))
             : null;
     return possible == null ? shards : possible.stream().boxed().filter(shards::contains).toList();
+  }
+
+  /** Whether a key holds all that places a row, in values that need no conversion. */
+  private boolean isShardKey(List<Literal> key) {
+    for (int i = 0; i < shardKey.size(); i++) {
+      int part = shardKey.get(i);
+      Type stored = table.columns().get(table.placement().columns().get(i)).type();
+      if (part < 0 || !stored.isOrdered() || key.get(part).type().kind() != stored.kind()) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Conditions of which just one holds for a row with one of these keys, which are distinct. */

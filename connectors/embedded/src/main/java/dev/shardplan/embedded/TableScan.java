@@ -12,7 +12,6 @@ import com.google.common.collect.Iterators;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MapMaker;
-import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.Ints;
 import dev.shardplan.algebra.expression.Column;
@@ -166,7 +165,7 @@ final class TableScan {
             machine,
             unused ->
                 ImmutableSet.copyOf(
-                    Multimaps.filterValues(reads.readers(), reader -> reader == machine).keySet()));
+                    keepIf(shards, shard -> reads.readers().containsEntry(shard, machine))));
   }
 
   /** Whether a shard's source gives just the rows that pass, for each of these conditions. */
@@ -275,7 +274,7 @@ final class TableScan {
     if (!reads.isSharded()) {
       return read(whole, FilterableTable::scan, wanted, snapshots, place, row -> 0);
     }
-    if (placement.kind() == Placement.Kind.HASH && !placement.locatesRows()) {
+    if (placement.isForeign()) {
       throw new InvalidClusterException(
               "one source cannot be split by the foreign hash function \""
                   + placement.function()

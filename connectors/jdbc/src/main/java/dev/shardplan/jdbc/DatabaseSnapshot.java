@@ -146,7 +146,9 @@ final class DatabaseSnapshot implements Snapshots.Snapshot {
         }
         return table;
       } catch (SQLException e) {
-        throw new UnreadableSourceException(storage.toString(), e);
+        boolean isCopy =
+            storage instanceof DatabaseTable table && !table.database().equals(database);
+        throw new UnreadableSourceException(storage + (isCopy ? ", copy " + database : ""), e);
       } catch (InvalidInputException e) {
         throw e.inside(storage.toString());
       }

@@ -2,12 +2,12 @@ package dev.shardplan.jdbc;
 
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
+import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +58,7 @@ final class PostgresConnection {
   private final PostgresProbe probe;
   private final Watch watch;
   private final boolean isDirect;
-  private final Map<String, String> settings;
+  private final List<String> settings;
   private final Map<Object, Object> memory = new IdentityHashMap<>();
   private long rememberedSince;
   private volatile boolean wasCancelled;
@@ -76,7 +76,7 @@ final class PostgresConnection {
       close();
       throw e;
     }
-    settings = new HashMap<>(driver.getParameterStatuses());
+    settings = List.copyOf(driver.getParameterStatuses().values());
   }
 
   private boolean setUp() throws SQLException {
@@ -168,7 +168,8 @@ final class PostgresConnection {
             });
       }
       // A function that ran outside a transaction may have changed a setting for good.
-      return !watch.hasStopped() && driver.getParameterStatuses().equals(settings);
+      return !watch.hasStopped()
+          && Iterables.elementsEqual(settings, driver.getParameterStatuses().values());
     } catch (SQLException | CancellationException lost) {
       return false;
     }

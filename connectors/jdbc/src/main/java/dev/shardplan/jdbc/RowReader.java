@@ -84,6 +84,11 @@ record RowReader(List<Column> columns, List<Integer> positions, int width) {
 
   Object fromText(int column, String text) throws SQLException {
     Type type = type(column);
+    Object plain = StandardText.read(text, type);
+    if (plain != null) {
+      return plain;
+    }
+
     try {
       Object value = type.fromText(text);
       return type.isNested() ? unpadded(value, type) : value;

@@ -9,7 +9,9 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.time.temporal.Temporal;
+import java.util.List;
 import java.util.Locale;
+import java.util.StringJoiner;
 
 /** Writes values as parameters, in forms that no setting of a database reads in another way. */
 final class Constants {
@@ -28,9 +30,21 @@ final class Constants {
     return dialect.cast(parameter(value, type), type);
   }
 
+  /** PostgreSQL's array of values, none of which is NULL. */
+  static SqlText array(List<Object> values, Type element, Dialect dialect) {
+    StringJoiner array = new StringJoiner("\",\"", "{\"", "\"}");
+    for (Object value : values) {
+      Declined.unless(!Values.hasNanoseconds(value));
+      String item = parameter(value, element).parameters().get(0).toString();
+      array.add(item.replace("\\", "\\\\").replace("\"", "\\\""));
+    }
+    return dialect.cast(SqlText.parameter(array.toString()), Type.arrayOf(element));
+  }
+
   private static SqlText parameter(Object value, Type type) {
     return switch (type.kind()) {
       case BOOLEAN, SMALLINT, INTEGER, BIGINT, DOUBLE -> SqlText.parameter(value);
+      case UUID -> SqlText.parameter(value.toString());
       case DECIMAL -> {
         Declined.unless(Math.abs((long) ((BigDecimal) value).scale()) <= MOST_DIGITS);
         yield text(type.toText(value));

@@ -312,26 +312,21 @@ final class ExpressionWriter implements Expression.Visitor<Term> {
   @Override
   public Term inList(InList inList) {
     Declined.unless(!inList.items().isEmpty() && inList.items().size() <= LONGEST_LIST);
-    List<Term> terms = comparable(concat(List.of(inList.operand()), inList.items()));
-    List<Term> items = terms.subList(1, terms.size());
-    Type type = common(items);
-    boolean isArray =
-        dialect == Dialect.POSTGRESQL
-            && items.size() > 1
-            && dialect.has(type)
-            && !type.isNested()
-            && Iterables.all(
-                items, item -> item.type().fitsIn(type) && item.sql().parameters().size() == 1);
-    if (!isArray) {
-      return truth("(%s IN (%s))", terms.get(0).sql(), Term.list(items));
+    Literal first = inList.items().get(0);
+    Type type = first.type().unlimited();
+    if (dialect == Dialect.POSTGRESQL
+        && inList.items().size() > 1
+        && dialect.has(type)
+        && !type.isNested()
+        && Iterables.all(inList.items(), item -> item.type().unlimited().equals(type))) {
+      // As one value, lists of any length make the same statement, which the server prepares once.
+      return truth(
+          "(%s = ANY (%s))",
+          comparable(List.of(inList.operand(), first)).get(0).sql(),
+          Constants.array(inList.values(), type, dialect));
     }
-    // As one value, lists of any length make the same statement, which the server prepares once.
-    List<String> texts = mapAll(items, item -> item.sql().parameters().get(0).toString());
-    return truth(
-        "(%s = ANY (%s))",
-        terms.get(0).sql(),
-        dialect.cast(
-            SqlText.parameter(Type.arrayOf(Type.VARCHAR).toText(texts)), Type.arrayOf(type)));
+    List<Term> terms = comparable(concat(List.of(inList.operand()), inList.items()));
+    return truth("(%s IN (%s))", terms.get(0).sql(), Term.list(terms.subList(1, terms.size())));
   }
 
   @Override
