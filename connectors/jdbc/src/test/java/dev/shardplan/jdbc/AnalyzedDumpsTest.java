@@ -75,7 +75,11 @@ class AnalyzedDumpsTest extends AnalyzerFixture {
         index ->
             (index.unique() ? "unique " : "")
                 + index.method()
-                + mapAll(index.columns(), i -> table.columns().get(i).name()));
+                + mapAll(index.columns(), i -> table.columns().get(i).name())
+                + (index.included().isEmpty()
+                    ? ""
+                    : " with " + mapAll(index.included(), i -> table.columns().get(i).name()))
+                + (index.clustered() ? " clustered" : ""));
   }
 
   @Test
@@ -99,7 +103,9 @@ class AnalyzedDumpsTest extends AnalyzerFixture {
     assertThat(types(cluster, "t"))
         .containsExactly(
             "bytea", "bigint", "decimal(20,0)", "varchar(9)", "enum('a','it''s')", "real", "date");
-    assertThat(indexes(cluster, "t")).containsExactly("unique btree[n]", "fulltext[key]");
+    assertThat(indexes(cluster, "t"))
+        .containsExactly(
+            "unique btree[id] clustered", "unique btree[n] with [id]", "fulltext[key]");
     assertThat(table(cluster, "t").rows()).hasValue(3);
     assertThat(table(cluster, "t").source()).isEmpty();
     assertThat(table(cluster, "none").rows()).hasValue(0);

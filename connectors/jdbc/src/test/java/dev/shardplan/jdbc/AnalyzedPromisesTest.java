@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An analysis leaves no key, NOT NULL or placement in a state that the rows break. */
 class AnalyzedPromisesTest extends AnalyzerFixture {
@@ -126,6 +127,30 @@ class AnalyzedPromisesTest extends AnalyzerFixture {
     writeShards("t", isInFirst);
     assertThat(table(analyze(), "t").placement().kind()).isEqualTo(kind);
     assertThat(notes).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'type': 'hash', 'expression': 'id / 10 % 2'",
+        "'type': 'list', 'values': [[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]], 'default': 1"
+      })
+  void anExpressionOrAListIsCheckedOnEachRow(String placement) throws IOException {
+    writeState(placed("t", placement.replace('\'', '"')));
+    writeShards("t", id -> id < 10 && id != 7);
+    assertThat(rows(analyze(), "SELECT id FROM t WHERE id = 7")).containsExactly("7");
+    assertThat(notes).singleElement().asString().contains("1 misplaced row, such as (7)");
+    writeShards("t", id -> id < 10);
+    assertThat(table(analyze(), "t").placement().shardOf(List.of(12))).isEqualTo(1);
+    assertThat(notes).isEmpty();
+  }
+
+  @Test
+  void aRowThatIsInNoListBreaksThePlacement() throws IOException {
+    writeState(placed("t", "\"type\": \"list\", \"values\": [[1], [2]]"));
+    writeShards("t", id -> id != 2);
+    assertThat(table(analyze(), "t").placement().kind()).isEqualTo(Placement.Kind.RANDOM);
+    assertThat(notes).singleElement().asString().contains("18 misplaced rows", "belongs in none");
   }
 
   @Test

@@ -81,7 +81,7 @@ class PgDumpTest extends AnalyzerFixture {
     Cluster dumped = analyze(dump(url, options));
     assertThat(summary(dumped)).containsExactlyInAnyOrderElementsOf(live);
     assertThat(AnalyzedDumpsTest.indexes(dumped, "users"))
-        .containsExactlyInAnyOrder("unique btree[mail]", "btree[name, at]", "gin[tags]");
+        .containsExactlyInAnyOrder("unique btree[mail]", "btree[name, at] with [ok]", "gin[tags]");
     assertThat(table(dumped, "events").rows()).hasValue(30);
     assertThat(table(dumped, "log").rows()).hasValue(4);
     assertThat(dumped.names()).contains("sad", "totals");

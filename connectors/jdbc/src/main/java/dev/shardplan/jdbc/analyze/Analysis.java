@@ -105,6 +105,7 @@ final class Analysis {
       keys.checkPrimaryKey(profile.copy().parts);
       keys.checkUniqueIndexes(profile.copy().parts);
     }
+    keepIf(tables, parts -> !isFresh(parts)).forEach(parts -> keys.checkUnreadShards(parts.table));
     ImmutableMap<String, TableParts> byName = Maps.uniqueIndex(tables, parts -> parts.table.name());
     Predicate<TableParts> isFresh = this::isFresh;
     tables.forEach(

@@ -15,7 +15,8 @@ import java.util.function.Consumer;
  */
 final class BrokenPromises {
   private static final String BROKEN = "broken";
-  private static final List<String> KEYED = List.of("type", "columns", "function", "bounds");
+  private static final List<String> KEYED =
+      List.of("type", "columns", "function", "expression", "bounds", "values", "default");
 
   private final StateDraft draft;
   private final Consumer<String> notes;
@@ -64,7 +65,7 @@ final class BrokenPromises {
   void placement(String table, String fault) {
     ObjectNode placement = draft.table(table).withObjectProperty("placement");
     aside(table, fault).set("placement", placement.deepCopy().retain(KEYED));
-    placement.put("type", "random").remove(List.of("columns", "function", "bounds", "confirmed"));
+    placement.put("type", "random").remove(KEYED.subList(1, KEYED.size())).remove("confirmed");
   }
 
   void copies(String table, String fault) {

@@ -3,13 +3,16 @@ package dev.shardplan.jdbc.analyze;
 import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.Names;
+import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.TableIndex;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The keys and indexes that a script gives a table. */
 final class CreatedKeys {
@@ -18,11 +21,47 @@ final class CreatedKeys {
       List<String> columns, ScriptName table, String schema, List<String> referenced) {}
 
   /** With no columns if it is not an index of all rows on whole columns. */
-  private record Index(String name, List<String> columns, boolean unique, String method) {}
+  private record Index(
+      String name,
+      List<String> columns,
+      boolean unique,
+      String method,
+      List<String> included,
+      List<String> comparedAsText) {
+    Index(String name, List<String> columns, boolean unique, List<String> included) {
+      this(name, columns, unique, TableIndex.BTREE, included, List.of());
+    }
+  }
 
+  private static final String[] TEXT_CLASSES = {
+    "text_ops", "text_pattern_ops", "varchar_ops", "varchar_pattern_ops"
+  };
+
+  private final String tableName;
   private List<String> primaryKey = List.of();
+  private String primaryKeyName = "";
+  private List<String> includedInPrimaryKey = List.of();
+
+  /** The name of the index that CLUSTER has put the rows in the order of. */
+  private @Nullable String clustered;
+
+  /** InnoDB stores the rows in the primary key's index, and that key in each other index. */
+  private boolean isInnoDb;
+
   private final List<Reference> references = new ArrayList<>();
   private final List<Index> indexes = new ArrayList<>();
+
+  CreatedKeys(String tableName) {
+    this.tableName = tableName;
+  }
+
+  void storeAsInnoDb() {
+    isInnoDb = true;
+  }
+
+  void clusterOn(@Nullable String index) {
+    clustered = index;
+  }
 
   /** Takes an element of a table if it is a constraint or an index, and tells whether it was. */
   boolean read(Clause element, String schema) {
@@ -36,10 +75,17 @@ final class CreatedKeys {
         String index = element.name();
         keepIf(indexes, found -> Names.same(found.name, index))
             .forEach(found -> primaryKey = found.columns);
+        if (!name.isEmpty()) {
+          renameIndex(index, name);
+        }
       } else {
         element.until("(");
         List<String> columns = mapAll(element.list(), Clause::name);
-        primaryKey = promises(element) ? columns : primaryKey;
+        if (promises(element)) {
+          primaryKey = columns;
+          primaryKeyName = name;
+          includedInPrimaryKey = included(element);
+        }
       }
     } else if (element.take("FOREIGN", "KEY")) {
       element.until("(");
@@ -89,7 +135,7 @@ final class CreatedKeys {
     if (rest.has("PRIMARY", "KEY") && promises(rest)) {
       primaryKey = List.of(column);
     } else if (rest.has("UNIQUE")) {
-      indexes.add(new Index("", List.of(column), promises(rest), TableIndex.BTREE));
+      indexes.add(new Index("", List.of(column), promises(rest), List.of()));
     }
     rest.after("REFERENCES").ifPresent(target -> refer(List.of(column), target, schema));
   }
@@ -114,12 +160,30 @@ final class CreatedKeys {
     List<Clause> items = definition.list();
     boolean isPlain =
         !definition.has("WHERE") && items.stream().allMatch(CreatedKeys::isWholeColumn);
+    List<String> comparedAsText =
+        mapAll(
+            keepIf(
+                items,
+                item ->
+                    isPlain
+                        && item.rest().stream().skip(1).anyMatch(word -> word.isAny(TEXT_CLASSES))),
+            item -> item.peek(0).value());
+    List<String> columns = isPlain ? mapAll(items, Clause::name) : List.of();
+    // PostgreSQL's own name for it, by which a later statement may drop it.
+    String unnamed =
+        isPlain ? tableName + "_" + String.join("_", columns) + "_idx" : items.toString();
     indexes.add(
         new Index(
-            name.isEmpty() ? items.toString() : name,
-            isPlain ? mapAll(items, Clause::name) : List.of(),
+            name.isEmpty() ? unnamed : name,
+            columns,
             kind.is("UNIQUE") && promises(definition),
-            Names.fold(method)));
+            Names.fold(method),
+            included(definition),
+            comparedAsText));
+  }
+
+  private static List<String> included(Clause definition) {
+    return definition.after("INCLUDE").map(Clause::names).orElse(List.of());
   }
 
   /** Not a call, nor MySQL's prefix {@code name(10)}. An order or an operator class may follow. */
@@ -131,16 +195,63 @@ final class CreatedKeys {
     indexes.removeIf(index -> Names.same(index.name, name));
   }
 
-  /** Adds the primary key and the indexes. */
+  void renameIndex(String name, String other) {
+    indexes.replaceAll(
+        index ->
+            Names.same(index.name, name)
+                ? new Index(
+                    other,
+                    index.columns,
+                    index.unique,
+                    index.method,
+                    index.included,
+                    index.comparedAsText)
+                : index);
+    if (isClustered(name)) {
+      clustered = other;
+    }
+  }
+
+  private boolean isClustered(String index) {
+    return clustered != null && Names.same(index, clustered);
+  }
+
+  /** Adds the primary key and the indexes. The key's own is added if there is more to say of it. */
   void declareOwn(Declaration table, Consumer<String> notes) {
     if (table.canBeKey(primaryKey)) {
       table.primaryKey.addAll(primaryKey);
     } else {
       notes.accept(withoutEquality(table, "primary", primaryKey));
     }
-    for (Index index : indexes) {
-      table.addIndex(index.name, index.columns, index.unique, index.method);
+    String keyName = primaryKeyName.isEmpty() ? tableName + "_pkey" : primaryKeyName;
+    // A clustered index that became the key's is still among the others.
+    boolean isInKeyOrder =
+        isInnoDb
+            || (isClustered(keyName)
+                && indexes.stream().noneMatch(index -> isClustered(index.name)));
+    if (!table.primaryKey.isEmpty() && (isInKeyOrder || !includedInPrimaryKey.isEmpty())) {
+      table.addIndex(
+          keyName,
+          new Declaration.Index(
+              primaryKey, true, TableIndex.BTREE, includedInPrimaryKey, isInKeyOrder));
     }
+    for (Index index : indexes) {
+      table.addIndex(
+          index.name,
+          new Declaration.Index(
+              index.columns,
+              index.unique
+                  && !Iterables.any(index.comparedAsText, column -> isCitext(table, column)),
+              index.method,
+              isInnoDb && index.method.equals(TableIndex.BTREE) ? table.primaryKey : index.included,
+              isClustered(index.name)));
+    }
+  }
+
+  /** An index that compares it as text lets in 'a' beside 'A'. */
+  private static boolean isCitext(Declaration table, String column) {
+    return Iterables.any(
+        table.columns, own -> Names.same(own.name(), column) && own.type().equals(Type.CITEXT));
   }
 
   /** Adds the foreign keys, once all tables have their primary keys. */

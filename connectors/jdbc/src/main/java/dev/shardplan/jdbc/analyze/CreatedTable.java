@@ -32,7 +32,7 @@ final class CreatedTable {
   record Column(String name, Supplier<Type> type, boolean nullable) {}
 
   final ScriptName name;
-  final CreatedKeys keys = new CreatedKeys();
+  final CreatedKeys keys;
   private final CreatedTypes types;
   private final boolean isMySql;
 
@@ -60,6 +60,7 @@ final class CreatedTable {
 
   CreatedTable(ScriptName name, CreatedTypes types, boolean isMySql) {
     this.name = name;
+    this.keys = new CreatedKeys(name.name());
     this.types = types;
     this.isMySql = isMySql;
   }
@@ -259,6 +260,10 @@ final class CreatedTable {
         || change.isAt("SET", "SCHEMA")
         || change.isAt("NO", "INHERIT")) {
       throw unsupported("ALTER TABLE " + name + " " + change);
+    } else if (change.take("CLUSTER", "ON")) {
+      keys.clusterOn(change.name());
+    } else if (change.isAt("SET", "WITHOUT", "CLUSTER")) {
+      keys.clusterOn(null);
     } else {
       hasRowSecurity |= change.isAt("ENABLE", "ROW");
     }

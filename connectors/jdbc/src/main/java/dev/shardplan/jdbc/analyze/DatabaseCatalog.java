@@ -61,6 +61,8 @@ final class DatabaseCatalog {
 
   /**
    * One that is partial or has an expression comes without columns. None covers inheriting tables.
+   * One that compares a citext as text is not unique, since it lets in 'a' beside 'A'. The primary
+   * key's is listed only if there is more to say of it.
    */
   private static final String POSTGRES_INDEXES =
       """
@@ -68,10 +70,20 @@ final class DatabaseCatalog {
         (SELECT string_agg(attname, chr(31) ORDER BY i) FROM unnest(indkey::int2[]) WITH ORDINALITY u(num, i)
           JOIN pg_attribute ON attrelid = indrelid AND attnum = num
           WHERE i <= indnkeyatts AND indpred IS NULL AND indexprs IS NULL),
-        indisunique::text, amname
+        (indisunique AND NOT EXISTS (
+          SELECT FROM unnest(indkey::int2[], indclass::oid[]) u(num, class) JOIN pg_opclass o ON o.oid = class
+            JOIN pg_attribute ON attrelid = indrelid AND attnum = num
+          WHERE opcname IN ('text_ops', 'text_pattern_ops', 'varchar_ops', 'varchar_pattern_ops')
+            AND EXISTS (SELECT FROM pg_type t JOIN pg_type base ON base.oid IN (t.oid, t.typbasetype)
+              WHERE t.oid = atttypid AND base.typname = 'citext')))::text,
+        amname,
+        (SELECT string_agg(attname, chr(31) ORDER BY i) FROM unnest(indkey::int2[]) WITH ORDINALITY u(num, i)
+          JOIN pg_attribute ON attrelid = indrelid AND attnum = num WHERE i > indnkeyatts),
+        indisclustered::text
       FROM pg_index JOIN pg_class c ON c.oid = indrelid JOIN pg_namespace n ON n.oid = c.relnamespace
         JOIN pg_class x ON x.oid = indexrelid JOIN pg_am m ON m.oid = x.relam
-      WHERE indisvalid AND NOT indisprimary AND NOT indisexclusion AND NOT (c.relhassubclass AND c.relkind = 'r')
+      WHERE indisvalid AND (NOT indisprimary OR indisclustered OR indnatts > indnkeyatts)
+        AND NOT indisexclusion AND NOT (c.relhassubclass AND c.relkind = 'r')
       ORDER BY x.relname
       """;
 
@@ -145,13 +157,13 @@ final class DatabaseCatalog {
   /** An index lists its expressions as text. It is plain if each of them is a column's name. */
   private static final String DUCKDB_INDEXES =
       """
-      SELECT schema_name, table_name, constraint_name, array_to_string(constraint_column_names, chr(31)), 'true', 'art'
+      SELECT schema_name, table_name, constraint_name, array_to_string(constraint_column_names, chr(31)), 'true', 'art', '', 'false'
       FROM duckdb_constraints() WHERE database_name = current_database() AND constraint_type = 'UNIQUE'
       UNION ALL
       SELECT schema_name, table_name, index_name,
         CASE WHEN list_has_all((SELECT list(column_name) FROM duckdb_columns() c WHERE c.table_oid = i.table_oid), names)
           THEN array_to_string(names, chr(31)) END,
-        is_unique::text, 'art'
+        is_unique::text, 'art', '', 'false'
       FROM (SELECT *, [trim(item, '"') FOR item IN TRY_CAST(expressions AS text[])] AS names FROM duckdb_indexes()) i
       WHERE database_name = current_database()
       ORDER BY 3
@@ -249,9 +261,12 @@ final class DatabaseCatalog {
     if (table != null) {
       table.addIndex(
           row.get(2),
-          NAMES.splitToList(Objects.toString(row.get(3), "")),
-          Boolean.parseBoolean(row.get(4)),
-          row.get(5));
+          new Declaration.Index(
+              NAMES.splitToList(Objects.toString(row.get(3), "")),
+              Boolean.parseBoolean(row.get(4)),
+              row.get(5),
+              NAMES.splitToList(Objects.toString(row.get(6), "")),
+              Boolean.parseBoolean(row.get(7))));
     }
   }
 

@@ -102,7 +102,13 @@ final class Databases {
       both.primaryKey.addAll(one.primaryKey);
     }
     one.foreignKeys.stream().filter(other.foreignKeys::contains).forEach(both.foreignKeys::add);
-    one.indexes.stream().filter(other.indexes::contains).forEach(both.indexes::add);
+    for (Declaration.Index index : one.indexes) {
+      (other.indexes.contains(index) ? Set.of(index) : other.indexes)
+          .stream()
+              .flatMap(match -> index.sharedWith(match).stream())
+              .findFirst()
+              .ifPresent(both.indexes::add);
+    }
     both.otherIndexes.addAll(Sets.union(one.otherIndexes, other.otherIndexes));
     // They only price a scan, so one shard's may stand for all.
     both.partitions.addAll(one.partitions);

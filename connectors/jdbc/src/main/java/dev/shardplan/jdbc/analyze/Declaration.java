@@ -1,5 +1,7 @@
 package dev.shardplan.jdbc.analyze;
 
+import static dev.shardplan.algebra.internal.Immutables.keepIf;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.catalog.Table;
@@ -7,6 +9,7 @@ import dev.shardplan.algebra.type.Type;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** What one source says of a table, before any statistics. */
@@ -25,7 +28,25 @@ final class Declaration {
   record Reference(List<String> columns, String table, List<String> referenced) {}
 
   /** An index of all rows, on whole columns. */
-  record Index(List<String> columns, boolean unique, String method) {}
+  record Index(
+      List<String> columns,
+      boolean unique,
+      String method,
+      List<String> included,
+      boolean clustered) {
+    /** What holds of this index and of another shard's, if that is on the same columns. */
+    Optional<Index> sharedWith(Index other) {
+      return columns.equals(other.columns) && method.equals(other.method)
+          ? Optional.of(
+              new Index(
+                  columns,
+                  unique && other.unique,
+                  method,
+                  keepIf(included, other.included::contains),
+                  clustered && other.clustered))
+          : Optional.empty();
+    }
+  }
 
   final String name;
   final Origin origin;
@@ -63,11 +84,18 @@ final class Declaration {
   }
 
   /** An index that is not a plain one is given with no columns. */
-  void addIndex(String index, List<String> names, boolean unique, String method) {
+  void addIndex(String indexName, Index index) {
+    List<String> names = index.columns;
     if (names.isEmpty()) {
-      otherIndexes.add(index);
+      otherIndexes.add(indexName);
     } else {
-      indexes.add(new Index(names.stream().distinct().toList(), unique && canBeKey(names), method));
+      indexes.add(
+          new Index(
+              names.stream().distinct().toList(),
+              index.unique && canBeKey(names),
+              index.method,
+              index.included.stream().distinct().filter(own -> !names.contains(own)).toList(),
+              index.clustered));
     }
   }
 }

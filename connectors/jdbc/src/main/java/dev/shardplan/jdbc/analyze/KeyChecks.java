@@ -5,6 +5,7 @@ import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.ForeignKey;
+import dev.shardplan.cluster.Placement;
 import dev.shardplan.cluster.TableColumn;
 import dev.shardplan.cluster.TableIndex;
 import java.util.List;
@@ -110,6 +111,34 @@ final class KeyChecks {
                   + " in more than one row"
                   + Findings.example(parts.table, key, repeated.get().key()));
         }
+      }
+    }
+  }
+
+  /**
+   * A script may be the schema of one shard, whose indexes say nothing of the others' rows. So
+   * where the state gives a table shards that cannot be read, a unique index must contain their
+   * key.
+   */
+  void checkUnreadShards(ClusterTable table) {
+    Placement placement = table.placement();
+    if (!draft.hasNewIndexes(table.name())
+        || !draft.table(table.name()).hasNonNull("placement")
+        || placement.shards().size() == 1) {
+      return;
+    }
+    List<TableIndex> indexes = table.indexes();
+    for (int i = 0; i < indexes.size(); i++) {
+      List<Integer> key = indexes.get(i).columns();
+      boolean keepsEqualsTogether =
+          !placement.columns().isEmpty() && key.containsAll(placement.columns());
+      if (indexes.get(i).unique() && !keepsEqualsTogether && !key.equals(table.primaryKey())) {
+        broken.unique(
+            table.name(),
+            i,
+            "the unique index "
+                + Findings.columns(table, key)
+                + " may hold only within each shard, and their rows cannot be compared");
       }
     }
   }

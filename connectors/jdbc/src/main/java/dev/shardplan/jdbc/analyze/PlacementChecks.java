@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Checks that each row is in the shard where a hash or range placement says it is. */
+/** Checks that each row is in the shard where a hash, range or list placement says it is. */
 final class PlacementChecks {
   private static final int LONGEST_SHOWN = 80;
 
@@ -55,7 +55,7 @@ final class PlacementChecks {
       }
     }
     List<TableParts> foreign =
-        keepIf(keyed, parts -> declared(parts).function() != null && !faults.containsKey(parts));
+        keepIf(keyed, parts -> declared(parts).isForeign() && !faults.containsKey(parts));
     for (int i = 0; i < foreign.size(); i++) {
       TableParts one = foreign.get(i);
       for (TableParts other : foreign.subList(0, i)) {
@@ -133,14 +133,14 @@ final class PlacementChecks {
 
     @Override
     public void accept(Integer shard, List<@Nullable Object> key) {
+      boolean hasShard = placement.holds(key);
       int proper = placement.shardOf(key);
-      if (proper != shard && rows++ == 0) {
+      if ((!hasShard || proper != shard) && rows++ == 0) {
         first =
             Findings.example(table, placement.columns(), text(key))
                 + "; the first is in shard "
                 + shard
-                + " and belongs in shard "
-                + proper;
+                + (hasShard ? " and belongs in shard " + proper : " and belongs in none");
       }
     }
 

@@ -122,6 +122,9 @@ final class ScriptSchema {
         table.copyFieldsOf(types.resolve(definition.until("("), current));
       }
       List<Clause> elements = isTyped && !definition.isAt("(") ? List.of() : definition.list();
+      if (isMySql && isInnoDb(definition)) {
+        table.keys.storeAsInnoDb();
+      }
       definition
           .after("INHERITS")
           .ifPresent(
@@ -134,6 +137,14 @@ final class ScriptSchema {
         }
       }
     }
+  }
+
+  /** It is MySQL's default. */
+  private static boolean isInnoDb(Clause options) {
+    return options
+        .after("ENGINE")
+        .map(engine -> engine.peek(engine.isAt("=") ? 1 : 0).is("InnoDB"))
+        .orElse(true);
   }
 
   private void inherit(CreatedTable table, ScriptName parent) {
@@ -173,6 +184,10 @@ final class ScriptSchema {
 
   void dropIndex(String name) {
     tables().forEach(table -> table.keys.dropIndex(name));
+  }
+
+  void renameIndex(String name, String other) {
+    tables().forEach(table -> table.keys.renameIndex(name, other));
   }
 
   /** The tables that a cluster state can hold. A note names each of the others. */

@@ -36,6 +36,7 @@ final class StateDraft {
   private final Map<String, List<ObjectNode>> partitions = new HashMap<>();
   private final List<Declaration> withForeignKeys = new ArrayList<>();
 
+  private final Set<String> newlyIndexed = new HashSet<>();
   private final SetMultimap<String, String> otherIndexes = LinkedHashMultimap.create();
 
   StateDraft(@Nullable Cluster existing, Path directory, int databases) {
@@ -171,7 +172,10 @@ final class StateDraft {
       withForeignKeys.add(declaration);
     }
     if (!table.has("indexes") && !declaration.indexes.isEmpty()) {
-      table.set("indexes", Json.array(declaration.indexes, StateDraft::json));
+      // A stored order that the user has written stands.
+      boolean lacksOrder = !table.hasNonNull("sortedBy");
+      table.set("indexes", Json.array(declaration.indexes, index -> json(index, lacksOrder)));
+      newlyIndexed.add(Names.fold(declaration.name));
     }
     declaration.otherIndexes.forEach(index -> otherIndexes.put(declaration.name, index));
     if (!declaration.sources.isEmpty()) {
@@ -185,10 +189,16 @@ final class StateDraft {
     }
   }
 
-  private static ObjectNode json(Declaration.Index index) {
+  private static ObjectNode json(Declaration.Index index, boolean mayBeClustered) {
     ObjectNode json = Json.object().set("columns", Json.array(index.columns(), Json::value));
     json.put("unique", index.unique());
-    return index.method().equals(TableIndex.BTREE) ? json : json.put("method", index.method());
+    if (!index.method().equals(TableIndex.BTREE)) {
+      json.put("method", index.method());
+    }
+    if (!index.included().isEmpty()) {
+      json.set("include", Json.array(index.included(), Json::value));
+    }
+    return index.clustered() && mayBeClustered ? json.put("clustered", true) : json;
   }
 
   /** Lets a table's guessed types follow a source, and adds nothing. */
@@ -211,6 +221,11 @@ final class StateDraft {
   /** Those that a database or a script has declared. */
   List<ObjectNode> partitionsOf(String table) {
     return partitions.getOrDefault(Names.fold(table), List.of());
+  }
+
+  /** Whether this analysis has written the table's indexes, and so answers for them. */
+  boolean hasNewIndexes(String table) {
+    return newlyIndexed.contains(Names.fold(table));
   }
 
   /** Whether a source has spoken of the table. */

@@ -20,7 +20,7 @@ final class Statements {
   /** A statement that starts otherwise may be a misspelt CREATE TABLE. */
   private static final String[] OTHER_COMMANDS =
       """
-      ABORT ANALYZE BEGIN CALL CHANGE CHECKPOINT CLOSE CLUSTER COMMENT COMMIT DEALLOCATE DECLARE
+      ABORT ANALYZE BEGIN CALL CHANGE CHECKPOINT CLOSE COMMENT COMMIT DEALLOCATE DECLARE
       DISCARD END EXECUTE EXPLAIN FETCH FLUSH GRANT INSTALL LISTEN LOAD NOTIFY OPTIMIZE PRAGMA PREPARE
       REASSIGN REFRESH REINDEX RELEASE RESET REVOKE ROLLBACK SAVEPOINT SECURITY SHOW START STOP
       UNLOCK VACUUM VALUES WITH"""
@@ -65,6 +65,7 @@ final class Statements {
       case "DROP" -> drop(statement);
       case "USE" -> schema.useDatabase(statement.name());
       case "SET" -> set(statement);
+      case "CLUSTER" -> cluster(statement);
       case "LOCK" -> {
         // So mysqldump announces a table's rows, even if there are none.
         if (statement.take("TABLES")) {
@@ -189,10 +190,28 @@ final class Statements {
       if (!statement.isAt("ALL", "IN")) {
         schema.alterTable(statement.qualifiedName(), statement.items());
       }
+    } else if (statement.take("INDEX")) {
+      statement.take("IF", "EXISTS");
+      statement
+          .after("RENAME", "TO")
+          .ifPresent(other -> schema.renameIndex(statement.qualifiedName().name(), other.name()));
     } else if (statement.has("VIEW")
         && (statement.has("RENAME") || statement.has("AS") || statement.has("SET", "SCHEMA"))) {
       throw CreatedTable.unsupported(statement.toString());
     }
+  }
+
+  private void cluster(Clause statement) {
+    if (statement.isAt("(") || statement.isAt("VERBOSE")) {
+      statement.next();
+    }
+    statement
+        .after("USING")
+        .ifPresent(
+            index ->
+                schema
+                    .find(statement.qualifiedName())
+                    .ifPresent(table -> table.keys.clusterOn(index.name())));
   }
 
   private void drop(Clause statement) {
