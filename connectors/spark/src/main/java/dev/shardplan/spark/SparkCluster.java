@@ -15,6 +15,8 @@ import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.Placement;
+import dev.shardplan.cluster.adapter.Adapters;
+import dev.shardplan.cluster.adapter.ShardFunction;
 import dev.shardplan.cluster.files.DataFile;
 import java.math.BigInteger;
 import java.nio.file.Path;
@@ -49,6 +51,9 @@ import scala.jdk.javaapi.OptionConverters;
 public final class SparkCluster {
   /** The type of a source that names a table or view of the session. */
   static final String SOURCE = "spark";
+
+  private static final ShardFunction BUCKETS =
+      Adapters.builtIn().shardFunction("spark-bucket").orElseThrow();
 
   /** Each scan of a table is held against each of its partitions while planning. */
   private static final int MOST_PARTITIONS = 10_000;
@@ -265,6 +270,20 @@ public final class SparkCluster {
     return keys.stream().map(DataType::simpleString).collect(joining(",", "spark-murmur3(", ")"));
   }
 
+  static boolean namesBuckets(Placement placement) {
+    return BUCKETS.name().equalsIgnoreCase(placement.function());
+  }
+
+  /** Whether Spark's hash of columns that are stored so is the function of a table's placement. */
+  private static boolean hashesAs(List<DataType> stored, ClusterTable table) {
+    Placement placement = table.placement();
+    return namesBuckets(placement)
+        ? mapAll(stored, type -> BUCKETS.hashedAs(SparkTypes.typeOf(type)))
+            .equals(
+                mapAll(placement.columns(), i -> BUCKETS.hashedAs(table.columns().get(i).type())))
+        : bucketFunction(stored).equals(placement.function());
+  }
+
   /** Whether a scan gives a partition for each shard of the placement. */
   static boolean isBucketedAs(FileSourceScanExec scan, ClusterTable table) {
     Placement placement = table.placement();
@@ -272,8 +291,7 @@ public final class SparkCluster {
         && list(hash.expressions()).stream()
             .allMatch(key -> keepsEquality(SparkTypes.declaredType((Attribute) key)))
         && hash.numPartitions() == placement.shards().size()
-        && bucketFunction(mapAll(list(hash.expressions()), key -> key.dataType()))
-            .equals(placement.function())
+        && hashesAs(mapAll(list(hash.expressions()), key -> key.dataType()), table)
         && mapAll(list(hash.expressions()), key -> Names.fold(((Attribute) key).name()))
             .equals(
                 mapAll(

@@ -78,10 +78,10 @@ final class TableRead {
   Optional<Rows> rows() {
     int count = placement.shards().size();
     boolean isSplit = table.source().isPresent() && count > 1;
-    if (scan.shards().isEmpty() || (isSplit && placement.kind() == Placement.Kind.RANGE)) {
+    if (scan.shards().isEmpty() || (isSplit && !canBeSplit())) {
       return Optional.empty();
     }
-    if (isSplit && !placement.locatesRows()) {
+    if (isSplit && (isBucketed() || !placement.locatesRows())) {
       return read(0, List.of(), partitions -> Scans.deal(upTo(partitions), count, shards))
           .map(
               parts ->
@@ -145,9 +145,21 @@ final class TableRead {
   }
 
   private boolean isBucketed() {
-    return placement.function() != null
-        && table.source().isPresent()
-        && placement.shards().size() > 1;
+    return placement.shards().size() > 1
+        && table
+            .source()
+            .filter(
+                source ->
+                    placement.isForeign()
+                        || (source.type().equals(SparkCluster.SOURCE)
+                            && SparkCluster.namesBuckets(placement)))
+            .isPresent();
+  }
+
+  /** The executors know only our own hash, and not a table's bounds, lists or function. */
+  private boolean canBeSplit() {
+    return isBucketed()
+        || (placement.kind() != Placement.Kind.RANGE && placement.locator() == null);
   }
 
   private Rows read(
