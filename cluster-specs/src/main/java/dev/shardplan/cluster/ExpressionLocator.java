@@ -5,7 +5,7 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
-import dev.shardplan.algebra.EvaluationException;
+import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Evaluator;
@@ -82,7 +82,7 @@ final class ExpressionLocator implements ShardLocator {
       return evaluator.evaluate(KeyValues.as(types, key)) instanceof Long hash
           ? Math.floorMod(hash, shards)
           : NO_SHARD;
-    } catch (EvaluationException e) {
+    } catch (ShardplanException e) {
       return NO_SHARD;
     }
   }

@@ -5,10 +5,15 @@ import static dev.shardplan.cluster.ColumnStatistics.UNKNOWN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import dev.shardplan.algebra.json.Json;
+import dev.shardplan.algebra.json.JsonInput;
 import dev.shardplan.algebra.type.Type;
+import dev.shardplan.cluster.adapter.Adapters;
+import dev.shardplan.cluster.adapter.Schema;
+import dev.shardplan.cluster.adapter.SchemaFactory;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
@@ -206,6 +211,43 @@ class LiveCatalogTest {
     assertThat(after.down()).isEmpty();
     assertThat(old.rows()).hasValue(1.5e9);
     assertThat(before.toJson()).isEqualTo(States.everyField().toJson());
+  }
+
+  @Test
+  void aTypeOfNoLoadedTableIsStillFound() {
+    assertThat(new Chain(2).cluster().type("mood")).hasValue(MOOD);
+  }
+
+  @Test
+  void aSchemasTableKeepsItsStatisticsAndStaysOutOfTheState() {
+    JsonNode definition = TableBuilder.named("supplied").column("id", Type.BIGINT).toJson();
+    SchemaFactory factory =
+        new SchemaFactory() {
+          @Override
+          public String type() {
+            return "own";
+          }
+
+          @Override
+          public Schema create(JsonInput json, Path directory) {
+            return new Schema() {
+              @Override
+              public List<Member> tables() {
+                return List.of(new Member(definition, null));
+              }
+            };
+          }
+        };
+    Cluster cluster =
+        Cluster.parse(
+            """
+            {"schemas": {"name": "s", "type": "own"},
+             "tables": {"name": "t", "columns": {"name": "id", "type": "int"}}}""",
+            Adapters.builtIn().with(factory));
+    assertThatThrownBy(() -> cluster.withStatistics("supplied", 1))
+        .hasMessage("table s.supplied: only its schema can change its statistics");
+    Cluster changed = cluster.withStatistics("t", 7);
+    assertThat(summary(changed.withState(changed.toJson()))).hasSize(2).isEqualTo(summary(changed));
   }
 
   @Test
