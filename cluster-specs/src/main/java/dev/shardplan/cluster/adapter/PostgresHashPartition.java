@@ -112,13 +112,14 @@ final class PostgresHashPartition implements ShardFunction {
     String digits =
         shortest.unscaledValue() + "0".repeat(Math.floorMod(-shortest.scale(), DIGITS_OF_A_GROUP));
     int groups = (digits.length() + DIGITS_OF_A_GROUP - 1) / DIGITS_OF_A_GROUP;
-    ByteBuffer stored = littleEndian(groups * Short.BYTES);
+    byte[] bytes = new byte[groups * Short.BYTES];
+    ByteBuffer stored = ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN);
     for (int after = groups - 1; after >= 0; after--) {
       int end = digits.length() - after * DIGITS_OF_A_GROUP;
       stored.putShort(
           Short.parseShort(digits.substring(Math.max(0, end - DIGITS_OF_A_GROUP), end)));
     }
-    return JenkinsHash.of(stored.array(), SEED) ^ (lastWeight + groups - 1L);
+    return JenkinsHash.of(bytes, SEED) ^ (lastWeight + groups - 1L);
   }
 
   private static ByteBuffer littleEndian(int bytes) {
