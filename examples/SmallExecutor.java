@@ -141,7 +141,11 @@ public class SmallExecutor {
           }
         }
       }
-      return rows.stream().filter(row -> holds(scan.filter(), row)).toList();
+      // An index changes only the price, but for the order that it gives.
+      return rows.stream()
+          .filter(row -> holds(scan.filter(), row))
+          .sorted(order(scan.sortedBy()))
+          .toList();
     }
 
     @Override
@@ -286,7 +290,11 @@ public class SmallExecutor {
         && keyOf(values(send.heavy().values(), row)).containsAll(keyOf(key))) {
       return send.targets().stream().distinct().toList();
     }
-    return List.of(send.targets().get(RowHash.bucket(key, send.targets().size())));
+    int bucket =
+        send.table() == null
+            ? RowHash.bucket(key, send.targets().size())
+            : send.table().shardOf(key);
+    return List.of(send.targets().get(bucket));
   }
 
   /** Stands in for your storage. A source that holds all shards is split on reading. */

@@ -17,10 +17,15 @@ import com.networknt.schema.SpecificationVersion;
 import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.PlanJson;
+import dev.shardplan.algebra.logical.CreateTable;
+import dev.shardplan.algebra.logical.Destination;
+import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.algebra.logical.Write;
 import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.physical.Sink;
 import dev.shardplan.algebra.type.RowHash;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.conformance.Rows;
@@ -91,6 +96,19 @@ class ExecutorContractTest {
                 "SELECT id FROM orders WHERE payer = $1 ORDER BY total LIMIT $2",
                 "SELECT order_id, rank() OVER (PARTITION BY order_id ORDER BY depot) FROM items ORDER BY order_id, depot"),
             sql -> Optimizer.forCluster(shop).optimize(Sql.parse(sql, shop)));
+    LogicalPlan orders = Sql.parse("SELECT * FROM orders", shop);
+    rare =
+        concat(
+            rare,
+            mapAll(
+                List.of(
+                    new Write(
+                        Write.Kind.INSERT,
+                        shop.table("orders").orElseThrow(),
+                        orders,
+                        ImmutableList.of()),
+                    new CreateTable("copy", orders, Destination.hashedOn(List.of("payer")))),
+                Optimizer.forCluster(shop)::optimize));
   }
 
   private static List<Plan> all() {
@@ -134,7 +152,9 @@ class ExecutorContractTest {
             keepIf(
                 concat(
                     List.of(Operator.class.getPermittedSubclasses()),
-                    List.of(LoopOperator.class.getPermittedSubclasses())),
+                    concat(
+                        List.of(LoopOperator.class.getPermittedSubclasses()),
+                        List.of(Sink.class.getPermittedSubclasses()))),
                 kind -> kind != Operator.Foreign.class && !kind.isInterface()));
   }
 

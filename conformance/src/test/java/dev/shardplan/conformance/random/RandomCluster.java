@@ -96,7 +96,10 @@ final class RandomCluster {
     }
     if (hasIndexes) {
       json.set(
-          "indexes", Json.array(dice.some(table.columns(), 1, 3), first -> index(table, first)));
+          "indexes", Json.array(dice.some(table.columns(), 1, 3), other -> index(table, other)));
+      if (dice.oneIn(3) && !json.path("indexes").get(0).has("method")) {
+        json.withObject("/indexes/0").put("clustered", true);
+      }
     }
     json.set("placement", placement(table));
     return json.set(
@@ -105,19 +108,18 @@ final class RandomCluster {
   }
 
   /** It may be declared unique if the rows happen to make it so. */
-  private JsonNode index(RandomTable table, RandomTable.Attribute first) {
+  private JsonNode index(RandomTable table, RandomTable.Attribute other) {
     List<RandomTable.Attribute> columns =
         ImmutableSet.copyOf(
                 concat(
-                    dice.some(likelyKeys(table), 1, 1), dice.oneIn(2) ? List.of(first) : List.of()))
+                    dice.some(likelyKeys(table), 1, 1), dice.oneIn(2) ? List.of(other) : List.of()))
             .asList();
     List<RandomTable.Attribute> key = dice.oneIn(3) ? Lists.reverse(columns) : columns;
     ObjectNode json = Json.object();
     key.forEach(column -> json.withArray("columns").add(column.name()));
     return dice.oneIn(6)
         ? json.put("method", "hash")
-        : json.put("clustered", dice.oneIn(4))
-            .put("unique", isUnique(table, key) && !dice.oneIn(4));
+        : json.put("unique", isUnique(table, key) && !dice.oneIn(4));
   }
 
   private static boolean isUnique(RandomTable table, List<RandomTable.Attribute> key) {
@@ -203,7 +205,8 @@ final class RandomCluster {
       return json.set("bounds", Json.array(ascending(key.kind(), 3), bound -> bound));
     }
     if (type.equals("list")) {
-      RandomTable.Attribute key = dice.pick(candidates);
+      RandomTable.Attribute key =
+          dice.pick(keepIf(table.columns(), column -> !column.kind().type.isNested()));
       List<JsonNode> listed = ascending(key.kind(), 3);
       json.putArray("columns").add(key.name());
       listed.forEach(value -> json.withArray("values").addArray().add(value));
