@@ -20,6 +20,7 @@ import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.json.ColumnNames;
 import dev.shardplan.algebra.logical.Aggregate;
 import dev.shardplan.algebra.logical.Barrier;
+import dev.shardplan.algebra.logical.CreateTable;
 import dev.shardplan.algebra.logical.CteReference;
 import dev.shardplan.algebra.logical.Division;
 import dev.shardplan.algebra.logical.Filter;
@@ -37,10 +38,15 @@ import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.logical.Statement;
 import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.algebra.logical.Window;
 import dev.shardplan.algebra.logical.WorkingTable;
+import dev.shardplan.algebra.logical.Write;
+import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.physical.Sink;
+import dev.shardplan.algebra.text.OperatorText;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -63,12 +69,36 @@ final class AlgebraText implements LogicalNode.Visitor<String> {
     qualifies = keepIf(Subplans.nodes(root), Scan.class::isInstance).size() > 1;
   }
 
-  static String beforeAndAfter(String name, LogicalPlan query, Plan plan) {
+  static String beforeAndAfter(String name, Statement statement, Plan plan) {
+    Operator last = plan.result().root().operator();
+    String optimized = of(LogicalView.of(plan));
     return name
         + ", as written:\n"
-        + of(query).indent(2)
+        + asWritten(statement).indent(2)
         + "\nOptimized:\n"
-        + of(LogicalView.of(plan)).indent(2);
+        + (last instanceof Sink
+                ? headed(last.accept(new OperatorText(plan)).title(), optimized)
+                : optimized)
+            .indent(2);
+  }
+
+  private static String asWritten(Statement statement) {
+    if (statement instanceof Write write) {
+      String verb =
+          switch (write.kind()) {
+            case INSERT -> "Insert into ";
+            case UPDATE -> "Update ";
+            case DELETE -> "Delete from ";
+          };
+      return headed(verb + write.table().name(), of(write.rows()));
+    }
+    return statement instanceof CreateTable create
+        ? headed("Create table " + create.name(), of(create.query()))
+        : of((LogicalPlan) statement);
+  }
+
+  private static String headed(String action, String rows) {
+    return printable(action) + ":\n" + rows.indent(2).stripTrailing();
   }
 
   private static String of(LogicalPlan plan) {

@@ -4,7 +4,6 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableMap;
 import dev.shardplan.algebra.json.Json;
-import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cli.report.HtmlReport;
 import dev.shardplan.cluster.Cluster;
@@ -12,6 +11,7 @@ import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.optimizer.compare.Comparison;
 import dev.shardplan.optimizer.compare.ComparisonJson;
 import dev.shardplan.optimizer.compare.Sweep;
+import dev.shardplan.optimizer.search.Hint;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -74,6 +74,7 @@ final class CompareCommand implements Callable<Integer> {
   @Mixin private TimeZoneOption timeZone = new TimeZoneOption();
   @Mixin private FeedbackOption feedbackOption = new FeedbackOption();
   @Mixin private SearchOptions searchOptions = new SearchOptions();
+  @Mixin private DestinationOption destination = new DestinationOption();
   @Mixin private Queries queries = new Queries();
 
   @Spec
@@ -149,12 +150,7 @@ final class CompareCommand implements Callable<Integer> {
       queries.forEach(
           site.cluster,
           " on " + site.label,
-          query ->
-              add(
-                  query.label() + where,
-                  site.label,
-                  site,
-                  query.planWith(searchOptions.applyTo(optimizer, query))));
+          query -> add(query.label() + where, site.label, site, plan(query, optimizer)));
     }
     return queries.status();
   }
@@ -168,28 +164,29 @@ final class CompareCommand implements Callable<Integer> {
           if (isAlone && !query.isPhysical()) {
             compareWithBest(query, site, optimizer);
           } else {
-            add(
-                "On " + site.label,
-                query.label(),
-                site,
-                query.planWith(searchOptions.applyTo(optimizer, query)));
+            add("On " + site.label, query.label(), site, plan(query, optimizer));
           }
         });
   }
 
   private void compareWithBest(Query query, Site site, Optimizer optimizer) {
-    LogicalPlan logical = query.logicalFor("this comparison");
     Optimizer free = searchOptions.limit(optimizer);
-    String title = query.label() + " on " + site.label;
-    if (searchOptions.hints().isEmpty()) {
-      comparisons.put(title, Comparison.writtenAndBest(free, logical));
-    } else {
-      Plan forced = searchOptions.applyTo(optimizer, query).optimize(logical);
-      comparisons.put(
-          title,
-          Comparison.of("best", site.cluster, free.optimize(logical))
-              .and("forced", site.cluster, forced));
-    }
+    Query placed = destination.applyTo(query);
+    Plan best = placed.planWith(free);
+    comparisons.put(
+        query.label() + " on " + site.label,
+        searchOptions.hints().isEmpty()
+            ? Comparison.of(
+                    "as written",
+                    site.cluster,
+                    placed.planWith(free.withHint(Hint.writtenOrder()).withoutPricedRewrites()))
+                .and("best", site.cluster, best)
+            : Comparison.of("best", site.cluster, best)
+                .and("forced", site.cluster, plan(query, optimizer)));
+  }
+
+  private Plan plan(Query query, Optimizer optimizer) {
+    return destination.applyTo(query).planWith(searchOptions.applyTo(optimizer, query));
   }
 
   private Optimizer optimizerFor(Site site) {

@@ -25,6 +25,7 @@ import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.physical.Sink;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -44,7 +45,15 @@ final class LogicalView implements Operator.Visitor<LogicalNode> {
   static LogicalPlan of(Plan plan) {
     List<LogicalNode> fragments = new ArrayList<>();
     plan.fragments().forEach(fragment -> fragments.add(of(fragment.root(), fragments)));
-    return new LogicalPlan(fragments.get(plan.result().id()), plan.outputs());
+    return new LogicalPlan(
+        fragments.get(plan.result().id()),
+        plan.result().root().operator() instanceof Sink.Write write
+            ? mapAll(
+                write.row().entrySet(),
+                value ->
+                    new LogicalPlan.Output(
+                        write.table().columns().get(value.getKey()).name(), value.getValue()))
+            : plan.outputs());
   }
 
   private static LogicalNode of(PhysicalNode node, List<LogicalNode> fragments) {
@@ -173,6 +182,16 @@ final class LogicalView implements Operator.Visitor<LogicalNode> {
   @Override
   public LogicalNode tempScan(Operator.TempScan scan) {
     return new CteReference(fragments.get(scan.fragment()), "temp", scan.sources(), scan.outputs());
+  }
+
+  @Override
+  public LogicalNode write(Sink.Write write) {
+    return inputs.get(0);
+  }
+
+  @Override
+  public LogicalNode store(Sink.Store store) {
+    return inputs.get(0);
   }
 
   @Override

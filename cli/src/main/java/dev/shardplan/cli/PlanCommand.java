@@ -35,7 +35,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "plan",
     description =
-        "Find the cheapest distributed plan for each query, or check and price a physical plan.",
+        "Find the cheapest distributed plan for each query or write, or check and price a physical plan.",
     footer = {
       "%nExamples:",
       "  shardplan plan -c tpch-8 examples/revenue-by-nation.sql",
@@ -54,6 +54,7 @@ final class PlanCommand implements Callable<Integer> {
   @Mixin private ClusterOption clusterOption = new ClusterOption();
   @Mixin private FeedbackOption feedbackOption = new FeedbackOption();
   @Mixin private SearchOptions searchOptions = new SearchOptions();
+  @Mixin private DestinationOption destination = new DestinationOption();
   @Mixin private Queries queries = new Queries();
 
   @Option(
@@ -102,7 +103,9 @@ final class PlanCommand implements Callable<Integer> {
             : points.get(0).cluster();
     Optimizer optimizer = feedbackOption.applyTo(Optimizer.forCluster(cluster));
     int status =
-        queries.forEach(cluster, query -> plan(query, searchOptions.applyTo(optimizer, query)));
+        queries.forEach(
+            cluster,
+            query -> plan(destination.applyTo(query), searchOptions.applyTo(optimizer, query)));
     page.print(command.commandLine().getOut());
     return status;
   }
@@ -120,7 +123,7 @@ final class PlanCommand implements Callable<Integer> {
             ? null
             : Comparison.ranked(
                 optimizer.cluster(),
-                optimizer.alternatives(query.logicalFor("--alternatives"), alternatives));
+                optimizer.alternatives(query.undirectedFor("--alternatives"), alternatives));
     Plan plan =
         ranking != null
             ? ranking.entries().get(0).plan()
@@ -140,7 +143,8 @@ final class PlanCommand implements Callable<Integer> {
           each.forEach(
               (name, one) ->
                   out.println(
-                      AlgebraText.beforeAndAfter(name, query.logicalFor("--format algebra"), one)));
+                      AlgebraText.beforeAndAfter(
+                          name, query.statementFor("--format algebra"), one)));
       case DOT -> each.forEach((name, one) -> out.println(DotReport.of(name, one, null)));
       case SUBSTRAIT ->
           each.values().forEach(one -> out.println(Substrait.toJson(Substrait.write(one))));

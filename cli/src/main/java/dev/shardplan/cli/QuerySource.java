@@ -55,7 +55,8 @@ record QuerySource(String name, Supplier<String> text) {
     return isJson()
         ? mapAll(documents(), document -> () -> read(document.get(), catalog, parameters))
         : mapAll(
-            Sql.parseScript(text.get(), catalog), query -> () -> new Query.Logical(query.get()));
+            Sql.parseStatements(text.get(), catalog),
+            query -> () -> new Query.Logical(query.get()));
   }
 
   List<String> parameterNames(Catalog catalog) {

@@ -1,22 +1,29 @@
 package dev.shardplan.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ImmutableList;
 import dev.shardplan.algebra.ShardplanException;
 import dev.shardplan.algebra.Units;
+import dev.shardplan.algebra.UnsupportedQueryException;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.text.PlanText;
+import dev.shardplan.algebra.type.Type;
 import dev.shardplan.cli.report.DotReport;
 import dev.shardplan.cli.report.HtmlReport;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cost.rows.Feedback;
+import dev.shardplan.embedded.MemoryTables;
 import dev.shardplan.embedded.Profile;
 import dev.shardplan.embedded.QueryResult;
 import dev.shardplan.embedded.RunningEngine;
+import dev.shardplan.embedded.WriteResult;
 import dev.shardplan.optimizer.Optimizer;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +38,8 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "run",
     description =
-        "Plan each query and run it, in this process or on Spark, on the sources that the cluster state names.",
+        "Plan each query and run it, in this process or on Spark, on the sources that the cluster state names."
+            + " A write changes only a copy of an inline table, in memory, for the queries after it.",
     footer =
         "%nExample:%n  shardplan run --cluster examples/shop.json --sql 'SELECT count(*) FROM orders'")
 final class RunCommand implements Callable<Integer> {
@@ -69,6 +77,13 @@ final class RunCommand implements Callable<Integer> {
       description = "Add the actual row counts to this file, for a later --feedback.")
   private @Nullable Path feedbackFile;
 
+  // Both are made anew after a write.
+  @SuppressWarnings("NullAway.Init")
+  private Optimizer optimizer;
+
+  @SuppressWarnings("NullAway.Init")
+  private Function<Plan, QueryResult> executor;
+
   private Feedback feedback = Feedback.NONE;
   private final HtmlReport page = new HtmlReport();
 
@@ -93,23 +108,28 @@ final class RunCommand implements Callable<Integer> {
 
   private int runOnEngine(Cluster cluster) {
     try (RunningEngine engine = engineOption.start()) {
-      int status = runAll(cluster, engine.executorFor(cluster));
+      int status = runAll(MemoryTables.ofInline(cluster), engine);
       page.print(command.commandLine().getOut());
       return status;
     }
   }
 
-  private int runAll(Cluster cluster, Function<Plan, QueryResult> executor) {
-    Optimizer optimizer = feedbackOption.applyTo(Optimizer.forCluster(cluster));
+  private int runAll(MemoryTables tables, RunningEngine engine) {
+    prepareFor(tables.cluster(), engine);
     if (feedbackFile != null && Files.exists(feedbackFile)) {
       feedback = Feedback.load(feedbackFile);
     }
     return queries.forEach(
-        cluster,
+        new CurrentCatalog(tables::cluster),
         query -> {
+          Cluster cluster = tables.cluster();
+          if (cluster != optimizer.cluster()) {
+            prepareFor(cluster, engine);
+          }
           Plan plan = query.planWith(searchOptions.applyTo(optimizer, query));
           try {
-            QueryResult result = executor.apply(plan);
+            QueryResult result =
+                MemoryTables.isWrite(plan) ? write(query, plan, tables) : executor.apply(plan);
             print(query.name(), cluster, plan, result);
             saveFeedback(plan, result.profile());
           } catch (OutOfMemoryError e) {
@@ -120,6 +140,30 @@ final class RunCommand implements Callable<Integer> {
                 e);
           }
         });
+  }
+
+  private void prepareFor(Cluster cluster, RunningEngine engine) {
+    optimizer = feedbackOption.applyTo(Optimizer.forCluster(cluster));
+    executor = engine.executorFor(cluster);
+  }
+
+  /** Gives the count of rows as a result, so that every format can show it. */
+  private QueryResult write(Query query, Plan plan, MemoryTables tables) {
+    if (!engineOption.isEmbedded()) {
+      throw new UnsupportedQueryException("on any but the embedded engine, running a write");
+    }
+    WriteResult written = tables.write(plan);
+    command.commandLine().getOut().flush();
+    PrintWriter err = command.commandLine().getErr();
+    err.println(
+        PlanText.printable(
+            "note: %s: %s is written in memory only, and nothing is saved"
+                .formatted(query.name(), written.table())));
+    err.flush();
+    return new QueryResult(
+        ImmutableList.of(new QueryResult.Heading("written", Type.BIGINT)),
+        ImmutableList.of(List.of(written.rows())),
+        written.profile());
   }
 
   private void saveFeedback(Plan plan, Profile profile) {

@@ -68,11 +68,11 @@ final class SearchOptions {
         : optimizer.withDeadline(Duration.ofMillis(deadlineMillis));
   }
 
-  /** The optimizer with the deadline and the forced choices, which only a query can take. */
+  /** The optimizer with the deadline and the forced choices, which no physical plan can take. */
   Optimizer applyTo(Optimizer optimizer, Query query) {
     Optimizer forced = limit(optimizer);
     for (Hint hint : hints()) {
-      query.logicalFor("forcing a choice");
+      query.statementFor("forcing a choice");
       forced = forced.withHint(hint);
     }
     return forced;

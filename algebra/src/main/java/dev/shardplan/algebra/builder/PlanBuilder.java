@@ -172,6 +172,22 @@ public final class PlanBuilder {
     return readUnderItsNames(shared, alias).as(alias);
   }
 
+  /** Starts an INSERT into these columns or, if none is named, into the table's first ones. */
+  public Insert insertInto(String table, List<String> columns) {
+    return new Insert(this, Writes.target(catalog, table), columns);
+  }
+
+  /** Starts an UPDATE or a DELETE. */
+  public Change change(String table) {
+    return change(table, table);
+  }
+
+  /** Starts an UPDATE or a DELETE of a table under an alias. */
+  public Change change(String table, String alias) {
+    Table target = Writes.target(catalog, table);
+    return new Change(target, scan(target, alias));
+  }
+
   /** Types a term that names no column and has no subquery, aggregate or window function. */
   public Expression resolve(Term term) {
     Binding binding = new Binding(this, Scope.of(ImmutableList.of()), "an expression on its own");

@@ -14,6 +14,8 @@ import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.function.WindowFunctions;
+import dev.shardplan.algebra.logical.CreateTable;
+import dev.shardplan.algebra.logical.Destination;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.GenericLimit;
 import dev.shardplan.algebra.logical.JoinKind;
@@ -84,6 +86,11 @@ public final class Relation {
     return new LogicalPlan(
         isSorted ? node() : new Sort(node(), order, 0, Sort.NO_LIMIT),
         mapAll(scope.visible(), field -> new LogicalPlan.Output(field.name(), field.column())));
+  }
+
+  /** A CREATE TABLE AS of these rows, under their columns' names. */
+  public CreateTable createTable(String name, Destination destination) {
+    return Writes.createTable(name, this, destination);
   }
 
   /** Renames the relation, so that its columns are {@code alias.column}. */
@@ -206,6 +213,10 @@ public final class Relation {
                     spelling.apply(field.name()),
                     field.column(),
                     field.needsQualifier())));
+  }
+
+  Relation unordered() {
+    return new Relation(builder, node(), scope);
   }
 
   Relation withFields(List<Scope.Field> fields) {

@@ -151,7 +151,7 @@ final class SelectResolver {
         input.builder(), node, Scope.of(fields), keepsOrder ? input.order() : order);
   }
 
-  private static LogicalNode firstOfEach(LogicalNode node, List<Column> keys, List<SortKey> order) {
+  static LogicalNode firstOfEach(LogicalNode node, List<Column> keys, List<SortKey> order) {
     Set<Column> distinct = ImmutableSet.copyOf(keys);
     if (!ImmutableSet.copyOf(SortKey.columnsOf(order)).stream()
         .limit(distinct.size())

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * an {@code Object}, that is another term or a constant.
  */
 public final class Term implements Operand {
-  /** What a term is, where that decides its meaning in a select list, GROUP BY or ORDER BY. */
+  /** What a term is, where that decides its meaning in a select list, a key or a write. */
   sealed interface Form {}
 
   /** With {@code heedsCase}, a name that is spelt alike goes before a nearer one that is not. */
@@ -35,6 +35,8 @@ public final class Term implements Operand {
   record Star(@Nullable String qualifier) implements Form {}
 
   record Position(int number) implements Form {}
+
+  record Default() implements Form {}
 
   record Labelled(@Nullable String qualifier) implements Form {}
 

@@ -79,6 +79,12 @@ public final class Terms {
         new Term.Position(number), "a position can stand only in GROUP BY or ORDER BY");
   }
 
+  /** As a whole value of an {@link Insert} or a {@link Change}, the column's default: NULL. */
+  public static Term defaultValue() {
+    return misplaced(
+        new Term.Default(), "DEFAULT can stand only in the VALUES of an INSERT, or in SET");
+  }
+
   private static Term misplaced(Term.Form form, String problem) {
     return new Term(
         Term.UNNAMED,
@@ -274,7 +280,7 @@ public final class Terms {
     return not(any(values, comparator.negated(), subquery));
   }
 
-  private static List<Column> columns(Relation subquery, int expected) {
+  static List<Column> columns(Relation subquery, int expected) {
     List<Column> columns = subquery.scope().visibleColumns();
     if (columns.size() != expected) {
       throw new InvalidQueryException(

@@ -77,6 +77,7 @@ public final class Functions {
                       TableFunctions.all(),
                       RangeBuckets.all(),
                       Series.all(),
+                      List.of(StoredText.WITHIN_LENGTH),
                       RegexFunctions.onArrays())));
 
   private static final Functions STANDARD =

@@ -16,6 +16,7 @@ import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.physical.Sink;
 import io.substrait.proto.ExchangeRel;
 import io.substrait.proto.Rel;
 import io.substrait.proto.RelCommon;
@@ -35,6 +36,14 @@ final class PhysicalWriter {
   private PhysicalWriter() {}
 
   static io.substrait.proto.Plan write(Plan plan) {
+    Operator last = plan.result().root().operator();
+    if (last instanceof Sink.Write write) {
+      throw TypeWriter.refusal("a write to " + write.table().name());
+    }
+    if (last instanceof Sink.Store store) {
+      throw TypeWriter.refusal(
+          store.table() == null ? "a result that stays on its machines" : "CREATE TABLE AS");
+    }
     PhysicalWriter writer = new PhysicalWriter();
     plan.fragments()
         .forEach(fragment -> writer.fragments.put(fragment.id(), writer.write(fragment.root())));

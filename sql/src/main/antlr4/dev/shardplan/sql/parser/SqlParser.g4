@@ -1,4 +1,4 @@
-// PostgreSQL's queries, after "SELECT" and "Value Expressions" in its manual.
+// PostgreSQL's queries and writes, after "SQL Commands" and "Value Expressions" in its manual.
 //
 // Each rule gives its node of the syntax tree, so no parse tree is built. The rules are factored so
 // that a few tokens decide every choice: a parenthesis is read before it is known to hold a row, a
@@ -14,16 +14,74 @@ options {
 @header {
 import dev.shardplan.algebra.builder.JoinType;
 import dev.shardplan.algebra.expression.Frame;
+import dev.shardplan.algebra.logical.Destination;
 import dev.shardplan.algebra.logical.SetOperation.Kind;
 import dev.shardplan.sql.tree.*;
 }
 
-statement returns [Query v]
-  : query EOF                                            {$v = $query.v;}
+statement returns [ParsedStatement.Body v]
+  : with (operand queryEnd                               {$v = $queryEnd.v.after($operand.v).under($with.v);}
+         | write[$with.v]                                {$v = $write.v;}) EOF
+  | operand queryEnd EOF                                 {$v = $queryEnd.v.after($operand.v);}
+  | write[List.of()] EOF                                 {$v = $write.v;}
+  | createTable EOF                                      {$v = $createTable.v;}
   ;
 
 soleExpression returns [Expr v]
   : expr EOF                                             {$v = $expr.v;}
+  ;
+
+// Writes
+
+write[List<Query.Named> shared] returns [Modification v]
+  locals [List<Modification.Setting> settings = new ArrayList<>(), List<FromItem> others = List.of()]
+  : INSERT INTO table (AS name)?
+    (optionalNames query                                 {$v = new Modification.Insert(here(), $shared, $table.v, $optionalNames.v, $query.v);}
+    | DEFAULT VALUES                                     {$v = new Modification.Insert(here(), $shared, $table.v, List.of(), emptyRow());})
+  | UPDATE target SET setting {$settings.add($setting.v);} (',' setting
+                                                         {$settings.add($setting.v);})*
+    (FROM fromItems                                      {$others = $fromItems.v;})?
+    optionalWhere                                        {$v = new Modification.Change(here(), $shared, $target.v, $settings, $others, $optionalWhere.v);}
+  | DELETE FROM target (USING fromItems                  {$others = $fromItems.v;})?
+    optionalWhere                                        {$v = new Modification.Change(here(), $shared, $target.v, $settings, $others, $optionalWhere.v);}
+  ;
+
+table returns [FromItem.Table v]
+  : path                                                 {$v = new FromItem.Table(here(), $path.v);}
+  ;
+
+target returns [Modification.Target v] locals [Name as]
+  : table (AS? name {$as = $name.v;})?                   {$v = new Modification.Target($table.v, $as);}
+  ;
+
+setting returns [Modification.Setting v] locals [List<Expr> values]
+  : name assigns cell                                    {$v = new Modification.Setting(here(), List.of($name.v), List.of($cell.v));}
+  | names assigns
+    (ROW '(' cells ')'                                   {$values = $cells.v;}
+    | '(' bareQuery ')'                                  {$values = List.of(new Expr.Subquery(here(), $bareQuery.v));}
+    | '(' cells queryEnd ')'                             {$values = continued($cells.v, $queryEnd.v, $queryEnd.start);})
+                                                         {$v = new Modification.Setting(here(), $names.v, $values);}
+  ;
+
+assigns
+  : COMPARATOR                                           {requireEquals($COMPARATOR);}
+  ;
+
+cells returns [List<Expr> v = new ArrayList<>()]
+  : cell {$v.add($cell.v);} (',' cell                    {$v.add($cell.v);})*
+  ;
+
+cell returns [Expr v]
+  : expr                                                 {$v = $expr.v;}
+  | DEFAULT                                              {$v = new Expr.Default(here());}
+  ;
+
+createTable returns [Modification v] locals [Destination to = Destination.distributed()]
+  : CREATE TABLE path optionalNames AS query
+    (DISTRIBUTED (BY names                               {$to = hashedOn($names.v);}
+                 | REPLICATED                            {$to = Destination.replicated();}
+                 | RANDOMLY))?
+                                                         {$v = new Modification.CreateTable(here(), $path.v, $optionalNames.v, $query.v, $to);}
   ;
 
 // Queries
@@ -87,20 +145,24 @@ body returns [Query v]
   ;
 
 rows returns [List<List<Expr>> v = new ArrayList<>()]
-  : '(' exprs ')' {$v.add($exprs.v);} (',' '(' exprs ')' {$v.add($exprs.v);})*
+  : '(' cells ')' {$v.add($cells.v);} (',' '(' cells ')' {$v.add($cells.v);})*
   ;
 
 select returns [Select v]
-  locals [List<Expr> on = List.of(), List<Select.Item> items = new ArrayList<>(), List<FromItem> from = new ArrayList<>(),
-          Expr where, Select.GroupBy groups, Expr having, List<Select.NamedWindow> windows = new ArrayList<>()]
+  locals [List<Expr> on = List.of(), List<Select.Item> items = new ArrayList<>(), List<FromItem> from = List.of(),
+          Select.GroupBy groups, Expr having, List<Select.NamedWindow> windows = new ArrayList<>()]
   : SELECT (ALL | DISTINCT (ON '(' exprs ')'             {$on = $exprs.v;})?)?
     (item {$items.add($item.v);} (',' item               {$items.add($item.v);})*)?
-    (FROM fromItem {$from.add($fromItem.v);} (',' fromItem {$from.add($fromItem.v);})*)?
-    (WHERE expr                                          {$where = $expr.v;})?
+    (FROM fromItems                                      {$from = $fromItems.v;})?
+    optionalWhere
     (groupBy                                             {$groups = $groupBy.v;})?
     (HAVING expr                                         {$having = $expr.v;})?
     (WINDOW namedWindow {$windows.add($namedWindow.v);} (',' namedWindow {$windows.add($namedWindow.v);})*)?
-                                                         {$v = new Select($DISTINCT != null, $on, $items, $from, $where, $groups, $having, $windows);}
+                                                         {$v = new Select($DISTINCT != null, $on, $items, $from, $optionalWhere.v, $groups, $having, $windows);}
+  ;
+
+optionalWhere returns [Expr v]
+  : (WHERE expr                                          {$v = $expr.v;})?
   ;
 
 item returns [Select.Item v] locals [Name as]
@@ -133,6 +195,10 @@ sortItem returns [SortItem v]
   ;
 
 // FROM
+
+fromItems returns [List<FromItem> v = new ArrayList<>()]
+  : fromItem {$v.add($fromItem.v);} (',' fromItem        {$v.add($fromItem.v);})*
+  ;
 
 fromItem returns [FromItem v] locals [List<FromItem.Join> joins = new ArrayList<>()]
   : source (join {$joins.add($join.v);})*                {$v = $joins.isEmpty() ? $source.v : new FromItem.Joined(here(), $source.v, $joins);}
@@ -438,7 +504,8 @@ freeWord returns [Name v]
   : word=( WORD | QUOTED_NAME | AT | BY | CURRENT | ESCAPE | EXCLUDE | FILTER | FIRST | FOLLOWING | GROUPING
          | GROUPS | LAST | MATERIALIZED | NEXT | NO | NULLS | OPERATOR | ORDINALITY | OTHERS | OVER
          | PARTITION | PRECEDING | PRECISION | RANGE | RECURSIVE | ROWS | SETS | TIES | TIME | UNBOUNDED
-         | UNKNOWN | VARYING | WITHIN | WITHOUT | ZONE | FIELD_WORD | UNIT_WORD)
+         | UNKNOWN | VARYING | WITHIN | WITHOUT | ZONE | FIELD_WORD | UNIT_WORD | DELETE | DISTRIBUTED
+         | INSERT | RANDOMLY | REPLICATED | SET | UPDATE)
                                                          {$v = name($word);}
   ;
 
@@ -454,7 +521,7 @@ bareLabel returns [Name v]
   | word=( ALL | AND | ANY | ASC | ASYMMETRIC | BOTH | CASE | CAST | COLLATE | DESC | DISTINCT | ELSE | END
          | FALSE | IN | LATERAL | LEADING | NOT | NULL | ONLY | OR | PLACING | SELECT | SYMMETRIC | TABLE
          | THEN | TRAILING | TRUE | USING | WHEN | CROSS | FULL | ILIKE | INNER | IS | JOIN | LEFT | LIKE
-         | NATURAL | OUTER | RIGHT | SIMILAR | CLOCK_WORD | RESERVED_WORD)
+         | NATURAL | OUTER | RIGHT | SIMILAR | DEFAULT | CLOCK_WORD | RESERVED_WORD)
                                                          {$v = name($word);}
   ;
 
@@ -462,6 +529,6 @@ bareLabel returns [Name v]
 label returns [Name v]
   : bareLabel                                            {$v = $bareLabel.v;}
   | word=( ARRAY | AS | EXCEPT | FETCH | FOR | FROM | GROUP | HAVING | INTERSECT | ISNULL | LIMIT | NOTNULL
-         | OFFSET | ON | ORDER | OVERLAPS | TO | UNION | WHERE | WINDOW | WITH | CLAUSE_WORD)
+         | OFFSET | ON | ORDER | OVERLAPS | TO | UNION | WHERE | WINDOW | WITH | CREATE | INTO | CLAUSE_WORD)
                                                          {$v = name($word);}
   ;

@@ -140,6 +140,11 @@ final class ExpressionBinder implements Expr.Visitor<Term> {
   }
 
   @Override
+  public Term defaultValue(Expr.Default defaultValue) {
+    return Terms.defaultValue();
+  }
+
+  @Override
   public Term reference(Expr.Reference reference) {
     return Terms.path(mapAll(reference.path(), Name::text));
   }

@@ -11,7 +11,6 @@ import dev.shardplan.algebra.builder.Term;
 import dev.shardplan.algebra.builder.Terms;
 import dev.shardplan.sql.tree.FromItem;
 import dev.shardplan.sql.tree.Name;
-import dev.shardplan.sql.tree.Statement;
 import java.util.List;
 
 /** Binds the items of a FROM clause, with one plan builder. */
@@ -128,9 +127,6 @@ final class FromBinder implements FromItem.Visitor<Relation> {
   }
 
   private Relation named(Relation rows, String alias) {
-    boolean isRead =
-        queries.mayReadWholeRowOf(Statement.starOf(alias))
-            || (queries.mayReadWholeRowOf(alias) && !rows.columnNames().contains(alias));
-    return isRead ? rows.withWholeRow(alias) : rows;
+    return queries.mayReadWholeRowOf(alias, rows::columnNames) ? rows.withWholeRow(alias) : rows;
   }
 }

@@ -20,11 +20,11 @@ import dev.shardplan.algebra.internal.Effort;
 import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.sql.tree.Expr;
 import dev.shardplan.sql.tree.Name;
+import dev.shardplan.sql.tree.ParsedStatement;
 import dev.shardplan.sql.tree.Place;
 import dev.shardplan.sql.tree.Query;
 import dev.shardplan.sql.tree.Select;
 import dev.shardplan.sql.tree.SortItem;
-import dev.shardplan.sql.tree.Statement;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
@@ -53,12 +53,12 @@ public final class QueryBinder {
     this.now = now;
   }
 
-  private QueryBinder(Set<String> loneNames) {
+  QueryBinder(Set<String> loneNames) {
     this(
         Map.of(), loneNames, Suppliers.memoize(() -> Instant.now().truncatedTo(ChronoUnit.MICROS)));
   }
 
-  public static Relation bind(Statement statement, PlanBuilder builder) {
+  public static Relation bind(ParsedStatement statement, PlanBuilder builder) {
     return Effort.onQuery(
         () -> new QueryBinder(statement.loneNames()).bind(statement.query(), builder));
   }
@@ -81,11 +81,17 @@ public final class QueryBinder {
     return now.get();
   }
 
-  boolean mayReadWholeRowOf(String alias) {
+  /** Whether the statement may mean the whole row of a table that has these columns. */
+  boolean mayReadWholeRowOf(String alias, Supplier<List<String>> columns) {
+    return standsAlone(ParsedStatement.starOf(alias))
+        || (standsAlone(alias) && !columns.get().contains(alias));
+  }
+
+  private boolean standsAlone(String alias) {
     return loneNames.contains(alias.substring(alias.lastIndexOf('.') + 1));
   }
 
-  private ExpressionBinder expressions() {
+  ExpressionBinder expressions() {
     return new ExpressionBinder(this, List.of());
   }
 
@@ -119,7 +125,7 @@ public final class QueryBinder {
         });
   }
 
-  private QueryBinder with(List<Query.Named> items, PlanBuilder builder) {
+  QueryBinder with(List<Query.Named> items, PlanBuilder builder) {
     QueryBinder binder =
         items.isEmpty() ? this : new QueryBinder(new HashMap<>(named), loneNames, now);
     Set<String> seen = new HashSet<>();

@@ -7,7 +7,7 @@ import java.util.Map;
 
 /**
  * PostgreSQL's key words, by their tokens. Its others are not reserved, and mean nothing in a
- * query.
+ * statement of ours.
  */
 final class Keywords {
   private static final Map<String, Integer> TOKENS = new HashMap<>();
@@ -26,9 +26,9 @@ final class Keywords {
     add(
         SqlLexer.RESERVED_WORD,
         "analyse analyze authorization binary check collation column concurrently constraint"
-            + " current_catalog current_role current_schema current_user default deferrable do foreign"
+            + " current_catalog current_role current_schema current_user deferrable do foreign"
             + " freeze initially primary references session_user tablesample unique user variadic verbose");
-    add(SqlLexer.CLAUSE_WORD, "create grant into returning");
+    add(SqlLexer.CLAUSE_WORD, "grant returning");
     add(SqlLexer.FIELD_WORD, "year month day hour minute second");
     add(SqlLexer.UNIT_WORD, "years months week weeks days hours minutes seconds");
   }

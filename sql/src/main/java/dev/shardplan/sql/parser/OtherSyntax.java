@@ -21,13 +21,22 @@ final class OtherSyntax {
   /** Patterns of tokens in upper case, where ¦ stands before the wrong one, and what they are. */
   private static final String FORMS =
       """
-      ^¦ (INSERT|UPDATE|DELETE|MERGE|CREATE|ALTER|DROP|TRUNCATE|SET|SHOW|BEGIN|COMMIT|EXPLAIN|COPY|CALL|GRANT|VACUUM|ANALYZE)\\b ⇒ the statement $1, which is no SELECT,
-      [()] ¦ (INSERT|UPDATE|DELETE|MERGE)\\b ⇒ $1 in or after a WITH
+      ^¦ (MERGE|ALTER|DROP|TRUNCATE|SET|SHOW|BEGIN|COMMIT|EXPLAIN|COPY|CALL|GRANT|VACUUM|ANALYZE|REPLACE)\\b ⇒ the statement $1
+      ^CREATE ¦ (\\w+) ⇒ the statement CREATE $1
+      ^CREATE TABLE IF ¦ NOT\\b ⇒ IF NOT EXISTS
+      ^CREATE TABLE [^()]+ \\( \\S+ ¦ \\w ⇒ CREATE TABLE with the types of its columns (write AS and a query)
+      (?:¦ WITH|WITH ¦) (?:NO )?DATA\\b ⇒ WITH DATA or WITH NO DATA
+      [()] ¦ MERGE\\b ⇒ the statement MERGE
+      \\( ¦ (INSERT|UPDATE|DELETE)\\b ⇒ $1 inside a WITH or a query
+      ¦ (RETURNING|ON CONFLICT|OVERRIDING)\\b ⇒ $1
+      ¦ ON DUPLICATE\\b ⇒ MySQL's ON DUPLICATE KEY
+      WHERE CURRENT ¦ OF\\b ⇒ WHERE CURRENT OF
+      SET \\S+ ¦ [.\\[] ⇒ setting an element, a field or a qualified name (name the whole column alone)
       ¦ FOR (UPDATE|SHARE|NO|KEY)\\b ⇒ FOR UPDATE or another locking clause
       ¦ INTO\\b ⇒ SELECT INTO
       ¦ (TABLESAMPLE|VARIADIC)\\b ⇒ $1
       \\) ¦ (SEARCH|CYCLE)\\b ⇒ $1 in a recursive query
-      (?:FROM|JOIN|,) ¦ ONLY\\b ⇒ ONLY
+      (?:FROM|JOIN|UPDATE|,) ¦ ONLY\\b ⇒ ONLY
       ROWS ¦ FROM \\( ⇒ ROWS FROM
       ¦ USING [<>] ⇒ ORDER BY with USING (write ASC or DESC)
       USING \\( [^()]* \\) ¦ AS\\b ⇒ an alias after USING

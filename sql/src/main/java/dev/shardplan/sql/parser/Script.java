@@ -6,7 +6,7 @@ import dev.shardplan.algebra.InvalidInputException;
 import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.internal.TextFiles;
 import dev.shardplan.sql.tree.Expr;
-import dev.shardplan.sql.tree.Statement;
+import dev.shardplan.sql.tree.ParsedStatement;
 import java.util.List;
 import java.util.function.Function;
 import org.antlr.v4.runtime.ANTLRErrorStrategy;
@@ -16,6 +16,7 @@ import org.antlr.v4.runtime.RecognitionException;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.atn.PredictionMode;
 import org.antlr.v4.runtime.misc.ParseCancellationException;
+import org.apache.calcite.sql.parser.SqlParser;
 
 /** A text of statements. Each is parsed when it is asked for, so that one error stops no other. */
 public final class Script {
@@ -36,10 +37,10 @@ public final class Script {
     return statements.size();
   }
 
-  public Statement statement(int index) {
+  public ParsedStatement statement(int index) {
     return parse(
         statements.get(index),
-        parser -> new Statement(parser.statement().v, parser.loneNames.elementSet()));
+        parser -> new ParsedStatement(parser.statement().v, parser.loneNames.elementSet()));
   }
 
   /** The first statement, as an expression. */

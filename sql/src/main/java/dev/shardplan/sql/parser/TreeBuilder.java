@@ -1,6 +1,7 @@
 package dev.shardplan.sql.parser;
 
 import static dev.shardplan.algebra.internal.Immutables.concat;
+import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
@@ -12,12 +13,14 @@ import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.LimitExceededException;
 import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.expression.Frame;
+import dev.shardplan.algebra.logical.Destination;
 import dev.shardplan.sql.tree.Expr;
 import dev.shardplan.sql.tree.FromItem;
 import dev.shardplan.sql.tree.Name;
+import dev.shardplan.sql.tree.ParsedStatement;
 import dev.shardplan.sql.tree.Place;
+import dev.shardplan.sql.tree.Query;
 import dev.shardplan.sql.tree.Select;
-import dev.shardplan.sql.tree.Statement;
 import dev.shardplan.sql.tree.TypeName;
 import java.util.List;
 import java.util.Set;
@@ -155,14 +158,14 @@ abstract class TreeBuilder extends Parser {
   }
 
   Expr star(List<Name> table) {
-    loneNames.add(Statement.starOf(Name.last(table).text()));
+    loneNames.add(ParsedStatement.starOf(Name.last(table).text()));
     return new Expr.Star(here(), table);
   }
 
   /** As a whole item of a select list, a table's star stands for the columns one by one. */
   Select.Item selected(Expr value, @Nullable Name alias) {
     if (value instanceof Expr.Star star) {
-      loneNames.remove(Statement.starOf(Name.last(star.table()).text()));
+      loneNames.remove(ParsedStatement.starOf(Name.last(star.table()).text()));
     }
     return new Select.Item(value, alias);
   }
@@ -173,6 +176,22 @@ abstract class TreeBuilder extends Parser {
       throw source.unsupported(_ctx.start, "a star inside a row");
     }
     return new Expr.Row(here(), items);
+  }
+
+  /** What DEFAULT VALUES stands for. */
+  Query emptyRow() {
+    return Query.of(here(), new Query.Values(List.of(List.of())));
+  }
+
+  /** The equals sign is one token with the other comparators. */
+  void requireEquals(Token sign) {
+    if (!sign.getText().equals("=")) {
+      throw source.error(sign, SyntaxErrors.unexpected(sign) + "; expected \"=\"");
+    }
+  }
+
+  static Destination hashedOn(List<Name> columns) {
+    return Destination.hashedOn(mapAll(columns, Name::text));
   }
 
   Expr nextParameter() {

@@ -17,6 +17,8 @@ public sealed interface Expr {
 
     R parameter(Parameter parameter);
 
+    R defaultValue(Default defaultValue);
+
     R reference(Reference reference);
 
     R star(Star star);
@@ -75,6 +77,14 @@ public sealed interface Expr {
     @Override
     public <R> R accept(Visitor<R> visitor) {
       return visitor.parameter(this);
+    }
+  }
+
+  /** DEFAULT, as a whole value of a write. */
+  record Default(Place place) implements Expr {
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.defaultValue(this);
     }
   }
 

@@ -16,9 +16,15 @@ public record Query(
     List<SortItem> order,
     @Nullable Expr offset,
     @Nullable Expr count,
-    boolean withTies) {
+    boolean withTies)
+    implements ParsedStatement.Body {
   public static Query of(Place place, Body body) {
     return new Query(place, List.of(), body, List.of(), null, null, false);
+  }
+
+  /** Whether no clause stands around the body. */
+  public boolean isBare() {
+    return with.isEmpty() && order.isEmpty() && offset == null && count == null;
   }
 
   /** This query after a WITH. */
