@@ -1,5 +1,7 @@
 package dev.shardplan.embedded;
 
+import static com.google.common.base.Preconditions.checkElementIndex;
+
 import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.shardplan.algebra.InvalidPlanException;

@@ -16,7 +16,6 @@ import org.antlr.v4.runtime.RecognitionException;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.atn.PredictionMode;
 import org.antlr.v4.runtime.misc.ParseCancellationException;
-import org.apache.calcite.sql.parser.SqlParser;
 
 /** A text of statements. Each is parsed when it is asked for, so that one error stops no other. */
 public final class Script {
