@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.InvalidQueryException;
-import dev.shardplan.algebra.builder.Reference;
+import dev.shardplan.conformance.Reference;
 import dev.shardplan.algebra.expression.ParameterValues;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.PlanJson;
