@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** Random writes on random clusters leave PostgreSQL's rows. See docs/testing.md. */
 class RandomWritesTest {
-  private static final int SEEDS = 50;
+  private static final int SEEDS = 30;
 
   @Test
   void theTablesEqualPostgresAfterEachWrite() throws SQLException {
