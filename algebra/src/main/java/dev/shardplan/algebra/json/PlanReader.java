@@ -164,15 +164,7 @@ final class PlanReader {
       case "scan" ->
           scan(with(json, "table", "as", "read", "condition", "shards", "index", "sortedBy"));
       case "write" -> write(with(json, "table", "action", "row", "key", "shardKey", "shards"));
-      case "store" ->
-          new Sink.Store(
-              with(json, "table", "key", "buckets", "replicated")
-                  .optional("table")
-                  .map(JsonInput::text)
-                  .orElse(null),
-              columns(json.list("key")),
-              texts(json, "buckets"),
-              json.flag("replicated", false));
+      case "store" -> store(with(json, "table", "key", "buckets", "replicated"));
       case "inline" ->
           new Operator.InlineRows(
               columns(with(json, "field", "row").list("field")),
@@ -220,12 +212,7 @@ final class PlanReader {
               with(json, "count", "descending").get("count").count(),
               json.flag("descending", false));
       case "generate" -> generate(with(json, "function", "argument", "value", "position", "outer"));
-      case "loop" ->
-          new LoopOperator.Loop(
-              label(with(json, "name", "field", "source", "all", "rounds")),
-              union(json),
-              json.flag("all", false),
-              json.get("rounds").integer(1, Integer.MAX_VALUE));
+      case "loop" -> loop(json);
       case "working-scan" ->
           new LoopOperator.WorkingScan(
               label(with(json, "name", "field", "buckets", "key")),
@@ -333,6 +320,22 @@ final class PlanReader {
 
   private static ImmutableList<Integer> positionsIn(Table table, List<JsonInput> names) {
     return mapAll(names, name -> table.positionOf(name.text()));
+  }
+
+  private Operator store(JsonInput json) {
+    return new Sink.Store(
+        json.optional("table").map(JsonInput::text).orElse(null),
+        columns(json.list("key")),
+        texts(json, "buckets"),
+        json.flag("replicated", false));
+  }
+
+  private Operator loop(JsonInput json) {
+    return new LoopOperator.Loop(
+        label(with(json, "name", "field", "source", "all", "rounds")),
+        union(json),
+        json.flag("all", false),
+        json.get("rounds").integer(1, Integer.MAX_VALUE));
   }
 
   private Operator write(JsonInput json) {

@@ -4,7 +4,6 @@ import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import dev.shardplan.algebra.expression.AggregateCall;
@@ -41,6 +40,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /**
@@ -53,14 +53,16 @@ final class StandardEstimator implements RowEstimator {
 
   private final Cluster cluster;
   private final Guess guess;
-  private final ImmutableMap<ClusterTable, TableEstimates> tables;
+
+  /** Filled as tables are read, so that a new estimator costs nothing on a large catalog. */
+  private final Map<ClusterTable, TableEstimates> tables = new ConcurrentHashMap<>();
+
   private final KeyOverlap.Cache overlaps;
 
   StandardEstimator(Cluster cluster, Guess guess) {
     this.cluster = cluster;
     this.guess = guess;
     overlaps = new KeyOverlap.Cache(guess);
-    tables = Maps.toMap(cluster.tables(), table -> new TableEstimates(table, cluster));
   }
 
   @Override
@@ -88,7 +90,14 @@ final class StandardEstimator implements RowEstimator {
     public RelationEstimate scan(Scan scan) {
       ClusterTable table = (ClusterTable) scan.table();
       TableEstimates known = tables.get(table);
-      return (known != null ? known : new TableEstimates(table, cluster)).of(scan, assumptions);
+      if (known == null) {
+        known = new TableEstimates(table, cluster);
+        // To keep a caller's table would keep its objects alive.
+        if (!table.belongsToCaller() && cluster.table(table.name()).orElse(null) == table) {
+          tables.put(table, known);
+        }
+      }
+      return known.of(scan, assumptions);
     }
 
     @Override

@@ -92,11 +92,12 @@ final class UnnestSubqueries {
   }
 
   private static boolean standsOnSubquery(LogicalNode node) {
-    return node instanceof Join join && join.kind() != JoinKind.FULL
-        ? join.isDependent() || standsOnSubquery(join.left())
-        : (node instanceof Project || node instanceof Filter)
-            && !node.isVolatile()
-            && standsOnSubquery(node.input());
+    if (node instanceof Join join) {
+      return join.kind() != JoinKind.FULL && (join.isDependent() || standsOnSubquery(join.left()));
+    }
+    return (node instanceof Project || node instanceof Filter)
+        && !node.isVolatile()
+        && standsOnSubquery(node.input());
   }
 
   /** Left rows that cannot be read twice get no gate, which would leave the query with no plan. */

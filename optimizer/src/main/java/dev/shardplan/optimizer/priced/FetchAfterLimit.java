@@ -79,9 +79,9 @@ final class FetchAfterLimit {
 
   /** A key that every row has, or no columns. */
   private static List<Integer> rowKeyOf(Table table) {
-    return Iterables.find(
-        table.keys(),
-        key -> !Iterables.any(key, position -> table.columns().get(position).nullable()),
-        List.of());
+    return table.keys().stream()
+        .filter(key -> !Iterables.any(key, position -> table.columns().get(position).nullable()))
+        .findFirst()
+        .orElse(List.of());
   }
 }
