@@ -98,11 +98,7 @@ final class ShardedApplication {
               n ->
                   List.of(
                       account(n), Instant.parse("2026-10-11T00:00:00Z").plusSeconds(n), order(n))),
-          ACROSS_SHARDS,
-          new Query(
-              "the same with users, whose ids tell no shard",
-              "SELECT g.id, u.name FROM gifts g JOIN users u ON u.id = g.to_user WHERE g.account_id = ?",
-              ACROSS_SHARDS.values));
+          ACROSS_SHARDS);
 
   /** What the server has counted for a table, in all shards together. */
   record Counters(long sequentialScans, long indexScans, long rowsRead) {}

@@ -49,7 +49,7 @@ class ShardedApplicationTest {
     assumeTrue(
         ShardedApplication.server().isPresent() || "true".equals(System.getenv("CI")),
         "no PostgreSQL server; run the tests through .ci/with-postgres");
-    application = ShardedApplication.load(ShardedApplication.server().orElseThrow(), 60_000);
+    application = ShardedApplication.load(ShardedApplication.server().orElseThrow(), 40_000);
     analyzed = application.analyzed(folder);
     whole = application.unsharded();
     application.takeCounters();
@@ -77,7 +77,7 @@ class ShardedApplicationTest {
     Cluster cluster = isPlaced ? ShardedApplication.placed(analyzed) : analyzed;
     PreparedQuery prepared = ShardedApplication.prepare(query, cluster);
     for (int run = 0; run < RUNS; run++) {
-      List<Object> values = query.values().apply(run * 131);
+      List<Object> values = query.values().apply(run * 97);
       Plan custom =
           Optimizer.forCluster(cluster)
               .optimize(

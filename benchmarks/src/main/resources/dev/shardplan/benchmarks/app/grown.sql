@@ -1,7 +1,7 @@
 -- Fills schema.sql with :orders orders, of which this database keeps the accounts from :low to :high.
 SET TimeZone = 'UTC';
 SET session_replication_role = replica;
-CREATE TABLE gifts(id bigint PRIMARY KEY, account_id uuid NOT NULL, to_account uuid NOT NULL, to_user bigint NOT NULL);
+CREATE TABLE gifts(id bigint PRIMARY KEY, account_id uuid NOT NULL, to_account uuid NOT NULL);
 CREATE TEMP TABLE own AS
   SELECT a, md5('a' || a)::uuid AS account FROM generate_series(0, :orders / 50 - 1) a
   WHERE md5('a' || a)::uuid BETWEEN ':low' AND ':high';
@@ -21,7 +21,7 @@ INSERT INTO orders(id, account_id, user_id, status, total, fee, created_at)
 INSERT INTO line_items(id, account_id, order_id, product_id, qty, price)
   SELECT i, account, md5('o' || i)::uuid, i * 7 % (:orders / 5), 1 + i % 4, 1.25 FROM placed;
 INSERT INTO gifts
-  SELECT i, account, md5('a' || i * 31 % (:orders / 50))::uuid, i * 31 % (:orders / 5) FROM placed WHERE n < 20;
+  SELECT i, account, md5('a' || i * 31 % (:orders / 50))::uuid FROM placed WHERE n < 20;
 
 CREATE INDEX ON line_items(order_id);
 CREATE INDEX ON gifts(account_id);

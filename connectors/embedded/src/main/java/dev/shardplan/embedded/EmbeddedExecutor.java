@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs plans on the calling thread, against the sources that a cluster state names. Each described
+ * Runs plans in this process, against the sources that a cluster state names. Each described
  * machine's rows are kept apart, so a plan that lacks a send gives a wrong answer here as it would
  * on the cluster. Immutable and thread-safe.
  */

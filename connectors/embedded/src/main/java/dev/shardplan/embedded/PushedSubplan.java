@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Maps;
 import com.google.common.graph.Traverser;
 import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.expression.Expression;
@@ -69,10 +70,12 @@ final class PushedSubplan {
       runs.add(
           new SourceRequest(
               source,
-              readsInStep(scans.values(), leader, shard),
+              keepIf(scans.values(), reads -> isInStep(reads, leader, shard)).size(),
               isBrief,
               snapshots -> {
-                scans.forEach((scan, reads) -> TableScan.spotCheck(scan, reads, shard, sources));
+                // This thread may use no other snapshot than the leader's.
+                Maps.filterValues(scans, reads -> isInStep(reads, leader, shard))
+                    .forEach((scan, reads) -> TableScan.spotCheck(scan, reads, shard, sources));
                 return checked(
                     SourceRows.open(place, checks.size(), () -> translated.scan(snapshots)),
                     checks,
@@ -88,15 +91,10 @@ final class PushedSubplan {
     return scans.stream().filter(ShardReads::isSharded).findFirst().orElse(scans.iterator().next());
   }
 
-  /** How many scans read the leader's snapshot just as often as it does. */
-  private static int readsInStep(Collection<ShardReads> scans, ShardReads leader, int shard) {
-    Object snapshot = leader.sourceOf(shard).snapshotKey();
-    return keepIf(
-            scans,
-            reads ->
-                reads.isSharded() == leader.isSharded()
-                    && reads.sourceOf(shard).snapshotKey().equals(snapshot))
-        .size();
+  /** Whether a scan reads the leader's snapshot, and just as often as it does. */
+  private static boolean isInStep(ShardReads reads, ShardReads leader, int shard) {
+    return reads.isSharded() == leader.isSharded()
+        && reads.sourceOf(shard).snapshotKey().equals(leader.sourceOf(shard).snapshotKey());
   }
 
   /** Whether a scan has its shard at hand wherever the leading one reads a shard. */

@@ -1,6 +1,7 @@
 package dev.shardplan.embedded;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.Sort;
@@ -8,6 +9,7 @@ import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
 import java.util.List;
+import java.util.Set;
 
 /** The order in which an operator gives each machine's rows. */
 final class RowOrder {
@@ -31,12 +33,17 @@ final class RowOrder {
 
   /** False if a reader is sure not to rely on the order of an operator's rows. */
   static boolean mayBeSorted(PhysicalNode node, Plan plan) {
+    return mayBeSorted(node, plan, Sets.newIdentityHashSet());
+  }
+
+  private static boolean mayBeSorted(PhysicalNode node, Plan plan, Set<PhysicalNode> seen) {
     Operator operator = node.operator();
     if (sorts(operator) || !operator.sortedBy().isEmpty()) {
       return true;
     }
     return !(operator instanceof Operator.Pushed || operator instanceof Operator.Aggregate)
-        && Iterables.any(plan.sourcesOf(node), input -> mayBeSorted(input, plan));
+        && seen.add(node)
+        && Iterables.any(plan.sourcesOf(node), input -> mayBeSorted(input, plan, seen));
   }
 
   static boolean sorts(Operator operator) {

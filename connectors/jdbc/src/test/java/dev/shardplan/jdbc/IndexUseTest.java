@@ -2,6 +2,7 @@ package dev.shardplan.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.sql.writer.Dialect;
@@ -136,5 +137,57 @@ class IndexUseTest {
   void aCitextWithTooManySpellingsIsStillFound() throws SQLException {
     assertThat(explain("email IN ('kim.émile@x', '" + "i".repeat(30) + "')"))
         .doesNotContain("Index Cond");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "id",
+        "at",
+        "status",
+        "email",
+        "login",
+        "ip",
+        "name",
+        "sorted",
+        "code",
+        "hash",
+        "sorted code",
+        "email status"
+      })
+  void theKeysOfALookupCanUseAnIndex(String key) throws SQLException {
+    List<String> columns = List.of(key.split(" "));
+    ObjectNode stored = Sources.table("t", COLUMNS).put("rows", 1e8);
+    stored.get("columns").forEach(column -> ((ObjectNode) column).put("distinct", 1e8));
+    columns.forEach(stored.withArray("indexes").addObject().putArray("columns")::add);
+    // Another URL is another database, so the keys must be sent.
+    ObjectNode keys = Sources.table("k", COLUMNS).put("rows", 2);
+    Cluster cluster =
+        Sources.cluster(
+            folder,
+            1,
+            stored.set("source", Servers.source(url)),
+            keys.set("source", Servers.source(url + "?ApplicationName=keys").put("table", "keys")));
+    Servers.execute(url, "CREATE TABLE IF NOT EXISTS keys AS TABLE t");
+    long before = rowsScanned();
+    assertThat(
+            Sources.run(
+                cluster, "SELECT t.name FROM k JOIN t USING (" + String.join(", ", columns) + ")"))
+        .containsExactlyInAnyOrder("a", "A");
+    assertThat(rowsScanned()).isEqualTo(before);
+  }
+
+  /** The rows of t that were read without an index. A process reports them when it ends. */
+  private static long rowsScanned() throws SQLException {
+    JdbcTables.closeIdleConnections();
+    String others =
+        "SELECT pid FROM pg_stat_activity WHERE datname = 'indexes' AND backend_type = 'client backend'";
+    while (!Servers.column(Servers.postgresUrl("postgres"), others).isEmpty()) {
+      Thread.onSpinWait();
+    }
+    return Long.parseLong(
+        Servers.column(
+                url, "SELECT sum(seq_tup_read) FROM pg_stat_user_tables WHERE relname ~ '^t_'")
+            .get(0));
   }
 }

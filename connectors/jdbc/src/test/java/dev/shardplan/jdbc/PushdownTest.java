@@ -207,4 +207,31 @@ class PushdownTest {
         .hasMessageContaining("\"lost\" does not exist");
     assertThat(run(cluster, query + " WHERE id = 7")).hasSize(1);
   }
+
+  @Test
+  void aShardsFirstKeysAreCheckedOnce() throws SQLException {
+    Cluster cluster = shop(Shop.Kind.POSTGRESQL).cluster(3, "translatable");
+    run(cluster, "SELECT sum(total) FROM orders");
+    sent.clear();
+    run(cluster, "SELECT sum(total) FROM orders");
+    assertThat(sent).hasSize(3);
+  }
+
+  @Test
+  void aJoinGoesToEachShardThatHasACopyOfTheOtherTable() throws SQLException {
+    ObjectNode state = shop(Shop.Kind.POSTGRESQL).cluster(3, "translatable").toJson();
+    ObjectNode statuses = (ObjectNode) state.at("/tables/2");
+    ObjectNode source = (ObjectNode) statuses.at("/placement/shards/0/source");
+    for (int shard = 1; shard < 3; shard++) {
+      source
+          .withArray("copies")
+          .add(state.at("/tables/0/placement/shards/" + shard + "/source/url"));
+    }
+    statuses.<ObjectNode>set("source", source).putObject("placement").put("type", "replicated");
+    String query =
+        "SELECT count(*) FROM orders JOIN statuses ON code = status AND length(label) > customer";
+    assertThat(run(Cluster.of(state, folder), query))
+        .containsExactlyInAnyOrderElementsOf(run(shop(Shop.Kind.POSTGRESQL).inline(), query));
+    assertThat(sent).filteredOn(sql -> sql.contains("JOIN")).hasSize(3);
+  }
 }

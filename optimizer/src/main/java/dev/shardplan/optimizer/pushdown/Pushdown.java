@@ -134,15 +134,15 @@ public final class Pushdown {
   }
 
   public static boolean endsInLimit(Operator top) {
-    return top instanceof Operator.Limit || top instanceof Operator.Sort;
+    return top instanceof Operator.Limit
+        || top instanceof Operator.Sort
+        || top instanceof Operator.GenericLimit;
   }
 
   /** Each shard gives only its first rows, and the machine takes the first of those. */
   private Optional<Candidate> withPushedLimit(Candidate node) {
-    Operator first =
-        node.operator() instanceof Operator.Limit limit
-            ? new Operator.Limit(0, LongMath.saturatedAdd(limit.offset(), limit.limit()))
-            : node.operator();
+    Operator first = firstPhaseOf(node.operator());
+
     long most = limitOf(first);
     if (most == 0 || most == Sort.NO_LIMIT) {
       return Optional.empty();
@@ -160,7 +160,19 @@ public final class Pushdown {
         .map(pushed -> node.with(List.of(pushed), node.output()));
   }
 
+  private static Operator firstPhaseOf(Operator top) {
+    if (top instanceof Operator.GenericLimit generic) {
+      return new Operator.GenericLimit(generic.keys(), generic.slice(), true);
+    }
+    return top instanceof Operator.Limit limit
+        ? new Operator.Limit(0, LongMath.saturatedAdd(limit.offset(), limit.limit()))
+        : top;
+  }
+
   private static long limitOf(Operator top) {
+    if (top instanceof Operator.GenericLimit generic) {
+      return limitOf(generic.plain());
+    }
     return top instanceof Operator.Sort sort ? sort.limit() : ((Operator.Limit) top).limit();
   }
 

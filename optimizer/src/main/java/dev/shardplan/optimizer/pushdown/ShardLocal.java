@@ -161,11 +161,7 @@ record ShardLocal(ImmutableList<Operator.Scan> scans, ImmutableList<Set<Column>>
         leader.shards(),
         read ->
             Iterables.all(
-                scans,
-                scan ->
-                    table(leader)
-                        .sharesDatabase(
-                            read.shard(), table(scan), isSharded(scan) ? read.shard() : 0)));
+                scans, scan -> source(leader, read.shard()).reaches(source(scan, read.shard()))));
   }
 
   private BucketMap buckets() {
