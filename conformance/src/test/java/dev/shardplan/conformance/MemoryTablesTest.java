@@ -22,6 +22,7 @@ import dev.shardplan.embedded.MemoryTables;
 import dev.shardplan.optimizer.Optimizer;
 import dev.shardplan.sql.Sql;
 import java.util.List;
+import java.util.function.Function;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Chars;
@@ -143,6 +144,16 @@ class MemoryTablesTest {
     assertThatThrownBy(() -> tables.write(faulty))
         .isInstanceOf(InvalidPlanException.class)
         .hasMessageContaining("the plan leaves the copies on");
+  }
+
+  @Test
+  void aCopyThatIsDownIsLeftOutButAShardNeedsOne() {
+    MemoryTables degraded = MemoryTables.of(CLUSTER.withMachineDown("m-1"));
+    Function<String, Plan> planner =
+        sql -> Optimizer.forCluster(degraded.cluster()).optimize(Sql.parseStatement(sql, CLUSTER));
+    assertThat(degraded.write(planner.apply("UPDATE users SET id = 4 - id")).rows()).isEqualTo(3);
+    assertThatThrownBy(() -> degraded.write(planner.apply("INSERT INTO tenants VALUES ('a')")))
+        .hasMessageContaining("down");
   }
 
   @Test

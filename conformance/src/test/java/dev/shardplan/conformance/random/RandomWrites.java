@@ -188,7 +188,12 @@ final class RandomWrites {
   private String where(List<Value> columns) {
     return switch (dice.below(6)) {
       case 0 -> "";
-      case 1, 2 ->
+      case 1 ->
+          " WHERE "
+              + columns.get(dice.below(2)).sql()
+              + dice.oneOf(" > ", " <> ")
+              + marked(Kind.WHOLE);
+      case 2, 3 ->
           " WHERE %s = %s%s"
               .formatted(
                   columns.get(dice.below(2)).sql(), marked(Kind.WHOLE), furtherCondition(columns));

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.InvalidQueryException;
-import dev.shardplan.conformance.Reference;
 import dev.shardplan.algebra.expression.ParameterValues;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.PlanJson;
@@ -16,6 +15,7 @@ import dev.shardplan.algebra.text.PlanText;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.Placement;
+import dev.shardplan.conformance.Reference;
 import dev.shardplan.conformance.Rows;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.embedded.InvalidDataException;
@@ -43,6 +43,7 @@ final class WriteTrial {
   }
 
   private static final int WRITES = 12;
+  private static final int ALTERNATIVES = 4;
   private static final int MOST_ROWS_TO_GROW = 20;
   private static final Pattern VALUE =
       Pattern.compile(Pattern.quote(RandomWrites.VALUE_MARK) + "'([^']*)'");
@@ -165,7 +166,11 @@ final class WriteTrial {
                     });
     ParameterValues values = ParameterValues.of(byName);
     Statement statement = Sql.parseStatement(sql + write.distribution(), cluster);
-    Plan plan = optimizer.optimize(dice.oneIn(3) ? statement.bind(values) : statement);
+    Statement planned = dice.oneIn(3) ? statement.bind(values) : statement;
+    Plan plan =
+        dice.oneIn(4)
+            ? dice.pick(optimizer.alternatives(planned, ALTERNATIVES))
+            : optimizer.optimize(planned);
     script.append("/*\n").append(PlanText.of("plan", plan, node -> "")).append("*/\n");
     PlanChecker.check(plan, cluster);
     String json = Json.print(PlanJson.write(plan));

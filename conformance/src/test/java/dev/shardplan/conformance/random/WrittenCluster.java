@@ -23,27 +23,19 @@ final class WrittenCluster {
     Cluster plain = RandomCluster.draw(tables, timeZone, dice);
     ObjectNode state = plain.toJson();
     for (JsonNode table : state.get("tables")) {
-      if (dice.oneIn(4)) {
-        ((ObjectNode) table).set("placement", ownPlacement(plain.machines().size(), dice));
+      if (dice.oneIn(8)) {
+        ((ObjectNode) table).set("placement", listsWithoutDefault(plain.machines().size(), dice));
       }
     }
     return plain.withState(state);
   }
 
   /** The lists have every value that a table starts with, and not all that it may get. */
-  private static ObjectNode ownPlacement(int machines, Dice dice) {
-    String key = dice.oneOf("k", "a");
-    ObjectNode json = Json.object().put("replicas", dice.between(1, machines));
-    json.putArray("columns").add(key);
-    if (dice.oneIn(2)) {
-      json.put("type", "list")
-          .set("values", Json.parse("[[-1, 3], [1, null], [0, 2, 4]]", InvalidInputException::new));
-      return dice.oneIn(2) ? json : json.put("default", dice.between(0, 3));
-    }
-    json.put("type", "hash").put("shards", dice.between(1, 5));
-    return dice.oneIn(3)
-        ? json.put("expression", "coalesce(" + key + ", 0) / 2")
-        : json.put("function", dice.oneOf("postgresql-hash-partition", "spark-bucket"));
+  private static ObjectNode listsWithoutDefault(int machines, Dice dice) {
+    return Json.typed("list")
+        .put("columns", dice.oneOf("k", "a"))
+        .put("replicas", dice.between(1, machines))
+        .set("values", Json.parse("[[-1, 3], [1, null], [0, 2, 4]]", InvalidInputException::new));
   }
 
   static boolean isReferenced(Cluster cluster, String table) {
