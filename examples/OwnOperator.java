@@ -8,6 +8,7 @@ import dev.shardplan.algebra.logical.Foreign;
 import dev.shardplan.algebra.logical.ForeignOperator;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.Scan;
+import dev.shardplan.algebra.physical.CallOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -50,7 +51,7 @@ public class OwnOperator {
       if (node.operator() instanceof Operator.Scan scan) {
         System.out.println(scan.filter() + " on " + scan.shards().size() + " shard");
         // prints id = 2 on 1 shard
-      } else if (node.operator() instanceof Operator.Foreign foreign) {
+      } else if (node.operator() instanceof CallOperator.Foreign foreign) {
         System.out.println(foreign.operator().handle());
         // prints the engine's own object
       }

@@ -21,6 +21,8 @@ import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Window;
 import dev.shardplan.algebra.logical.WorkingTable;
+import dev.shardplan.algebra.physical.CallOperator;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
@@ -117,7 +119,7 @@ final class LogicalView implements Operator.Visitor<LogicalNode> {
 
   /** The first phase is shown only where no later one follows. */
   @Override
-  public LogicalNode genericLimit(Operator.GenericLimit limit) {
+  public LogicalNode genericLimit(LimitOperator.GenericLimit limit) {
     return !limit.isFirstPhase()
             && inputs.get(0) instanceof GenericLimit first
             && first.slice().equals(limit.slice())
@@ -126,17 +128,17 @@ final class LogicalView implements Operator.Visitor<LogicalNode> {
   }
 
   @Override
-  public LogicalNode groupLimit(Operator.GroupLimit limit) {
+  public LogicalNode groupLimit(LimitOperator.GroupLimit limit) {
     return limit.on(inputs.get(0));
   }
 
   @Override
-  public LogicalNode firstShards(Operator.FirstShards shards) {
+  public LogicalNode firstShards(LimitOperator.FirstShards shards) {
     return inputs.get(0);
   }
 
   @Override
-  public LogicalNode generate(Operator.Generate generate) {
+  public LogicalNode generate(CallOperator.Generate generate) {
     return new Generate(inputs.get(0), generate.call());
   }
 

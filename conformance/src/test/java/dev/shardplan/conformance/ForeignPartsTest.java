@@ -40,6 +40,7 @@ import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.Project;
 import dev.shardplan.algebra.logical.Scan;
+import dev.shardplan.algebra.physical.CallOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Origins;
 import dev.shardplan.algebra.physical.PhysicalNode;
@@ -186,7 +187,7 @@ class ForeignPartsTest {
     assertThat(plan.nodes().get(0).columns()).containsExactly(column(customers, "name"));
     assertThat(mapAll(all(plan, Operator.Filter.class), Operator.Filter::condition))
         .containsExactly(is(word, 1));
-    assertThat(all(plan, Operator.Foreign.class).get(0).operator().handle()).isSameAs(HANDLE);
+    assertThat(all(plan, CallOperator.Foreign.class).get(0).operator().handle()).isSameAs(HANDLE);
 
     Foreign sample = words(customers);
     assertThat(filterOf(plan(new Filter(sample, inChad), sample.results().get(0)), "customers"))
@@ -234,7 +235,7 @@ class ForeignPartsTest {
                       List.of(scored, few),
                       equal(column(orders, "customer"), column(customers, "id"))),
                   scored.results().get(0)),
-              Operator.Foreign.class);
+              CallOperator.Foreign.class);
         };
     assertThat(inputOf.apply(new ForeignOperator("score", HANDLE, Scope.ROW, DETERMINISTIC)))
         .isInstanceOf(Operator.Join.class);
@@ -273,9 +274,9 @@ class ForeignPartsTest {
                     List.of(column(orders, "total")),
                     List.of(result)),
                 result);
-    assertThat(below(byGroup.apply("id"), Operator.Foreign.class))
+    assertThat(below(byGroup.apply("id"), CallOperator.Foreign.class))
         .isInstanceOf(Operator.Scan.class);
-    assertThat(below(byGroup.apply("customer"), Operator.Foreign.class))
+    assertThat(below(byGroup.apply("customer"), CallOperator.Foreign.class))
         .isInstanceOf(Operator.Receive.class);
 
     Plan whole =
@@ -287,7 +288,7 @@ class ForeignPartsTest {
                 List.of(column(orders, "total")),
                 List.of(result)),
             result);
-    assertThat(keepIf(whole.nodes(), node -> node.operator() instanceof Operator.Foreign))
+    assertThat(keepIf(whole.nodes(), node -> node.operator() instanceof CallOperator.Foreign))
         .singleElement()
         .satisfies(node -> assertThat(node.machines()).hasSize(1));
     assertThatThrownBy(() -> PlanJson.write(whole))
@@ -414,7 +415,7 @@ class ForeignPartsTest {
             zip.results().get(0));
 
     assertThat(
-            Iterables.find(plan.nodes(), node -> node.operator() instanceof Operator.Foreign)
+            Iterables.find(plan.nodes(), node -> node.operator() instanceof CallOperator.Foreign)
                 .inputs())
         .hasSize(2)
         .allMatch(

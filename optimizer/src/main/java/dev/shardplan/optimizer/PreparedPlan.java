@@ -6,6 +6,7 @@ import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.logical.Slice;
 import dev.shardplan.algebra.logical.Statement;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -51,7 +52,7 @@ public final class PreparedPlan {
         RelationEstimate stored = estimator.estimate(scan, List.of(), assumption -> {});
         filters.add(
             new Assumed(scan, stored, read.filter(), rowsPassing(read.filter(), scan, stored)));
-      } else if (node.operator() instanceof Operator.GenericLimit limit) {
+      } else if (node.operator() instanceof LimitOperator.GenericLimit limit) {
         limits.add(limit.slice());
       }
     }

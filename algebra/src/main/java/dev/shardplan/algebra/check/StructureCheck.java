@@ -20,7 +20,9 @@ import dev.shardplan.algebra.logical.ForeignOperator;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.Recursion;
+import dev.shardplan.algebra.physical.CallOperator;
 import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
@@ -80,7 +82,7 @@ public final class StructureCheck {
         "each fragment but the last ends in a send or a temp, and they stand nowhere else");
     rules.require(
         node.inputs().size() == inputCount(operator)
-            || (operator instanceof Operator.Foreign foreign
+            || (operator instanceof CallOperator.Foreign foreign
                 && foreign.operator().scope() == ForeignOperator.Scope.ALL),
         "wrong number of inputs");
     for (PhysicalNode input : node.inputs()) {
@@ -151,7 +153,7 @@ public final class StructureCheck {
                   && send.heavy() == null
                   && (send.toCopies() || send.targets().size() == send.table().shardCount()),
           "a send to the shards of a table is a hash send, with a target for each");
-    } else if (operator instanceof Operator.FirstShards) {
+    } else if (operator instanceof LimitOperator.FirstShards) {
       rules.require(
           rules.node().input().operator() instanceof Operator.Scan, "only a scan has first shards");
     } else if (operator instanceof Operator.Union union) {
@@ -193,7 +195,7 @@ public final class StructureCheck {
     if (operator instanceof Operator.Union union) {
       return union.outputs();
     }
-    if (operator instanceof Operator.Generate generate) {
+    if (operator instanceof CallOperator.Generate generate) {
       return concat(readable, generate.call().results());
     }
     if (operator instanceof LoopOperator.Loop loop) {
@@ -208,7 +210,7 @@ public final class StructureCheck {
       workingScans.put(scan.label(), node);
       return scan.outputs();
     }
-    if (operator instanceof Operator.Foreign foreign) {
+    if (operator instanceof CallOperator.Foreign foreign) {
       return concat(foreign.isPerRow() ? readable : foreign.keys(), foreign.results());
     }
     if (operator instanceof Operator.Join join) {

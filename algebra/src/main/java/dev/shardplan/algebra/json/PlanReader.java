@@ -36,8 +36,11 @@ import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.logical.Slice;
 import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.physical.CallOperator;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.IndexRead;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
@@ -171,13 +174,7 @@ final class PlanReader {
               RelationReader.rows(json, mapAll(columns(json.list("field")), Column::type)));
       case "selection" -> new Operator.Filter(condition(with(json, "condition"), "condition"));
       case "projection" ->
-          new Operator.Project(
-              mapAll(
-                  definitions(with(json, "field"), "field"),
-                  field -> {
-                    Expression value = expression(field.get("expression"));
-                    return new Assignment(defined(field.get("name"), value.type()), value);
-                  }));
+          new Operator.Project(mapAll(definitions(with(json, "field"), "field"), this::assignment));
       case "grouping" ->
           new Operator.Aggregate(
               with(json, "phase", "key", "aggregate", "sortedBy")
@@ -197,18 +194,18 @@ final class PlanReader {
               count(json));
       case "union" -> union(with(json, "field", "source"));
       case "generic-limit" ->
-          new Operator.GenericLimit(
+          new LimitOperator.GenericLimit(
               order(terms.order(with(json, "order", "offset", "count", "first").list("order"))),
               new Slice(resolve(terms.count(json, "offset")), resolve(terms.count(json, "count"))),
               json.flag("first", false));
       case "group-limit" ->
-          new Operator.GroupLimit(
+          new LimitOperator.GroupLimit(
               columns(with(json, "key", "order", "ranking", "count").list("key")),
               order(terms.order(json.list("order"))),
               json.get("ranking").choice("ranking", GroupLimit.Ranking.class),
               json.get("count").count());
       case "first-shards" ->
-          new Operator.FirstShards(
+          new LimitOperator.FirstShards(
               with(json, "count", "descending").get("count").count(),
               json.flag("descending", false));
       case "generate" -> generate(with(json, "function", "argument", "value", "position", "outer"));
@@ -263,6 +260,11 @@ final class PlanReader {
     };
   }
 
+  private Assignment assignment(JsonInput field) {
+    Expression value = expression(field.get("expression"));
+    return new Assignment(defined(field.get("name"), value.type()), value);
+  }
+
   private Operator send(JsonInput json) {
     return new Operator.Send(
         json.get("routing").choice("routing", Operator.Routing.class),
@@ -293,7 +295,7 @@ final class PlanReader {
     if (!(resolved.function() instanceof TableFunction function)) {
       throw json.error(resolved.function().name() + " is not a table function");
     }
-    return new Operator.Generate(
+    return new CallOperator.Generate(
         new TableCall(
             function,
             resolved.arguments(),
@@ -375,12 +377,12 @@ final class PlanReader {
         index(json, table));
   }
 
-  private Operator.@Nullable IndexRead index(JsonInput scan, Table table) {
+  private @Nullable IndexRead index(JsonInput scan, Table table) {
     if (!scan.has("index") && !scan.has("sortedBy")) {
       return null;
     }
     JsonInput index = scan.get("index").allowing("columns", "method", "lookup");
-    return new Operator.IndexRead(
+    return new IndexRead(
         positionsIn(table, index.get("columns").items()),
         index.get("method").text(),
         columns(index.list("lookup")),

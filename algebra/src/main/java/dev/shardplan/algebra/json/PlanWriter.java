@@ -11,7 +11,10 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.logical.Recursion;
 import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.physical.CallOperator;
 import dev.shardplan.algebra.physical.Estimate;
+import dev.shardplan.algebra.physical.IndexRead;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
@@ -120,7 +123,7 @@ final class PlanWriter implements Operator.Visitor<ObjectNode> {
                     .put("name", names.of(read.getKey()))
                     .put("column", scan.table().columns().get(read.getValue()).name())));
     json.set("condition", expressions.conjuncts(scan.filter()));
-    Operator.IndexRead index = scan.index();
+    IndexRead index = scan.index();
     if (index != null) {
       ObjectNode read = json.putObject("index").put("method", index.method());
       read.set("columns", columnsOf(scan.table(), index.columns()));
@@ -255,14 +258,14 @@ final class PlanWriter implements Operator.Visitor<ObjectNode> {
   }
 
   @Override
-  public ObjectNode genericLimit(Operator.GenericLimit limit) {
+  public ObjectNode genericLimit(LimitOperator.GenericLimit limit) {
     return expressions
         .slice(Json.typed("generic-limit").put("first", limit.isFirstPhase()), limit.slice())
         .set("order", expressions.order(limit.keys()));
   }
 
   @Override
-  public ObjectNode groupLimit(Operator.GroupLimit limit) {
+  public ObjectNode groupLimit(LimitOperator.GroupLimit limit) {
     ObjectNode json =
         Json.typed("group-limit")
             .put("ranking", Names.of(limit.ranking()))
@@ -272,14 +275,14 @@ final class PlanWriter implements Operator.Visitor<ObjectNode> {
   }
 
   @Override
-  public ObjectNode firstShards(Operator.FirstShards shards) {
+  public ObjectNode firstShards(LimitOperator.FirstShards shards) {
     return Json.typed("first-shards")
         .put("count", shards.rows())
         .put("descending", shards.descending());
   }
 
   @Override
-  public ObjectNode generate(Operator.Generate generate) {
+  public ObjectNode generate(CallOperator.Generate generate) {
     TableCall call = generate.call();
     return expressions
         .generate(call)

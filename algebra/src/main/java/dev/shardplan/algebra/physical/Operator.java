@@ -6,7 +6,6 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
-import com.google.common.math.LongMath;
 import dev.shardplan.algebra.InvalidPlanException;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.UnsupportedQueryException;
@@ -20,13 +19,8 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
-import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.expression.WindowCall;
-import dev.shardplan.algebra.logical.ForeignOperator;
-import dev.shardplan.algebra.logical.GroupLimit.Ranking;
 import dev.shardplan.algebra.logical.JoinKind;
-import dev.shardplan.algebra.logical.LogicalNode;
-import dev.shardplan.algebra.logical.Slice;
 import dev.shardplan.algebra.type.RowHash;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -42,17 +36,14 @@ public sealed interface Operator
         Operator.Window,
         Operator.Sort,
         Operator.Limit,
-        Operator.GenericLimit,
-        Operator.GroupLimit,
-        Operator.FirstShards,
-        Operator.Generate,
         Operator.Union,
         Operator.Pushed,
-        Operator.Foreign,
         Operator.Send,
         Operator.Receive,
         Operator.Temp,
         Operator.TempScan,
+        CallOperator,
+        LimitOperator,
         LoopOperator,
         Sink {
   /** Everything that the operator evaluates or reads on a row. */
@@ -104,12 +95,12 @@ public sealed interface Operator
     R pushed(Pushed pushed);
 
     /** Only an engine with the extra {@code group-limits} gets one. */
-    default R groupLimit(GroupLimit limit) {
+    default R groupLimit(LimitOperator.GroupLimit limit) {
       throw lacking("group-limits");
     }
 
     /** Only an engine with the extra {@code ordered-shards} gets one. */
-    default R firstShards(FirstShards shards) {
+    default R firstShards(LimitOperator.FirstShards shards) {
       throw lacking("ordered-shards");
     }
 
@@ -125,7 +116,7 @@ public sealed interface Operator
     }
 
     /** An executor that has no table functions need not change. */
-    default R generate(Generate generate) {
+    default R generate(CallOperator.Generate generate) {
       throw new UnsupportedQueryException(
           "on this executor, the table function " + generate.call().function());
     }
@@ -144,7 +135,7 @@ public sealed interface Operator
     }
 
     /** No executor sees one, since {@link Plan#bind} leaves none. */
-    default R genericLimit(GenericLimit limit) {
+    default R genericLimit(LimitOperator.GenericLimit limit) {
       throw new InvalidQueryException("the parameters of a limit have no values");
     }
 
@@ -159,7 +150,7 @@ public sealed interface Operator
     }
 
     /** Only an engine that puts such operators into its queries finds them in its plans. */
-    default R foreign(Foreign foreign) {
+    default R foreign(CallOperator.Foreign foreign) {
       throw foreign.operator().refusal();
     }
   }
@@ -221,18 +212,6 @@ public sealed interface Operator
       return visitor.scan(this);
     }
   }
-
-  /**
-   * The index that a scan reads, for the values and ranges that its filter allows. Only the order
-   * changes what the scan gives.
-   *
-   * @param columns the index's, as positions in the table
-   */
-  record IndexRead(
-      ImmutableList<Integer> columns,
-      String method,
-      ImmutableList<Column> lookupKeys,
-      ImmutableList<SortKey> order) {}
 
   /** One machine's reading of its copy of one shard. */
   record ShardRead(int shard, String machine) {}
@@ -462,77 +441,6 @@ public sealed interface Operator
   }
 
   /**
-   * In a generic plan, a sort or a limit whose counts have parameters.
-   *
-   * @param isFirstPhase whether it keeps the first rows by the keys, those of the offset included;
-   *     if not, it skips and keeps rows as they come
-   */
-  record GenericLimit(ImmutableList<SortKey> keys, Slice slice, boolean isFirstPhase)
-      implements Operator {
-    /** What this becomes: with the assumed counts, for as long as its slice has parameters. */
-    public Operator plain() {
-      long end = LongMath.saturatedAdd(slice.assumedOffset(), slice.assumedLimit());
-      return !isFirstPhase
-          ? new Limit(slice.assumedOffset(), slice.assumedLimit())
-          : keys.isEmpty() ? new Limit(0, end) : new Sort(keys, end);
-    }
-
-    @Override
-    public List<Expression> expressions() {
-      return concat(SortKey.columnsOf(keys), List.of(slice.offset(), slice.limit()));
-    }
-
-    @Override
-    public <R> R accept(Visitor<R> visitor) {
-      return visitor.genericLimit(this);
-    }
-  }
-
-  /** Keeps those of its machine's rows whose rank in their partition is within the limit. */
-  record GroupLimit(
-      ImmutableList<Column> partition, ImmutableList<SortKey> order, Ranking ranking, long limit)
-      implements Operator {
-    /** What it does to the rows of one machine. */
-    public LogicalNode on(LogicalNode rows) {
-      return new dev.shardplan.algebra.logical.GroupLimit(rows, partition, order, ranking, limit);
-    }
-
-    @Override
-    public List<Column> expressions() {
-      return concat(partition, SortKey.columnsOf(order));
-    }
-
-    @Override
-    public <R> R accept(Visitor<R> visitor) {
-      return visitor.groupLimit(this);
-    }
-  }
-
-  /**
-   * Gives the rows of its input, a scan of range shards. A machine reads its shards by their
-   * numbers, and may stop at the end of any once it has given so many rows.
-   */
-  record FirstShards(long rows, boolean descending) implements Operator {
-    @Override
-    public <R> R accept(Visitor<R> visitor) {
-      return visitor.firstShards(this);
-    }
-  }
-
-  /** Gives each row of its input once beside each row of a table function, in their order. */
-  record Generate(TableCall call) implements Operator {
-    @Override
-    public List<Expression> expressions() {
-      return call.arguments();
-    }
-
-    @Override
-    public <R> R accept(Visitor<R> visitor) {
-      return visitor.generate(this);
-    }
-  }
-
-  /**
    * Gives the rows of each input that runs on its machine.
    *
    * @param sources for each input, its column for each of the outputs
@@ -560,33 +468,6 @@ public sealed interface Operator
     @Override
     public <R> R accept(Visitor<R> visitor) {
       return visitor.pushed(this);
-    }
-  }
-
-  /**
-   * The engine's own operator, on rows that its scope has brought together.
-   *
-   * @param results the new columns; beside them it gives its input's if it works row by row, and
-   *     else its keys
-   */
-  record Foreign(
-      ForeignOperator operator,
-      ImmutableList<Column> keys,
-      ImmutableList<Column> arguments,
-      ImmutableList<Column> results)
-      implements Operator {
-    public boolean isPerRow() {
-      return operator.scope() == ForeignOperator.Scope.ROW;
-    }
-
-    @Override
-    public List<Column> expressions() {
-      return concat(keys, arguments);
-    }
-
-    @Override
-    public <R> R accept(Visitor<R> visitor) {
-      return visitor.foreign(this);
     }
   }
 

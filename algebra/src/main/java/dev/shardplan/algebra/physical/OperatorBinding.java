@@ -61,14 +61,15 @@ record OperatorBinding(ParameterValues values) {
           mapAll(window.calls(), call -> call.map(bound)),
           window.sortedBy());
     }
-    if (operator instanceof Operator.Generate generate) {
-      return new Operator.Generate(generate.call().map(bound));
+    if (operator instanceof CallOperator.Generate generate) {
+      return new CallOperator.Generate(generate.call().map(bound));
     }
     if (operator instanceof Operator.Send send) {
       return send.withKeys(bound.expressions(send.keys()));
     }
-    Operator.GenericLimit limit = (Operator.GenericLimit) operator;
-    return new Operator.GenericLimit(limit.keys(), limit.slice().bind(values), limit.isFirstPhase())
+    LimitOperator.GenericLimit limit = (LimitOperator.GenericLimit) operator;
+    return new LimitOperator.GenericLimit(
+            limit.keys(), limit.slice().bind(values), limit.isFirstPhase())
         .plain();
   }
 

@@ -108,7 +108,7 @@ public final class ShardRouting {
                     || node.operator() instanceof Operator.InlineRows
                     || node.operator() instanceof Operator.Join
                     || node.operator() instanceof Operator.Pushed
-                    || node.operator() instanceof Operator.FirstShards
+                    || node.operator() instanceof LimitOperator.FirstShards
                     || node.operator() instanceof Operator.Send
                     || node.operator() instanceof Sink.Write
                     || runsAnywhere(node.operator()));
@@ -121,8 +121,8 @@ public final class ShardRouting {
         || operator instanceof Operator.Window
         || operator instanceof Operator.Sort
         || operator instanceof Operator.Limit
-        || operator instanceof Operator.GroupLimit
-        || operator instanceof Operator.Generate;
+        || operator instanceof LimitOperator.GroupLimit
+        || operator instanceof CallOperator.Generate;
   }
 
   private Operator.Send sendOf(Operator.Receive receive) {

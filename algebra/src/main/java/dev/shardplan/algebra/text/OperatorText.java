@@ -22,7 +22,10 @@ import dev.shardplan.algebra.logical.GroupLimit;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.Slice;
 import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.physical.CallOperator;
 import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.IndexRead;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
@@ -137,7 +140,7 @@ public final class OperatorText implements Operator.Visitor<OperatorText.Label> 
                 table.partitionCount(),
                 "partitions"));
     String read = parts.isEmpty() ? "" : " (" + String.join(", ", parts) + ")";
-    Operator.IndexRead index = scan.index();
+    IndexRead index = scan.index();
     return new Label(
         (index == null ? "Scan " : index.lookupKeys().isEmpty() ? "Index scan " : "Index lookup ")
             + scan.table().name()
@@ -281,7 +284,7 @@ public final class OperatorText implements Operator.Visitor<OperatorText.Label> 
   }
 
   @Override
-  public Label genericLimit(Operator.GenericLimit limit) {
+  public Label genericLimit(LimitOperator.GenericLimit limit) {
     Slice slice = limit.slice();
     String count =
         slice.limit() instanceof Literal all && all.isNull() ? "all" : text(slice.limit());
@@ -294,7 +297,7 @@ public final class OperatorText implements Operator.Visitor<OperatorText.Label> 
   }
 
   @Override
-  public Label groupLimit(Operator.GroupLimit limit) {
+  public Label groupLimit(LimitOperator.GroupLimit limit) {
     return new Label(
         "Top " + limit.limit(),
         (limit.ranking() == GroupLimit.Ranking.ROW_NUMBER
@@ -305,14 +308,14 @@ public final class OperatorText implements Operator.Visitor<OperatorText.Label> 
   }
 
   @Override
-  public Label firstShards(Operator.FirstShards shards) {
+  public Label firstShards(LimitOperator.FirstShards shards) {
     return new Label(
         shards.descending() ? "Last shards" : "First shards",
         ", until " + Units.rows((double) shards.rows()));
   }
 
   @Override
-  public Label generate(Operator.Generate generate) {
+  public Label generate(CallOperator.Generate generate) {
     TableCall call = generate.call();
     return new Label(
         call.isOuter() ? "Outer generate" : "Generate",
@@ -376,7 +379,7 @@ public final class OperatorText implements Operator.Visitor<OperatorText.Label> 
   }
 
   @Override
-  public Label foreign(Operator.Foreign foreign) {
+  public Label foreign(CallOperator.Foreign foreign) {
     return new Label(
         "Foreign " + foreign.operator().name(),
         list(" by ", foreign.keys(), this::name)

@@ -2,6 +2,7 @@ package dev.shardplan.cluster.adapter;
 
 import com.google.common.collect.ImmutableMap;
 import dev.shardplan.algebra.catalog.Table;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import java.util.Optional;
@@ -18,7 +19,7 @@ import java.util.Optional;
 public record Subplan(PhysicalNode root, ImmutableMap<Table, TranslatableTable> tables) {
   /** What one of its tables makes of it. Empty if that declines, or must not be asked. */
   public Optional<ScannableTable> translatedBy(TranslatableTable source) {
-    if (root.operator() instanceof Operator.GenericLimit generic) {
+    if (root.operator() instanceof LimitOperator.GenericLimit generic) {
       // The source will see it only once it is bound.
       return new Subplan(root.with(generic.plain(), root.inputs()), tables).translatedBy(source);
     }

@@ -21,6 +21,7 @@ import dev.shardplan.algebra.logical.CreateTable;
 import dev.shardplan.algebra.logical.Destination;
 import dev.shardplan.algebra.logical.LogicalPlan;
 import dev.shardplan.algebra.logical.Write;
+import dev.shardplan.algebra.physical.CallOperator;
 import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
@@ -155,7 +156,7 @@ class ExecutorContractTest {
                     concat(
                         List.of(LoopOperator.class.getPermittedSubclasses()),
                         List.of(Sink.class.getPermittedSubclasses()))),
-                kind -> kind != Operator.Foreign.class && !kind.isInterface()));
+                kind -> kind != CallOperator.Foreign.class && !kind.isInterface()));
   }
 
   private static Stream<Operator> operators(Plan plan) {
@@ -231,7 +232,7 @@ class ExecutorContractTest {
                         operator ->
                             operator instanceof Operator.Window
                                 || operator instanceof LoopOperator.Loop
-                                || operator instanceof Operator.Generate));
+                                || operator instanceof CallOperator.Generate));
     try (URLClassLoader loader = new URLClassLoader(new URL[] {classes.toUri().toURL()})) {
       Method run = loader.loadClass("SmallExecutor").getMethod("run", Plan.class);
       assertThat(runnable)

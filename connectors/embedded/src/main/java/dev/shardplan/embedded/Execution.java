@@ -18,6 +18,8 @@ import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.expression.WindowCall;
 import dev.shardplan.algebra.logical.Recursion;
+import dev.shardplan.algebra.physical.CallOperator;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
@@ -230,8 +232,8 @@ final class Execution {
     }
 
     @Override
-    public Stream<Row> genericLimit(Operator.GenericLimit limit) {
-      return new Operator.GenericLimit(
+    public Stream<Row> genericLimit(LimitOperator.GenericLimit limit) {
+      return new LimitOperator.GenericLimit(
               limit.keys(), limit.slice().bind(limits), limit.isFirstPhase())
           .plain()
           .accept(this);
@@ -277,12 +279,12 @@ final class Execution {
     }
 
     @Override
-    public Stream<Row> groupLimit(Operator.GroupLimit limit) {
+    public Stream<Row> groupLimit(LimitOperator.GroupLimit limit) {
       return narrowed(new GroupLimiting(limit, inputLayout()).rows(open(node.input())));
     }
 
     @Override
-    public Stream<Row> firstShards(Operator.FirstShards first) {
+    public Stream<Row> firstShards(LimitOperator.FirstShards first) {
       PhysicalNode input = node.input();
       Operator.Scan scan = (Operator.Scan) input.operator();
       ImmutableList<Operator.ShardRead> reads =
@@ -301,7 +303,7 @@ final class Execution {
     }
 
     @Override
-    public Stream<Row> generate(Operator.Generate generate) {
+    public Stream<Row> generate(CallOperator.Generate generate) {
       TableCall call = generate.call();
       return new Layout(concat(node.input().columns(), call.results()))
           .narrow(new Generation(call, inputLayout()).rows(open(node.input())), node.columns());

@@ -1,7 +1,7 @@
 package dev.shardplan.embedded;
 
 import dev.shardplan.algebra.logical.GroupLimit;
-import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.LimitOperator;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the first rows of each group. A group holds about twice the rows that it keeps. */
 final class GroupLimiting {
-  private final Operator.GroupLimit limit;
+  private final LimitOperator.GroupLimit limit;
   private final Comparator<@Nullable Object[]> order;
   private final UnaryOperator<@Nullable Object[]> keyOf;
 
@@ -46,7 +46,7 @@ final class GroupLimiting {
     }
   }
 
-  GroupLimiting(Operator.GroupLimit limit, Layout input) {
+  GroupLimiting(LimitOperator.GroupLimit limit, Layout input) {
     this.limit = limit;
     this.order = input.order(limit.order());
     this.keyOf = input.copying(limit.partition());

@@ -67,9 +67,10 @@ final class LookupJoin {
         mapAll(
             columns,
             column ->
-                Iterables.find(
-                        join.keys(),
-                        key -> !key.nullsMatch() && key.on(join.build()).equals(column))
+                join.keys().stream()
+                    .filter(key -> !key.nullsMatch() && key.on(join.build()).equals(column))
+                    .findFirst()
+                    .orElseThrow()
                     .on(outer));
     this.keyOfOuter = Layout.of(outer.of(node.inputs())).computing(outerKey);
     this.keyOfStored = Layout.of(stored).copying(columns);

@@ -5,6 +5,7 @@ import com.google.common.collect.Sets;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -52,7 +53,7 @@ final class RowOrder {
 
   /** Whether it keeps a number of first rows, and so keeps the same if it is given only those. */
   static boolean keepsFirstRows(Operator operator) {
-    if (operator instanceof Operator.GenericLimit generic) {
+    if (operator instanceof LimitOperator.GenericLimit generic) {
       return generic.isFirstPhase();
     }
     return operator instanceof Operator.Sort sort
@@ -61,6 +62,6 @@ final class RowOrder {
   }
 
   static Operator plain(Operator operator) {
-    return operator instanceof Operator.GenericLimit generic ? generic.plain() : operator;
+    return operator instanceof LimitOperator.GenericLimit generic ? generic.plain() : operator;
   }
 }

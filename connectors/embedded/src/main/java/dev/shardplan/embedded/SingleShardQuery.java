@@ -8,6 +8,7 @@ import com.google.common.graph.Traverser;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.ParameterValues;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -123,7 +124,7 @@ final class SingleShardQuery {
       Operator.Scan scan = entry.getKey();
       ShardReads reads = entry.getValue();
       Set<Integer> planned = reads.readers().keySet();
-      int own = planned.size() == 1 ? Iterables.getOnlyElement(planned) : -1;
+      int own = planned.size() == 1 ? planned.iterator().next() : -1;
       if (planned.size() > 1 && scan.filter().hasParameters()) {
         BitSet left = reads.table().shardsRead(scan.positions(), values.bind(scan.filter()));
         own = left != null && left.cardinality() == 1 ? left.nextSetBit(0) : -1;
@@ -158,7 +159,7 @@ final class SingleShardQuery {
         inputs.size() != 1
             || operator instanceof Operator.TempScan
             || operator instanceof Operator.Pushed
-            || operator instanceof Operator.FirstShards
+            || operator instanceof LimitOperator.FirstShards
             || (operator instanceof Operator.Send send
                 && send.routing() == Operator.Routing.BROADCAST)
             || !takesValuesLate(operator);
@@ -166,7 +167,7 @@ final class SingleShardQuery {
   }
 
   private static boolean takesValuesLate(Operator operator) {
-    return operator instanceof Operator.GenericLimit
+    return operator instanceof LimitOperator.GenericLimit
         || !Iterables.any(operator.expressions(), Expression::hasParameters);
   }
 

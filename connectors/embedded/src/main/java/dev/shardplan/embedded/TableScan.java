@@ -20,6 +20,7 @@ import dev.shardplan.algebra.expression.InList;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.function.Functions;
+import dev.shardplan.algebra.physical.IndexRead;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.InvalidClusterException;
@@ -127,7 +128,7 @@ final class TableScan {
 
   /** A list of an index's keys that came at run time, or is too long for one request. */
   private @Nullable InList keysToLookUp(Expression wanted) {
-    Operator.IndexRead index = scan.index();
+    IndexRead index = scan.index();
     List<Expression> late = Junction.conjuncts(wanted);
     for (Expression conjunct : concat(late, Junction.conjuncts(scan.filter()))) {
       if (index != null

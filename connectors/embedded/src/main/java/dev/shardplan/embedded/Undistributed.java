@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -49,7 +50,7 @@ final class Undistributed {
         || operator instanceof Operator.Receive
         || operator instanceof Operator.Temp
         || operator instanceof Operator.Pushed
-        || operator instanceof Operator.FirstShards
+        || operator instanceof LimitOperator.FirstShards
         || node.isRuntimeFilter()) {
       return restate(plan.sourcesOf(node).get(0));
     }

@@ -18,6 +18,7 @@ import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.physical.IndexRead;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Operator.JoinAlgorithm;
 import dev.shardplan.algebra.physical.Operator.Side;
@@ -132,7 +133,7 @@ class IndexReadTest {
             Maps.toMap(columns, columns::indexOf),
             Literal.TRUE,
             mapAll(List.of(0, 1, 2), shard -> new Operator.ShardRead(shard, "m-1")),
-            new Operator.IndexRead(
+            new IndexRead(
                 ImmutableList.of(0, 1),
                 "btree",
                 ImmutableList.copyOf(keys),

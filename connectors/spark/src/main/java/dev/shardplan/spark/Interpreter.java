@@ -20,6 +20,7 @@ import dev.shardplan.algebra.function.Functions;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.algebra.json.PlanJson;
 import dev.shardplan.algebra.logical.LogicalPlan;
+import dev.shardplan.algebra.physical.CallOperator;
 import dev.shardplan.algebra.physical.Estimate;
 import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.Operator;
@@ -207,7 +208,7 @@ final class Interpreter implements Serializable {
       aggregate.calls().forEach(call -> check(call.function()));
     } else if (operator instanceof Operator.Window window) {
       window.calls().forEach(call -> check(call.function()));
-    } else if (operator instanceof Operator.Generate generate) {
+    } else if (operator instanceof CallOperator.Generate generate) {
       check(generate.call().function());
     }
     return Json.print(PlanJson.write(planOf(root)));

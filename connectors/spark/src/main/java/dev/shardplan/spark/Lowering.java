@@ -20,6 +20,8 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.Recursion;
+import dev.shardplan.algebra.physical.CallOperator;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
@@ -380,18 +382,18 @@ final class Lowering {
     }
 
     @Override
-    public Rows groupLimit(Operator.GroupLimit limit) {
+    public Rows groupLimit(LimitOperator.GroupLimit limit) {
       return interpreter.run(node, List.of(input()));
     }
 
     /** It may stop early, but need not. */
     @Override
-    public Rows firstShards(Operator.FirstShards shards) {
+    public Rows firstShards(LimitOperator.FirstShards shards) {
       return input();
     }
 
     @Override
-    public Rows generate(Operator.Generate generate) {
+    public Rows generate(CallOperator.Generate generate) {
       return interpreter.run(node, List.of(input()));
     }
 

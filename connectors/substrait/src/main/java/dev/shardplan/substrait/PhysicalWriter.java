@@ -11,7 +11,9 @@ import dev.shardplan.algebra.logical.GroupLimit;
 import dev.shardplan.algebra.logical.InlineRows;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Window;
+import dev.shardplan.algebra.physical.CallOperator;
 import dev.shardplan.algebra.physical.Estimate;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
@@ -135,7 +137,7 @@ final class PhysicalWriter {
     }
 
     @Override
-    public Draft groupLimit(Operator.GroupLimit limit) {
+    public Draft groupLimit(LimitOperator.GroupLimit limit) {
       LogicalNode first =
           ((GroupLimit) limit.on(InlineRows.empty(node.input().columns()))).byWindow();
       List<WindowCall> ranks = ((Window) first.input()).calls();
@@ -146,12 +148,12 @@ final class PhysicalWriter {
 
     /** It may stop early, and need not. */
     @Override
-    public Draft firstShards(Operator.FirstShards shards) {
+    public Draft firstShards(LimitOperator.FirstShards shards) {
       return input();
     }
 
     @Override
-    public Draft generate(Operator.Generate generate) {
+    public Draft generate(CallOperator.Generate generate) {
       throw TypeWriter.refusal("the table function " + generate.call().function());
     }
 

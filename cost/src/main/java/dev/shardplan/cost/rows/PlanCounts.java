@@ -9,6 +9,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
@@ -49,7 +50,7 @@ final class PlanCounts {
           addAll(plan, node.inputs().get(1), cutShort);
         }
         if (node.operator() instanceof Operator.Limit
-            || node.operator() instanceof Operator.FirstShards
+            || node.operator() instanceof LimitOperator.FirstShards
             || (cutShort.contains(node) && !readsAll)) {
           cutShort.addAll(plan.sourcesOf(node));
         }

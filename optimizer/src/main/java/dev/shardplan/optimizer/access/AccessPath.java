@@ -1,6 +1,6 @@
 package dev.shardplan.optimizer.access;
 
-import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.physical.IndexRead;
 import dev.shardplan.cost.CostModel;
 import dev.shardplan.cost.Meter;
 import dev.shardplan.cost.Spread;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param ties how many rows the index leaves to be sorted at a time, for the scan's order
  */
 public record AccessPath(
-    Operator.@Nullable IndexRead index,
+    @Nullable IndexRead index,
     double searches,
     double rows,
     double width,

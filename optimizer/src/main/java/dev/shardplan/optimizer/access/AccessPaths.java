@@ -13,6 +13,7 @@ import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Scan;
+import dev.shardplan.algebra.physical.IndexRead;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cluster.ClusterTable;
 import dev.shardplan.cluster.Engine;
@@ -159,7 +160,7 @@ public final class AccessPaths {
   }
 
   /** The path that a finished plan names. Its index is one of the table's. */
-  public AccessPath named(Operator.@Nullable IndexRead named) {
+  public AccessPath named(@Nullable IndexRead named) {
     if (named == null) {
       return fullScan();
     }
@@ -171,7 +172,7 @@ public final class AccessPaths {
   }
 
   /** Of two indexes that a plan cannot tell apart, the one that holds more. */
-  public static @Nullable TableIndex find(ClusterTable table, Operator.IndexRead named) {
+  public static @Nullable TableIndex find(ClusterTable table, IndexRead named) {
     TableIndex best = null;
     for (TableIndex index : table.readableIndexes()) {
       if (index.columns().equals(named.columns())
@@ -186,7 +187,7 @@ public final class AccessPaths {
   }
 
   /** The share of the rows that an index finds which pass the rest of the filter. */
-  public double shareLeftByFilter(Operator.IndexRead named) {
+  public double shareLeftByFilter(IndexRead named) {
     IndexMatch match = match(requireNonNull(find(read.table(), named)), named.lookupKeys());
     return Math.min(1, filtered().rows() / passing(match.served()).rows());
   }
@@ -225,8 +226,7 @@ public final class AccessPaths {
   }
 
   private AccessPath through(TableIndex listed, IndexMatch match, ImmutableList<SortKey> order) {
-    Operator.IndexRead named =
-        new Operator.IndexRead(listed.columns(), listed.method(), ImmutableList.of(), order);
+    IndexRead named = new IndexRead(listed.columns(), listed.method(), ImmutableList.of(), order);
     RelationEstimate found = passing(match.served());
     double rows = Math.min(found.rows(), rowsInShardsRead());
     double ties = 0;
@@ -252,7 +252,7 @@ public final class AccessPaths {
                 read.table().placement().columns().contains(read.scan().positions().get(column)));
     RelationEstimate found = passing(match.served());
     return path(
-        new Operator.IndexRead(
+        new IndexRead(
             index.columns(),
             index.method(),
             ImmutableSet.copyOf(concat(match.lookupKeys(), shardKey)).asList(),
@@ -262,7 +262,7 @@ public final class AccessPaths {
         0);
   }
 
-  private AccessPath path(Operator.IndexRead named, double searches, double rows, double ties) {
+  private AccessPath path(IndexRead named, double searches, double rows, double ties) {
     return new AccessPath(
         named,
         searches,

@@ -23,7 +23,10 @@ import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.Recursion;
+import dev.shardplan.algebra.physical.CallOperator;
 import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.IndexRead;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
@@ -144,7 +147,7 @@ public final class DistributionCheck {
       rows = store(rules, store, inputs.get(0));
     } else if (operator instanceof Operator.Union union) {
       rows = union(rules, union, inputs);
-    } else if (operator instanceof Operator.Foreign foreign && inputs.size() != 1) {
+    } else if (operator instanceof CallOperator.Foreign foreign && inputs.size() != 1) {
       rules.require(
           isSingle, "%s needs all its rows on one machine".formatted(foreign.operator().name()));
       rows = new Rows(true, List.of(), List.of());
@@ -167,7 +170,7 @@ public final class DistributionCheck {
 
   private Rows scan(Rules rules, Operator.Scan scan) {
     Placement placement = ((ClusterTable) scan.table()).placement();
-    Operator.IndexRead index = scan.index();
+    IndexRead index = scan.index();
     rules.require(
         index == null || AccessPaths.find((ClusterTable) scan.table(), index) != null,
         "it reads an index that the table lacks");
@@ -439,7 +442,7 @@ public final class DistributionCheck {
 
   private Rows unary(Rules rules, Rows input) {
     Operator operator =
-        rules.node().operator() instanceof Operator.GenericLimit generic
+        rules.node().operator() instanceof LimitOperator.GenericLimit generic
             ? generic.plain()
             : rules.node().operator();
     boolean isSingle = rules.node().machines().size() == 1;
@@ -455,7 +458,7 @@ public final class DistributionCheck {
               });
     }
     if (operator instanceof Operator.Sort sort
-        && rules.node().input().operator() instanceof Operator.FirstShards first) {
+        && rules.node().input().operator() instanceof LimitOperator.FirstShards first) {
       rules.require(
           OrderedShards.follow(sort.keys(), (Operator.Scan) rules.node().input().input().operator())
               && first.descending() == sort.keys().get(0).descending()
@@ -463,17 +466,17 @@ public final class DistributionCheck {
           "a shard that is skipped could have one of the first rows");
     } else {
       rules.require(
-          !(rules.node().input().operator() instanceof Operator.FirstShards),
+          !(rules.node().input().operator() instanceof LimitOperator.FirstShards),
           "only a sort can do without some shards");
     }
-    if (operator instanceof Operator.FirstShards
+    if (operator instanceof LimitOperator.FirstShards
         || operator instanceof Operator.Project
         || operator instanceof Operator.Filter
-        || operator instanceof Operator.Generate
+        || operator instanceof CallOperator.Generate
         || operator instanceof LoopOperator.Materialize) {
       return input;
     }
-    if (operator instanceof Operator.Foreign foreign && foreign.isPerRow()) {
+    if (operator instanceof CallOperator.Foreign foreign && foreign.isPerRow()) {
       rules.require(
           isSingle || !input.isOnEach || foreign.operator().isDeterministic(),
           "it could make the copies of a row differ");
@@ -499,7 +502,7 @@ public final class DistributionCheck {
     List<Column> whole =
         operator instanceof Operator.Window window
             ? window.partition()
-            : operator instanceof Operator.Foreign foreign
+            : operator instanceof CallOperator.Foreign foreign
                 ? foreign.keys()
                 : operator instanceof Operator.Aggregate aggregate
                         && aggregate.phase() != Operator.Phase.PARTIAL
@@ -510,14 +513,14 @@ public final class DistributionCheck {
           operator instanceof Operator.Send
               || operator instanceof Operator.Temp
               || operator instanceof Operator.Pushed
-              || operator instanceof Operator.GroupLimit
+              || operator instanceof LimitOperator.GroupLimit
               || operator instanceof Operator.Limit
               || operator instanceof Operator.Sort
               || operator instanceof Operator.Aggregate,
           "nothing is known of where it needs its rows");
       return operator instanceof Operator.Sort sort
           ? new Rows(false, input.keys, sort.keys())
-          : operator instanceof Operator.GroupLimit ? input.withKeys(input.keys) : input;
+          : operator instanceof LimitOperator.GroupLimit ? input.withKeys(input.keys) : input;
     }
     rules.require(
         isSingle

@@ -5,6 +5,7 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import dev.shardplan.algebra.check.Rules;
 import dev.shardplan.algebra.function.KeyFilters;
 import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
@@ -52,9 +53,10 @@ public final class EngineCheck {
       return engine.bloomFilters()
           || aggregate.calls().stream().noneMatch(call -> call.function() == KeyFilters.BUILD);
     }
-    if (operator instanceof Operator.GroupLimit || operator instanceof Operator.FirstShards) {
+    if (operator instanceof LimitOperator.GroupLimit
+        || operator instanceof LimitOperator.FirstShards) {
       return engine.has(
-          operator instanceof Operator.GroupLimit
+          operator instanceof LimitOperator.GroupLimit
               ? Engine.Extra.GROUP_LIMITS
               : Engine.Extra.ORDERED_SHARDS);
     }

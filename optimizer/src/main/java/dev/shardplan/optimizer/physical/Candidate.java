@@ -5,6 +5,8 @@ import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.SortKey;
+import dev.shardplan.algebra.physical.CallOperator;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Origin;
 import dev.shardplan.cost.Meter;
@@ -83,8 +85,8 @@ public final class Candidate {
     this.readsTemps = hasReader;
     boolean limits =
         operator instanceof Operator.Limit
-            || operator instanceof Operator.GenericLimit
-            || operator instanceof Operator.FirstShards
+            || operator instanceof LimitOperator.GenericLimit
+            || operator instanceof LimitOperator.FirstShards
             || (operator instanceof Operator.Scan && !operator.sortedBy().isEmpty());
     boolean joins = operator instanceof Operator.Join;
     for (int i = 0; i < this.inputs.size(); i++) {
@@ -134,7 +136,7 @@ public final class Candidate {
     return operator instanceof Operator.Filter
         || operator instanceof Operator.Project
         || operator instanceof Operator.Limit
-        || operator instanceof Operator.Generate;
+        || operator instanceof CallOperator.Generate;
   }
 
   public Partitioning partitioning() {

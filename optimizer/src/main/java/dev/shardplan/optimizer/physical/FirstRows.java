@@ -3,6 +3,8 @@ package dev.shardplan.optimizer.physical;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.physical.CallOperator;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cluster.Engine;
 import java.util.ArrayList;
@@ -31,7 +33,9 @@ public final class FirstRows {
           Candidate input = first.inPart(node.input(), share);
           return node.with(
               List.of(input),
-              node.operator() instanceof Operator.FirstShards ? input.output() : node.output());
+              node.operator() instanceof LimitOperator.FirstShards
+                  ? input.output()
+                  : node.output());
         });
   }
 
@@ -49,7 +53,7 @@ public final class FirstRows {
 
   private static double shareRead(Candidate node) {
     Operator operator =
-        node.operator() instanceof Operator.GenericLimit generic
+        node.operator() instanceof LimitOperator.GenericLimit generic
             ? generic.plain()
             : node.operator();
     if (operator instanceof Operator.Limit limit) {
@@ -62,7 +66,7 @@ public final class FirstRows {
         && IndexOrders.arriveSorted(node.input(), sort.keys())) {
       return (double) sort.limit() * node.spread().machines().size() / node.input().output().rows();
     }
-    if (operator instanceof Operator.FirstShards first
+    if (operator instanceof LimitOperator.FirstShards first
         && node.input().operator() instanceof Operator.Scan scan
         && !scan.shards().isEmpty()) {
       double ofMachine = Math.ceil((double) scan.shards().size() / node.spread().machines().size());
@@ -99,7 +103,7 @@ public final class FirstRows {
     boolean streams =
         operator instanceof Operator.Filter
             || operator instanceof Operator.Project
-            || operator instanceof Operator.Generate
+            || operator instanceof CallOperator.Generate
             || operator instanceof Operator.Union;
     return streams ? node.with(mapAll(node.inputs(), input -> inPart(input, share)), fewer) : node;
   }

@@ -12,6 +12,8 @@ import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.logical.JoinKind;
+import dev.shardplan.algebra.physical.CallOperator;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Operator.Side;
@@ -133,7 +135,7 @@ public record Pricer(Topology topology, CostModel model) {
         Distribution.of(copies),
         copies.spread(),
         Origin.Step.OWN,
-        operator instanceof Operator.Foreign foreign
+        operator instanceof CallOperator.Foreign foreign
             ? foreignPrice(foreign, copies.spread())
             : Price.FREE);
   }
@@ -281,7 +283,7 @@ public record Pricer(Topology topology, CostModel model) {
         : left.isReplicated() ? Side.LEFT : Side.RIGHT;
   }
 
-  private Price foreignPrice(Operator.Foreign foreign, Spread on) {
+  private Price foreignPrice(CallOperator.Foreign foreign, Spread on) {
     return (in, out, meter) ->
         model.evaluate(
             on,
@@ -432,7 +434,7 @@ public record Pricer(Topology topology, CostModel model) {
     }
 
     @Override
-    public Candidate groupLimit(Operator.GroupLimit limit) {
+    public Candidate groupLimit(LimitOperator.GroupLimit limit) {
       Spread on = input().spread();
       return inPlace(
           limit,
@@ -448,17 +450,17 @@ public record Pricer(Topology topology, CostModel model) {
 
     /** See {@link FirstRows} for what it saves. */
     @Override
-    public Candidate firstShards(Operator.FirstShards shards) {
+    public Candidate firstShards(LimitOperator.FirstShards shards) {
       return inPlace(shards, Price.FREE);
     }
 
     @Override
-    public Candidate genericLimit(Operator.GenericLimit limit) {
+    public Candidate genericLimit(LimitOperator.GenericLimit limit) {
       return inPlace(limit, limit.plain().accept(this).price());
     }
 
     @Override
-    public Candidate generate(Operator.Generate generate) {
+    public Candidate generate(CallOperator.Generate generate) {
       Price arguments = evaluating(generate);
       Spread on = input().spread();
       return inPlace(
@@ -579,7 +581,7 @@ public record Pricer(Topology topology, CostModel model) {
     }
 
     @Override
-    public Candidate foreign(Operator.Foreign foreign) {
+    public Candidate foreign(CallOperator.Foreign foreign) {
       return inputs.isEmpty()
           ? leaf(foreign, topology.onEach(machines), output)
           : inPlace(foreign, foreignPrice(foreign, input().spread()));

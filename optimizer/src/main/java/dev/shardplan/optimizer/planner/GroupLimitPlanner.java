@@ -2,6 +2,7 @@ package dev.shardplan.optimizer.planner;
 
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.logical.GroupLimit;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cost.rows.RelationEstimate;
 import dev.shardplan.optimizer.context.PlanningContext;
@@ -21,7 +22,8 @@ public final class GroupLimitPlanner {
     Candidates result = new Candidates(planning.estimate(limit, List.of(input.estimate())));
     Pricer pricer = planning.pricer();
     Operator operator =
-        new Operator.GroupLimit(limit.partition(), limit.order(), limit.ranking(), limit.limit());
+        new LimitOperator.GroupLimit(
+            limit.partition(), limit.order(), limit.ranking(), limit.limit());
     Output output = Output.of(columns, result.estimate());
     for (Candidate rows : input.unreplicated()) {
       if (rows.distribution().keepsTogether(limit.partition())) {

@@ -31,6 +31,7 @@ import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Subplans;
 import dev.shardplan.algebra.logical.Window;
 import dev.shardplan.algebra.logical.WorkingTable;
+import dev.shardplan.algebra.physical.CallOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Origin;
 import dev.shardplan.cluster.Caller;
@@ -332,7 +333,7 @@ final class OperatorPlanner implements RuleContext {
 
     @Override
     public Candidates generate(Generate generate) {
-      return onInput(generate, new Operator.Generate(generate.call()), null);
+      return onInput(generate, new CallOperator.Generate(generate.call()), null);
     }
 
     @Override
@@ -388,7 +389,7 @@ final class OperatorPlanner implements RuleContext {
     @Override
     public Candidates foreign(Foreign foreign) {
       Operator operator =
-          new Operator.Foreign(
+          new CallOperator.Foreign(
               foreign.operator(), foreign.keys(), foreign.arguments(), foreign.results());
       if (foreign.inputs().size() == 1) {
         return onInput(foreign, operator, foreign.isPerRow() ? null : foreign.keys());

@@ -13,6 +13,7 @@ import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Scan;
+import dev.shardplan.algebra.physical.IndexRead;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cluster.Placement;
 import dev.shardplan.cost.rows.RelationEstimate;
@@ -60,7 +61,7 @@ public final class ScanPlanner {
   public static Candidates named(
       PlanningContext planning,
       TableRead read,
-      Operator.@Nullable IndexRead index,
+      @Nullable IndexRead index,
       LogicalNode top,
       List<Column> columns) {
     AccessPaths paths = pathsOf(planning, read, top);

@@ -6,6 +6,7 @@ import dev.shardplan.algebra.logical.GenericLimit;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Slice;
 import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.cluster.Engine;
 import dev.shardplan.optimizer.context.PlanningContext;
@@ -110,7 +111,7 @@ public final class SortPlanner {
             && OrderedShards.follow(sort.keys(), scan)
         ? pricer.then(
             rows,
-            new Operator.FirstShards(sort.end(), sort.keys().get(0).descending()),
+            new LimitOperator.FirstShards(sort.end(), sort.keys().get(0).descending()),
             rows.output())
         : rows;
   }
@@ -132,7 +133,7 @@ public final class SortPlanner {
     return pricer.then(
         rows,
         slice != null
-            ? new Operator.GenericLimit(sort.keys(), slice, true)
+            ? new LimitOperator.GenericLimit(sort.keys(), slice, true)
             : sort.keys().isEmpty()
                 ? new Operator.Limit(0, sort.end())
                 : new Operator.Sort(sort.keys(), sort.end()),
@@ -147,7 +148,7 @@ public final class SortPlanner {
   private Candidate limit(Candidate rows, boolean isLaterPhase) {
     Operator limit =
         slice != null
-            ? new Operator.GenericLimit(ImmutableList.of(), slice, false)
+            ? new LimitOperator.GenericLimit(ImmutableList.of(), slice, false)
             : new Operator.Limit(sort.offset(), sort.limit());
     return isLaterPhase ? pricer.laterPhase(rows, limit, output) : pricer.then(rows, limit, output);
   }

@@ -20,6 +20,8 @@ import dev.shardplan.algebra.logical.SetOperation;
 import dev.shardplan.algebra.logical.Sort;
 import dev.shardplan.algebra.logical.Window;
 import dev.shardplan.algebra.logical.WorkingTable;
+import dev.shardplan.algebra.physical.CallOperator;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Origin;
@@ -264,7 +266,7 @@ final class PlanEstimator {
      * estimated.
      */
     @Override
-    public Estimated groupLimit(Operator.GroupLimit limit) {
+    public Estimated groupLimit(LimitOperator.GroupLimit limit) {
       Estimated input = inputs().get(0);
       Estimated all = isLaterPhase ? of(origins.earlierPhase(node).input()) : input;
       LogicalNode whole = limit.on(all.logical);
@@ -282,17 +284,17 @@ final class PlanEstimator {
     }
 
     @Override
-    public Estimated firstShards(Operator.FirstShards shards) {
+    public Estimated firstShards(LimitOperator.FirstShards shards) {
       return sameRows();
     }
 
     @Override
-    public Estimated genericLimit(Operator.GenericLimit limit) {
+    public Estimated genericLimit(LimitOperator.GenericLimit limit) {
       return limit.plain().accept(this);
     }
 
     @Override
-    public Estimated generate(Operator.Generate generate) {
+    public Estimated generate(CallOperator.Generate generate) {
       return as(new Generate(below(), generate.call()));
     }
 
@@ -379,7 +381,7 @@ final class PlanEstimator {
     }
 
     @Override
-    public Estimated foreign(Operator.Foreign foreign) {
+    public Estimated foreign(CallOperator.Foreign foreign) {
       return as(
           new Foreign(
               foreign.operator(),

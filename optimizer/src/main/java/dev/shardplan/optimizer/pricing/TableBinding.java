@@ -11,6 +11,7 @@ import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.check.Rules;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.physical.Fragment;
+import dev.shardplan.algebra.physical.IndexRead;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -96,7 +97,7 @@ final class TableBinding {
               }
               positions.put(column, position);
             });
-    Operator.IndexRead index = scan.index();
+    IndexRead index = scan.index();
     return new Operator.Scan(
         table,
         scan.alias(),
@@ -105,7 +106,7 @@ final class TableBinding {
         scan.shards(),
         index == null
             ? null
-            : new Operator.IndexRead(
+            : new IndexRead(
                 moved(index.columns(), scan.table(), table),
                 index.method(),
                 index.lookupKeys(),

@@ -13,6 +13,7 @@ import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Operator.Phase;
 import dev.shardplan.cluster.Source;
@@ -136,7 +137,7 @@ public final class Pushdown {
   public static boolean endsInLimit(Operator top) {
     return top instanceof Operator.Limit
         || top instanceof Operator.Sort
-        || top instanceof Operator.GenericLimit;
+        || top instanceof LimitOperator.GenericLimit;
   }
 
   /** Each shard gives only its first rows, and the machine takes the first of those. */
@@ -161,8 +162,8 @@ public final class Pushdown {
   }
 
   private static Operator firstPhaseOf(Operator top) {
-    if (top instanceof Operator.GenericLimit generic) {
-      return new Operator.GenericLimit(generic.keys(), generic.slice(), true);
+    if (top instanceof LimitOperator.GenericLimit generic) {
+      return new LimitOperator.GenericLimit(generic.keys(), generic.slice(), true);
     }
     return top instanceof Operator.Limit limit
         ? new Operator.Limit(0, LongMath.saturatedAdd(limit.offset(), limit.limit()))
@@ -170,7 +171,7 @@ public final class Pushdown {
   }
 
   private static long limitOf(Operator top) {
-    if (top instanceof Operator.GenericLimit generic) {
+    if (top instanceof LimitOperator.GenericLimit generic) {
       return limitOf(generic.plain());
     }
     return top instanceof Operator.Sort sort ? sort.limit() : ((Operator.Limit) top).limit();

@@ -7,6 +7,8 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.physical.CallOperator;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.optimizer.physical.Candidate;
 import dev.shardplan.optimizer.physical.Output;
@@ -66,11 +68,12 @@ record KeyLineage(
             || operator instanceof Operator.Filter
             || (operator instanceof Operator.Sort sort && sort.limit() == Sort.NO_LIMIT)
             || operator instanceof Operator.Project
-            || (operator instanceof Operator.Foreign foreign
+            || (operator instanceof CallOperator.Foreign foreign
                 && foreign.operator().isDeterministic()
                 && !foreign.results().contains(column))
-            || (operator instanceof Operator.GroupLimit limit && limit.partition().contains(column))
-            || (operator instanceof Operator.Generate generate
+            || (operator instanceof LimitOperator.GroupLimit limit
+                && limit.partition().contains(column))
+            || (operator instanceof CallOperator.Generate generate
                 && !generate.call().results().contains(column))
             || (operator instanceof Operator.Aggregate aggregate
                 && aggregate.keys().contains(column))

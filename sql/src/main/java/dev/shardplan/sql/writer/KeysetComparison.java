@@ -2,7 +2,6 @@ package dev.shardplan.sql.writer;
 
 import static dev.shardplan.algebra.internal.Immutables.concat;
 
-import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Comparison.Comparator;
@@ -20,7 +19,7 @@ import java.util.Optional;
  */
 record KeysetComparison(List<Comparison> parts) {
   Comparator comparator() {
-    return Iterables.getLast(parts).comparator();
+    return parts.get(parts.size() - 1).comparator();
   }
 
   /** The row comparison that two conjuncts make, as {@code a <= x AND (a < x OR rest)}. */

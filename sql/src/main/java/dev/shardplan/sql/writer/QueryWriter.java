@@ -14,6 +14,7 @@ import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.Sort;
+import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import java.util.ArrayList;
@@ -140,7 +141,7 @@ final class QueryWriter {
   }
 
   private static Operator plain(Operator operator) {
-    return operator instanceof Operator.GenericLimit generic ? generic.plain() : operator;
+    return operator instanceof LimitOperator.GenericLimit generic ? generic.plain() : operator;
   }
 
   /** The reader of a nested query sees no order, so this only picks the rows. */
@@ -154,11 +155,11 @@ final class QueryWriter {
             ? rows
             : SqlText.of("%s ORDER BY %s", rows, SqlText.join(", ", mapAll(keys, this::sortKey)));
     SqlText slice =
-        node.operator() instanceof Operator.GenericLimit generic
+        node.operator() instanceof LimitOperator.GenericLimit generic
             ? SqlTemplate.gap(
                 values ->
                     slice(
-                        new Operator.GenericLimit(
+                        new LimitOperator.GenericLimit(
                                 generic.keys(),
                                 generic.slice().bind(values),
                                 generic.isFirstPhase())

@@ -17,6 +17,7 @@ import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.TableCall;
 import dev.shardplan.algebra.expression.WindowCall;
+import dev.shardplan.algebra.physical.CallOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
@@ -90,18 +91,18 @@ public final class PlanWriter {
         keepIf(
                 plan.nodes(),
                 node ->
-                    node.operator() instanceof Operator.Foreign foreign
+                    node.operator() instanceof CallOperator.Foreign foreign
                         && foreign.operator() == RegionReader.CONSUMER)
             .get(0);
     LogicalPlan root =
         new PlanWriter(plan, estimator, mostBroadcastBytes)
-            .write(end.input())
-            .as(((Operator.Foreign) end.operator()).arguments(), estimator.region().results());
+            .rowsOf(end.input())
+            .as(((CallOperator.Foreign) end.operator()).arguments(), estimator.region().results());
     // A join on floats that came out of an OR lacks the keys that make -0 meet 0.
     return NormalizeFloatingNumbers.apply(root);
   }
 
-  private Rows write(PhysicalNode node) {
+  private Rows rowsOf(PhysicalNode node) {
     Rows rows = written.get(node);
     if (rows == null) {
       rows = node.operator().accept(new Step(node)).keeping(node.columns());
@@ -119,7 +120,7 @@ public final class PlanWriter {
     }
 
     private Rows input() {
-      return write(plan.sourcesOf(node).get(0));
+      return rowsOf(plan.sourcesOf(node).get(0));
     }
 
     @Override
@@ -164,8 +165,8 @@ public final class PlanWriter {
       JoinWriter writer = new JoinWriter(plan, node, mostBroadcastBytes);
       return join.isReduction()
           ? writer.runtimeFilter(
-              input(), write(plan.collectorOf(node)), () -> write(node.inputs().get(1)))
-          : writer.join(input(), write(node.inputs().get(1)));
+              input(), rowsOf(plan.collectorOf(node)), () -> rowsOf(node.inputs().get(1)))
+          : writer.join(input(), rowsOf(node.inputs().get(1)));
     }
 
     /**
@@ -274,7 +275,7 @@ public final class PlanWriter {
     }
 
     @Override
-    public Rows generate(Operator.Generate generate) {
+    public Rows generate(CallOperator.Generate generate) {
       TableCall call = generate.call();
       List<Expression> ends = input().writer().write(call.arguments().subList(0, 2));
       Attribute offset = Trees.attribute("offset", DataTypes.IntegerType, false);
@@ -303,7 +304,7 @@ public final class PlanWriter {
     @Override
     public Rows union(Operator.Union union) {
       List<LogicalPlan> branches = new ArrayList<>();
-      List<Rows> inputs = mapAll(node.inputs(), PlanWriter.this::write);
+      List<Rows> inputs = mapAll(node.inputs(), PlanWriter.this::rowsOf);
       for (Rows input : inputs) {
         List<Column> sources = union.sources().get(branches.size());
         branches.add(
@@ -334,7 +335,7 @@ public final class PlanWriter {
     }
 
     @Override
-    public Rows foreign(Operator.Foreign foreign) {
+    public Rows foreign(CallOperator.Foreign foreign) {
       if (foreign.operator().handle() instanceof HintedInput hinted) {
         return input().hinted(Option.apply(hinted.hint()));
       }
