@@ -13,9 +13,13 @@ import com.google.common.collect.SortedMultiset;
 import com.google.common.collect.TreeMultiset;
 import dev.shardplan.catalyst.trees.Trees;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BasePredicate;
@@ -41,13 +45,19 @@ public final class Sample {
 
   private static final int MOST_REMEMBERED_TESTS = 1000;
 
+  /** Fewer rows may lie close together by chance. */
+  private static final int FEWEST_ROWS_OF_A_SPAN = 8;
+
+  /** The rows that pass a test, and the spans of their columns that have been asked for. */
+  private record Hits(BitSet rows, Map<String, Optional<Range<Long>>> spans) {}
+
   private final StructType schema;
   private final List<Block> blocks;
   private final List<UnsafeRow> rows;
   private final long rowsRead;
   private final double tableRows;
-  private final Map<String, Boolean> shown = new java.util.concurrent.ConcurrentHashMap<>();
-  private final Cache<Expression, Integer> passing =
+  private final Map<String, Boolean> shown = new ConcurrentHashMap<>();
+  private final Cache<Expression, Hits> passing =
       CacheBuilder.newBuilder().maximumSize(MOST_REMEMBERED_TESTS).build();
 
   Sample(StructType schema, List<Block> blocks, double tableRows) {
@@ -180,6 +190,38 @@ public final class Sample {
 
   /** Between which fractions of the table's rows pass a test that it {@link #canRun}. */
   public Range<Double> fractionPassing(Expression test) {
+    double hits = hitsOf(test).rows.cardinality();
+    double doubt = isWholeTable() ? 0 : DEVIATIONS * Math.sqrt(hits * (1 - hits / rows.size()));
+    return Range.closed(
+        Math.max(0, hits - doubt) / rows.size(),
+        Math.min(1, (hits + doubt + (isWholeTable() ? 0 : DEVIATIONS)) / rows.size()));
+  }
+
+  /**
+   * From where to where an integer or a date lies in the rows that pass a test which it {@link
+   * #canRun}, if the sample shows that.
+   */
+  public Optional<Range<Long>> spanPassing(Expression test, Attribute column) {
+    Hits hits = hitsOf(test);
+    return has(column) && shows(column)
+        ? hits.spans.computeIfAbsent(column.name(), unused -> span(hits.rows, column))
+        : Optional.empty();
+  }
+
+  private Optional<Range<Long>> span(BitSet passed, Attribute column) {
+    int position = schema.fieldIndex(column.name());
+    LongSummaryStatistics values =
+        passed.stream()
+            .mapToObj(rows::get)
+            .filter(row -> !row.isNullAt(position))
+            .mapToLong(row -> ((Number) row.get(position, column.dataType())).longValue())
+            .summaryStatistics();
+    return values.getCount() < FEWEST_ROWS_OF_A_SPAN
+        ? Optional.empty()
+        : Optional.of(Range.closed(values.getMin(), values.getMax()));
+  }
+
+  private Hits hitsOf(Expression test) {
     Expression bound =
         Trees.replace(
             test,
@@ -187,18 +229,21 @@ public final class Sample {
                 part instanceof Attribute column
                     ? new BoundReference(schema.fieldIndex(column.name()), column.dataType(), true)
                     : null);
-    double hits = passing.asMap().computeIfAbsent(bound.canonicalized(), unused -> count(bound));
-    double doubt = isWholeTable() ? 0 : DEVIATIONS * Math.sqrt(hits * (1 - hits / rows.size()));
-    return Range.closed(
-        Math.max(0, hits - doubt) / rows.size(),
-        Math.min(1, (hits + doubt + (isWholeTable() ? 0 : DEVIATIONS)) / rows.size()));
+    return passing
+        .asMap()
+        .computeIfAbsent(
+            bound.canonicalized(), unused -> new Hits(run(bound), new ConcurrentHashMap<>()));
   }
 
-  private int count(Expression test) {
+  private BitSet run(Expression test) {
     BasePredicate predicate =
         org.apache.spark.sql.catalyst.expressions.Predicate.createInterpreted(test);
     predicate.initialize(0);
-    return keepIf(rows, row -> passes(predicate, row)).size();
+    BitSet passed = new BitSet();
+    for (int i = 0; i < rows.size(); i++) {
+      passed.set(i, passes(predicate, rows.get(i)));
+    }
+    return passed;
   }
 
   private static boolean passes(BasePredicate predicate, InternalRow row) {

@@ -4,21 +4,27 @@ import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Range;
+import com.google.common.collect.Sets;
 import com.google.common.primitives.Doubles;
 import dev.shardplan.algebra.expression.Column;
+import dev.shardplan.algebra.expression.Comparison;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
+import dev.shardplan.algebra.expression.Literal;
 import dev.shardplan.algebra.logical.Filter;
 import dev.shardplan.algebra.logical.LogicalNode;
 import dev.shardplan.algebra.logical.Scan;
 import dev.shardplan.algebra.physical.Operator;
+import dev.shardplan.algebra.type.Type;
 import dev.shardplan.catalyst.parts.ExpressionWriter;
 import dev.shardplan.catalyst.statistics.Profile;
+import dev.shardplan.catalyst.statistics.Sample;
 import dev.shardplan.cost.rows.ColumnEstimate;
 import dev.shardplan.cost.rows.JoinBlock;
 import dev.shardplan.cost.rows.JoinEstimates;
 import dev.shardplan.cost.rows.RelationEstimate;
 import dev.shardplan.cost.rows.RowEstimator;
+import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +37,9 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 public record SampledEstimator(
     RowEstimator standard, Region region, Map<SourceTable, Profile> profiles)
     implements RowEstimator {
+  /** A span with more of the table's rows may be chance, and would change little. */
+  private static final double WIDEST_SPAN = 0.25;
+
   @Override
   public JoinEstimates estimate(JoinBlock block, Consumer<String> assumptions) {
     return standard.estimate(block, assumptions);
@@ -63,13 +72,59 @@ public record SampledEstimator(
             all.rows()
                 * Doubles.constrainToRange(
                     rows.rows() / all.rows(), seen.lowerEndpoint(), seen.upperEndpoint()));
+    Expression test = Junction.and(measured);
+    RelationEstimate passing =
+        kept <= rows.rows() ? rows.sampled(kept) : grown(rows, all.sampled(kept), test.columns());
     return filtered(
         scan,
-        kept <= rows.rows()
-            ? rows.sampled(kept)
-            : grown(rows, all.sampled(kept), Junction.and(measured).columns()),
+        measured.isEmpty() ? passing : withSpans(scan, all, passing, test, assumptions),
         unmeasured,
         assumptions);
+  }
+
+  /**
+   * A test of one column often confines another, as a year does a calendar's keys. A join then
+   * depends on whether the other table's keys lie in that span.
+   */
+  private RelationEstimate withSpans(
+      Scan scan,
+      RelationEstimate all,
+      RelationEstimate passing,
+      Expression test,
+      Consumer<String> assumptions) {
+    Sample sample = profileOf(scan.table()).sample().orElseThrow();
+    Map<Column, Attribute> attributes = region.attributesOf(scan.table(), scan.positions());
+    Map<Column, ColumnEstimate> columns = new HashMap<>(passing.columns());
+    for (Column column : Sets.difference(scan.columns(), test.columns())) {
+      Optional<Range<Long>> span =
+          column.type().isInteger() || column.type().equals(Type.DATE)
+              ? sample.spanPassing(
+                  written(scan.table(), scan.positions(), test),
+                  requireNonNull(attributes.get(column)))
+              : Optional.empty();
+      if (span.isPresent()) {
+        RelationEstimate within =
+            filtered(
+                scan,
+                all,
+                List.of(
+                    bound(column, Comparison.Comparator.GTE, span.get().lowerEndpoint()),
+                    bound(column, Comparison.Comparator.LTE, span.get().upperEndpoint())),
+                assumptions);
+        if (within.rows() < WIDEST_SPAN * all.rows()) {
+          columns.put(
+              column, within.sampled(Math.min(within.rows(), passing.rows())).column(column));
+        }
+      }
+    }
+    return new RelationEstimate(passing.rows(), columns, passing.isGuess());
+  }
+
+  private static Expression bound(Column column, Comparison.Comparator comparator, long end) {
+    return new Comparison(
+        comparator,
+        column,
+        Literal.of(column.type().isInteger() ? end : LocalDate.ofEpochDay(end)));
   }
 
   /** More rows have more values, but for the columns that the tests have narrowed. */
