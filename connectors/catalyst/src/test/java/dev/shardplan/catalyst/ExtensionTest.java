@@ -3,6 +3,7 @@ package dev.shardplan.catalyst;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.shardplan.catalyst.trees.Scala;
 import java.io.IOException;
@@ -11,6 +12,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -137,6 +140,24 @@ class ExtensionTest {
     spark.conf().set("spark.shardplan.enabled", false);
     assertThat(Answer.of(spark.read().parquet(folder.resolve("out").toString())))
         .isEqualTo(Answer.of(rows));
+  }
+
+  @Test
+  void aYearConfinesACalendarsKeysToTheSpanThatTheFactsReferTo(@TempDir Path folder) {
+    String calendar = folder.resolve("calendar").toString();
+    spark
+        .range(0, 50_000, 1, 1)
+        .selectExpr("id AS day", "id div 500 AS year")
+        .write()
+        .parquet(calendar);
+    spark.read().parquet(calendar).createOrReplaceTempView("calendar");
+    String sql = "SELECT count(*) FROM orders JOIN calendar ON day = customer WHERE year = 4";
+
+    Matcher join = Pattern.compile("(?m)^ *([0-9.]+)k .*[Jj]oin").matcher(explain(sql));
+
+    assertThat(join.find()).as(explain(sql)).isTrue();
+    assertThat(1000 * Double.parseDouble(join.group(1)))
+        .isCloseTo(spark.sql(sql).first().getLong(0), withinPercentage(30));
   }
 
   @Test
