@@ -4,10 +4,7 @@ import static dev.shardplan.algebra.internal.Immutables.keepIf;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Suppliers;
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Lists;
 import dev.shardplan.algebra.expression.Cast;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Comparison;
@@ -26,7 +23,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,18 +37,25 @@ public final class ShardPruning {
   /** The key's columns; null for one that the scan does not read, or reads as opaque. */
   private final List<@Nullable Column> key = new ArrayList<>();
 
-  /** Of range shards, by the first column of their key. */
-  private final Supplier<ExtentPruning> ranges = Suppliers.memoize(this::ranges);
+  /** Of range shards, by the first column of their key. Made when it is first needed. */
+  private @Nullable ExtentPruning ranges;
 
   private ShardPruning(ClusterTable table, Map<Column, Integer> positions) {
     this.table = table;
     this.placement = table.placement();
-    ImmutableList<Column> columns = ImmutableList.copyOf(positions.keySet());
-    ImmutableList<Integer> read = ImmutableList.copyOf(positions.values());
     for (Integer position : placement.columns()) {
-      Column column = read.contains(position) ? columns.get(read.indexOf(position)) : null;
-      key.add(column != null && column.type().isOrdered() ? column : null);
+      key.add(orderedColumnAt(position, positions));
     }
+  }
+
+  private static @Nullable Column orderedColumnAt(
+      Integer position, Map<Column, Integer> positions) {
+    for (Map.Entry<Column, Integer> read : positions.entrySet()) {
+      if (read.getValue().equals(position)) {
+        return read.getKey().type().isOrdered() ? read.getKey() : null;
+      }
+    }
+    return null;
   }
 
   /** The shards to read under a condition in negation normal form, or null for all. */
@@ -127,9 +130,13 @@ public final class ShardPruning {
       values.add(mapAll(allowed, value -> asStored(part, value)));
     }
     BitSet shards = new BitSet();
-    for (List<Literal> combination : Lists.cartesianProduct(values)) {
-      List<@Nullable Object> fixed =
-          combination.stream().<@Nullable Object>map(Literal::value).toList();
+    for (int combination = 0; combination < combinations; combination++) {
+      List<@Nullable Object> fixed = new ArrayList<>(values.size());
+      int rest = combination;
+      for (List<Literal> allowed : values) {
+        fixed.add(allowed.get(rest % allowed.size()).value());
+        rest /= allowed.size();
+      }
       // Where a function has no answer, as for NULL, the application may have had its own.
       if (placement.kind() == Placement.Kind.HASH && !placement.holds(fixed)) {
         return null;
@@ -197,11 +204,18 @@ public final class ShardPruning {
     return placement.kind() == Placement.Kind.RANGE
             && key.get(0) != null
             && test.columns().contains(key.get(0))
-        ? ranges.get().possible(test)
+        ? ranges().possible(test)
         : null;
   }
 
   private ExtentPruning ranges() {
+    if (ranges == null) {
+      ranges = rangesOfShards();
+    }
+    return ranges;
+  }
+
+  private ExtentPruning rangesOfShards() {
     Column column = requireNonNull(key.get(0));
     Type declared = table.columns().get(placement.columns().get(0)).type();
     List<Object> bounds = mapAll(placement.bounds(), bound -> asRead(bound.get(0), column));

@@ -10,13 +10,14 @@ import dev.shardplan.algebra.physical.LimitOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.physical.PlanRoutes;
 import dev.shardplan.cost.rows.RelationEstimate;
 import dev.shardplan.cost.rows.RowEstimator;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A statement that is planned once, and routed to its shards for each set of values. Immutable.
+ * A statement that is planned once, and routed to its shards for each set of values. Thread-safe.
  *
  * <pre>{@code
  * PreparedPlan orders = optimizer.prepare(Sql.parse("SELECT * FROM orders WHERE user_id = ?", cluster));
@@ -38,6 +39,7 @@ public final class PreparedPlan {
   private final RowEstimator estimator;
   private final Statement statement;
   private final Plan generic;
+  private final PlanRoutes routes;
   private final List<Assumed> filters = new ArrayList<>();
   private final List<Slice> limits = new ArrayList<>();
 
@@ -46,6 +48,7 @@ public final class PreparedPlan {
     this.estimator = estimator;
     this.statement = statement;
     this.generic = optimizer.optimize(statement);
+    this.routes = new PlanRoutes(generic);
     for (PhysicalNode node : generic.nodes()) {
       if (node.operator() instanceof Operator.Scan read && read.filter().hasParameters()) {
         Scan scan = new Scan(read.table(), read.alias(), read.positions());
@@ -65,7 +68,7 @@ public final class PreparedPlan {
 
   /** See {@link Plan#bind}. */
   public Plan bind(ParameterValues values) {
-    return generic.bind(values);
+    return routes.bind(values);
   }
 
   /**

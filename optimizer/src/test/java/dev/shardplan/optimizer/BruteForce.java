@@ -291,7 +291,11 @@ final class BruteForce {
           }
           for (Where place : places) {
             Found sent = moved(askers, asker, place);
-            Where result = stored.where.spread.isReplicated() ? place : stored.where;
+            // As after any outer join, padded rows are not where the table's key would put them.
+            boolean followsAskers =
+                stored.where.spread.isReplicated()
+                    || (side == Side.RIGHT && kind != JoinKind.INNER);
+            Where result = followsAskers ? place : stored.where;
             double matches =
                 kind == JoinKind.INNER || side == Side.LEFT ? join.rows(askers | table) : 0;
             found.add(

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.expression.ParameterValues;
+import dev.shardplan.algebra.json.PlanJson;
 import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.algebra.text.PlanText;
 import dev.shardplan.optimizer.search.Hint;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -91,5 +93,26 @@ class PreparedPlanTest {
     assertThat(plan.estimate().rows()).isLessThanOrEqualTo(5);
     assertThatThrownBy(() -> later.optimize(Shop.query("SELECT * FROM users")))
         .hasMessageContaining("no index of products");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT * FROM users WHERE id = $1",
+        "SELECT * FROM users WHERE id IN ($1, $2) ORDER BY email LIMIT $2",
+        "SELECT count(*) FROM orders WHERE user_id = $1 AND user_id = $2",
+        "SELECT * FROM orders WHERE user_id = $1 ORDER BY created LIMIT $2",
+        "SELECT id FROM users WHERE id = $1 UNION ALL SELECT id FROM products WHERE id = $2",
+        "SELECT * FROM users a JOIN users b ON a.country = b.country WHERE a.id = $1 AND b.id = $2",
+        "SELECT * FROM orders o JOIN products p ON p.id = product_id WHERE user_id = $1"
+      })
+  void aRouteThatIsKeptGivesThePlanThatBindingAloneGives(String sql) {
+    PreparedPlan prepared = Shop.OPTIMIZER.prepare(Shop.query(sql));
+    Random random = new Random(1);
+    for (int i = 0; i < 200; i++) {
+      ParameterValues values = ParameterValues.inOrder(random.nextInt(100), random.nextInt(3));
+      assertThat(PlanJson.write(prepared.bind(values)))
+          .isEqualTo(PlanJson.write(prepared.generic().bind(values)));
+    }
   }
 }

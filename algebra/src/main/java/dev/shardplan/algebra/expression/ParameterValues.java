@@ -32,6 +32,9 @@ public final class ParameterValues {
 
   /** For {@code $1}, {@code $2} and so on, or for the question marks. */
   public static ParameterValues inOrder(@Nullable Object... values) {
+    if (values.length == 1) {
+      return new ParameterValues(Collections.singletonMap("1", values[0]));
+    }
     Map<String, @Nullable Object> numbered = new HashMap<>();
     for (int i = 0; i < values.length; i++) {
       numbered.put(Integer.toString(i + 1), values[i]);
@@ -95,6 +98,9 @@ public final class ParameterValues {
 
   /** By way of its text, which refuses 2.5 as an integer where a cast would round it. */
   private static @Nullable Object converted(@Nullable Object value, Type type) {
+    if (value instanceof Long && type.equals(Type.BIGINT)) {
+      return value;
+    }
     if (value instanceof Object[] items) {
       return converted(Arrays.asList(items), type);
     }

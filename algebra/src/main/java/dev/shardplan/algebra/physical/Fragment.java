@@ -33,6 +33,9 @@ public record Fragment(int id, PhysicalNode root) {
    */
   public PhysicalNode rewrite(
       BiFunction<PhysicalNode, ImmutableList<PhysicalNode>, PhysicalNode> rebuild) {
+    if (root.inputs().isEmpty()) {
+      return rebuild.apply(root, root.inputs());
+    }
     List<PhysicalNode> unread = new ArrayList<>();
     for (PhysicalNode node : nodes()) {
       List<PhysicalNode> last = unread.subList(unread.size() - node.inputs().size(), unread.size());

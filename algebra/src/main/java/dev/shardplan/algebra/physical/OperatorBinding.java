@@ -73,10 +73,11 @@ record OperatorBinding(ParameterValues values) {
         .plain();
   }
 
-  private Expression condition(Expression condition) {
-    return Junction.and(
-        keepIf(
-            Junction.conjuncts(values.bind(condition)),
-            conjunct -> !conjunct.equals(Literal.TRUE)));
+  Expression condition(Expression condition) {
+    Expression bound = values.bind(condition);
+    return bound instanceof Junction
+        ? Junction.and(
+            keepIf(Junction.conjuncts(bound), conjunct -> !conjunct.equals(Literal.TRUE)))
+        : bound;
   }
 }

@@ -61,6 +61,18 @@ public final class ShardRouting {
         : routed;
   }
 
+  /** The plan with each operator changed by the function, on the machines that it has. */
+  static Plan unrouted(Plan plan, UnaryOperator<Operator> change) {
+    ShardRouting routing = new ShardRouting(plan);
+    for (Fragment fragment : plan.fragments()) {
+      routing.roots.add(
+          fragment.rewrite(
+              (node, inputs) ->
+                  routing.replacing(node, node.with(change.apply(node.operator()), inputs))));
+    }
+    return routing.finished();
+  }
+
   /** Says whether the fragment now runs on fewer machines. */
   @CanIgnoreReturnValue
   private boolean add(Fragment fragment, UnaryOperator<Operator> change) {
@@ -70,7 +82,10 @@ public final class ShardRouting {
             (node, inputs) -> {
               Operator operator = change.apply(node.operator());
               if (operator instanceof Operator.Scan scan && scan.table().shardCount() > 1) {
-                sharded.add(operator == node.operator() ? scan : pruned(scan));
+                sharded.add(
+                    operator == node.operator()
+                        ? scan
+                        : pruned(scan, scan.table().shardsRead(scan.positions(), scan.filter())));
                 operator = sharded.get(sharded.size() - 1);
               }
               return replacing(node, node.with(operator, inputs));
@@ -84,8 +99,7 @@ public final class ShardRouting {
   }
 
   /** One shard is always left, since a grouping that runs in it gives a row even from none. */
-  private static Operator.Scan pruned(Operator.Scan scan) {
-    BitSet shards = scan.table().shardsRead(scan.positions(), scan.filter());
+  static Operator.Scan pruned(Operator.Scan scan, @Nullable BitSet shards) {
     if (shards == null || scan.shards().isEmpty()) {
       return scan;
     }
@@ -121,6 +135,7 @@ public final class ShardRouting {
         || operator instanceof Operator.Window
         || operator instanceof Operator.Sort
         || operator instanceof Operator.Limit
+        || operator instanceof LimitOperator.GenericLimit
         || operator instanceof LimitOperator.GroupLimit
         || operator instanceof CallOperator.Generate;
   }
