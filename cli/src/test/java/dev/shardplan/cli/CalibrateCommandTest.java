@@ -76,7 +76,7 @@ class CalibrateCommandTest {
             EnumSet.allOf(Rate.class), rate -> Engine.GENERIC.seconds(rate) * (2 + rate.ordinal()));
     Random random = new Random(1);
     List<Calibration.Timing> timings = new ArrayList<>();
-    for (int i = 0; i < 40; i++) {
+    for (int i = 0; i < 4 * truth.size(); i++) {
       ImmutableMap<Rate, Double> work =
           Maps.toMap(truth.keySet(), rate -> Math.pow(random.nextDouble(), 6) / truth.get(rate));
       timings.add(

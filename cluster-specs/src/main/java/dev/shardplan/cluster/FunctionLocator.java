@@ -39,6 +39,13 @@ record FunctionLocator(ShardFunction function, ImmutableList<Type> types, int sh
     try {
       int shard = function.shardOf(Arrays.asList(KeyValues.as(types, key)), types, shards);
       return shard >= 0 && shard < shards ? shard : NO_SHARD;
+    } catch (ClassCastException fault) {
+      InvalidClusterException refusal =
+          new InvalidClusterException(
+              "the shard function \"%s\" cannot take its key: %s"
+                  .formatted(function.name(), fault.getMessage()));
+      refusal.initCause(fault);
+      throw refusal;
     } catch (RuntimeException e) {
       // A query may ask for any value, and must not fail because no row could have it.
       return NO_SHARD;

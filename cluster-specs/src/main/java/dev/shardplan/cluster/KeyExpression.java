@@ -17,7 +17,6 @@ import dev.shardplan.algebra.logical.Scan;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /**
  * An immutable SQL expression over a shard key's columns. It is bound as a view's query is, since
@@ -26,11 +25,6 @@ import java.util.regex.Pattern;
 record KeyExpression(ImmutableList<Column> key, Expression value) {
   private static final String TABLE = "shard_key";
   private static final String VIEW = "shard expression";
-
-  /** The binder makes constants of these, so only the text shows them. */
-  private static final Pattern CLOCK =
-      Pattern.compile(
-          "(?i)\\b(current_(date|timestamp)|localtime(stamp)?|now|(transaction|statement)_timestamp)\\b");
 
   private record KeyTable(String name, List<TableColumn> columns, List<Integer> primaryKey)
       implements Table {}
@@ -59,11 +53,11 @@ record KeyExpression(ImmutableList<Column> key, Expression value) {
     for (; node instanceof Project project; node = node.input()) {
       value = value.substitute(Assignment.asMap(project.assignments()));
     }
-    if (!(node instanceof Scan) || query.outputs().size() > 1 || value.hasParameters()) {
+    if (!(node instanceof Scan) || query.outputs().size() > 1 || !query.parameters().isEmpty()) {
       throw sql.error(
           "expected one expression on the key's columns, with no subquery, aggregate or parameter");
     }
-    if (value.isVolatile() || CLOCK.matcher(sql.text()).find()) {
+    if (value.isVolatile() || value.hasParameters()) {
       throw sql.error("the expression must be immutable, and so use no clock or random value");
     }
     return new KeyExpression(node.columns().asList(), value);

@@ -300,7 +300,9 @@ final class TableReader {
 
   private static TableIndex index(JsonInput json, List<TableColumn> columns) {
     JsonInput listed =
-        json.allowing("columns", "unique", "method", "include", "clustered").get("columns");
+        json.allowing("columns", "unique", "method", "include", "clustered", "guessed")
+            .get("columns");
+    json.flag("guessed", false);
     boolean unique = json.flag("unique", false);
     return new TableIndex(
         unique

@@ -41,6 +41,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -200,7 +201,11 @@ public final class Optimizer {
    * placements.
    */
   public NormalizedQuery normalize(LogicalPlan query) {
-    return Limits.withinStack(() -> new NormalizedQuery(query, cluster(), settings.rules()));
+    return Limits.withinStack(() -> normalized(query.started()));
+  }
+
+  private NormalizedQuery normalized(LogicalPlan query) {
+    return new NormalizedQuery(query, cluster(), settings.rules());
   }
 
   /** The cheapest plan for a query that this or another optimizer has normalized. */
@@ -221,7 +226,12 @@ public final class Optimizer {
    * brought each row to the copies where it belongs.
    */
   public Plan optimize(Statement statement) {
-    return plans(statement, progress(() -> false, null)).get(0);
+    return plans(statement, this::normalize, progress(() -> false, null)).get(0);
+  }
+
+  /** The plan for all values, and for any time. */
+  Plan generic(Statement statement) {
+    return plans(statement, this::normalized, progress(() -> false, null)).get(0);
   }
 
   /**
@@ -266,7 +276,7 @@ public final class Optimizer {
       throw new InvalidInputException(
           "ask for 1 to " + MOST_ALTERNATIVES + " alternatives, not " + count);
     }
-    return plans(statement, progress(() -> false, new Alternatives(count)));
+    return plans(statement, this::normalize, progress(() -> false, new Alternatives(count)));
   }
 
   /** The plan of {@link #optimize}, with the rewrites that fired and the size of each search. */
@@ -285,23 +295,24 @@ public final class Optimizer {
         alternatives);
   }
 
-  private List<Plan> plans(Statement statement, Progress progress) {
+  private List<Plan> plans(
+      Statement statement, Function<LogicalPlan, NormalizedQuery> normalizer, Progress progress) {
     if (statement instanceof Write write) {
       WriteChanges changes = WriteChanges.of(write, cluster());
       List<Plan> toAllShards =
           plans(
-              () -> normalize(changes.query()),
+              () -> normalizer.apply(changes.query()),
               new WriteDelivery(changes.write(), cluster()),
               progress);
       return mapAll(toAllShards, plan -> price(ShardRouting.of(plan, operator -> operator)));
     }
     if (statement instanceof CreateTable create) {
       return plans(
-          () -> normalize(create.query()),
+          () -> normalizer.apply(create.query()),
           new DestinationDelivery(create.query(), create.destination(), create.name(), cluster()),
           progress);
     }
-    return plans(() -> normalize((LogicalPlan) statement), progress);
+    return plans(() -> normalizer.apply((LogicalPlan) statement), progress);
   }
 
   private List<Plan> plans(Supplier<NormalizedQuery> normalizing, Progress progress) {

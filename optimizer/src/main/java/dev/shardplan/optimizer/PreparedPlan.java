@@ -11,10 +11,12 @@ import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.algebra.physical.PlanRoutes;
+import dev.shardplan.cluster.InvalidClusterException;
 import dev.shardplan.cost.rows.RelationEstimate;
 import dev.shardplan.cost.rows.RowEstimator;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A statement that is planned once, and routed to its shards for each set of values. Thread-safe.
@@ -38,8 +40,10 @@ public final class PreparedPlan {
   private final Optimizer optimizer;
   private final RowEstimator estimator;
   private final Statement statement;
-  private final Plan generic;
-  private final PlanRoutes routes;
+
+  /** Null if some shard has no copy up. Each set of values is then planned by itself. */
+  private final @Nullable PlanRoutes routes;
+
   private final List<Assumed> filters = new ArrayList<>();
   private final List<Slice> limits = new ArrayList<>();
 
@@ -47,9 +51,8 @@ public final class PreparedPlan {
     this.optimizer = optimizer;
     this.estimator = estimator;
     this.statement = statement;
-    this.generic = optimizer.optimize(statement);
-    this.routes = new PlanRoutes(generic);
-    for (PhysicalNode node : generic.nodes()) {
+    this.routes = routesOf(optimizer, statement);
+    for (PhysicalNode node : routes == null ? List.<PhysicalNode>of() : routes.generic().nodes()) {
       if (node.operator() instanceof Operator.Scan read && read.filter().hasParameters()) {
         Scan scan = new Scan(read.table(), read.alias(), read.positions());
         RelationEstimate stored = estimator.estimate(scan, List.of(), assumption -> {});
@@ -61,14 +64,33 @@ public final class PreparedPlan {
     }
   }
 
-  /** The plan for all values, which holds the parameters as expressions. */
-  public Plan generic() {
-    return generic;
+  private static @Nullable PlanRoutes routesOf(Optimizer optimizer, Statement statement) {
+    try {
+      return new PlanRoutes(optimizer.generic(statement));
+    } catch (InvalidClusterException unreachable) {
+      if (optimizer.cluster().down().isEmpty()) {
+        throw unreachable;
+      }
+      return null;
+    }
   }
 
-  /** See {@link Plan#bind}. */
+  /**
+   * The plan for all values, which holds the parameters and the clock as expressions.
+   *
+   * @throws InvalidClusterException if it would need a shard that has no copy up
+   */
+  public Plan generic() {
+    return routes == null ? optimizer.generic(statement) : routes.generic();
+  }
+
+  /**
+   * See {@link Plan#bind}.
+   *
+   * @throws InvalidClusterException if the values need a shard that has no copy up
+   */
   public Plan bind(ParameterValues values) {
-    return routes.bind(values);
+    return routes == null ? replan(values) : routes.bind(values);
   }
 
   /**
@@ -99,7 +121,7 @@ public final class PreparedPlan {
   }
 
   private boolean isSlow(double ratio) {
-    return generic.estimate().seconds() * Math.max(1, ratio) >= LEAST_SECONDS;
+    return generic().estimate().seconds() * Math.max(1, ratio) >= LEAST_SECONDS;
   }
 
   private static double end(Slice slice) {

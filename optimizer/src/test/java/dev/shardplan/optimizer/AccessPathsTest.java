@@ -66,6 +66,8 @@ class AccessPathsTest {
         "SELECT * FROM orders ORDER BY created, id LIMIT $1 OFFSET 40",
         "SELECT * FROM orders WHERE (created, id) < ($1, $2) ORDER BY created DESC, id DESC LIMIT 20",
         "SELECT max(created) FROM orders",
+        "SELECT u.*, (SELECT count(*) FROM orders WHERE user_id = u.id) FROM users u WHERE email = 'a'",
+        "SELECT u.name, last FROM users u JOIN (SELECT user_id, max(created) AS last FROM orders GROUP BY 1) o ON user_id = u.id WHERE email = 'a'",
         "SELECT min(created), max(created) FROM orders WHERE total > 5",
         "SELECT * FROM users u JOIN orders o ON o.user_id = u.id JOIN products p ON p.id = o.product_id WHERE u.email = 'a'",
         "SELECT * FROM users u LEFT JOIN users m ON m.id = u.manager WHERE u.id = 3",

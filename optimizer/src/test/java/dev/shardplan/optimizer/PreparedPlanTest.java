@@ -1,6 +1,7 @@
 package dev.shardplan.optimizer;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,7 +11,11 @@ import dev.shardplan.algebra.physical.Fragment;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.algebra.text.PlanText;
+import dev.shardplan.cluster.Cluster;
+import dev.shardplan.cluster.InvalidClusterException;
 import dev.shardplan.optimizer.search.Hint;
+import dev.shardplan.sql.Sql;
+import java.time.Instant;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -114,5 +119,83 @@ class PreparedPlanTest {
       assertThat(PlanJson.write(prepared.bind(values)))
           .isEqualTo(PlanJson.write(prepared.generic().bind(values)));
     }
+  }
+
+  @Test
+  void eachBindingReadsTheClockAnew() {
+    PreparedPlan recent =
+        Shop.OPTIMIZER.prepare(
+            Shop.query(
+                "SELECT * FROM orders WHERE created > now() - interval '1 day' AND created::date <= current_date"));
+    ParameterValues none = ParameterValues.inOrder();
+    assertThat(recent.generic().parameters()).isEmpty();
+    assertThat(PlanText.of(recent.bind(none.at(Instant.parse("2025-03-02T10:00:00Z")))))
+        .contains("2025-03-01 10:00:00", "2025-03-02");
+
+    String first = new Planned(recent.bind(none)).scan("orders").filter().toString();
+    for (Instant then = Instant.now().plusMillis(1); Instant.now().isBefore(then); ) {
+      Thread.onSpinWait();
+    }
+    assertThat(new Planned(recent.bind(none)).scan("orders").filter().toString())
+        .isNotEqualTo(first);
+  }
+
+  @Test
+  void aQueryThatIsPlannedForOneRunHasItsTime() {
+    assertThatCode(Shop.plan("SELECT * FROM orders WHERE created > now()").plan()::checkBound)
+        .doesNotThrowAnyException();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "INSERT INTO users (id) VALUES ($1)",
+        "INSERT INTO users (id) VALUES ($1), ($1 + 0)"
+      })
+  void anInsertGoesOnlyToTheCopiesOfItsShard(String sql) {
+    Plan plan =
+        Shop.OPTIMIZER
+            .prepare(Sql.parseStatement(sql, Shop.CLUSTER))
+            .bind(ParameterValues.inOrder(42));
+    PlanChecker.check(plan, Shop.CLUSTER);
+    assertThat(plan.result().machines()).hasSize(3);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT * FROM products WHERE id = $1",
+        "INSERT INTO products (id) VALUES ($1)",
+        "DELETE FROM products WHERE id = $1"
+      })
+  void aShardThatIsDownStopsOnlyItsOwnValues(String sql) {
+    String home =
+        Shop.plan("SELECT * FROM products WHERE id = 1").scan("products").shards().get(0).machine();
+    PreparedPlan prepared =
+        Shop.OPTIMIZER
+            .withCluster(Shop.CLUSTER.withMachineDown(home))
+            .prepare(Sql.parseStatement(sql, Shop.CLUSTER));
+    assertThat(prepared.bind(ParameterValues.inOrder(2)).result().machines())
+        .hasSize(1)
+        .doesNotContain(home);
+    assertThatThrownBy(() -> prepared.bind(ParameterValues.inOrder(1)))
+        .isInstanceOf(InvalidClusterException.class)
+        .hasMessageContaining("is down");
+  }
+
+  @Test
+  void aBoundPlanIsValidWhereReplicasStandInForAMachine() {
+    Cluster degraded = Shop.CLUSTER.withMachineDown("n-2");
+    PreparedPlan prepared =
+        Shop.OPTIMIZER
+            .withCluster(degraded)
+            .prepare(
+                Shop.query(
+                    "SELECT * FROM users u JOIN orders o ON o.user_id = u.id WHERE u.id = ANY($1) OR u.id = $2"));
+    assertThatCode(
+            () ->
+                PlanChecker.check(
+                    prepared.bind(ParameterValues.inOrder(new int[] {1, 2, 3}, 9)), degraded))
+        .doesNotThrowAnyException();
   }
 }

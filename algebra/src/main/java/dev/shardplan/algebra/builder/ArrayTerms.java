@@ -16,8 +16,9 @@ final class ArrayTerms {
   private ArrayTerms() {}
 
   static Expression in(Expression value, Expression array, Binding binding) {
+    // Beside a char the function reads the array itself, without its blanks.
     Expression typed =
-        Typing.isUntyped(array) && !Typing.isUntyped(value)
+        Typing.isUntyped(array) && !Typing.isUntyped(value) && value.type().kind() != Type.Kind.CHAR
             ? Typing.convert(array, Type.arrayOf(value.type().unlimited()))
             : array;
     return Typing.asList(

@@ -10,6 +10,12 @@ import java.util.List;
  * text constant does.
  */
 public final class Parameter extends Expression {
+  /**
+   * The instant at which a statement starts. It needs no value, since binding reads the clock. No
+   * query can give a parameter of its own this name.
+   */
+  public static final Parameter CLOCK = new Parameter("now()", Type.TIMESTAMPTZ);
+
   private final String name;
 
   /** The name of {@code $1}, and of the first {@code ?}, is 1. */
@@ -27,8 +33,15 @@ public final class Parameter extends Expression {
     return name;
   }
 
+  public boolean isClock() {
+    return name.equals(CLOCK.name);
+  }
+
   /** As a query writes it. */
   public static String spelt(String name) {
+    if (name.equals(CLOCK.name)) {
+      return name;
+    }
     return (CharMatcher.inRange('0', '9').matchesAllOf(name) ? "$" : ":") + name;
   }
 

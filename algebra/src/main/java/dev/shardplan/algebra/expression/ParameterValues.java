@@ -1,26 +1,41 @@
 package dev.shardplan.algebra.expression;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import dev.shardplan.algebra.EvaluationException;
 import dev.shardplan.algebra.InvalidQueryException;
 import dev.shardplan.algebra.TypeMismatchException;
 import dev.shardplan.algebra.type.Casts;
 import dev.shardplan.algebra.type.Type;
+import java.lang.reflect.Array;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.Temporal;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Values for a query's parameters. Each is only ever a value, and is never read as SQL. */
 public final class ParameterValues {
   private final Map<String, @Nullable Object> values;
 
-  private ParameterValues(Map<String, @Nullable Object> values) {
+  private final @Nullable Instant now;
+
+  private ParameterValues(Map<String, @Nullable Object> values, @Nullable Instant now) {
     this.values = values;
+    this.now = now;
+  }
+
+  private ParameterValues(Map<String, @Nullable Object> values) {
+    this(values, null);
   }
 
   /**
@@ -40,6 +55,21 @@ public final class ParameterValues {
       numbered.put(Integer.toString(i + 1), values[i]);
     }
     return new ParameterValues(numbered);
+  }
+
+  /** These values for one run of a statement, throughout which {@code now()} is this instant. */
+  public ParameterValues at(Instant instant) {
+    return new ParameterValues(values, instant.truncatedTo(ChronoUnit.MICROS));
+  }
+
+  /** These values with the present instant, unless they have one. */
+  public ParameterValues started() {
+    return now == null ? at(Instant.now()) : this;
+  }
+
+  /** Those of some parameters that need a value from the caller. */
+  public static ImmutableSet<Parameter> withoutClock(Set<Parameter> parameters) {
+    return ImmutableSet.copyOf(Sets.filter(parameters, parameter -> !parameter.isClock()));
   }
 
   /** The parameters of the expressions, each once for each type that it is used with. */
@@ -84,6 +114,9 @@ public final class ParameterValues {
   }
 
   private Literal valueOf(Parameter parameter) {
+    if (parameter.isClock()) {
+      return new Literal(started().now, parameter.type());
+    }
     if (!values.containsKey(parameter.name())) {
       throw new InvalidQueryException("the parameter " + parameter + " has no value");
     }
@@ -101,8 +134,13 @@ public final class ParameterValues {
     if (value instanceof Long && type.equals(Type.BIGINT)) {
       return value;
     }
-    if (value instanceof Object[] items) {
-      return converted(Arrays.asList(items), type);
+    if (value instanceof OffsetDateTime || value instanceof ZonedDateTime) {
+      return converted(Instant.from((Temporal) value), type);
+    }
+    if (value != null && value.getClass().isArray() && !(value instanceof byte[])) {
+      return converted(
+          IntStream.range(0, Array.getLength(value)).mapToObj(i -> Array.get(value, i)).toList(),
+          type);
     }
     if (value instanceof Collection<?> items && type.kind() == Type.Kind.ARRAY) {
       List<@Nullable Object> elements = new ArrayList<>();
@@ -123,7 +161,9 @@ public final class ParameterValues {
                 || (type.isPointInTime()
                     && (kind == Type.Kind.TIMESTAMPTZ || type.kind() == Type.Kind.DATE)));
     if (losesPart || !given.type().isOrdered() || (given.type().isNested() && !type.isNested())) {
-      throw new EvaluationException("its value is of the type " + given.type());
+      throw new EvaluationException(
+          "its value is of the type "
+              + (given.type().isOrdered() ? given.type() : own.getClass().getName()));
     }
     return ((Literal) Typing.cast(Literal.of(Casts.cast(own, given.type(), Type.VARCHAR)), type))
         .value();

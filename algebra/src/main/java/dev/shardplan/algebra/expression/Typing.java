@@ -106,9 +106,14 @@ public final class Typing {
         .orElse(null);
   }
 
-  /** Trailing blanks do not count in a text constant that is compared with a char. */
+  /**
+   * Trailing blanks do not count in a text constant or a {@code varchar(n)} that is compared with a
+   * char. In a {@code text} they do.
+   */
   private static Expression unpadded(Expression operand, Expression other) {
-    if (other.type().kind() == Kind.CHAR && operand instanceof Parameter && isUntyped(operand)) {
+    boolean isVarchar = operand.type().kind() == Kind.VARCHAR && operand.type().precision() > 0;
+    if (other.type().kind() == Kind.CHAR
+        && (isVarchar || (operand instanceof Parameter && isUntyped(operand)))) {
       return cast(operand, new Type(Kind.CHAR, 0, 0));
     }
     return other.type().kind() == Kind.CHAR
@@ -175,7 +180,8 @@ public final class Typing {
           && array.value() instanceof List<?> elements
           && !elements.isEmpty()
           && array.type().element().kind() != Kind.ARRAY
-          && !value.isVolatile()) {
+          && !value.isVolatile()
+          && !hasBlanksThatCount(elements, value)) {
         return in(
             value,
             elements.stream()
@@ -184,6 +190,12 @@ public final class Typing {
       }
     }
     return expression;
+  }
+
+  /** A list of constants would lose them beside a char, as an array of text does not. */
+  private static boolean hasBlanksThatCount(List<?> elements, Expression value) {
+    return value.type().kind() == Kind.CHAR
+        && elements.stream().anyMatch(item -> item instanceof String text && text.endsWith(" "));
   }
 
   /** Whether this is {@code x = ANY (array)}, whose operands are the operator, x and the array. */

@@ -72,6 +72,14 @@ final class Quantifiers {
             arguments,
             List.of(Role.TEXT, Role.ELEMENT, Role.DEEP_ARRAY),
             element -> applies(operator, element) ? Type.BOOLEAN : null);
+    if (instance != null
+        && arguments.get(1).type().kind() == Type.Kind.CHAR
+        && Typing.isUntyped(arguments.get(2))
+        && !MATCHES.contains(operator)) {
+      Type unpadded = new Type(Type.Kind.CHAR, 0, 0);
+      return new Instance(
+          List.of(Type.VARCHAR, Type.VARCHAR, Type.arrayOf(unpadded)), Type.BOOLEAN);
+    }
     if (instance == null
         || !instance.parameters().get(1).equals(Type.REAL)
         || arguments.stream()

@@ -27,12 +27,28 @@ public record LogicalPlan(LogicalNode root, ImmutableList<Output> outputs) imple
 
   @Override
   public ImmutableSet<Parameter> parameters() {
+    return ParameterValues.withoutClock(unbound());
+  }
+
+  /**
+   * This query for one run that starts now, if it reads the clock and has no parameters. One with
+   * parameters reads the clock when those are bound.
+   */
+  public LogicalPlan started() {
+    ImmutableSet<Parameter> unbound = unbound();
+    return !unbound.isEmpty() && Iterables.all(unbound, Parameter::isClock)
+        ? bind(ParameterValues.inOrder())
+        : this;
+  }
+
+  private ImmutableSet<Parameter> unbound() {
     return ParameterValues.wantedBy(
         Iterables.concat(mapAll(Subplans.nodes(root), LogicalNode::expressions)));
   }
 
   @Override
-  public LogicalPlan bind(ParameterValues values) {
+  public LogicalPlan bind(ParameterValues given) {
+    ParameterValues values = given.started();
     Mapping bound = Mapping.ofExpressions(values::bind);
     return new LogicalPlan(
         Subplans.rewrite(

@@ -90,6 +90,11 @@ public record Plan(
 
   /** Those of a generic plan, each once for each type that it is used with. */
   public ImmutableSet<Parameter> parameters() {
+    return ParameterValues.withoutClock(unbound());
+  }
+
+  /** The clock too. */
+  ImmutableSet<Parameter> unbound() {
     return ParameterValues.wantedBy(
         Iterables.concat(mapAll(nodes(), node -> node.operator().expressions())));
   }
@@ -101,12 +106,12 @@ public record Plan(
    * @throws InvalidQueryException if a value is missing, or does not fit its type
    */
   public Plan bind(ParameterValues values) {
-    return ShardRouting.of(this, new OperatorBinding(values)::of);
+    return ShardRouting.of(this, new OperatorBinding(values.started())::of);
   }
 
   /** Refuses to run a generic plan. */
   public void checkBound() {
-    ImmutableSet<String> missing = ImmutableSet.copyOf(mapAll(parameters(), Parameter::toString));
+    ImmutableSet<String> missing = ImmutableSet.copyOf(mapAll(unbound(), Parameter::toString));
     if (!missing.isEmpty()) {
       throw new InvalidQueryException("the plan needs a value for " + String.join(", ", missing));
     }

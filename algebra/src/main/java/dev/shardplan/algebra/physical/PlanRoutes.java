@@ -3,7 +3,9 @@ package dev.shardplan.algebra.physical;
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.Parameter;
 import dev.shardplan.algebra.expression.ParameterValues;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -21,6 +23,7 @@ public final class PlanRoutes {
   private static final int MOST_ROUTES = 1024;
 
   private final Plan generic;
+  private final boolean readsClock;
 
   /** The scans whose shards may rest on the values. */
   private final ImmutableList<Operator.Scan> scans;
@@ -29,6 +32,7 @@ public final class PlanRoutes {
 
   public PlanRoutes(Plan generic) {
     this.generic = generic;
+    this.readsClock = Iterables.any(generic.unbound(), Parameter::isClock);
     this.scans =
         generic.nodes().stream()
             .map(PhysicalNode::operator)
@@ -38,12 +42,16 @@ public final class PlanRoutes {
             .collect(ImmutableList.toImmutableList());
   }
 
+  public Plan generic() {
+    return generic;
+  }
+
   public Plan bind(ParameterValues values) {
     // A write's route rests on the rows that it lists too.
     if (generic.result().root().operator() instanceof Sink.Write) {
       return generic.bind(values);
     }
-    OperatorBinding binding = new OperatorBinding(values);
+    OperatorBinding binding = new OperatorBinding(readsClock ? values.started() : values);
     List<Expression> filters = mapAll(scans, scan -> binding.condition(scan.filter()));
     List<@Nullable BitSet> shards = new ArrayList<>(scans.size());
     for (int i = 0; i < scans.size(); i++) {

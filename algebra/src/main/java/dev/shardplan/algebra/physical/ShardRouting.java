@@ -6,8 +6,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.expression.Assignment;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Evaluator;
@@ -263,25 +265,48 @@ public final class ShardRouting {
       }
     }
     return write.action() instanceof Literal && write.mayInsert()
-        ? ofListedRows(plan, write)
+        ? ofListedRows(
+            plan,
+            write.table(),
+            plan.result().root().input(),
+            mapAll(write.shardKey(), position -> requireNonNull(write.row().get(position))))
         : null;
   }
 
   /** The shards of the rows that an insert lists, if their keys are constants. */
-  private static @Nullable BitSet ofListedRows(Plan plan, Sink.Write write) {
-    List<Expression> key =
-        mapAll(write.shardKey(), position -> requireNonNull(write.row().get(position)));
-    PhysicalNode node = plan.result().root().input();
-    while (!(node.operator() instanceof Operator.InlineRows listed)) {
-      if (node.operator() instanceof Operator.Project project) {
-        Map<Column, Expression> values = Assignment.asMap(project.assignments());
-        key = mapAll(key, part -> part.substitute(values));
-      } else if (!(node.operator() instanceof Operator.Receive
-          || node.operator() instanceof Operator.Send)) {
-        return null;
-      }
-      node = plan.sourcesOf(node).get(0);
+  private static @Nullable BitSet ofListedRows(
+      Plan plan, Table table, PhysicalNode node, List<Expression> key) {
+    Operator operator = node.operator();
+    if (operator instanceof Operator.InlineRows listed) {
+      return ofRows(table, listed, key);
     }
+    if (operator instanceof Operator.Union union) {
+      BitSet shards = new BitSet();
+      for (int i = 0; i < node.inputs().size(); i++) {
+        List<Column> own = union.sources().get(i);
+        Map<Column, Column> sources =
+            Maps.toMap(union.outputs(), output -> own.get(union.outputs().indexOf(output)));
+        BitSet more =
+            ofListedRows(
+                plan, table, node.inputs().get(i), mapAll(key, part -> part.substitute(sources)));
+        if (more == null) {
+          return null;
+        }
+        shards.or(more);
+      }
+      return shards;
+    }
+    if (operator instanceof Operator.Project project) {
+      Map<Column, Expression> values = Assignment.asMap(project.assignments());
+      return ofListedRows(plan, table, node.input(), mapAll(key, part -> part.substitute(values)));
+    }
+    return operator instanceof Operator.Receive || operator instanceof Operator.Send
+        ? ofListedRows(plan, table, plan.sourcesOf(node).get(0), key)
+        : null;
+  }
+
+  private static @Nullable BitSet ofRows(
+      Table table, Operator.InlineRows listed, List<Expression> key) {
     BitSet shards = new BitSet();
     for (List<Literal> row : listed.rows()) {
       Map<Column, Literal> values = new HashMap<>();
@@ -292,9 +317,7 @@ public final class ShardRouting {
         return null;
       }
       shards.set(
-          write
-              .table()
-              .shardOf(constants.stream().map(part -> part.orElseThrow().value()).toList()));
+          table.shardOf(constants.stream().map(part -> part.orElseThrow().value()).toList()));
     }
     return shards;
   }

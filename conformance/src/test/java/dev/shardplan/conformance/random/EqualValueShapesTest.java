@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
  * a trap: a cast to text that shows whether one such value has stood in for another.
  */
 class EqualValueShapesTest {
-  private static final int BATCHES = Integer.getInteger("shardplan.shapes.batches", 18);
+  static final int BATCHES = Integer.getInteger("shardplan.shapes.batches", 18);
 
   /**
    * V is the column with equal values, and L one of its texts. The rest is {@link
@@ -53,10 +53,10 @@ class EqualValueShapesTest {
 
   @Test
   void noPricedChoiceMergesEqualValues() throws SQLException {
-    List<Kind> kinds = keepIf(List.of(Kind.values()), Kind::hasTwins);
+
     try (Referee referee = new Referee()) {
       for (int seed = 0; seed < BATCHES; seed++) {
-        Trial.Batch batch = batch(kinds.get(seed % kinds.size()), new Dice(seed));
+        Trial.Batch batch = batch(seed);
         referee.load(batch);
         for (Trial trial : batch.trials()) {
           if (trial.sql().startsWith("WITH") && !trial.cluster().engine().temps()) {
@@ -79,7 +79,10 @@ class EqualValueShapesTest {
     }
   }
 
-  private static Trial.Batch batch(Kind kind, Dice dice) {
+  static Trial.Batch batch(long seed) {
+    List<Kind> kinds = keepIf(List.of(Kind.values()), Kind::hasTwins);
+    Kind kind = kinds.get(Math.floorMod(seed, kinds.size()));
+    Dice dice = new Dice(seed);
     List<RandomTable> tables =
         IntStream.range(0, 3)
             .mapToObj(i -> RandomTable.draw("t" + i, List.of(kind), dice))

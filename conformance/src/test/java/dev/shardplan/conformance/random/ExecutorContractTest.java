@@ -26,7 +26,6 @@ import dev.shardplan.algebra.physical.LoopOperator;
 import dev.shardplan.algebra.physical.Operator;
 import dev.shardplan.algebra.physical.PhysicalNode;
 import dev.shardplan.algebra.physical.Plan;
-import dev.shardplan.algebra.physical.Sink;
 import dev.shardplan.algebra.type.RowHash;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.conformance.Rows;
@@ -150,13 +149,13 @@ class ExecutorContractTest {
                 .distinct())
         // A foreign operator has no JSON.
         .containsExactlyInAnyOrderElementsOf(
-            keepIf(
-                concat(
-                    List.of(Operator.class.getPermittedSubclasses()),
-                    concat(
-                        List.of(LoopOperator.class.getPermittedSubclasses()),
-                        List.of(Sink.class.getPermittedSubclasses()))),
-                kind -> kind != CallOperator.Foreign.class && !kind.isInterface()));
+            kindsOf(Operator.class).filter(kind -> kind != CallOperator.Foreign.class).toList());
+  }
+
+  private static Stream<Class<?>> kindsOf(Class<?> type) {
+    return type.isInterface()
+        ? Stream.of(type.getPermittedSubclasses()).flatMap(ExecutorContractTest::kindsOf)
+        : Stream.of(type);
   }
 
   private static Stream<Operator> operators(Plan plan) {

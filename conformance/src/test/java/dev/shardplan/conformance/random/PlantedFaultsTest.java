@@ -24,6 +24,7 @@ import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.algebra.type.Type;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.LongFunction;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
@@ -105,6 +106,8 @@ class PlantedFaultsTest {
                 ? new Assignment(key.column(), new Call(sameForEquals, cast.operands()))
                 : key;
     assertCaught(
+        EqualValueShapesTest::batch,
+        EqualValueShapesTest.BATCHES,
         plan ->
             changing(
                 plan,
@@ -120,6 +123,8 @@ class PlantedFaultsTest {
   @Test
   void aGuardedSubqueryThatRunsForAllRowsIsCaught() throws SQLException {
     assertShown(
+        Trial::batch,
+        RandomQueriesTest.SEEDS,
         trial -> {
           LogicalPlan query = trial.query().get();
           LogicalNode unguarded = Subplans.rewrite(query.root(), PlantedFaultsTest::reachedByAll);
@@ -146,7 +151,15 @@ class PlantedFaultsTest {
   }
 
   private static void assertCaught(UnaryOperator<Plan> fault) throws SQLException {
+    assertCaught(Trial::batch, RandomQueriesTest.SEEDS, fault);
+  }
+
+  private static void assertCaught(
+      LongFunction<Trial.Batch> batches, long seeds, UnaryOperator<Plan> fault)
+      throws SQLException {
     assertShown(
+        batches,
+        seeds,
         trial -> {
           Plan plan = trial.optimizer().optimize(trial.query().get());
           return !trial.agree(trial.run(plan), trial.run(fault.apply(plan)));
@@ -154,10 +167,12 @@ class PlantedFaultsTest {
   }
 
   /** Some query must show the fault, and be right without it. */
-  private static void assertShown(Predicate<Trial> showsFault) throws SQLException {
+  private static void assertShown(
+      LongFunction<Trial.Batch> batches, long seeds, Predicate<Trial> showsFault)
+      throws SQLException {
     try (Referee referee = new Referee()) {
-      for (long seed = 0; seed < RandomQueriesTest.SEEDS; seed++) {
-        Trial.Batch batch = Trial.batch(seed);
+      for (long seed = 0; seed < seeds; seed++) {
+        Trial.Batch batch = batches.apply(seed);
         for (Trial trial : batch.trials()) {
           if (showsFault.test(trial)) {
             referee.load(batch);

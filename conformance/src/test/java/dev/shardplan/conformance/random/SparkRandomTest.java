@@ -25,7 +25,7 @@ class SparkRandomTest {
               .anyMatch(
                   fragment ->
                       fragment.root().operator() instanceof Operator.Send send
-                          && send.heavy() != null)) {
+                          && (send.heavy() != null || send.table() != null))) {
             continue;
           }
           List<List<Object>> expected = trial.run(plan);

@@ -3,6 +3,7 @@ package dev.shardplan.embedded;
 import dev.shardplan.algebra.Limits;
 import dev.shardplan.algebra.expression.ParameterValues;
 import dev.shardplan.algebra.physical.Plan;
+import dev.shardplan.algebra.physical.PlanRoutes;
 import dev.shardplan.cluster.adapter.Snapshots;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -14,12 +15,14 @@ import org.jspecify.annotations.Nullable;
 public final class PreparedQuery {
   private final EmbeddedExecutor executor;
   private final Plan generic;
+  private final PlanRoutes routes;
   private final Results results;
   private final @Nullable SingleShardQuery singleShard;
 
   PreparedQuery(EmbeddedExecutor executor, Plan generic, @Nullable SingleShardQuery singleShard) {
     this.executor = executor;
     this.generic = generic;
+    this.routes = new PlanRoutes(generic);
     this.results = new Results(generic);
     this.singleShard = singleShard;
   }
@@ -29,8 +32,9 @@ public final class PreparedQuery {
    *
    * @throws InvalidQueryException if a value is missing, or does not fit its type
    */
-  public QueryResult run(ParameterValues values) {
+  public QueryResult run(ParameterValues given) {
     long start = System.nanoTime();
+    ParameterValues values = given.started();
     try (Snapshots snapshots = new Snapshots()) {
       return Limits.withinStack(
           () -> {
@@ -44,7 +48,7 @@ public final class PreparedQuery {
                   seconds -> Profile.ofTotals(seconds, 0),
                   start);
             }
-            Plan bound = generic.bind(values);
+            Plan bound = routes.bind(values);
             Meter meter = executor.meterOf(bound);
             return new Results(bound)
                 .of(

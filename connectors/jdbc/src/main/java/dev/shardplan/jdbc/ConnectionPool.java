@@ -30,6 +30,9 @@ final class ConnectionPool {
   /** By the hosts of their URLs, the one last used first. */
   private static final Map<String, Deque<Idle>> IDLE = new HashMap<>();
 
+  /** When connections were last closed to make room, by the same hosts. */
+  private static final Map<String, Long> ROOM_MADE = new HashMap<>();
+
   private static boolean isSweeping;
 
   static {
@@ -94,9 +97,17 @@ final class ConnectionPool {
     close(idle -> true);
   }
 
-  /** Makes room on a database's server, and tells whether there was any to make. */
-  static boolean closeAllBeside(Postgres database) {
-    return close(idle -> idle.connection.database().hosts().equals(database.hosts()));
+  /**
+   * Closes what is kept on a database's server, and tells whether that has made room since this
+   * {@link System#nanoTime}. Shards are opened together, so another thread may have made it.
+   */
+  static boolean makeRoom(Postgres database, long since) {
+    synchronized (ROOM_MADE) {
+      if (close(idle -> idle.connection.database().hosts().equals(database.hosts()))) {
+        ROOM_MADE.put(database.hosts(), System.nanoTime());
+      }
+      return ROOM_MADE.getOrDefault(database.hosts(), since) - since > 0;
+    }
   }
 
   @CanIgnoreReturnValue

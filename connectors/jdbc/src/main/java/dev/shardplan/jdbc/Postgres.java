@@ -131,10 +131,12 @@ record Postgres(String url, @Nullable String user, @Nullable String passwordVari
   }
 
   PostgresConnection newConnection() throws SQLException {
+    long start = System.nanoTime();
     try {
       return new PostgresConnection(this);
     } catch (SQLException e) {
-      if (TOO_MANY_CONNECTIONS.equals(e.getSQLState()) && ConnectionPool.closeAllBeside(this)) {
+      if (TOO_MANY_CONNECTIONS.equals(e.getSQLState())
+          && ConnectionPool.makeRoom(this, start - PROCESS_EXIT.toNanos())) {
         // The server's processes take a moment to end.
         Uninterruptibles.sleepUninterruptibly(PROCESS_EXIT);
         return newConnection();

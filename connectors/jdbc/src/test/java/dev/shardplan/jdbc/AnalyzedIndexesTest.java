@@ -98,4 +98,32 @@ class AnalyzedIndexesTest extends AnalyzerFixture {
     }
     assertThat(state()).content().contains("broken");
   }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void foundIndexesFollowTheDatabaseAndTheUsersStay(boolean namesSources)
+      throws IOException, SQLException {
+    String[] urls =
+        shards(
+            Dialect.POSTGRESQL,
+            2,
+            "CREATE TABLE t (x int, y int, z int); CREATE UNIQUE INDEX i ON t (x); CREATE UNIQUE INDEX j ON t (z)",
+            "INSERT INTO t VALUES (:s, 1, 1)");
+    assertThat(indexes(analyze(urls), "t"))
+        .containsExactlyInAnyOrder("unique btree[x]", "btree[z]");
+    edit(
+        state ->
+            state
+                .withArray("/tables/0/indexes")
+                .addObject()
+                .withArray("columns")
+                .add("y")
+                .add("z"));
+    for (String url : urls) {
+      Servers.execute(url, "DROP INDEX i, j", "CREATE INDEX ON t (y)");
+    }
+    assertThat(indexes(namesSources ? analyze(urls) : analyze(), "t"))
+        .containsExactly("btree[y, z]", "btree[y]");
+    assertThat(state()).content().doesNotContain("broken");
+  }
 }

@@ -4,6 +4,8 @@ import static dev.shardplan.jdbc.Sources.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.shardplan.algebra.physical.Plan;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.embedded.EmbeddedExecutor;
@@ -188,5 +190,31 @@ class ConnectionPoolTest {
         assertThat(run(cluster, "SELECT * FROM t")).containsExactly("postgres|off|0");
       }
     }
+  }
+
+  @Test
+  void keptConnectionsMakeRoomForAllShardsThatAreOpenedTogether() throws SQLException {
+    Servers.execute(
+        url,
+        "DROP ROLE IF EXISTS limited",
+        "CREATE ROLE limited LOGIN CONNECTION LIMIT 4 PASSWORD '"
+            + System.getenv(Servers.PASSWORD_VARIABLE)
+            + "'",
+        "CREATE TABLE t AS SELECT 1 AS a; GRANT SELECT ON t TO PUBLIC");
+    for (int run = 0; run < 6; run++) {
+      ObjectNode table = Sources.table("t", "a integer").put("rows", 5);
+      ArrayNode shards = table.putObject("placement").put("type", "random").putArray("shards");
+      for (int shard = 0; shard < 3; shard++) {
+        shards
+            .addObject()
+            .put("on", "worker")
+            .set(
+                "source",
+                Servers.source(url + "?ApplicationName=" + run + "-" + shard)
+                    .put("user", "limited"));
+      }
+      assertThat(run(Sources.cluster(folder, 1, table), "SELECT a FROM t")).hasSize(3);
+    }
+    JdbcTables.closeIdleConnections();
   }
 }

@@ -48,7 +48,8 @@ class IndexUseTest {
         Servers.postgresUrl("postgres"),
         "DROP DATABASE IF EXISTS indexes WITH (FORCE)",
         "CREATE DATABASE indexes TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'tr-TR'",
-        "ALTER DATABASE indexes SET enable_seqscan = off");
+        "ALTER DATABASE indexes SET enable_seqscan = off",
+        "ALTER DATABASE indexes SET enable_indexonlyscan = off");
     url = Servers.postgresUrl("indexes");
     Servers.execute(
         url,
@@ -66,6 +67,7 @@ class IndexUseTest {
           '\\x00ff', '{"a": 1}', '{x,y}'),
           ('00000000-0000-0000-0000-000000000000', '2023-05-01 00:00Z', '2023-05-01 00:00Z', 'new',
           'kım.émile@x', 'KIM', '10.0.0.1/8', 'A', 'B', 'de', 0.2, '07:00', '', '{}', '{}')""");
+    Servers.execute(url, "CREATE INDEX ON t USING gin (meta)");
     for (String column : COLUMNS) {
       Servers.execute(url, "CREATE INDEX ON t (" + column.split(" ")[0] + ")");
     }
@@ -120,6 +122,9 @@ class IndexUseTest {
         "wake > '07:30'",
         "hash = '\\x00ff'",
         "meta = '{\"a\": 1.0}'",
+        "meta ? 'a'",
+        "meta ?| '{a,b}'",
+        "meta ?& '{a}'",
         "roles = '{x,y}'"
       })
   void aFilterCanUseAnIndex(String filter) throws SQLException {

@@ -152,10 +152,6 @@ final class Lowering {
 
     @Override
     public Rows scan(Operator.Scan scan) {
-      if (!scan.sortedBy().isEmpty() || !scan.lookupKeys().isEmpty()) {
-        throw new InvalidPlanException(
-            "Spark cannot read in an index's order or look up keys; plan with \"engine\": \"spark\" in the cluster state");
-      }
       return scans.read(scan, node, interpreter);
     }
 

@@ -74,7 +74,7 @@ public final class Substrait {
   }
 
   public static io.substrait.proto.Plan write(LogicalPlan query) {
-    return Limits.withinStack(() -> LogicalWriter.write(query));
+    return Limits.withinStack(() -> LogicalWriter.write(query.started()));
   }
 
   /**

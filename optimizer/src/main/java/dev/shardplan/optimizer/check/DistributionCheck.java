@@ -60,8 +60,8 @@ import org.jspecify.annotations.Nullable;
  * Works out where each operator's rows lie, and checks that this is where its reader needs them.
  */
 public final class DistributionCheck {
-  /** A map of buckets, and for each part of its key the expressions that hold it. */
-  private record Key(BucketMap buckets, List<? extends Set<Expression>> parts) {
+  /** Some buckets, and for each part of their key the expressions that hold it. */
+  private record Key(FilledBuckets buckets, List<? extends Set<Expression>> parts) {
     Key map(UnaryOperator<Set<Expression>> change) {
       return new Key(buckets, mapAll(parts, change));
     }
@@ -208,7 +208,10 @@ public final class DistributionCheck {
         parts.isEmpty()
             ? List.of()
             : List.of(
-                new Key(BucketMap.of((ClusterTable) scan.table(), Arrays.asList(readers)), parts)),
+                new Key(
+                    new FilledBuckets(
+                        BucketMap.of((ClusterTable) scan.table(), Arrays.asList(readers)), read),
+                    parts)),
         List.of());
   }
 
@@ -218,9 +221,10 @@ public final class DistributionCheck {
         send.routing() == Operator.Routing.HASH && !send.toCopies()
             ? List.of(
                 new Key(
-                    send.table() instanceof ClusterTable table
-                        ? BucketMap.of(table, targets)
-                        : BucketMap.hashed(targets),
+                    FilledBuckets.all(
+                        send.table() instanceof ClusterTable table
+                            ? BucketMap.of(table, targets)
+                            : BucketMap.hashed(targets)),
                     mapAll(send.keys(), Set::of)))
             : List.of();
     return new Rows(send.routing() == Operator.Routing.BROADCAST, keys, send.order(), send.heavy());
@@ -232,7 +236,7 @@ public final class DistributionCheck {
         Iterables.any(
             rows.keys,
             key ->
-                key.buckets.equals(buckets)
+                key.buckets.meet(FilledBuckets.all(buckets))
                     && key.parts.size() == columns.size()
                     && IntStream.range(0, columns.size())
                         .allMatch(part -> holds(key.parts.get(part), columns.get(part))));
@@ -290,12 +294,12 @@ public final class DistributionCheck {
                           own.stream()
                               .filter(
                                   other ->
-                                      other.buckets.equals(key.buckets)
+                                      other.buckets.meet(key.buckets)
                                           && other.parts.size() == key.parts.size())
                               .map(
                                   other ->
                                       new Key(
-                                          key.buckets,
+                                          key.buckets.with(other.buckets),
                                           IntStream.range(0, key.parts.size())
                                               .mapToObj(
                                                   part ->
@@ -324,7 +328,7 @@ public final class DistributionCheck {
                 || both.keys.stream()
                     .anyMatch(
                         key ->
-                            key.buckets.equals(wanted.buckets)
+                            key.buckets.meet(wanted.buckets)
                                 && key.parts.size() == wanted.parts.size()
                                 && IntStream.range(0, key.parts.size())
                                     .allMatch(
@@ -384,7 +388,7 @@ public final class DistributionCheck {
       for (Key other : keepIf(right.keys, partner -> meet(one, partner, join))) {
         keys.add(
             new Key(
-                one.buckets,
+                one.buckets.with(other.buckets),
                 Streams.zip(one.parts.stream(), other.parts.stream(), this::coalesces).toList()));
       }
     }
@@ -428,7 +432,7 @@ public final class DistributionCheck {
   }
 
   private boolean meet(Key left, Key right, Operator.Join join) {
-    return left.buckets.equals(right.buckets)
+    return left.buckets.meet(right.buckets)
         && left.parts.size() == right.parts.size()
         && IntStream.range(0, left.parts.size())
             .allMatch(

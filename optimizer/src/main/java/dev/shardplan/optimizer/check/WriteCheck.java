@@ -15,6 +15,7 @@ import dev.shardplan.algebra.physical.ShardRouting;
 import dev.shardplan.algebra.physical.Sink;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
+import dev.shardplan.cluster.InvalidClusterException;
 import dev.shardplan.cluster.Placement;
 import dev.shardplan.optimizer.distribution.BucketMap;
 import java.util.ArrayList;
@@ -57,8 +58,11 @@ final class WriteCheck {
                   placement.shards().get(shard).copies(), copy -> !cluster.down().contains(copy)),
               copy -> new Operator.ShardRead(number, copy.name()));
       if (written == null || written.get(shard) || !Collections.disjoint(listed, live)) {
-        rules.require(
-            !live.isEmpty(), "every copy of shard " + shard + " is on a machine that is down");
+        if (live.isEmpty()) {
+          throw new InvalidClusterException(
+              "every copy of shard %d of the table %s is on a machine that is down"
+                  .formatted(shard, table));
+        }
         needed.addAll(live);
       }
     }

@@ -54,7 +54,7 @@ public record PlanningContext(
   }
 
   public Orders orders() {
-    return new Orders(pricer());
+    return new Orders(pricer(), !settings.untried().contains(Orders.OF_INDEXES));
   }
 
   /** Those of the cluster too. */

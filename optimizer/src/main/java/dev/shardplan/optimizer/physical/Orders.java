@@ -32,9 +32,24 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The shape of the plan stays: its join order, and where its rows are sent.
  */
-public record Orders(Pricer pricer) {
+public record Orders(Pricer pricer, boolean usesIndexes) {
+  /** Stands among the untried rules for reading an index for its order. */
+  public static final String OF_INDEXES = "orders of indexes";
+
   private static final ImmutableSet<JoinKind> KEEP_LEFT_ORDER =
       Sets.immutableEnumSet(JoinKind.INNER, JoinKind.LEFT, JoinKind.SEMI, JoinKind.ANTI);
+
+  /** Whether a grouping, a window or a join of the plan relies on the order of an index. */
+  public static boolean reliesOnIndex(Candidate plan) {
+    return reliesOnIndex(plan, false);
+  }
+
+  private static boolean reliesOnIndex(Candidate node, boolean isRelied) {
+    boolean isSorted = !node.operator().sortedBy().isEmpty();
+    return node.inputs().isEmpty()
+        ? isRelied && isSorted
+        : Iterables.any(node.inputs(), input -> reliesOnIndex(input, isRelied || isSorted));
+  }
 
   /** A window or a grouping that relies on an order which its input can have anyway; else null. */
   public @Nullable Candidate onSortedInput(Candidate rows) {
@@ -93,7 +108,7 @@ public record Orders(Pricer pricer) {
       return null;
     }
     if (rows.inputs().isEmpty()) {
-      return IndexOrders.scanInOrder(rows, wanted);
+      return usesIndexes ? IndexOrders.scanInOrder(rows, wanted) : null;
     }
     if (operator instanceof Operator.Join join) {
       return merging(rows, join, wanted);

@@ -15,6 +15,7 @@ import dev.shardplan.optimizer.context.Settings;
 import dev.shardplan.optimizer.distribution.ExchangeTargets;
 import dev.shardplan.optimizer.distribution.Topology;
 import dev.shardplan.optimizer.physical.Fragmenter;
+import dev.shardplan.optimizer.physical.Orders;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -31,7 +32,16 @@ public record PhysicalPlanner(
         break;
       }
       try {
-        PlanningResult own = plan(form.getKey(), form.getValue());
+        PlanningResult own = plan(form.getKey(), form.getValue(), settings);
+        // No runtime filter can stand where an order is relied on, and one may save far more.
+        if (settings.triesPricedRewrites() && own.joinsByIndexOrder() && !progress.mustStop()) {
+          own =
+              own.or(
+                  plan(
+                      "without the orders of indexes",
+                      form.getValue(),
+                      settings.withoutRule(Orders.OF_INDEXES)));
+        }
         best = best == null ? own : best.or(own);
       } catch (InvalidQueryException unplannable) {
         // Another form may still be within the hints and the engine.
@@ -44,14 +54,14 @@ public record PhysicalPlanner(
     return best;
   }
 
-  private PlanningResult plan(String name, LogicalPlan rewritten) {
+  private PlanningResult plan(String name, LogicalPlan rewritten, Settings given) {
     LogicalNode root = CallerBarriers.around(rewritten.root());
     QueryInputs query = QueryInputs.of(root, topology);
     ExchangeTargets targets = query.targets(topology);
     Set<Column> outputs =
         ImmutableSet.copyOf(mapAll(rewritten.outputs(), LogicalPlan.Output::column));
     // A priced rewrite could move a lambda past its barriers.
-    Settings tried = root == rewritten.root() ? settings : settings.withoutPricedRewrites();
+    Settings tried = root == rewritten.root() ? given : given.withoutPricedRewrites();
     while (true) {
       VariantSearch search =
           new VariantSearch(

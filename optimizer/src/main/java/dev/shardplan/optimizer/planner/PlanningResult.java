@@ -10,6 +10,7 @@ import dev.shardplan.cost.CostModel;
 import dev.shardplan.optimizer.context.Progress;
 import dev.shardplan.optimizer.physical.Alternatives;
 import dev.shardplan.optimizer.physical.Fragmenter;
+import dev.shardplan.optimizer.physical.Orders;
 import java.util.List;
 
 /** The cheapest plan of one or more rewritten forms of a query, and all that was tried for it. */
@@ -27,6 +28,13 @@ public final class PlanningResult {
   /** The prices under which the winner was found. */
   public CostModel model() {
     return best.planning().model();
+  }
+
+  boolean joinsByIndexOrder() {
+    return best.winner().hasJoin()
+        && best.query().reads().values().stream()
+            .anyMatch(read -> !read.table().readableIndexes().isEmpty())
+        && Orders.reliesOnIndex(best.winner());
   }
 
   PlanningResult or(PlanningResult other) {

@@ -88,7 +88,10 @@ public record PlanPricer(Topology topology, Settings settings) {
                           && Double.isFinite(node.estimate().rows())
                       ? "it has no finite price; a build side that is copied to each machine cannot spill, and this one has "
                           + Units.bytes(join.build().of(node.inputs()).estimate().bytes())
-                      : "it has no finite price");
+                      : node.operator() instanceof Operator.Send send
+                              && send.routing() == Operator.Routing.BROADCAST
+                          ? "it has no finite price; it copies more to each machine than the engine may broadcast"
+                          : "it has no finite price");
         }
       }
     }

@@ -11,6 +11,7 @@ import dev.shardplan.algebra.builder.Order;
 import dev.shardplan.algebra.builder.Term;
 import dev.shardplan.algebra.builder.Terms;
 import dev.shardplan.algebra.expression.Comparison;
+import dev.shardplan.algebra.expression.Parameter;
 import dev.shardplan.algebra.expression.Typing;
 import dev.shardplan.algebra.internal.Effort;
 import dev.shardplan.algebra.type.Type;
@@ -116,7 +117,7 @@ final class ExpressionBinder implements Expr.Visitor<Term> {
   }
 
   Term now(Type type) {
-    return Terms.of(queries.now()).cast(type).map(CastBinder::folded);
+    return Terms.resolved(Parameter.CLOCK).cast(type);
   }
 
   @Override

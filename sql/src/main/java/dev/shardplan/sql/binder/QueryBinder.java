@@ -25,8 +25,6 @@ import dev.shardplan.sql.tree.Place;
 import dev.shardplan.sql.tree.Query;
 import dev.shardplan.sql.tree.Select;
 import dev.shardplan.sql.tree.SortItem;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -44,18 +42,14 @@ public final class QueryBinder {
   private final Set<Query.Named> underway = Sets.newIdentityHashSet();
 
   private final Set<String> loneNames;
-  private final Supplier<Instant> now;
 
-  private QueryBinder(
-      Map<String, Supplier<Relation>> named, Set<String> loneNames, Supplier<Instant> now) {
+  private QueryBinder(Map<String, Supplier<Relation>> named, Set<String> loneNames) {
     this.named = named;
     this.loneNames = loneNames;
-    this.now = now;
   }
 
   QueryBinder(Set<String> loneNames) {
-    this(
-        Map.of(), loneNames, Suppliers.memoize(() -> Instant.now().truncatedTo(ChronoUnit.MICROS)));
+    this(Map.of(), loneNames);
   }
 
   public static Relation bind(ParsedStatement statement, PlanBuilder builder) {
@@ -74,11 +68,6 @@ public final class QueryBinder {
     } catch (InvalidInputException e) {
       throw e.at(place.get());
     }
-  }
-
-  /** The one instant that CURRENT_TIMESTAMP stands for throughout the statement. */
-  Instant now() {
-    return now.get();
   }
 
   /** Whether the statement may mean the whole row of a table that has these columns. */
@@ -126,8 +115,7 @@ public final class QueryBinder {
   }
 
   QueryBinder with(List<Query.Named> items, PlanBuilder builder) {
-    QueryBinder binder =
-        items.isEmpty() ? this : new QueryBinder(new HashMap<>(named), loneNames, now);
+    QueryBinder binder = items.isEmpty() ? this : new QueryBinder(new HashMap<>(named), loneNames);
     Set<String> seen = new HashSet<>();
     for (Query.Named item : items) {
       String name = item.name().text();
@@ -198,7 +186,7 @@ public final class QueryBinder {
   }
 
   private QueryBinder naming(String name, Supplier<Relation> rows) {
-    QueryBinder binder = new QueryBinder(new HashMap<>(named), loneNames, now);
+    QueryBinder binder = new QueryBinder(new HashMap<>(named), loneNames);
     binder.named.put(name, rows);
     return binder;
   }

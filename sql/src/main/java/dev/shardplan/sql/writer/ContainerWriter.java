@@ -1,9 +1,7 @@
 package dev.shardplan.sql.writer;
 
 import static dev.shardplan.algebra.internal.Immutables.mapAll;
-import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import dev.shardplan.algebra.expression.Call;
 import dev.shardplan.algebra.expression.Expression;
@@ -15,10 +13,6 @@ import java.util.List;
 final class ContainerWriter {
   private static final ImmutableSet<String> COMPARATORS =
       ImmutableSet.of("=", "<>", "<", "<=", ">", ">=");
-
-  /** To the driver a question mark is a parameter, so these operators go by their functions. */
-  private static final ImmutableMap<String, String> KEY_TESTS =
-      ImmutableMap.of("?", "jsonb_exists", "?|", "jsonb_exists_any", "?&", "jsonb_exists_all");
 
   private final Dialect dialect;
   private final ExpressionWriter expressions;
@@ -35,7 +29,7 @@ final class ContainerWriter {
     SqlText sql =
         switch (name) {
           case "->", "->>", "#>", "#>>" -> infix(name, typed(operands));
-          case "?", "?|", "?&" -> applied(requireNonNull(KEY_TESTS.get(name)), operands);
+          case "?", "?|", "?&" -> infix(name.replace("?", SqlText.PLAIN_MARK), typed(operands));
           case "@>", "<@", "&&", "<<", "<<=", ">>", ">>=" -> infix(name, alike(operands));
           case "jsonb_typeof", "cardinality", "masklen" -> applied(name, operands);
           case "array" ->

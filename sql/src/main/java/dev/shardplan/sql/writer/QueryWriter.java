@@ -6,11 +6,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.shardplan.algebra.catalog.Table;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
 import dev.shardplan.algebra.expression.Junction;
 import dev.shardplan.algebra.expression.Literal;
+import dev.shardplan.algebra.expression.NullAnalysis;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.JoinKind;
 import dev.shardplan.algebra.logical.Sort;
@@ -235,6 +237,9 @@ final class QueryWriter {
     if (condition.equals(Literal.TRUE)) {
       return input;
     }
+    neverNull.addAll(
+        Sets.filter(
+            condition.columns(), column -> NullAnalysis.rejectsNulls(condition, Set.of(column))));
     // One by one, as they were offered, so that none is nested deeper than it was then.
     Map<Expression, SqlText> written = new LinkedHashMap<>();
     List<Expression> conjuncts = Junction.conjuncts(condition);

@@ -16,7 +16,10 @@ import java.util.regex.Pattern;
  */
 public record SqlText(String text, ImmutableList<Object> parameters) {
   private static final String PART = "%s";
-  static final Pattern QUOTED_OR_MARK = Pattern.compile("\"[^\"]*\"|'[^']*'|\\?");
+  static final Pattern QUOTED_OR_MARK = Pattern.compile("\"[^\"]*\"|'[^']*'|\\?\\??");
+
+  /** How the driver is told that a question mark is part of an operator. */
+  static final String PLAIN_MARK = "??";
 
   /** Fixed SQL, in which each {@code %s} stands for the next of the parts. */
   public static SqlText of(String template, SqlText... parts) {
@@ -63,6 +66,11 @@ public record SqlText(String text, ImmutableList<Object> parameters) {
         .matcher(text)
         .replaceAll(
             found ->
-                Matcher.quoteReplacement(found.group().equals("?") ? next.next() : found.group()));
+                Matcher.quoteReplacement(
+                    switch (found.group()) {
+                      case "?" -> next.next();
+                      case PLAIN_MARK -> "?";
+                      default -> found.group();
+                    }));
   }
 }

@@ -132,7 +132,10 @@ final class KeyChecks {
       List<Integer> key = indexes.get(i).columns();
       boolean keepsEqualsTogether =
           !placement.columns().isEmpty() && key.containsAll(placement.columns());
-      if (indexes.get(i).unique() && !keepsEqualsTogether && !key.equals(table.primaryKey())) {
+      if (indexes.get(i).unique()
+          && FoundIndexes.isFound(draft.table(table.name()).path("indexes").path(i))
+          && !keepsEqualsTogether
+          && !key.equals(table.primaryKey())) {
         broken.unique(
             table.name(),
             i,

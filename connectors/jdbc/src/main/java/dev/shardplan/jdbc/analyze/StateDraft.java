@@ -12,7 +12,6 @@ import dev.shardplan.algebra.Names;
 import dev.shardplan.algebra.json.Json;
 import dev.shardplan.cluster.Cluster;
 import dev.shardplan.cluster.ClusterTable;
-import dev.shardplan.cluster.TableIndex;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -171,12 +170,6 @@ final class StateDraft {
     if (!table.has("foreignKeys")) {
       withForeignKeys.add(declaration);
     }
-    if (!table.has("indexes") && !declaration.indexes.isEmpty()) {
-      // A stored order that the user has written stands.
-      boolean lacksOrder = !table.hasNonNull("sortedBy");
-      table.set("indexes", Json.array(declaration.indexes, index -> json(index, lacksOrder)));
-      newlyIndexed.add(Names.fold(declaration.name));
-    }
     declaration.otherIndexes.forEach(index -> otherIndexes.put(declaration.name, index));
     if (!declaration.sources.isEmpty()) {
       if (!sourced.add(Names.fold(declaration.name))) {
@@ -189,22 +182,13 @@ final class StateDraft {
     }
   }
 
-  private static ObjectNode json(Declaration.Index index, boolean mayBeClustered) {
-    ObjectNode json = Json.object().set("columns", Json.array(index.columns(), Json::value));
-    json.put("unique", index.unique());
-    if (!index.method().equals(TableIndex.BTREE)) {
-      json.put("method", index.method());
-    }
-    if (!index.included().isEmpty()) {
-      json.set("include", Json.array(index.included(), Json::value));
-    }
-    return index.clustered() && mayBeClustered ? json.put("clustered", true) : json;
-  }
-
-  /** Lets a table's guessed types follow a source, and adds nothing. */
+  /** Lets a table's guessed types and indexes follow a source, and adds no column. */
   void retype(String name, Declaration declaration) {
     ObjectNode table = table(name);
     declared.add(Names.fold(name));
+    if (!hasNewIndexes(name) && FoundIndexes.follow(table, declaration)) {
+      newlyIndexed.add(Names.fold(name));
+    }
     boolean seesPartitions =
         declaration.origin != Declaration.Origin.SCRIPT && !declaration.columns.isEmpty();
     if (seesPartitions || !declaration.partitions.isEmpty()) {
