@@ -134,7 +134,8 @@ public final class OnSpark implements AutoCloseable {
                   ? Operator.Routing.GATHER
                   : send.routing()));
     } else if (operator instanceof Operator.Join join) {
-      boolean hasKeys = join.algorithm() == Operator.JoinAlgorithm.HASH && !join.keys().isEmpty();
+      boolean hasKeys =
+          join.algorithm() != Operator.JoinAlgorithm.NESTED_LOOP && !join.keys().isEmpty();
       steps.add(
           join.algorithm() == Operator.JoinAlgorithm.MERGE
               ? "join by merge"

@@ -187,6 +187,20 @@ final class Lowering {
 
     @Override
     public Rows join(Operator.Join join) {
+      if (join.algorithm() == Operator.JoinAlgorithm.LOOKUP) {
+        // Spark has no indexes. The scan gives all its rows, so a hash join gives the same.
+        Operator.Join hashed =
+            new Operator.Join(
+                join.kind(),
+                Operator.JoinAlgorithm.HASH,
+                join.build(),
+                join.keys(),
+                join.residual(),
+                join.test(),
+                join.mark(),
+                join.isReduction());
+        return new Step(node.with(hashed, node.inputs())).join(hashed);
+      }
       Optional<Call> test = KeyBits.testOf(join, node);
       if (test.isPresent()) {
         return reduce(test.get());
