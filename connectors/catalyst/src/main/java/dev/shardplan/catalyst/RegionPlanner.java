@@ -85,7 +85,7 @@ final class RegionPlanner {
     for (Hint hint : region.sparksChoices()) {
       fixed = fixed.withHint(hint);
     }
-    double before = fixed.optimize(region.asWritten(cluster)).estimate().seconds();
+    double before = ExchangeReuse.seconds(fixed.optimize(region.asWritten(cluster)));
 
     Trace ours =
         adjustment
@@ -99,7 +99,7 @@ final class RegionPlanner {
                     .withDeadline(timeLeft()))
             .trace(region.query(cluster));
     timeLeft();
-    double after = ours.plan().estimate().seconds();
+    double after = ExchangeReuse.seconds(ours.plan());
     String prices =
         "priced at %s, and Spark's at %s".formatted(Units.seconds(after), Units.seconds(before));
     if (!(after <= before * (1 - options.leastGain()))) {

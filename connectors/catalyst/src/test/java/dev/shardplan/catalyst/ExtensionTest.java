@@ -161,6 +161,20 @@ class ExtensionTest {
   }
 
   @Test
+  void whatSparkRunsOnceIsPricedOnce() {
+    String sql =
+        "WITH s AS (SELECT order_id, sum(price) AS total FROM items WHERE price < %d GROUP BY 1), t AS (SELECT order_id, sum(price) AS total FROM items WHERE price < 90 GROUP BY 1) SELECT max(s.total - t.total) FROM s JOIN t USING (order_id)";
+
+    assertThat(sparksSeconds(sql.formatted(90))).isLessThan(0.7 * sparksSeconds(sql.formatted(89)));
+  }
+
+  private double sparksSeconds(String sql) {
+    Matcher price = Pattern.compile("Spark's at ([0-9.]+) (m?)s").matcher(explain(sql));
+    assertThat(price.find()).as(explain(sql)).isTrue();
+    return Double.parseDouble(price.group(1)) / (price.group(2).isEmpty() ? 1 : 1000);
+  }
+
+  @Test
   void aUsersHintStaysOnItsTable() {
     spark.conf().set("spark.shardplan.leastGain", "-Infinity");
 
