@@ -249,6 +249,31 @@
         </plugins>
       </build>
     </profile>
+    <!-- The longest comparisons with Spark run in CI, or when they are named. -->
+    <profile>
+      <id>outside-ci</id>
+      <activation>
+        <property>
+          <name>!env.CI</name>
+        </property>
+      </activation>
+      <build>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <artifactId>maven-surefire-plugin</artifactId>
+              <configuration>
+                <excludes>
+                  <exclude>**/*$*</exclude>
+                  <exclude>**/catalyst/*QueriesTest.java</exclude>
+                  <exclude>**/SparkTpcTest.java</exclude>
+                </excludes>
+              </configuration>
+            </plugin>
+          </plugins>
+        </pluginManagement>
+      </build>
+    </profile>
     <!-- The Javadoc of a Java module shows only what it exports. -->
     <profile>
       <id>java-module</id>
