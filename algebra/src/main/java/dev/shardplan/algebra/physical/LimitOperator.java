@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.math.LongMath;
 import dev.shardplan.algebra.expression.Column;
 import dev.shardplan.algebra.expression.Expression;
+import dev.shardplan.algebra.expression.ParameterValues;
 import dev.shardplan.algebra.expression.SortKey;
 import dev.shardplan.algebra.logical.GroupLimit.Ranking;
 import dev.shardplan.algebra.logical.LogicalNode;
@@ -14,6 +15,11 @@ import java.util.List;
 
 /** The limits beside the plain one: by parameters, within groups, and over whole shards. */
 public sealed interface LimitOperator extends Operator {
+  /** The operator or, for a generic limit, what it {@linkplain GenericLimit#plain becomes}. */
+  static Operator plainOf(Operator operator) {
+    return operator instanceof GenericLimit generic ? generic.plain() : operator;
+  }
+
   /**
    * In a generic plan, a sort or a limit whose counts have parameters.
    *
@@ -22,6 +28,11 @@ public sealed interface LimitOperator extends Operator {
    */
   record GenericLimit(ImmutableList<SortKey> keys, Slice slice, boolean isFirstPhase)
       implements LimitOperator {
+    /** The sort or the limit that this is for these values. */
+    public Operator bind(ParameterValues values) {
+      return new GenericLimit(keys, slice.bind(values), isFirstPhase).plain();
+    }
+
     /** What this becomes: with the assumed counts, for as long as its slice has parameters. */
     public Operator plain() {
       long end = LongMath.saturatedAdd(slice.assumedOffset(), slice.assumedLimit());

@@ -67,10 +67,7 @@ record OperatorBinding(ParameterValues values) {
     if (operator instanceof Operator.Send send) {
       return send.withKeys(bound.expressions(send.keys()));
     }
-    LimitOperator.GenericLimit limit = (LimitOperator.GenericLimit) operator;
-    return new LimitOperator.GenericLimit(
-            limit.keys(), limit.slice().bind(values), limit.isFirstPhase())
-        .plain();
+    return ((LimitOperator.GenericLimit) operator).bind(values);
   }
 
   Expression condition(Expression condition) {

@@ -233,10 +233,7 @@ final class Execution {
 
     @Override
     public Stream<Row> genericLimit(LimitOperator.GenericLimit limit) {
-      return new LimitOperator.GenericLimit(
-              limit.keys(), limit.slice().bind(limits), limit.isFirstPhase())
-          .plain()
-          .accept(this);
+      return limit.bind(limits).accept(this);
     }
 
     @Override

@@ -48,7 +48,7 @@ final class RowOrder {
   }
 
   static boolean sorts(Operator operator) {
-    return plain(operator) instanceof Operator.Sort;
+    return LimitOperator.plainOf(operator) instanceof Operator.Sort;
   }
 
   /** Whether it keeps a number of first rows, and so keeps the same if it is given only those. */
@@ -59,9 +59,5 @@ final class RowOrder {
     return operator instanceof Operator.Sort sort
         ? sort.limit() != Sort.NO_LIMIT
         : operator instanceof Operator.Limit limit && limit.offset() == 0;
-  }
-
-  static Operator plain(Operator operator) {
-    return operator instanceof LimitOperator.GenericLimit generic ? generic.plain() : operator;
   }
 }

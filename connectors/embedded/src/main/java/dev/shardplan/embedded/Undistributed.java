@@ -60,7 +60,7 @@ final class Undistributed {
               .map(rows -> node.with(renaming(scan, node), ImmutableList.of(rows)))
           : Optional.empty();
     }
-    if (RowOrder.plain(operator) instanceof Operator.Limit || RowOrder.sorts(operator)) {
+    if (LimitOperator.plainOf(operator) instanceof Operator.Limit || RowOrder.sorts(operator)) {
       return restate(node.input()).flatMap(rows -> firstRows(node, rows));
     }
     if (!(operator instanceof Operator.Scan

@@ -445,10 +445,7 @@ public final class DistributionCheck {
   }
 
   private Rows unary(Rules rules, Rows input) {
-    Operator operator =
-        rules.node().operator() instanceof LimitOperator.GenericLimit generic
-            ? generic.plain()
-            : rules.node().operator();
+    Operator operator = LimitOperator.plainOf(rules.node().operator());
     boolean isSingle = rules.node().machines().size() == 1;
     if (operator instanceof Operator.Project project) {
       project

@@ -52,10 +52,7 @@ public final class FirstRows {
   }
 
   private static double shareRead(Candidate node) {
-    Operator operator =
-        node.operator() instanceof LimitOperator.GenericLimit generic
-            ? generic.plain()
-            : node.operator();
+    Operator operator = LimitOperator.plainOf(node.operator());
     if (operator instanceof Operator.Limit limit) {
 
       return ((double) limit.offset() + (double) limit.limit())

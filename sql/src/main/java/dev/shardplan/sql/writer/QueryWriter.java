@@ -122,12 +122,12 @@ final class QueryWriter {
     if (operator instanceof Operator.Aggregate aggregate) {
       return aggregate(write(node.input()), aggregate);
     }
-    if (plain(operator) instanceof Operator.Sort sort) {
+    if (LimitOperator.plainOf(operator) instanceof Operator.Sort sort) {
       return firstRows(write(node.input()), node, sort.keys());
     }
-    if (plain(operator) instanceof Operator.Limit) {
+    if (LimitOperator.plainOf(operator) instanceof Operator.Limit) {
       PhysicalNode input = node.input();
-      if (!(plain(input.operator()) instanceof Operator.Sort sort)) {
+      if (!(LimitOperator.plainOf(input.operator()) instanceof Operator.Sort sort)) {
         return firstRows(write(input), node, List.of());
       }
       PhysicalNode withKeys =
@@ -142,10 +142,6 @@ final class QueryWriter {
     throw new Declined();
   }
 
-  private static Operator plain(Operator operator) {
-    return operator instanceof LimitOperator.GenericLimit generic ? generic.plain() : operator;
-  }
-
   /** The reader of a nested query sees no order, so this only picks the rows. */
   private Block firstRows(Block input, PhysicalNode node, List<SortKey> keys) {
     if (node.operator() instanceof Operator.Sort sort && sort.limit() == Sort.NO_LIMIT) {
@@ -158,14 +154,7 @@ final class QueryWriter {
             : SqlText.of("%s ORDER BY %s", rows, SqlText.join(", ", mapAll(keys, this::sortKey)));
     SqlText slice =
         node.operator() instanceof LimitOperator.GenericLimit generic
-            ? SqlTemplate.gap(
-                values ->
-                    slice(
-                        new LimitOperator.GenericLimit(
-                                generic.keys(),
-                                generic.slice().bind(values),
-                                generic.isFirstPhase())
-                            .plain()))
+            ? SqlTemplate.gap(values -> slice(generic.bind(values)))
             : slice(node.operator());
     return new Block(nested(SqlText.of("%s %s", sorted, slice)), input.canFail);
   }
